@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.20)
+project(hrr VERSION 0.1.0 DESCRIPTION "Record and replay for the HIP GPU runtime" LANGUAGES C ASM)
+
+option(HRR_WERROR "Treat compiler warnings as errors" OFF)
+option(HRR_TESTS "Build the tests, which need cmocka, Python and hipcc" OFF)
+set(HRR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/HrrTargets.cmake)
+
+set(parts common generated codegen archive softgpu runtime playback)
+if(HRR_TESTS)
+  enable_testing()
+  include(cmake/HrrTests.cmake)
+  list(TRANSFORM parts PREPEND tests/ OUTPUT_VARIABLE test_parts)
+  list(APPEND parts tests/cases ${test_parts} matrix bench)
+endif()
+foreach(part IN LISTS parts)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

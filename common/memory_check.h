@@ -1,0 +1,54 @@
+/*
+ * The one bridge between replay and the software GPU. The replayer finds it with dlsym, so
+ * neither links the other. True allocation bounds go down, and faults come up.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HRR_MEMORY_CHECK_SYMBOL "hrr_memory_check_v1"
+
+/* The granule in which `watch` reports what kernels touch. */
+#define HRR_MEMORY_CHECK_PAGE 4096
+
+enum hrr_gpu_fault_kind {
+    HRR_GPU_FAULT_UNMAPPED,      /* no memory at that address */
+    HRR_GPU_FAULT_OUT_OF_BOUNDS, /* mapped, but outside every declared allocation */
+    HRR_GPU_FAULT_FREED,         /* inside an allocation that was declared, then retired */
+    HRR_GPU_FAULT_TRAP,          /* the kernel trapped, as a failed assert does */
+    HRR_GPU_FAULT_UNSUPPORTED,   /* an instruction that the software GPU lacks */
+};
+
+struct hrr_gpu_fault {
+    enum hrr_gpu_fault_kind kind;
+    char kernel[1024];
+    char instruction[64];
+    uint64_t code_offset; /* the instruction's virtual address inside its code object */
+    uint32_t workgroup[3];
+    uint32_t work_item[3];
+    uint64_t address;
+    uint32_t size;
+    bool is_write;
+    /* The nearest allocation. Its size is 0 if there is none, and its tag 0 if not declared. */
+    uint64_t allocation_address;
+    uint64_t allocation_size;
+    uint64_t allocation_tag;
+};
+
+struct hrr_memory_check {
+    /* `report` runs once, on a GPU thread, before the fault reaches the HIP runtime. */
+    void (*on_fault)(void (*report)(const struct hrr_gpu_fault *fault, void *context),
+                     void *context);
+    /*
+     * Gives one allocation's exact bounds. From then on, in each mapping that holds or held a
+     * declared allocation, a program's kernel may touch only bytes of live ones. The runtime's
+     * own kernels are not checked. A declaration replaces those that it overlaps.
+     */
+    bool (*declare)(uint64_t address, uint64_t size, uint64_t tag);
+    /* The allocation was freed. Its bounds are remembered, to name a use after free. */
+    void (*retire)(uint64_t address);
+    /* Until called with NULL, reports each page that a program's kernel touches, at least once. */
+    void (*watch)(void (*touched)(uint64_t page, bool is_write, void *context), void *context);
+};
