@@ -1,0 +1,134 @@
+/*
+ * The AMDGPU interpreter, as the rest of the software GPU sees it. It runs one workgroup at a
+ * time and owns its registers, LDS and scratch. Memory, queues and scheduling are the caller's.
+ */
+#pragma once
+
+#include <hrr/error.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum hrr_isa_arch {
+    HRR_ISA_GFX90A,
+    HRR_ISA_GFX942,
+};
+
+/*
+ * Flat addresses in these two 4 GiB ranges mean LDS and scratch. They lie beyond user space. The
+ * caller puts their upper halves in each amd_queue_t, where older code objects look for them.
+ */
+#define HRR_ISA_SHARED_APERTURE UINT64_C(0x0001000000000000)
+#define HRR_ISA_PRIVATE_APERTURE UINT64_C(0x0002000000000000)
+
+/* A loaded code object and its decoded instructions. Any number of threads may run it at once. */
+struct hrr_isa_program;
+
+/*
+ * `bytes` is the loaded image, which the device sees at `address`. It is borrowed, and its code
+ * must not change once it has run. Nothing is decoded until it runs.
+ */
+struct hrr_isa_program *hrr_isa_program_create(enum hrr_isa_arch arch, uint64_t address,
+                                               const void *bytes, size_t size,
+                                               struct hrr_error *error);
+void hrr_isa_program_destroy(struct hrr_isa_program *program);
+
+enum hrr_isa_access {
+    HRR_ISA_READ,
+    HRR_ISA_WRITE, /* atomics ask for both, the write first */
+    /*
+     * The rest of a scalar load whose first byte was readable. Compilers widen such loads past
+     * the end of an object, so this needs only mapped memory. Its window is used once.
+     */
+    HRR_ISA_READ_AHEAD,
+};
+
+/* Device addresses [address, address + size), all of which allow the access that was asked for. */
+struct hrr_isa_window {
+    uint64_t address;
+    uint64_t size;
+    void *host; /* where the byte at `address` lives */
+};
+
+/* What a running workgroup needs from the device. Both are called on the running thread. */
+struct hrr_isa_device {
+    /*
+     * Finds a window that holds the byte at `address`, or returns false if that byte may not be
+     * accessed. An access that runs off a window's end asks again for the rest. Windows are
+     * remembered, reads apart from writes, until hrr_isa_workgroup_run returns and no longer.
+     */
+    bool (*resolve)(void *context, uint64_t address, enum hrr_isa_access access,
+                    struct hrr_isa_window *window);
+    /* The kernel sent an interrupt, as it does after changing a signal. May be NULL. */
+    void (*interrupt)(void *context);
+    void *context;
+};
+
+/* The barrier of cooperative launches. It starts as zeros, and outlasts a queue's dispatches. */
+struct hrr_isa_global_barrier {
+    uint64_t state;
+};
+
+/* One dispatch packet. It must stay unchanged while any of its workgroups exists. */
+struct hrr_isa_dispatch {
+    struct hrr_isa_program *program;
+    uint64_t kernel_object; /* the device address of the kernel descriptor, inside `program` */
+    uint32_t grid_size[3];  /* in work-items */
+    uint16_t workgroup_size[3];
+    uint32_t group_segment_size;
+    uint32_t private_segment_size;
+    uint64_t kernarg_address;
+    uint64_t packet_address; /* kernels read these two, so `resolve` must know them */
+    uint64_t queue_address;
+    uint64_t dispatch_id;
+    struct hrr_isa_global_barrier *global_barrier;
+    struct hrr_isa_device device;
+};
+
+enum hrr_isa_fault_kind {
+    HRR_ISA_FAULT_MEMORY,      /* `resolve` refused `address` */
+    HRR_ISA_FAULT_SCRATCH,     /* `address` is an offset beyond the work-item's private memory */
+    HRR_ISA_FAULT_MISALIGNED,  /* an atomic at an address that is not a multiple of its size */
+    HRR_ISA_FAULT_JUMP,        /* control left the program, for `address` */
+    HRR_ISA_FAULT_TRAP,        /* s_trap */
+    HRR_ISA_FAULT_UNSUPPORTED, /* an instruction, or a form of one, that we lack */
+    HRR_ISA_FAULT_NO_MEMORY,   /* the host had no memory to decode an instruction */
+};
+
+struct hrr_isa_fault {
+    enum hrr_isa_fault_kind kind;
+    char instruction[64];  /* its mnemonic, or its encoding if it has none */
+    uint64_t pc;           /* its device address */
+    uint32_t work_item[3]; /* within the workgroup; the first active one for a scalar instruction */
+    uint64_t address;      /* where that work-item's access starts */
+    uint32_t size;
+    bool is_write;
+};
+
+enum hrr_isa_status {
+    HRR_ISA_DONE,
+    HRR_ISA_PREEMPTED, /* the slice ran out */
+    HRR_ISA_WAITING,   /* every wave sleeps or waits for another workgroup: run something else */
+    HRR_ISA_FAULTED,
+};
+
+/* The state of one workgroup. Reuse it: it keeps its buffers. It may move between threads. */
+struct hrr_isa_workgroup;
+
+struct hrr_isa_workgroup *hrr_isa_workgroup_create(struct hrr_error *error);
+void hrr_isa_workgroup_destroy(struct hrr_isa_workgroup *workgroup);
+
+/*
+ * Makes it the workgroup `id` of `dispatch`, about to start. Fails if the kernel descriptor or
+ * the sizes are invalid. It does not call `resolve`.
+ */
+bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
+                             const struct hrr_isa_dispatch *dispatch, const uint32_t id[3],
+                             struct hrr_error *error);
+
+/*
+ * Runs it for about `slice` wave instructions; 100,000 take a millisecond or two. Call it again
+ * after HRR_ISA_PREEMPTED or HRR_ISA_WAITING. `fault` is filled in on HRR_ISA_FAULTED.
+ */
+enum hrr_isa_status hrr_isa_workgroup_run(struct hrr_isa_workgroup *workgroup, uint32_t slice,
+                                          struct hrr_isa_fault *fault);
