@@ -1,0 +1,32 @@
+/* The HIP runtime that the worker loaded. A process holds one, so it is global. */
+#pragma once
+
+#include "common/api.h"
+#include "generated/hrr_api.h"
+#include "generated/hrr_api_args.h"
+
+#include <hrr/error.h>
+
+/* The values of hipError_t that replay acts on. No release has changed one. */
+enum hrr_hip_status {
+    HRR_HIP_SUCCESS = 0,
+    HRR_HIP_INVALID_VALUE = 1,
+    HRR_HIP_OUT_OF_MEMORY = 2,
+    HRR_HIP_NO_DEVICE = 100,
+    HRR_HIP_NOT_READY = 600,
+    HRR_HIP_NOT_SUPPORTED = 801,
+};
+
+/*
+ * Makes a call of replay's own: HRR_HIP(hipMalloc, .ptr = &memory, .size = 64), or
+ * HRR_HIP(hipDeviceSynchronize, 0) where there are no parameters.
+ */
+#define HRR_HIP(name, ...) hrr_hip_call(HRR_API_##name, &(struct hrr_args_##name){__VA_ARGS__})
+
+/* Returns the function's hipError_t, or HRR_HIP_NOT_SUPPORTED if this runtime lacks it. */
+int32_t hrr_hip_call(unsigned function, const void *arguments);
+
+bool hrr_hip_has(unsigned function);
+
+/* "hipErrorInvalidValue". */
+const char *hrr_hip_status_name(int32_t status);
