@@ -1,0 +1,56 @@
+# Streams and events.
+handles:
+  # 1 is the legacy stream, and 2 the calling thread's own.
+  stream: {types: [hipStream_t], reserved_below: 3}
+  event: {types: [hipEvent_t]}
+effects:
+  create_stream: makes a stream on the current device
+  destroy_stream: ends a stream, whose queued work still runs
+  wait_stream: on success, the stream's work so far has finished
+  record_event: the event marks the stream's work so far
+  wait_event: on success, the work that the event marks has finished
+  stream_wait_event: the stream's later work waits for what the event marks
+  destroy_event: ends an event
+real:
+  hipStreamCreate: {effect: create_stream, params: {stream: out role=stream}}
+  hipStreamCreateWithFlags:
+    effect: create_stream
+    params: {stream: out role=stream, flags: role=flags}
+  hipStreamCreateWithPriority:
+    effect: create_stream
+    params: {stream: out role=stream, flags: role=flags}
+  hipExtStreamCreateWithCUMask:
+    effect: create_stream
+    params: {stream: out role=stream, cuMask: count=cuMaskSize}
+  hipStreamDestroy: {effect: destroy_stream, params: {stream: releases role=stream}}
+  hipStreamSynchronize: {effect: wait_stream, params: {stream: role=stream}}
+  hipStreamQuery: {effect: wait_stream, traits: [poll], params: {stream: role=stream}}
+  hipStreamWaitEvent: {effect: stream_wait_event, params: {stream: role=stream, event: role=event}}
+  hipStreamGetFlags: {params: {flags: out}}
+  hipStreamGetPriority: {params: {priority: out machine}}
+  hipStreamGetDevice: {params: {device: out}}
+  hipStreamGetId: {params: {streamId: out machine}}
+  hipGetStreamDeviceId: {}
+  hipExtStreamGetCUMask: {traits: [machine_result], params: {cuMask: out machine count=cuMaskSize}}
+  hipStreamGetAttribute: {params: {value_out: out tag=attr}}
+  hipStreamSetAttribute: {params: {value: in tag=attr}}
+  hipStreamCopyAttributes: {}
+
+  hipEventCreate: {params: {event: out}}
+  hipEventCreateWithFlags: {params: {event: out}}
+  hipEventDestroy: {effect: destroy_event, params: {event: releases role=event}}
+  hipEventRecord: {effect: record_event, params: {event: role=event, stream: role=stream}}
+  hipEventRecordWithFlags: {effect: record_event, params: {event: role=event, stream: role=stream}}
+  hipEventSynchronize: {effect: wait_event, params: {event: role=event}}
+  hipEventQuery: {effect: wait_event, traits: [poll], params: {event: role=event}}
+  hipEventElapsedTime:
+    effect: wait_event
+    traits: [poll]
+    params: {ms: out machine, stop: role=event}
+per_thread:
+  hipStreamSynchronize_spt: hipStreamSynchronize
+  hipStreamQuery_spt: hipStreamQuery
+  hipStreamWaitEvent_spt: hipStreamWaitEvent
+  hipStreamGetFlags_spt: hipStreamGetFlags
+  hipStreamGetPriority_spt: hipStreamGetPriority
+  hipEventRecord_spt: hipEventRecord
