@@ -5,11 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Names stored bytes by their XXH3-128 hash. */
+/* Names stored bytes by their XXH3-128 hash. Equal hashes and sizes mean equal bytes. */
 struct hrr_payload {
     uint64_t hash_low;
     uint64_t hash_high;
     uint64_t size;
+    uint64_t offset; /* where its process keeps it; no part of its identity */
 };
 
 /* A pointer is recorded as what it points to: one value, or a list if it has a count. */
@@ -54,12 +55,13 @@ struct hrr_value {
 };
 
 struct hrr_call {
-    uint64_t index; /* its place among its process's calls, by entry, from 0 */
+    uint64_t index;  /* its place among its process's calls, by entry, from 0 */
     uint32_t thread; /* from 0, in the order of each thread's first call */
     int32_t device;  /* the thread's current device on entry */
     const char *api;
     uint32_t api_index; /* dense within one process, for tables of the caller's own */
     bool returned;      /* false for a call in flight when the recording ended */
+    bool ends_thread;   /* the thread exited after it; only its destructors can make more calls */
     /* One counter orders all entries and returns. Both are 0 for a query local to its thread. */
     uint64_t entry_order;
     uint64_t return_order;
