@@ -19,11 +19,13 @@ enum hrr_gpu_fault_kind {
     HRR_GPU_FAULT_FREED,         /* inside an allocation that was declared, then retired */
     HRR_GPU_FAULT_TRAP,          /* the kernel trapped, as a failed assert does */
     HRR_GPU_FAULT_UNSUPPORTED,   /* an instruction that the software GPU lacks */
+    HRR_GPU_FAULT_ILLEGAL,       /* anything else, such as a stack overflow: see `cause` */
 };
 
 struct hrr_gpu_fault {
     enum hrr_gpu_fault_kind kind;
-    char kernel[1024];
+    char cause[256];   /* a phrase for people, such as "write to unmapped memory" */
+    char kernel[1024]; /* empty if a copy faulted. It comes from the code object, so escape it */
     char instruction[64];
     uint64_t code_offset; /* the instruction's virtual address inside its code object */
     uint32_t workgroup[3];
@@ -37,8 +39,9 @@ struct hrr_gpu_fault {
     uint64_t allocation_tag;
 };
 
+/* Any thread may call these, before HIP starts too. Callbacks must call neither them nor HIP. */
 struct hrr_memory_check {
-    /* `report` runs once, on a GPU thread, before the fault reaches the HIP runtime. */
+    /* `report` runs once, on a GPU thread, and then the process aborts. */
     void (*on_fault)(void (*report)(const struct hrr_gpu_fault *fault, void *context),
                      void *context);
     /*
@@ -49,6 +52,9 @@ struct hrr_memory_check {
     bool (*declare)(uint64_t address, uint64_t size, uint64_t tag);
     /* The allocation was freed. Its bounds are remembered, to name a use after free. */
     void (*retire)(uint64_t address);
-    /* Until called with NULL, reports each page that a program's kernel touches, at least once. */
+    /*
+     * Until called with NULL, reports each page that a program's kernel touches, at least once,
+     * before the access. Several GPU threads may report at the same time.
+     */
     void (*watch)(void (*touched)(uint64_t page, bool is_write, void *context), void *context);
 };
