@@ -28,6 +28,10 @@ if(HRR_SANITIZE)
   add_link_options(-fsanitize=${HRR_SANITIZE})
 endif()
 
+if(HRR_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 find_package(Threads REQUIRED)
 
 # hrr_command(NAME SOURCE...): a program that users run.

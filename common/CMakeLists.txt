@@ -6,3 +6,5 @@ target_link_libraries(hrr_common PUBLIC Threads::Threads)
 # Hashing stays fast in a debug build.
 set_source_files_properties(hash.c hash_avx2.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-strict-aliasing")
 set_property(SOURCE hash_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mavx2)
+
+add_subdirectory(code_object)

@@ -1,0 +1,153 @@
+#include "common/code_object/elf.h"
+
+#include "common/code_object/elf_extent.h"
+
+#include <string.h>
+
+bool hrr_elf_has_magic(const void *data, size_t size)
+{
+    return size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0;
+}
+
+bool hrr_elf_open(struct hrr_elf *elf, const void *data, size_t size, struct hrr_error *error)
+{
+    struct hrr_span span = {.data = data, .size = size};
+    size_t extent = 0;
+
+    if (!hrr_elf_extent(&span, &extent, error))
+        return false;
+    *elf = (struct hrr_elf){.data = data, .size = size};
+    memcpy(&elf->header, data, sizeof elf->header);
+    return true;
+}
+
+Elf64_Shdr hrr_elf_section(const struct hrr_elf *elf, size_t index)
+{
+    Elf64_Shdr section;
+
+    memcpy(&section, elf->data + elf->header.e_shoff + index * sizeof section, sizeof section);
+    return section;
+}
+
+Elf64_Phdr hrr_elf_segment(const struct hrr_elf *elf, size_t index)
+{
+    Elf64_Phdr segment;
+
+    memcpy(&segment, elf->data + elf->header.e_phoff + index * sizeof segment, sizeof segment);
+    return segment;
+}
+
+static const char *string_at(const struct hrr_elf *elf, size_t table_index, uint32_t offset)
+{
+    if (table_index >= elf->header.e_shnum)
+        return "";
+    Elf64_Shdr table = hrr_elf_section(elf, table_index);
+    if (table.sh_type != SHT_STRTAB || offset >= table.sh_size)
+        return "";
+    const char *strings = (const char *)elf->data + table.sh_offset;
+    return strings[table.sh_size - 1] == '\0' ? strings + offset : "";
+}
+
+const char *hrr_elf_section_name(const struct hrr_elf *elf, const Elf64_Shdr *section)
+{
+    return string_at(elf, elf->header.e_shstrndx, section->sh_name);
+}
+
+bool hrr_elf_find_section(const struct hrr_elf *elf, const char *name, Elf64_Shdr *section)
+{
+    for (size_t i = 0; i < elf->header.e_shnum; i++) {
+        *section = hrr_elf_section(elf, i);
+        if (strcmp(hrr_elf_section_name(elf, section), name) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct hrr_elf_symbols hrr_elf_symbols(const struct hrr_elf *elf, uint32_t type)
+{
+    for (size_t i = 0; i < elf->header.e_shnum; i++) {
+        Elf64_Shdr table = hrr_elf_section(elf, i);
+        if (table.sh_type == type)
+            return (struct hrr_elf_symbols){elf, table, table.sh_size / sizeof(Elf64_Sym)};
+    }
+    return (struct hrr_elf_symbols){.elf = elf};
+}
+
+struct hrr_elf_symbol hrr_elf_symbol(const struct hrr_elf_symbols *symbols, size_t index)
+{
+    const uint8_t *table = symbols->elf->data + symbols->table.sh_offset;
+    struct hrr_elf_symbol symbol;
+
+    memcpy(&symbol.entry, table + index * sizeof symbol.entry, sizeof symbol.entry);
+    symbol.name = string_at(symbols->elf, symbols->table.sh_link, symbol.entry.st_name);
+    return symbol;
+}
+
+static bool find_in_table(const struct hrr_elf *elf, uint32_t type, const char *name,
+                          Elf64_Sym *entry)
+{
+    struct hrr_elf_symbols symbols = hrr_elf_symbols(elf, type);
+
+    for (size_t i = 0; i < symbols.count; i++) {
+        struct hrr_elf_symbol symbol = hrr_elf_symbol(&symbols, i);
+        if (symbol.entry.st_shndx != SHN_UNDEF && strcmp(symbol.name, name) == 0) {
+            *entry = symbol.entry;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool hrr_elf_find_symbol(const struct hrr_elf *elf, const char *name, Elf64_Sym *entry)
+{
+    return find_in_table(elf, SHT_DYNSYM, name, entry) ||
+           find_in_table(elf, SHT_SYMTAB, name, entry);
+}
+
+static uint64_t note_padded(uint32_t size)
+{
+    return ((uint64_t)size + 3) & ~UINT64_C(3);
+}
+
+static const void *find_among_notes(const uint8_t *notes, uint64_t length, const char *owner,
+                                    uint32_t type, size_t *size)
+{
+    size_t owner_size = strlen(owner) + 1;
+    Elf64_Nhdr note;
+
+    for (uint64_t at = 0; at + sizeof note <= length;) {
+        memcpy(&note, notes + at, sizeof note);
+        uint64_t name = at + sizeof note;
+        uint64_t description = name + note_padded(note.n_namesz);
+        if (description + note.n_descsz > length)
+            break;
+        if (note.n_type == type && note.n_namesz == owner_size &&
+            memcmp(notes + name, owner, owner_size) == 0) {
+            *size = note.n_descsz;
+            return notes + description;
+        }
+        at = description + note_padded(note.n_descsz);
+    }
+    return NULL;
+}
+
+const void *hrr_elf_find_note(const struct hrr_elf *elf, const char *owner, uint32_t type,
+                              size_t *size)
+{
+    const void *found = NULL;
+
+    for (size_t i = 0; !found && i < elf->header.e_phnum; i++) {
+        Elf64_Phdr segment = hrr_elf_segment(elf, i);
+        if (segment.p_type == PT_NOTE)
+            found =
+                find_among_notes(elf->data + segment.p_offset, segment.p_filesz, owner, type, size);
+    }
+    /* An object that is not linked yet has no segments. */
+    for (size_t i = 0; !found && i < elf->header.e_shnum; i++) {
+        Elf64_Shdr section = hrr_elf_section(elf, i);
+        if (section.sh_type == SHT_NOTE)
+            found =
+                find_among_notes(elf->data + section.sh_offset, section.sh_size, owner, type, size);
+    }
+    return found;
+}

@@ -1,0 +1,20 @@
+/* Bytes whose end is known, or else found out by probing. All parsers here read through one. */
+#pragma once
+
+#include "common/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct hrr_span {
+    const uint8_t *data;
+    size_t size;   /* never read beyond this */
+    bool unproven; /* even bytes below `size` may be unreadable */
+};
+
+/* Succeeds if these bytes may be read. `what` names them in the error. */
+bool hrr_span_require(const struct hrr_span *span, uint64_t offset, uint64_t size, const char *what,
+                      struct hrr_error *error);
+
+bool hrr_span_copy(const struct hrr_span *span, uint64_t offset, void *copy, size_t size,
+                   const char *what, struct hrr_error *error);

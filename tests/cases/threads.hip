@@ -1,0 +1,37 @@
+// Four threads allocate and free at once, so addresses and handles are reused across threads.
+// Each thread has its own current device where there are several.
+#include "case.h"
+
+#include <thread>
+
+__global__ void add(int *values, int amount)
+{
+    values[threadIdx.x] += amount;
+}
+
+static void work(int id, int devices)
+{
+    HIP(hipSetDevice(id % devices));
+    for (int round = 0; round < 25; round++) {
+        hipStream_t stream;
+        HIP(hipStreamCreate(&stream));
+        int *values = upload(ramp(64, id * 1000));
+        add<<<1, 64, 0, stream>>>(values, round);
+        HIP(hipStreamSynchronize(stream));
+        EXPECT(download(values, 64) == ramp(64, id * 1000 + round));
+        HIP(hipFree(values));
+        HIP(hipStreamDestroy(stream));
+    }
+}
+
+int main()
+{
+    int devices = 0;
+    HIP(hipGetDeviceCount(&devices));
+    std::vector<std::thread> workers;
+    for (int id = 0; id < 4; id++)
+        workers.emplace_back(work, id, devices);
+    for (std::thread &worker : workers)
+        worker.join();
+    return ok();
+}

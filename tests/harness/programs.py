@@ -1,0 +1,133 @@
+"""Compiles test programs on demand, for any SDK, and keeps them.
+
+A .hip source has device code. A .cpp or .c source is host code, which compiles far faster; it is
+linked to HIP only if it includes a HIP header. Any source may include "case.h", and the headers
+in its own folder.
+"""
+
+import fcntl
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .commands import run
+from .paths import CACHE, CASES, ROOT
+from .sdks import Sdk, installed_sdk, unpacked
+
+COMPILE_TIME_LIMIT = 900
+
+
+@dataclass(frozen=True)
+class Program:
+    path: Path  # shared with other tests: copy it before changing it
+    sdk: Sdk
+    arch: str
+
+    def command(self, *arguments: object) -> list[str]:
+        """The words that run it on its own runtime."""
+        return [*self.sdk.launcher(), str(self.path), *map(str, arguments)]
+
+
+def device_compiler(sdk: Sdk, arch: str) -> list[str]:
+    targets = [f"--offload-arch={target}" for target in arch.split(",")]
+    if sdk.installed:
+        return ["hipcc", "-std=c++17", *targets]
+    return ["clang++-19", "-x", "hip", "-std=c++17", *targets, f"--rocm-path={sdk.prefix}",
+            f"--hip-version={sdk.name}", "-isystem", str(sdk.include),
+            f"--hip-device-lib-path={unpacked('device-libs') / 'bitcode'}"]
+
+
+def compiler(source: Path, sdk: Sdk, arch: str) -> list[str]:
+    if source.suffix == ".hip":
+        words = device_compiler(sdk, arch)
+    else:
+        words = ["cc", "-D_GNU_SOURCE"] if source.suffix == ".c" else ["c++", "-std=c++17"]
+        words += ["-D__HIP_PLATFORM_AMD__"]
+        if not sdk.installed:
+            words += ["-isystem", str(sdk.include)]
+    return [*words, "-O2", "-fPIC", "-pthread", "-Wno-deprecated-declarations"]
+
+
+def text_with_headers(source: Path) -> str:
+    """The source and the project's headers that it includes, however deeply."""
+    files, texts = [source], []
+    for file in files:
+        texts.append(file.read_text())
+        for name in re.findall(r'#\s*include "([^"]+)"', texts[-1]):
+            found = [folder / name for folder in (file.parent, CASES, ROOT)]
+            files += [path for path in found if path.exists() and path not in files][:1]
+    return "\n".join(texts)
+
+
+def hip_libraries(text: str, sdk: Sdk) -> list[str]:
+    if not re.search(r"#\s*include <hip/", text):
+        return []
+    libraries = [sdk.library]
+    hiprtc = sdk.library.with_name("libhiprtc.so")
+    if "hiprtc.h" in text and hiprtc.exists():
+        libraries.append(hiprtc)
+    # A sysroot's libraries need a newer libc than the linker sees here.
+    return [*map(str, libraries), "-Wl,--allow-shlib-undefined"]
+
+
+def build(source: Path, name: str, compile_words: list[str], link_words: list[str] | None) -> Path:
+    recipe = repr((name, compile_words, link_words, text_with_headers(source)))
+    folder = CACHE / hashlib.sha256(recipe.encode()).hexdigest()[:24]
+    folder.mkdir(parents=True, exist_ok=True)
+    product, compiled, linked = folder / name, folder / "compiled.o", folder / "linked"
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if product.exists():
+            return product
+        run([*compile_words, "-I", CASES, "-I", ROOT, source, "-o", compiled],
+            timeout=COMPILE_TIME_LIMIT)
+        if link_words is None:
+            return compiled.rename(product)
+        run(["cc" if source.suffix == ".c" else "c++", compiled, *link_words, "-o", linked])
+        compiled.unlink()
+        return linked.rename(product)
+
+
+def link(source: Path, name: str, sdk: Sdk, arch: str, flags: Sequence[str],
+         link_flags: Sequence[object]) -> Path:
+    libraries = hip_libraries(text_with_headers(source), sdk)
+    return build(source, name, [*compiler(source, sdk, arch), "-c", *flags],
+                 ["-pthread", *map(str, link_flags), *libraries, "-ldl", "-lm"])
+
+
+def program(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+            flags: Sequence[str] = (), link_flags: Sequence[object] = ()) -> Program:
+    """Builds a program. A relative `source` starts at the project's root.
+
+    `arch` may list several targets, with commas between; the program runs on the first.
+    """
+    source, sdk = ROOT / source, sdk or installed_sdk()
+    path = link(source, source.stem, sdk, arch, flags, link_flags)
+    return Program(path, sdk, re.split("[,:]", arch)[0])
+
+
+def shared_library(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+                   flags: Sequence[str] = (), link_flags: Sequence[object] = ()) -> Path:
+    """Builds libNAME.so."""
+    source = ROOT / source
+    return link(source, f"lib{source.stem}.so", sdk or installed_sdk(), arch, flags,
+                ["-shared", *link_flags])
+
+
+def code_object(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+                flags: Sequence[str] = (), bare: bool = False) -> Path:
+    """Builds only the device code: a bundle, as `hipcc --genco` does, or a bare ELF."""
+    source = ROOT / source
+    words = [*compiler(source, sdk or installed_sdk(), arch), "--cuda-device-only", "-c", *flags]
+    if bare:
+        words.append("--no-gpu-bundle-output")
+    return build(source, source.stem + ".co", words, None)
+
+
+def case(name: str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+         flags: Sequence[str] = ()) -> Program:
+    """Builds one of tests/cases."""
+    source = next(path for path in CASES.glob(name + ".*") if path.suffix in (".hip", ".c"))
+    return program(source, sdk, arch=arch, flags=flags)
