@@ -1,8 +1,9 @@
 /*
  * One call being replayed, as hooks, codecs and observers see it.
  *
- * A call goes through three phases on its recorded thread's own worker thread. Calls of different
- * threads run at the same time, so state that they share needs a lock.
+ * A call goes through three phases on its recorded thread's own worker thread. REBUILD and COMPARE
+ * take turns, in the order of the recorded entries and returns, so they must never wait for a later
+ * call. INVOKE runs beside the calls that it overlapped, so state that it touches needs a lock.
  *
  * A function that takes a call and returns bool returns false only once it has reported why,
  * through hrr_replay_refuse or hrr_replay_fail. Its caller then gives the call up.
@@ -24,11 +25,17 @@ struct hrr_replay {
     const struct hrr_release *recorded_release; /* those of the recorded one */
     bool same_runtime;                          /* both have one major and minor version */
     bool same_devices;                          /* of the same kinds as the recorded ones */
+    bool softgpu;                               /* the devices are the software GPU's */
     int device_count;
+    const struct hrr_target *targets; /* of each device */
+    struct hrr_progress *progress;
+    struct hrr_ranks *ranks; /* NULL unless other processes are replayed at the same time */
+    struct hrr_api_map *apis;
     struct hrr_handles *handles;
     struct hrr_code *code;
     struct hrr_graphs *graphs;
     struct hrr_replay_memory *memory;
+    struct hrr_debug *debug;
 };
 
 enum hrr_replay_phase {
@@ -48,12 +55,30 @@ struct hrr_replay_call {
     enum hrr_replay_phase phase;
     /* The hipError_t that the recording saw; 0 if it returns none, or was in flight. */
     int32_t recorded_status;
+    uint64_t kernel;    /* the id of the kernel that its arguments name, once rebuilt; else 0 */
+    uint64_t node;      /* for a call that stands for a node of a graph launch; else HRR_NO_NODE */
     void *memory_state; /* for playback/memory/ to keep from phase to phase; starts NULL */
-    struct hrr_scratch *scratch;
+    void *debug_state;  /* the same for playback/debug/ */
+    struct hrr_lane *lane;                /* its thread */
+    const struct hrr_replay_call *parent; /* the call within which it is made, or NULL */
 };
 
 /* Calls the runtime's function with `arguments`, and sets `result`. It may be repeated. */
 void hrr_replay_invoke(struct hrr_replay_call *call);
+
+/*
+ * From INVOKE: waits for the turn of the call's return. Every call that had entered by then has
+ * been rebuilt, and every call that had returned is over. A call that takes an address which
+ * another thread has just released must wait for this first.
+ */
+void hrr_replay_await_return(struct hrr_replay_call *call);
+
+/*
+ * Takes a call that is not in the archive through all three phases, within `parent`, and returns
+ * whether it ended as `made` says. Of `made`, it reads `api`, `device`, `returned` and the values.
+ * Findings carry the parent's index, and `node`.
+ */
+bool hrr_replay_make(struct hrr_replay_call *parent, const struct hrr_call *made, uint64_t node);
 
 /* Zeroed storage, aligned for any type, that lasts until the call is over. NULL is reported. */
 void *hrr_replay_scratch(struct hrr_replay_call *call, size_t size);
@@ -71,3 +96,13 @@ bool hrr_replay_fail(struct hrr_replay_call *call, const struct hrr_error *error
 /* Adds a finding about this call to the report. See playback/report.h for the sections. */
 void hrr_replay_note(struct hrr_replay_call *call, enum hrr_section section, const char *format,
                      ...) HRR_PRINTF(3, 4);
+
+/* The same with facts for programs to read. */
+void hrr_replay_add(struct hrr_replay_call *call, enum hrr_section section, const char *text,
+                    const struct hrr_detail *details, size_t detail_count);
+
+/* hrr_replay_fail() for an allocation that failed. */
+bool hrr_replay_fail_memory(struct hrr_replay_call *call);
+
+/* The recorded value of the parameter that has `role`: its output if it is one. NULL for none. */
+const struct hrr_value *hrr_replay_recorded(const struct hrr_replay_call *call, unsigned role);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct hrr_handles;
@@ -16,3 +17,9 @@ bool hrr_handles_find(struct hrr_handles *handles, unsigned kind, uint64_t recor
                       uint64_t *live);
 
 void hrr_handles_release(struct hrr_handles *handles, unsigned kind, uint64_t recorded);
+
+/*
+ * Translates the texture and surface handles that lie anywhere in `data`, as they do in a kernel's
+ * arguments. With `backwards`, live handles become the recorded ones.
+ */
+void hrr_handles_translate(struct hrr_handles *handles, void *data, size_t size, bool backwards);

@@ -13,7 +13,13 @@ enum hrr_hip_status {
     HRR_HIP_INVALID_VALUE = 1,
     HRR_HIP_OUT_OF_MEMORY = 2,
     HRR_HIP_NO_DEVICE = 100,
+    HRR_HIP_INVALID_DEVICE = 101,
+    HRR_HIP_NO_BINARY_FOR_GPU = 209,
+    HRR_HIP_PEER_ACCESS_UNSUPPORTED = 217,
+    HRR_HIP_FILE_NOT_FOUND = 301,
     HRR_HIP_NOT_READY = 600,
+    HRR_HIP_ILLEGAL_ADDRESS = 700,
+    HRR_HIP_ASSERT = 710,
     HRR_HIP_NOT_SUPPORTED = 801,
 };
 
@@ -26,7 +32,16 @@ enum hrr_hip_status {
 /* Returns the function's hipError_t, or HRR_HIP_NOT_SUPPORTED if this runtime lacks it. */
 int32_t hrr_hip_call(unsigned function, const void *arguments);
 
+/* Calls a function that this runtime has, whatever it returns. */
+void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *result);
+
 bool hrr_hip_has(unsigned function);
+
+/* Loads `library`, or for NULL the installed runtime, of the major version given if it can. */
+bool hrr_hip_load(const char *library, unsigned preferred_major, struct hrr_error *error);
+
+/* What hipRuntimeGetVersion gives. */
+int hrr_hip_version(void);
 
 /* "hipErrorInvalidValue". */
 const char *hrr_hip_status_name(int32_t status);

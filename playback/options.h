@@ -1,7 +1,8 @@
 /* hrr-replay's command line. The supervisor and its workers parse the same one. */
 #pragma once
 
-#include <hrr/error.h>
+#include "playback/position.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -39,12 +40,24 @@ struct hrr_replay_options {
     bool verbose;
     bool json;
 
+    bool check_memory;
+    bool sync_after_launch;
+    bool sync_after_event;
+    bool hash_launches;
+    bool trace_kernels;
+    bool timing;
+    const char *kernel_filter;
+    uint64_t repeat;
+    struct hrr_position isolate; /* its index is HRR_NO_CALL if it was not given */
+    const char *output;
+
     bool info;
     bool events;
     bool repair;
-    bool help;
-    bool version;
 };
 
+/* False if help, the version or an error was printed instead: then exit with `*status`. */
 bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char **argv,
-                              struct hrr_error *error);
+                              int *status);
+
+void hrr_replay_options_free(struct hrr_replay_options *options);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/error.h"
+#include "playback/position.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -16,17 +17,16 @@ struct hrr_report;
 enum hrr_section {
     HRR_SECTION_ERROR,      /* replay itself could not go on. Exit status 2; replay stops */
     HRR_SECTION_FAULT,      /* `faulted`; replay stops */
+    HRR_SECTION_TIMEOUT,    /* `timed_out`; only the supervisor adds these */
     HRR_SECTION_MISMATCH,   /* different data: `diverged` */
     HRR_SECTION_DIVERGENCE, /* a different result or output: `diverged` */
     HRR_SECTION_REFUSAL,    /* `refused`; replay stops unless told to continue */
     HRR_SECTION_UNRESOLVED, /* a pointer that resolved nowhere: `inconclusive` */
     HRR_SECTION_UNSEEN,     /* calls went unseen or were skipped unclassified: `inconclusive` */
     HRR_SECTION_CAVEAT,     /* weakens the verdict, and does not change it */
+    HRR_SECTION_NOTE,       /* worth knowing, and no weakness */
     HRR_SECTION_COUNT,
 };
-
-/* The index of a finding that belongs to no call. */
-#define HRR_NO_CALL UINT64_MAX
 
 /* A fact for programs to read: a key of the finding's JSON object. */
 struct hrr_detail {
@@ -39,6 +39,7 @@ struct hrr_detail {
 struct hrr_finding {
     enum hrr_section section;
     uint64_t index;   /* of the call, or HRR_NO_CALL */
+    uint64_t node;    /* of the graph that the call launched, or HRR_NO_NODE */
     const char *api;  /* or NULL */
     const char *text; /* a sentence for people, without the index and function */
     const struct hrr_detail *details;
@@ -57,3 +58,17 @@ void hrr_report_note(struct hrr_report *report, enum hrr_section section, const 
 
 /* Counts one comparison of data. Add a HRR_SECTION_MISMATCH for one that failed. */
 void hrr_report_check(struct hrr_report *report, bool passed, uint64_t bytes);
+
+/* One kernel's row of --timing. The summary sorts the rows, and works out their shares. */
+struct hrr_timing {
+    const char *kernel; /* as it is to be shown */
+    uint64_t count;
+    double total_ms;
+    double median_ms;
+};
+
+void hrr_report_timing(struct hrr_report *report, const struct hrr_timing *timing);
+
+/* Ends the replay before its next call. Findings of some sections do this by themselves. */
+void hrr_report_stop(struct hrr_report *report);
+bool hrr_report_stopped(const struct hrr_report *report);

@@ -1,0 +1,26 @@
+/*
+ * The recorded program's device code, as the loaded runtime knows it.
+ *
+ * The fat binaries that the program used are registered again before the first call, with stand-ins
+ * for its host stubs and symbols. Images are loaded by the calls that loaded them.
+ */
+#pragma once
+
+#include "playback/call.h"
+
+struct hrr_code *hrr_code_new(struct hrr_replay *replay, struct hrr_error *error);
+
+/*
+ * The hipFunction_t, on the current device, of the kernel whose note has this id, or of its
+ * replacement. NULL is reported.
+ */
+void *hrr_code_function(struct hrr_replay_call *call, uint64_t kernel);
+
+/* What stands for a variable's host symbol in calls such as hipGetSymbolAddress, or NULL. */
+void *hrr_code_symbol(struct hrr_code *code, uint64_t variable);
+
+/* The live memory of a managed variable. NULL if it is none, or the runtime has not made it. */
+void *hrr_code_managed_address(struct hrr_code *code, uint64_t variable);
+
+/* Follows the calls that load and unload modules, once they have succeeded. */
+bool hrr_code_after(struct hrr_replay_call *call);
