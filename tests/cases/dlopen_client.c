@@ -20,7 +20,7 @@ int main(int argc, char **argv)
         sent[i] = (char)(i * 7);
     void *device = NULL;
     if (allocate(&device, sizeof sent) || copy(device, sent, sizeof sent, 1) ||
-        copy(received, device, sizeof sent, 2) || memcmp(sent, received, sizeof sent))
+        copy(received, device, sizeof sent, 2) || memcmp(sent, received, sizeof sent) != 0)
         return 70;
     puts("ok");
     return 0;

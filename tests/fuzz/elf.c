@@ -1,0 +1,25 @@
+#include "common/code_object/metadata.h"
+#include "common/code_object/strip.h"
+#include "common/code_object/target.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct hrr_buffer stripped = {0};
+    struct hrr_elf elf;
+    Elf64_Shdr section;
+    Elf64_Sym symbol;
+
+    if (!hrr_elf_open(&elf, data, size, NULL))
+        return 0;
+    REQUIRE(hrr_target_of_elf(&elf).processor[0] != '\0');
+    if (hrr_elf_find_section(&elf, ".text", &section) && section.sh_type != SHT_NOBITS)
+        REQUIRE(section.sh_offset + section.sh_size <= size);
+    if (hrr_elf_find_symbol(&elf, "saxpy.kd", &symbol))
+        REQUIRE(symbol.st_shndx != SHN_UNDEF);
+    hrr_metadata_free(hrr_metadata_read(&elf, NULL));
+    if (hrr_elf_strip(&elf, &stripped, NULL))
+        REQUIRE(hrr_elf_has_magic(stripped.data, stripped.size));
+    hrr_buffer_free(&stripped);
+    return 0;
+}
