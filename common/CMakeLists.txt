@@ -8,3 +8,4 @@ set_source_files_properties(hash.c hash_avx2.c PROPERTIES COMPILE_OPTIONS "-O2;-
 set_property(SOURCE hash_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mavx2)
 
 add_subdirectory(code_object)
+add_subdirectory(demangle)
