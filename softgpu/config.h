@@ -1,0 +1,46 @@
+/* The software GPU's settings. Environment variables carry them from a command to the library. */
+#pragma once
+
+#include "softgpu/isa/isa.h"
+
+#include <limits.h>
+
+#define HRR_SOFTGPU_MAX_GPUS 8
+
+struct hrr_softgpu_arch {
+    const char *name;
+    enum hrr_isa_arch isa;
+    uint32_t chip_id;
+    bool has_images;
+};
+
+struct hrr_softgpu_config {
+    uint32_t gpus;
+    const struct hrr_softgpu_arch *arch;
+    bool sramecc;
+    bool xnack;
+    uint64_t memory; /* bytes on each GPU */
+    uint32_t compute_units;
+    uint32_t delay_us;
+    bool is_ordered;
+    bool refuse_hints;
+    bool pack;
+    bool inline_packets;
+    char dump_folder[PATH_MAX]; /* empty for none */
+};
+
+/* The library's settings. They do not change once hsa_init has read them. */
+extern struct hrr_softgpu_config hrr_softgpu;
+
+struct hrr_softgpu_option {
+    const char *name;     /* of the command's option */
+    const char *variable; /* that carries it */
+    bool has_value;       /* or else it is a switch, whose variable is 0 or 1 */
+    bool (*parse)(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error);
+};
+
+#define HRR_SOFTGPU_OPTION_COUNT 10
+extern const struct hrr_softgpu_option hrr_softgpu_options[HRR_SOFTGPU_OPTION_COUNT];
+
+/* Reads the environment. A variable that is unset or empty has its default. */
+bool hrr_softgpu_config_load(struct hrr_softgpu_config *config, struct hrr_error *error);

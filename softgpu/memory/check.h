@@ -1,0 +1,21 @@
+/* Memory checking: the exact bounds that a replayer declares, and the pages that it watches. */
+#pragma once
+
+#include "common/memory_check.h"
+#include "softgpu/memory/space.h"
+
+/*
+ * Whether a program's kernel may touch `address` in `mapping`. If so, it narrows `reach` to the
+ * addresses around it that it may touch too.
+ */
+bool hrr_check_allows(const struct hrr_mapping *mapping, uint64_t address,
+                      struct hrr_extent *reach);
+
+/* If pages are watched, reports the one at `address` and narrows `reach` to it. */
+void hrr_check_touch(uint64_t address, bool is_write, struct hrr_extent *reach);
+
+/* Where declarations know more about a refused access, sets the fault's kind and allocation. */
+void hrr_check_explain(struct hrr_gpu_fault *fault, uint64_t refused);
+
+/* Hands the fault to the replayer. Returns false if none listens. */
+bool hrr_check_report(const struct hrr_gpu_fault *fault);

@@ -1,0 +1,181 @@
+#include "softgpu/memory/view.h"
+
+#include "common/probe.h"
+#include "softgpu/config.h"
+#include "softgpu/memory/addresses.h"
+#include "softgpu/memory/check.h"
+#include "softgpu/memory/pinned.h"
+
+#include <string.h>
+
+#define BYTES_BETWEEN_YIELDS (UINT64_C(16) << 20)
+
+static void enter(struct hrr_view *view)
+{
+    view->readable.added = 0;
+    view->writable.added = 0;
+    hrr_space_enter();
+}
+
+void hrr_view_open(struct hrr_view *view, enum hrr_viewer viewer, const struct hrr_agent *gpu)
+{
+    view->viewer = viewer;
+    view->agents = gpu ? hrr_agent_bit(gpu) : HRR_ALL_AGENTS;
+    enter(view);
+}
+
+void hrr_view_close(struct hrr_view *view)
+{
+    view->agents = 0;
+    hrr_space_leave();
+}
+
+void hrr_view_yield(struct hrr_view *view)
+{
+    if (!hrr_space_is_awaited())
+        return;
+    hrr_space_leave();
+    enter(view);
+}
+
+static bool can_cpu_read(uint64_t address)
+{
+    return hrr_probe_range(hrr_host_pointer(address), 1) != HRR_PROBE_UNREADABLE;
+}
+
+/* The program's own pages, at their own address. */
+static bool find_host_memory(const struct hrr_view *view, uint64_t address,
+                             struct hrr_mapping *mapping)
+{
+    if (hrr_pinned_find(address, mapping)) {
+        mapping->address = mapping->host;
+        return true;
+    }
+    *mapping = (struct hrr_mapping){
+        .kind = HRR_MAPPING_MANAGED,
+        .address = hrr_round_down(address, HRR_PAGE),
+        .size = HRR_PAGE,
+        .host = hrr_round_down(address, HRR_PAGE),
+        .readers = HRR_ALL_AGENTS,
+        .writers = HRR_ALL_AGENTS,
+        .birth = hrr_space_clock() + 1,
+    };
+    return view->viewer == HRR_VIEWER_COPY || hrr_softgpu.xnack;
+}
+
+static bool find_mapping(const struct hrr_view *view, uint64_t address, struct hrr_mapping *mapping)
+{
+    if (!hrr_space_find(address, mapping) && !find_host_memory(view, address, mapping))
+        return false;
+    /* The program can unmap its own pages behind our back. */
+    if (mapping->kind == HRR_MAPPING_MANAGED || mapping->kind == HRR_MAPPING_PINNED)
+        return can_cpu_read(mapping->host + (address - mapping->address));
+    return true;
+}
+
+/* Narrows `reach` to the bytes that are ready, and finds where they live. */
+static struct hrr_isa_window window_on(const struct hrr_mapping *mapping, uint64_t address,
+                                       struct hrr_extent reach)
+{
+    uint64_t start = reach.start - mapping->address;
+    uint64_t end = reach.end - mapping->address;
+
+    if (!mapping->backing)
+        return (struct hrr_isa_window){reach.start, end - start,
+                                       hrr_host_pointer(mapping->host + start)};
+
+    struct hrr_extent ready =
+        hrr_backing_prepare(mapping->backing, mapping->offset + (address - mapping->address));
+    start = hrr_greater(mapping->offset + start, ready.start);
+    end = hrr_lesser(mapping->offset + end, ready.end);
+    return (struct hrr_isa_window){mapping->address + (start - mapping->offset), end - start,
+                                   mapping->backing->bytes + start};
+}
+
+static bool refuse(struct hrr_view *view, enum hrr_refusal_reason reason, uint64_t address,
+                   bool is_write)
+{
+    view->refusal = (struct hrr_refusal){reason, address, is_write};
+    return false;
+}
+
+static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access access,
+                    struct hrr_isa_window *window)
+{
+    bool is_write = access == HRR_ISA_WRITE;
+    struct hrr_mapping mapping;
+
+    if (!find_mapping(view, address, &mapping))
+        return refuse(view, HRR_REFUSED_UNMAPPED, address, is_write);
+    if (!(mapping.readers & view->agents))
+        return refuse(view, HRR_REFUSED_NO_ACCESS, address, is_write);
+    if (is_write && !(mapping.writers & view->agents))
+        return refuse(view, HRR_REFUSED_READ_ONLY, address, is_write);
+
+    struct hrr_extent reach = {mapping.address, mapping.address + mapping.size};
+    if (view->viewer == HRR_VIEWER_KERNEL) {
+        if (access != HRR_ISA_READ_AHEAD && !hrr_check_allows(&mapping, address, &reach))
+            return refuse(view, HRR_REFUSED_OUT_OF_BOUNDS, address, is_write);
+        hrr_check_touch(address, is_write, &reach);
+    }
+    *window = window_on(&mapping, address, reach);
+    return true;
+}
+
+bool hrr_view_resolve(struct hrr_view *view, uint64_t address, enum hrr_isa_access access,
+                      struct hrr_isa_window *window)
+{
+    struct hrr_window_cache *cache = access == HRR_ISA_WRITE ? &view->writable : &view->readable;
+
+    for (unsigned i = 0; i < cache->added && i < HRR_VIEW_WINDOWS; i++) {
+        if (address - cache->windows[i].address < cache->windows[i].size) {
+            *window = cache->windows[i];
+            return true;
+        }
+    }
+    if (!look_up(view, address, access, window))
+        return false;
+    if (access != HRR_ISA_READ_AHEAD)
+        cache->windows[cache->added++ % HRR_VIEW_WINDOWS] = *window;
+    return true;
+}
+
+/* Where the byte at `address` lives, or NULL. Lowers `size` to how many follow it there. */
+static uint8_t *locate(struct hrr_view *view, uint64_t address, enum hrr_isa_access access,
+                       uint64_t *size)
+{
+    struct hrr_isa_window window;
+
+    if (!hrr_view_resolve(view, address, access, &window))
+        return NULL;
+    *size = hrr_lesser(*size, window.size - (address - window.address));
+    return (uint8_t *)window.host + (address - window.address);
+}
+
+bool hrr_view_read(struct hrr_view *view, void *bytes, uint64_t address, size_t size)
+{
+    for (uint64_t done = 0, piece; done < size; done += piece) {
+        piece = size - done;
+        const uint8_t *from = locate(view, address + done, HRR_ISA_READ, &piece);
+
+        if (!from)
+            return false;
+        memcpy((uint8_t *)bytes + done, from, piece);
+    }
+    return true;
+}
+
+bool hrr_view_copy(struct hrr_view *view, uint64_t target, uint64_t source, uint64_t size)
+{
+    for (uint64_t done = 0, piece; done < size; done += piece) {
+        hrr_view_yield(view);
+        piece = hrr_lesser(size - done, BYTES_BETWEEN_YIELDS);
+        const uint8_t *from = locate(view, source + done, HRR_ISA_READ, &piece);
+        uint8_t *to = from ? locate(view, target + done, HRR_ISA_WRITE, &piece) : NULL;
+
+        if (!to)
+            return false;
+        memmove(to, from, piece);
+    }
+    return true;
+}
