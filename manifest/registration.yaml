@@ -6,13 +6,13 @@ manual:
   __hipRegisterFatBinary:
     declare: {returns: void **, params: {data: const void *}}
     capture: register_fat_binary
-    replay: register_fat_binary
+    replay: registration
     returns: as=void* opaque
     params: {data: opaque}
   __hipUnregisterFatBinary:
     declare: {returns: void, params: {modules: void **}}
     capture: unregister_fat_binary
-    replay: unregister_fat_binary
+    replay: registration
     params: {modules: as=void* opaque}
   __hipRegisterFunction:
     declare:
@@ -22,7 +22,7 @@ manual:
          deviceName: const char *, threadLimit: unsigned int, tid: void *, bid: void *,
          blockDim: void *, gridDim: void *, wSize: int *}
     capture: register_function
-    replay: register_symbol
+    replay: registration
     params:
       {modules: as=void* opaque, hostFunction: opaque, deviceFunction: opaque, deviceName: opaque,
        tid: opaque, bid: opaque, blockDim: opaque, gridDim: opaque, wSize: opaque}
@@ -33,7 +33,7 @@ manual:
         {modules: void **, var: void *, hostVar: char *, deviceVar: char *, ext: int, size: size_t,
          constant: int, global: int}
     capture: register_variable
-    replay: register_symbol
+    replay: registration
     params: {modules: as=void* opaque, var: opaque, hostVar: opaque, deviceVar: opaque}
   __hipRegisterManagedVar:
     declare:
@@ -42,14 +42,14 @@ manual:
         {hipModule: void *, pointer: void **, init_value: void *, name: const char *, size: size_t,
          align: unsigned int}
     capture: register_managed_variable
-    replay: register_symbol
+    replay: registration
     params: {hipModule: opaque, pointer: as=void* opaque, init_value: opaque, name: opaque}
   __hipRegisterSurface:
     declare:
       returns: void
       params: {modules: void **, var: void *, hostVar: char *, deviceVar: char *, type: int, ext: int}
     capture: register_surface
-    replay: register_symbol
+    replay: registration
     params: {modules: as=void* opaque, var: opaque, hostVar: opaque, deviceVar: opaque}
   __hipRegisterTexture:
     declare:
@@ -58,5 +58,5 @@ manual:
         {modules: void **, var: void *, hostVar: char *, deviceVar: char *, type: int, norm: int,
          ext: int}
     capture: register_texture
-    replay: register_symbol
+    replay: registration
     params: {modules: as=void* opaque, var: opaque, hostVar: opaque, deviceVar: opaque}
