@@ -12,6 +12,7 @@
 
 #include "common/api.h"
 #include "common/error.h"
+#include "playback/progress.h"
 #include "playback/report.h"
 
 #include <hrr/value.h>
@@ -27,10 +28,11 @@ struct hrr_replay {
     bool same_devices;                          /* of the same kinds as the recorded ones */
     bool softgpu;                               /* the devices are the software GPU's */
     int device_count;
+    int recorded_device_count;
     const struct hrr_target *targets; /* of each device */
     struct hrr_progress *progress;
-    struct hrr_ranks *ranks; /* NULL unless other processes are replayed at the same time */
-    struct hrr_api_map *apis;
+    struct hrr_ranks *ranks;  /* NULL unless other processes are replayed at the same time */
+    struct hrr_api_use *apis; /* by the recorded `api_index` */
     struct hrr_handles *handles;
     struct hrr_code *code;
     struct hrr_graphs *graphs;
@@ -53,18 +55,23 @@ struct hrr_replay_call {
     void *arguments;                       /* the function's `struct hrr_args_NAME` */
     union hrr_result result;
     enum hrr_replay_phase phase;
+    enum hrr_outcome outcome; /* so far */
     /* The hipError_t that the recording saw; 0 if it returns none, or was in flight. */
     int32_t recorded_status;
     uint64_t kernel;    /* the id of the kernel that its arguments name, once rebuilt; else 0 */
     uint64_t node;      /* for a call that stands for a node of a graph launch; else HRR_NO_NODE */
     void *memory_state; /* for playback/memory/ to keep from phase to phase; starts NULL */
     void *debug_state;  /* the same for playback/debug/ */
+    void *image;        /* the same for playback/code/ */
     struct hrr_lane *lane;                /* its thread */
     const struct hrr_replay_call *parent; /* the call within which it is made, or NULL */
 };
 
 /* Calls the runtime's function with `arguments`, and sets `result`. It may be repeated. */
 void hrr_replay_invoke(struct hrr_replay_call *call);
+
+/* All of an undisturbed INVOKE: the hook, or the call as memory makes it, and a poll's wait. */
+bool hrr_replay_perform(struct hrr_replay_call *call);
 
 /*
  * From INVOKE: waits for the turn of the call's return. Every call that had entered by then has
@@ -76,7 +83,8 @@ void hrr_replay_await_return(struct hrr_replay_call *call);
 /*
  * Takes a call that is not in the archive through all three phases, within `parent`, and returns
  * whether it ended as `made` says. Of `made`, it reads `api`, `device`, `returned` and the values.
- * Findings carry the parent's index, and `node`.
+ * Findings carry the parent's index, and `node`. It first waits for the turn of the parent's
+ * return.
  */
 bool hrr_replay_make(struct hrr_replay_call *parent, const struct hrr_call *made, uint64_t node);
 
@@ -87,7 +95,10 @@ void *hrr_replay_scratch(struct hrr_replay_call *call, size_t size);
 bool hrr_replay_read_payload(struct hrr_replay_call *call, const struct hrr_payload *payload,
                              void *bytes);
 
-/* The call cannot be replayed, for this reason. Returns false. */
+/*
+ * The call cannot be replayed, for this reason. One that failed in the recording had no effect, so
+ * it is only skipped. Returns false.
+ */
 bool hrr_replay_refuse(struct hrr_replay_call *call, const char *format, ...) HRR_PRINTF(2, 3);
 
 /* Replay itself cannot go on: a damaged archive, or no memory. Returns false. */

@@ -20,6 +20,7 @@ enum hrr_hip_status {
     HRR_HIP_NOT_READY = 600,
     HRR_HIP_ILLEGAL_ADDRESS = 700,
     HRR_HIP_ASSERT = 710,
+    HRR_HIP_LAUNCH_FAILURE = 719,
     HRR_HIP_NOT_SUPPORTED = 801,
 };
 
@@ -36,6 +37,14 @@ int32_t hrr_hip_call(unsigned function, const void *arguments);
 void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *result);
 
 bool hrr_hip_has(unsigned function);
+
+/* This thread's uses of hrr_hip_call, which disturb the last error that the program would see. */
+struct hrr_own_calls {
+    uint64_t made;
+    uint64_t failed;
+};
+
+struct hrr_own_calls hrr_hip_own_calls(void);
 
 /* Loads `library`, or for NULL the installed runtime, of the major version given if it can. */
 bool hrr_hip_load(const char *library, unsigned preferred_major, struct hrr_error *error);

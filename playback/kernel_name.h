@@ -1,17 +1,15 @@
 /* The names of recorded kernels, for people. */
 #pragma once
 
+#include "common/demangle/demangle.h"
+
 #include <hrr/archive.h>
 
-struct hrr_kernel_name {
-    char text[512];
-};
+/* The demangled name of the kernel whose note has this id. */
+static inline struct hrr_demangled hrr_kernel_name_of(const struct hrr_process *process,
+                                                      uint64_t kernel)
+{
+    const struct hrr_value *note = hrr_process_note(process, "kernel", kernel);
 
-/* Demangled, and cut short if long. It is not escaped. */
-struct hrr_kernel_name hrr_kernel_name_show(const char *mangled);
-
-/* The same for the kernel whose note has this id. */
-struct hrr_kernel_name hrr_kernel_name_of(const struct hrr_process *process, uint64_t kernel);
-
-/* Whether `typed` is the mangled name, or the demangled one with or without its parameters. */
-bool hrr_kernel_name_matches(const char *mangled, const char *typed);
+    return hrr_demangle(hrr_value_text(hrr_value_find(note, "name"), "an unknown kernel"));
+}

@@ -61,3 +61,11 @@ bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char
                               int *status);
 
 void hrr_replay_options_free(struct hrr_replay_options *options);
+
+/* One value of --replace-kernel, taken apart. */
+struct hrr_replacement_request {
+    char name[4096];
+    const char *path; /* "" if there is none */
+};
+
+struct hrr_replacement_request hrr_replacement_request(const char *text);

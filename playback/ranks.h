@@ -13,6 +13,10 @@
 #define HRR_RANKS_LIMIT 1024
 #define HRR_RANKS_VALUE_SIZE 128
 
+/* Times after every recorded one: of a return that was never seen, and of a rank's end. */
+#define HRR_RANKS_NEVER (UINT64_MAX - 1)
+#define HRR_RANKS_END UINT64_MAX
+
 struct hrr_ranks;
 
 /* For the supervisor: a descriptor that the workers inherit, or -1. */
@@ -32,5 +36,8 @@ void hrr_ranks_await(struct hrr_ranks *ranks);
 bool hrr_ranks_publish(struct hrr_ranks *ranks, struct hrr_hash key, const void *value,
                        size_t size);
 
-/* False if no rank has published the key. Both functions take NULL for a process that is alone. */
+/*
+ * False if no rank publishes the key. Recorded clocks may disagree by a little, so it lets the
+ * others run on until one does. Both functions take NULL for a process that is alone.
+ */
 bool hrr_ranks_find(struct hrr_ranks *ranks, struct hrr_hash key, void *value, size_t size);

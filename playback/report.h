@@ -13,7 +13,7 @@
 
 struct hrr_report;
 
-/* To add a section, add a constant here and a row to the table in sections.c. */
+/* To add a section, add a constant here and a row to the table in supervisor/verdict.c. */
 enum hrr_section {
     HRR_SECTION_ERROR,      /* replay itself could not go on. Exit status 2; replay stops */
     HRR_SECTION_FAULT,      /* `faulted`; replay stops */

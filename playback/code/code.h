@@ -8,13 +8,14 @@
 
 #include "playback/call.h"
 
+/* The devices are known, and can run the recorded code. */
 struct hrr_code *hrr_code_new(struct hrr_replay *replay, struct hrr_error *error);
 
 /*
- * The hipFunction_t, on the current device, of the kernel whose note has this id, or of its
- * replacement. NULL is reported.
+ * Whether the kernel whose note has this id is named by a host stub, as hipLaunchKernel takes it.
+ * If not, it is named by a hipFunction_t, as hipModuleLaunchKernel takes it.
  */
-void *hrr_code_function(struct hrr_replay_call *call, uint64_t kernel);
+bool hrr_code_is_stub(const struct hrr_replay *replay, uint64_t kernel);
 
 /* What stands for a variable's host symbol in calls such as hipGetSymbolAddress, or NULL. */
 void *hrr_code_symbol(struct hrr_code *code, uint64_t variable);
@@ -23,4 +24,4 @@ void *hrr_code_symbol(struct hrr_code *code, uint64_t variable);
 void *hrr_code_managed_address(struct hrr_code *code, uint64_t variable);
 
 /* Follows the calls that load and unload modules, once they have succeeded. */
-bool hrr_code_after(struct hrr_replay_call *call);
+void hrr_code_after(struct hrr_replay_call *call);

@@ -14,7 +14,7 @@ struct hrr_debug;
 /* Sets `replay->debug`. HIP, memory and code are ready, and no call has been made yet. */
 bool hrr_debug_start(struct hrr_replay *replay, struct hrr_error *error);
 
-/* Takes the place of hrr_replay_invoke, with the same result. */
+/* Takes the place of hrr_replay_perform, with the same result. */
 bool hrr_debug_invoke(struct hrr_replay_call *call);
 
 /* The call has been compared. Calls come here one at a time, in the order of their returns. */

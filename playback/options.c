@@ -1,0 +1,283 @@
+#include "playback/options.h"
+
+#include "api/lookup.h"
+#include "common/array.h"
+#include "common/cli.h"
+#include "common/number.h"
+#include "common/tolerance.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: hrr-replay [OPTION...] ARCHIVE\n"
+    "\n"
+    "Makes a recorded program's HIP calls again, and checks that the results are the same.\n"
+    "\n"
+    "Replaying runs the archive's GPU code. The exit status is 0 for reproduced or unchecked,\n"
+    "1 for diverged or faulted, 2 for an error, 3 for refused, 4 for inconclusive, and 124 for\n"
+    "timed_out.\n"
+    "\n"
+    "Options:\n"
+    "  --process PID               replay only this recorded process\n"
+    "  --runtime LIB               the libamdhip64 to replay on\n"
+    "  --loader LD_SO              the dynamic loader that this runtime needs\n"
+    "  --library-path DIRS         where that loader looks for libraries\n"
+    "  --softgpu                   use the software GPU, as a machine with no GPU does\n"
+    "  --no-placement              translate pointers, instead of restoring their addresses\n"
+    "  --tolerance TYPE:ATOL:RTOL  compare data as f16, bf16, f32 or f64 numbers\n"
+    "  --continue-on-error         go on after a call that is refused or fails\n"
+    "  --stub-callbacks            replay callbacks, host nodes and user objects as empty ones\n"
+    "  --stop-at INDEX             stop once this call is over\n"
+    "  --json                      print the summary as JSON\n"
+    "  --verbose                   print each call as it is made\n"
+    "  --progress-seconds S        print a line of progress this often\n"
+    "\n"
+    "Finding a fault:\n"
+    "  --check-memory              check each access against the program's allocations\n"
+    "  --sync-after-launch         wait after each launch, to pin a fault to it\n"
+    "  --sync-after-event          wait after each call that queues work\n"
+    "  --sync-watchdog-ms N        end the replay if one call takes this long\n"
+    "  --max-wall-seconds S        end the replay after this long\n"
+    "  --hash-launches             print a hash of what each launch changed\n"
+    "  --trace-kernels             print each launch\n"
+    "  --isolate INDEX[:NODE]      cut one launch out, into the archive that -o names\n"
+    "  -o, --output ARCHIVE        where --isolate writes\n"
+    "  --drop FUNCTION             leave this function's calls out, to see that it matters\n"
+    "\n"
+    "Tuning a kernel:\n"
+    "  --timing                    print the time that each kernel took\n"
+    "  --kernel-filter TEXT        time and trace only kernels whose names hold this text\n"
+    "  --repeat N                  run an isolated launch N times, restoring its memory\n"
+    "  --replace-kernel NAME=FILE  take a kernel from another code object; may be repeated\n"
+    "\n"
+    "Without replaying:\n"
+    "  --info                      describe the archive, as hrr-archive info does\n"
+    "  --events                    with --info, list its calls, as hrr-archive dump does\n"
+    "  --repair                    finish a cut-off archive, as hrr-archive repair does\n"
+    "\n"
+    "Example:\n"
+    "  hrr-replay --check-memory run.hrr\n";
+
+enum value_kind {
+    VALUE_SWITCH,
+    VALUE_TEXT,
+    VALUE_LIST,
+    VALUE_INDEX, /* from 0 */
+    VALUE_COUNT, /* from 1 */
+    VALUE_SECONDS,
+    VALUE_POSITION,
+};
+
+struct row {
+    const char *name;
+    enum value_kind kind;
+    size_t offset;
+};
+
+#define FIELD(name) offsetof(struct hrr_replay_options, name)
+
+static const struct row rows[] = {
+    {"process", VALUE_COUNT, FIELD(process)},
+    {"runtime", VALUE_TEXT, FIELD(runtime)},
+    {"loader", VALUE_TEXT, FIELD(loader)},
+    {"library-path", VALUE_TEXT, FIELD(library_path)},
+    {"softgpu", VALUE_SWITCH, FIELD(softgpu)},
+    {"no-placement", VALUE_SWITCH, FIELD(no_placement)},
+    {"tolerance", VALUE_TEXT, FIELD(tolerance)},
+    {"continue-on-error", VALUE_SWITCH, FIELD(continue_on_error)},
+    {"stub-callbacks", VALUE_SWITCH, FIELD(stub_callbacks)},
+    {"replace-kernel", VALUE_LIST, FIELD(replace_kernel)},
+    {"drop", VALUE_LIST, FIELD(drop)},
+    {"stop-at", VALUE_INDEX, FIELD(stop_at)},
+    {"sync-watchdog-ms", VALUE_COUNT, FIELD(sync_watchdog_ms)},
+    {"max-wall-seconds", VALUE_SECONDS, FIELD(max_wall_seconds)},
+    {"progress-seconds", VALUE_SECONDS, FIELD(progress_seconds)},
+    {"verbose", VALUE_SWITCH, FIELD(verbose)},
+    {"json", VALUE_SWITCH, FIELD(json)},
+    {"check-memory", VALUE_SWITCH, FIELD(check_memory)},
+    {"sync-after-launch", VALUE_SWITCH, FIELD(sync_after_launch)},
+    {"sync-after-event", VALUE_SWITCH, FIELD(sync_after_event)},
+    {"hash-launches", VALUE_SWITCH, FIELD(hash_launches)},
+    {"trace-kernels", VALUE_SWITCH, FIELD(trace_kernels)},
+    {"timing", VALUE_SWITCH, FIELD(timing)},
+    {"kernel-filter", VALUE_TEXT, FIELD(kernel_filter)},
+    {"repeat", VALUE_COUNT, FIELD(repeat)},
+    {"isolate", VALUE_POSITION, FIELD(isolate)},
+    {"output", VALUE_TEXT, FIELD(output)},
+    {"info", VALUE_SWITCH, FIELD(info)},
+    {"events", VALUE_SWITCH, FIELD(events)},
+    {"repair", VALUE_SWITCH, FIELD(repair)},
+};
+
+/* What getopt returns for the first row: above every letter. */
+enum {
+    FIRST_ROW = UCHAR_MAX + 1
+};
+
+static bool parse_seconds(const char *text, double *seconds, struct hrr_error *error)
+{
+    char *rest = NULL;
+
+    *seconds = strtod(text, &rest);
+    if (*rest == '\0' && *seconds > 0 && *seconds <= 1e9)
+        return true;
+    return hrr_fail(error, HRR_ERROR_INVALID, "'%s' is not a positive number of seconds", text);
+}
+
+static bool parse_position(const char *text, struct hrr_position *position, struct hrr_error *error)
+{
+    const char *colon = strchrnul(text, ':');
+    char index[32];
+
+    snprintf(index, sizeof index, "%.*s", (int)(colon - text), text);
+    position->node = HRR_NO_NODE;
+    if (!hrr_number_parse(index, 0, INT64_MAX, &position->index, error))
+        return false;
+    return *colon == '\0' || hrr_number_parse(colon + 1, 1, INT64_MAX, &position->node, error);
+}
+
+static bool append(struct hrr_option_list *list, const char *text, struct hrr_error *error)
+{
+    const char **items = reallocarray((void *)list->items, list->count + 1, sizeof *items);
+
+    if (!items)
+        return hrr_fail_memory(error);
+    items[list->count++] = text;
+    list->items = items;
+    return true;
+}
+
+static bool store(struct hrr_replay_options *options, const struct row *row, const char *text,
+                  struct hrr_error *error)
+{
+    void *field = (char *)options + row->offset;
+
+    switch (row->kind) {
+    case VALUE_SWITCH:
+        *(bool *)field = true;
+        break;
+    case VALUE_TEXT:
+        *(const char **)field = text;
+        break;
+    case VALUE_LIST:
+        return append(field, text, error);
+    case VALUE_INDEX:
+        return hrr_number_parse(text, 0, INT64_MAX, field, error);
+    case VALUE_COUNT:
+        return hrr_number_parse(text, 1, UINT32_MAX, field, error);
+    case VALUE_SECONDS:
+        return parse_seconds(text, field, error);
+    case VALUE_POSITION:
+        return parse_position(text, field, error);
+    }
+    return true;
+}
+
+/* What is wrong with the options taken together, or NULL. */
+static const char *find_conflict(const struct hrr_replay_options *options)
+{
+    bool isolates = options->isolate.index != HRR_NO_CALL;
+
+    if (isolates && !options->output)
+        return "--isolate needs -o, to name the archive that it writes";
+    if (!isolates && options->output)
+        return "-o only goes with --isolate";
+    if (options->events && !options->info)
+        return "--events only goes with --info";
+    if (options->info && options->repair)
+        return "give --info or --repair, not both";
+    if (options->library_path && !options->loader)
+        return "--library-path only goes with --loader";
+    return NULL;
+}
+
+struct hrr_replacement_request hrr_replacement_request(const char *text)
+{
+    const char *sign = strchrnul(text, '=');
+    struct hrr_replacement_request request = {.path = *sign ? sign + 1 : sign};
+
+    snprintf(request.name, sizeof request.name, "%.*s", (int)(sign - text), text);
+    return request;
+}
+
+static int check(const struct hrr_cli *cli, const struct hrr_replay_options *options)
+{
+    const char *conflict = find_conflict(options);
+    struct hrr_tolerance tolerance;
+    struct hrr_error error;
+
+    if (conflict)
+        return hrr_cli_usage_error(cli, "%s", conflict);
+    if (options->tolerance && !hrr_tolerance_parse(options->tolerance, &tolerance, &error))
+        return hrr_cli_usage_error(cli, "--tolerance: %s", error.message);
+    for (size_t i = 0; i < options->replace_kernel.count; i++) {
+        const char *text = options->replace_kernel.items[i];
+        struct hrr_replacement_request request = hrr_replacement_request(text);
+
+        if (!*request.name || !*request.path)
+            return hrr_cli_usage_error(cli, "--replace-kernel takes NAME=FILE, not '%s'", text);
+    }
+    for (size_t i = 0; i < options->drop.count; i++) {
+        if (hrr_function_find(options->drop.items[i]) < 0)
+            return hrr_cli_usage_error(cli, "--drop: '%s' is no function of HIP",
+                                       options->drop.items[i]);
+    }
+    return EXIT_SUCCESS;
+}
+
+static void list_for_getopt(struct option *list)
+{
+    for (size_t i = 0; i < HRR_COUNT(rows); i++) {
+        int argument = rows[i].kind == VALUE_SWITCH ? no_argument : required_argument;
+
+        list[i] = (struct option){rows[i].name, argument, NULL, FIRST_ROW + (int)i};
+    }
+}
+
+bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char **argv,
+                              int *status)
+{
+    struct option list[HRR_COUNT(rows) + 1] = {0};
+    struct hrr_cli cli = {
+        .name = "hrr-replay", .help = help, .short_options = "o:", .options = list};
+    struct hrr_error error;
+    int option;
+
+    *options = (struct hrr_replay_options){
+        .process = HRR_OPTION_UNSET,
+        .stop_at = HRR_OPTION_UNSET,
+        .sync_watchdog_ms = HRR_OPTION_UNSET,
+        .repeat = HRR_OPTION_UNSET,
+        .isolate.index = HRR_NO_CALL,
+    };
+    list_for_getopt(list);
+    while ((option = hrr_cli_next(&cli, argc, argv)) != HRR_CLI_END) {
+        if (option == HRR_CLI_EXIT) {
+            *status = cli.status;
+            return false;
+        }
+        if (option == 'o') {
+            options->output = optarg;
+        } else if (!store(options, &rows[option - FIRST_ROW], optarg, &error)) {
+            *status =
+                hrr_cli_usage_error(&cli, "--%s: %s", rows[option - FIRST_ROW].name, error.message);
+            return false;
+        }
+    }
+    options->archive = argv[optind];
+    if (optind == argc)
+        *status = hrr_cli_usage_error(&cli, "name the archive to replay");
+    else if (optind + 1 < argc)
+        *status = hrr_cli_usage_error(&cli, "give one archive, not also '%s'", argv[optind + 1]);
+    else
+        *status = check(&cli, options);
+    return *status == EXIT_SUCCESS;
+}
+
+void hrr_replay_options_free(struct hrr_replay_options *options)
+{
+    free((void *)options->replace_kernel.items);
+    free((void *)options->drop.items);
+}

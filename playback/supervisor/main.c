@@ -1,0 +1,143 @@
+/* hrr-replay never loads HIP itself, so a runtime that aborts or hangs still gives a report. */
+#include "common/cli.h"
+#include "common/install_tree.h"
+#include "common/log.h"
+#include "playback/ranks.h"
+#include "playback/supervisor/ending.h"
+#include "playback/supervisor/plan.h"
+#include "playback/supervisor/spawn.h"
+#include "playback/supervisor/summary.h"
+#include "playback/supervisor/verdict.h"
+#include "playback/supervisor/watch.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Returns only if it fails. */
+static void run_archive_tool(const struct hrr_replay_options *options, struct hrr_error *error)
+{
+    char *tool = hrr_command_path("hrr-archive", error);
+    const char *command = options->repair ? "repair" : options->events ? "dump" : "info";
+
+    if (!tool)
+        return;
+    if (options->json && !options->repair)
+        execl(tool, tool, command, "--json", "--", options->archive, NULL);
+    else
+        execl(tool, tool, command, "--", options->archive, NULL);
+    hrr_fail_errno(error, "cannot run %s", tool);
+    free(tool);
+}
+
+/* Replays the processes that shared memory, all at once. */
+static bool replay_ranks(struct hrr_job *job, struct hrr_error *error)
+{
+    bool succeeded = true;
+    bool refused = false;
+    size_t count = 0;
+    int descriptor;
+
+    for (size_t i = 0; i < job->run_count; i++) {
+        count += job->runs[i].shares_memory;
+        refused |= job->runs[i].shares_memory && hrr_report_stopped(job->runs[i].report);
+    }
+    if (count == 0)
+        return true;
+    descriptor = hrr_ranks_create(count, error);
+    if (descriptor < 0)
+        return false;
+    for (size_t i = 0, rank = 0; succeeded && i < job->run_count; i++) {
+        struct hrr_run *run = &job->runs[i];
+
+        if (!run->shares_memory)
+            continue;
+        run->report->store->assignment.ranks_descriptor = descriptor;
+        run->report->store->assignment.rank = rank++;
+        if (refused)
+            run->cut = HRR_CUT_PEER;
+        else
+            succeeded = hrr_spawn(job, run, error);
+    }
+    close(descriptor);
+    if (succeeded)
+        hrr_watch(job);
+    return succeeded;
+}
+
+static bool replay_all(struct hrr_job *job, struct hrr_error *error)
+{
+    if (job->run_count > 1)
+        hrr_log_info("replaying %zu processes; --process chooses one", job->run_count);
+    hrr_watch_prepare();
+    if (!hrr_spawn_prepare(job, error) || !replay_ranks(job, error))
+        return false;
+    for (size_t i = 0; i < job->run_count; i++) {
+        struct hrr_run *run = &job->runs[i];
+
+        if (!run->shares_memory && job->cut == HRR_CUT_NONE && !hrr_report_stopped(run->report)) {
+            if (!hrr_spawn(job, run, error))
+                return false;
+            hrr_watch(job);
+        }
+        hrr_ending_report(job, run);
+    }
+    return true;
+}
+
+static void print_errors(const struct hrr_job *job)
+{
+    for (size_t i = 0; i < job->run_count; i++) {
+        const struct hrr_report_store *store = job->runs[i].report->store;
+
+        for (size_t j = 0; j < store->sections[HRR_SECTION_ERROR].count; j++)
+            hrr_log_error("%s", hrr_finding_format(&store->findings[HRR_SECTION_ERROR][j]).text);
+    }
+}
+
+static bool conclude(const struct hrr_job *job, int *status, struct hrr_error *error)
+{
+    enum hrr_verdict verdict = hrr_totals_of(job->runs, job->run_count).verdict;
+
+    *status = hrr_verdicts[verdict].exit_status;
+    if (verdict == HRR_VERDICT_ERROR)
+        print_errors(job);
+    else if (job->options->json)
+        return hrr_summary_print_json(job, error);
+    else
+        hrr_summary_print_text(job);
+    return true;
+}
+
+static bool replay(struct hrr_job *job, int *status, struct hrr_error *error)
+{
+    struct hrr_archive *archive = hrr_archive_open(job->options->archive, 0, error);
+    bool succeeded = archive && hrr_plan(job, archive, error) && replay_all(job, error) &&
+                     conclude(job, status, error);
+
+    for (size_t i = 0; i < job->run_count; i++)
+        hrr_run_close(&job->runs[i]);
+    free(job->runs);
+    hrr_archive_close(archive);
+    return succeeded;
+}
+
+int main(int argc, char **argv)
+{
+    struct hrr_replay_options options;
+    struct hrr_job job = {.options = &options, .arguments = argv + 1, .start = hrr_seconds()};
+    struct hrr_error error;
+    int status;
+
+    if (hrr_replay_options_parse(&options, argc, argv, &status)) {
+        bool delegated = options.info || options.repair;
+
+        if (delegated)
+            run_archive_tool(&options, &error);
+        if (delegated || !replay(&job, &status, &error)) {
+            hrr_log_error("%s", error.message);
+            status = HRR_EXIT_USAGE;
+        }
+    }
+    hrr_replay_options_free(&options);
+    return hrr_cli_finish(status);
+}

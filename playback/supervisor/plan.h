@@ -1,0 +1,7 @@
+/* Chooses the processes to replay, and checks the options against them. */
+#pragma once
+
+#include "playback/supervisor/run.h"
+
+/* Fills `job->runs`. Those that it opened are to be closed even if it fails. */
+bool hrr_plan(struct hrr_job *job, const struct hrr_archive *archive, struct hrr_error *error);

@@ -1,0 +1,105 @@
+#include "playback/supervisor/run.h"
+
+#include "api/lookup.h"
+#include "playback/notes.h"
+#include "playback/shared_memory.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void note_function(struct hrr_run *run, const struct hrr_call *call)
+{
+    int number = hrr_function_find(call->api);
+    unsigned effect;
+
+    if (number < 0) {
+        hrr_report_add(run->report,
+                       &(struct hrr_finding){
+                           HRR_SECTION_REFUSAL, call->index, .api = call->api,
+                           .text = "this hrr does not know it: use the release that recorded it"});
+        return;
+    }
+    effect = hrr_functions[number].effect;
+    run->report->store->assignment.functions_used[number] = true;
+    run->shares_memory |= effect == HRR_EFFECT_EXPORT || effect == HRR_EFFECT_IMPORT;
+}
+
+static void note_call(struct hrr_run *run, const struct hrr_call *call)
+{
+    struct hrr_assignment *assignment = &run->report->store->assignment;
+
+    run->recorded_calls++;
+    if (call->device >= assignment->devices_used && call->device < INT32_MAX)
+        assignment->devices_used = call->device + 1;
+    if (!call->returned)
+        hrr_report_add(
+            run->report,
+            &(struct hrr_finding){HRR_SECTION_NOTE, call->index, .api = call->api,
+                                  .text = "it was in flight when the recording ended, so it has no "
+                                          "result to compare"});
+}
+
+static bool survey_calls(struct hrr_run *run, struct hrr_error *error)
+{
+    bool *seen = calloc((size_t)hrr_process_info(run->process)->api_count + 1, sizeof *seen);
+    struct hrr_reader *reader = hrr_reader_open(run->process, error);
+    bool succeeded = reader && (seen || hrr_fail_memory(error));
+    const struct hrr_call *call = NULL;
+
+    while (succeeded && (succeeded = hrr_reader_skim(reader, &call, error)) && call) {
+        if (!seen[call->api_index])
+            note_function(run, call);
+        seen[call->api_index] = true;
+        note_call(run, call);
+    }
+    hrr_reader_close(reader);
+    free(seen);
+    return succeeded;
+}
+
+static void note_gaps(const struct hrr_run *run)
+{
+    const struct hrr_process_info *info = hrr_process_info(run->process);
+    const struct hrr_value *note = NULL;
+
+    while ((note = hrr_note_next(run->process, "caveat", note)))
+        hrr_report_note(run->report,
+                        hrr_note_number(note, "blind") ? HRR_SECTION_UNSEEN : HRR_SECTION_CAVEAT,
+                        "while recording: %s", hrr_note_text(note, "text"));
+    if (info->stop_reason)
+        hrr_report_note(run->report, HRR_SECTION_UNSEEN,
+                        "the recording was cut off while the program went on: %s",
+                        info->stop_reason);
+    else if (info->live)
+        hrr_report_note(run->report, HRR_SECTION_CAVEAT,
+                        "the recording is cut off, since the program is still running");
+    else if (!info->complete)
+        hrr_report_note(run->report, HRR_SECTION_CAVEAT,
+                        "the recording was cut off before the program could exit");
+}
+
+bool hrr_run_open(struct hrr_run *run, const struct hrr_archive *archive, size_t index,
+                  struct hrr_error *error)
+{
+    run->report_descriptor =
+        hrr_shared_memory_create("hrr-report", sizeof(struct hrr_report_store), error);
+    if (run->report_descriptor < 0)
+        return false;
+    run->report = hrr_report_open(run->report_descriptor, error);
+    run->process = run->report ? hrr_process_open(archive, index, error) : NULL;
+    if (!run->process)
+        return false;
+    run->report->store->assignment.process = index;
+    run->report->store->assignment.ranks_descriptor = -1;
+    note_gaps(run);
+    return survey_calls(run, error);
+}
+
+void hrr_run_close(struct hrr_run *run)
+{
+    if (run->report_descriptor >= 0)
+        close(run->report_descriptor);
+    hrr_report_close(run->report);
+    hrr_process_close(run->process);
+    free(run->threads);
+}

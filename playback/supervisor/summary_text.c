@@ -1,0 +1,108 @@
+#include "common/cli.h"
+#include "common/escape.h"
+#include "common/number.h"
+#include "playback/notes.h"
+#include "playback/release_name.h"
+#include "playback/supervisor/summary.h"
+#include "playback/supervisor/verdict.h"
+
+#include <inttypes.h>
+
+/* The rest are in the JSON. */
+enum {
+    FINDINGS_SHOWN = 10
+};
+
+static void print_count(uint64_t count, const char *one, const char *many)
+{
+    printf("%s %s", hrr_number_format(count).text, count == 1 ? one : many);
+}
+
+static void print_verdict(const struct hrr_totals *totals)
+{
+    const struct hrr_verdict_facts *verdict = &hrr_verdicts[totals->verdict];
+
+    if (hrr_cli_use_colour(stdout))
+        printf("\033[1;%dm%s\033[0m: ", verdict->exit_status == 0 ? 32 : 31, verdict->name);
+    else
+        printf("%s: ", verdict->name);
+    if (totals->calls < totals->recorded_calls)
+        printf("%s of ", hrr_number_format(totals->calls).text);
+    print_count(totals->recorded_calls, "call, ", "calls, ");
+    print_count(totals->launches, "launch, ", "launches, ");
+    if (totals->checks_passed + totals->checks_failed == 0) {
+        puts("no data checked");
+        return;
+    }
+    print_count(totals->checks_passed, "check passed, ", "checks passed, ");
+    if (totals->checks_failed > 0)
+        print_count(totals->checks_failed, "failed, ", "failed, ");
+    print_count(totals->checked_bytes, "byte checked\n", "bytes checked\n");
+}
+
+static void print_section(const struct hrr_report_store *store, size_t section)
+{
+    size_t count = store->sections[section].count;
+    size_t shown = count < FINDINGS_SHOWN ? count : FINDINGS_SHOWN;
+    uint64_t hidden = count - shown + store->sections[section].omitted;
+
+    for (size_t i = 0; i < shown; i++) {
+        printf("  %s: ", hrr_sections[section].label);
+        hrr_print_escaped(stdout, hrr_finding_format(&store->findings[section][i]).text);
+        putchar('\n');
+    }
+    if (hidden > 0)
+        printf("  %s: and %s more\n", hrr_sections[section].label, hrr_number_format(hidden).text);
+}
+
+static void print_timings(const struct hrr_run *run)
+{
+    const struct hrr_report_store *store = run->report->store;
+    double sum = hrr_timings_sort(run);
+
+    if (store->timing_count > 0)
+        printf("  %10s %12s %12s %7s  kernel\n", "count", "total ms", "median ms", "share");
+    for (size_t i = 0; i < store->timing_count; i++) {
+        const struct hrr_stored_timing *row = &store->timings[i];
+
+        printf("  %10" PRIu64 " %12.3f %12.3f %6.1f%%  ", row->count, row->total_ms, row->median_ms,
+               sum > 0 ? 100 * row->total_ms / sum : 0);
+        hrr_print_escaped(stdout, row->kernel);
+        putchar('\n');
+    }
+}
+
+static void print_run(const struct hrr_run *run)
+{
+    const struct hrr_report_store *store = run->report->store;
+    const struct hrr_value *note = hrr_note_next(run->process, "process", NULL);
+
+    hrr_print_escaped(stdout, hrr_value_text(hrr_value_find(note, "program"), "a program"));
+    printf(", process %" PRIu32, hrr_process_info(run->process)->pid);
+    if (hrr_value_find(note, "rank"))
+        printf(", rank %" PRIu64, hrr_note_number(note, "rank"));
+    if (*store->device) {
+        printf(", on HIP %s and ", hrr_release_name(store->runtime_version).text);
+        hrr_print_escaped(stdout, store->device);
+    }
+    putchar('\n');
+    for (size_t section = 0; section < HRR_SECTION_COUNT; section++)
+        print_section(store, section);
+    print_timings(run);
+}
+
+void hrr_summary_print_text(const struct hrr_job *job)
+{
+    struct hrr_totals totals;
+
+    for (size_t i = 0; i < job->run_count; i++) {
+        print_run(&job->runs[i]);
+        if (job->run_count > 1) {
+            totals = hrr_totals_of(&job->runs[i], 1);
+            fputs("  ", stdout);
+            print_verdict(&totals);
+        }
+    }
+    totals = hrr_totals_of(job->runs, job->run_count);
+    print_verdict(&totals);
+}

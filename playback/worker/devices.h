@@ -1,0 +1,8 @@
+/* The GPUs that the loaded runtime offers, beside the recorded ones. */
+#pragma once
+
+#include "playback/call.h"
+#include "playback/report_store.h"
+
+/* Sets the replay's fields about devices. A runtime that finds none gives a count of 0. */
+bool hrr_devices_find(struct hrr_replay *replay, struct hrr_error *error);
