@@ -1,0 +1,116 @@
+#include "common/array.h"
+#include "common/half.h"
+#include "common/hash.h"
+#include "common/number.h"
+#include "common/tolerance.h"
+#include "tests/unit.h"
+
+#include <math.h>
+
+UNIT_TEST(numbers_take_digits_alone)
+{
+    static const char *const bad[] = {"",   "-1",  "+1",  " 1",
+                                      "1 ", "0x1", "101", "18446744073709551617"};
+    uint64_t number;
+
+    assert_true(hrr_number_parse("100", 1, 100, &number, NULL));
+    assert_int_equal(number, 100);
+    for (size_t i = 0; i < HRR_COUNT(bad); i++)
+        assert_false(hrr_number_parse(bad[i], 1, 100, &number, NULL));
+    assert_string_equal(hrr_number_format(999).text, "999");
+    assert_string_equal(hrr_number_format(UINT64_MAX).text, "18,446,744,073,709,551,615");
+}
+
+UNIT_TEST(sizes_are_in_powers_of_1024)
+{
+    static const char *const bad[] = {"", "K", "1.5", "1X", "16E", "1KiBs", "1."};
+    uint64_t bytes;
+
+    assert_true(hrr_size_parse("1.5g", &bytes, NULL));
+    assert_int_equal(bytes, 3U << 29);
+    assert_true(hrr_size_parse("2 MiB", &bytes, NULL));
+    assert_int_equal(bytes, 2U << 20);
+    for (size_t i = 0; i < HRR_COUNT(bad); i++)
+        assert_false(hrr_size_parse(bad[i], &bytes, NULL));
+    assert_string_equal(hrr_size_format(1023).text, "1023 B");
+    assert_string_equal(hrr_size_format((1U << 20) - 1).text, "1.0 MiB");
+    assert_string_equal(hrr_size_format(UINT64_MAX).text, "16.0 EiB");
+}
+
+UNIT_TEST(every_half_has_its_defined_value_and_ties_go_to_even)
+{
+    enum {
+        HALF_INFINITY = 0x7c00
+    };
+
+    for (uint16_t half = 0; half < HALF_INFINITY; half++) {
+        int exponent = half >> 10;
+        float value = exponent ? ldexpf((float)(1024 + (half & 1023)), exponent - 25)
+                               : ldexpf((float)half, -24);
+        float middle = value + ldexpf(1, (exponent ? exponent : 1) - 26);
+
+        assert_true(hrr_half_to_float(half) == value);
+        assert_int_equal(hrr_half_from_float(-value), half | 0x8000);
+        assert_int_equal(hrr_half_from_float(nextafterf(middle, 0)), half);
+        assert_int_equal(hrr_half_from_float(middle), half + (half & 1));
+    }
+    assert_true(isnan(hrr_half_to_float(hrr_half_from_float(NAN))));
+    assert_true(isnan(hrr_bfloat_to_float(hrr_bfloat_from_float(NAN))));
+    assert_int_equal(hrr_bfloat_from_float(1.00390625F), 0x3f80);
+    assert_int_equal(hrr_bfloat_from_float(1.01171875F), 0x3f82);
+}
+
+UNIT_TEST(tolerance_never_passes_a_nan_or_an_infinity_for_a_number)
+{
+    const float expected[] = {100, NAN, INFINITY, 1, 1, 0};
+    const float actual[] = {100.5F, NAN, INFINITY, NAN, INFINITY, 0.5F};
+    struct hrr_comparison comparison;
+    struct hrr_tolerance tolerance;
+
+    assert_true(hrr_tolerance_parse("f32:0.1:0.01", &tolerance, NULL));
+    assert_false(hrr_tolerance_compare(&tolerance, expected, actual, sizeof actual, &comparison));
+    assert_int_equal(comparison.mismatches, 3);
+    assert_int_equal(comparison.tolerated, 1);
+    assert_int_equal(comparison.first_offset, 12);
+    assert_false(hrr_tolerance_compare(&tolerance, "abcde", "abcdf", 5, &comparison));
+    assert_int_equal(comparison.first_offset, 4);
+}
+
+UNIT_TEST(tolerance_is_written_in_full)
+{
+    static const char *const bad[] = {"f32",      "f32:1",     "i8:1:1",
+                                      "f32:-1:0", "f32:nan:0", "f32:1:1:1"};
+    struct hrr_tolerance tolerance;
+
+    for (size_t i = 0; i < HRR_COUNT(bad); i++)
+        assert_false(hrr_tolerance_parse(bad[i], &tolerance, NULL));
+}
+
+UNIT_TEST(hash_is_xxh3_128_however_the_bytes_arrive)
+{
+    static uint8_t bytes[100000];
+    struct hrr_hasher hasher;
+
+    assert_string_equal(hrr_hash_format(hrr_hash_bytes("", 0)).text,
+                        "99aa06d3014798d86001c324468d497f");
+    hrr_hasher_start(&hasher);
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)(i * i >> 3);
+    for (size_t done = 0; done < sizeof bytes; done += 625)
+        hrr_hasher_add(&hasher, bytes + done, 625);
+    assert_true(hrr_hash_equal(hrr_hasher_finish(&hasher), hrr_hash_bytes(bytes, sizeof bytes)));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_take_digits_alone),
+        cmocka_unit_test(sizes_are_in_powers_of_1024),
+        cmocka_unit_test(every_half_has_its_defined_value_and_ties_go_to_even),
+        cmocka_unit_test(tolerance_never_passes_a_nan_or_an_infinity_for_a_number),
+        cmocka_unit_test(tolerance_is_written_in_full),
+        cmocka_unit_test(hash_is_xxh3_128_however_the_bytes_arrive),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

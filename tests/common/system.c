@@ -1,0 +1,86 @@
+#include "common/file.h"
+#include "common/log.h"
+#include "common/probe.h"
+#include "tests/unit.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+UNIT_TEST(probes_stop_at_an_unreadable_page)
+{
+    size_t page = (size_t)getpagesize();
+    char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t length;
+    char copy[8];
+
+    memset(memory, 'x', page);
+    assert_int_equal(mprotect(memory + page, page, PROT_NONE), 0);
+    assert_int_equal(hrr_probe_range(memory, page), HRR_PROBE_READABLE);
+    assert_int_equal(hrr_probe_range(memory, (size_t)1 << 40), HRR_PROBE_UNREADABLE);
+    assert_int_equal(hrr_probe_copy(copy, memory + page - 7, 8), HRR_PROBE_UNREADABLE);
+    assert_int_equal(hrr_probe_string(memory, 2 * page, &length), HRR_PROBE_UNREADABLE);
+    memory[page - 1] = '\0';
+    assert_int_equal(hrr_probe_string(memory, 2 * page, &length), HRR_PROBE_READABLE);
+    assert_int_equal(length, page - 1);
+    munmap(memory, 2 * page);
+}
+
+UNIT_TEST(replacing_a_link_leaves_its_target_alone)
+{
+    char folder[] = "/tmp/hrr-test-XXXXXX";
+    struct hrr_buffer content = {0};
+    struct hrr_error error;
+
+    assert_non_null(mkdtemp(folder));
+    assert_int_equal(chdir(folder), 0);
+    assert_true(hrr_file_replace("target", "old", 3, 0600, NULL));
+    assert_int_equal(symlink("target", "link"), 0);
+    assert_true(hrr_file_replace("link", "new", 3, 0600, NULL));
+    assert_true(hrr_file_read("target", 3, &content, NULL));
+    assert_true(hrr_file_read("link", 6, &content, NULL));
+    assert_string_equal(hrr_buffer_text(&content), "oldnew");
+    assert_false(hrr_file_read("link", 2, &content, &error));
+    assert_int_equal(error.code, HRR_ERROR_LIMIT);
+    assert_false(hrr_file_read("missing", 2, &content, &error));
+    assert_non_null(strstr(error.message, "missing"));
+    hrr_buffer_free(&content);
+    assert_int_equal(unlink("link") | unlink("target") | rmdir(folder), 0);
+}
+
+UNIT_TEST(a_warning_is_one_line_given_once_and_survives_a_closed_pipe)
+{
+    int saved = dup(STDERR_FILENO);
+    char line[64] = "";
+    int ends[2];
+    int kept;
+
+    assert_int_equal(pipe(ends), 0);
+    hrr_log_set_level(HRR_LOG_WARNING);
+    dup2(ends[1], STDERR_FILENO);
+    hrr_warn_once("a\n%d", 1);
+    hrr_warn_once("a\n%d", 1);
+    hrr_log_info("below the level");
+    assert_true(read(ends[0], line, sizeof line - 1) > 0);
+    close(ends[0]);
+    errno = EDOM;
+    hrr_log_error("nobody reads this");
+    kept = errno;
+    dup2(saved, STDERR_FILENO);
+    assert_string_equal(line, "hrr: warning: a\\n1\n");
+    assert_int_equal(kept, EDOM);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(probes_stop_at_an_unreadable_page),
+        cmocka_unit_test(replacing_a_link_leaves_its_target_alone),
+        cmocka_unit_test(a_warning_is_one_line_given_once_and_survives_a_closed_pipe),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
