@@ -48,7 +48,10 @@ real:
   hipDeviceGetStreamPriorityRange:
     traits: [local]
     params: {leastPriority: out machine, greatestPriority: out machine}
-  hipDeviceGetTexture1DLinearMaxWidth: {traits: [local], params: {max_width: out machine}}
+  hipDeviceGetTexture1DLinearMaxWidth:
+    trust_slot: the public header of 6.4.3 gives it the parameters of hipDeviceGetMemPool
+    traits: [local]
+    params: {max_width: out machine}
 
   hipDeviceCanAccessPeer: {traits: [local], params: {canAccessPeer: out machine}}
   hipDeviceGetP2PAttribute: {traits: [local, machine_result], params: {value: out machine}}

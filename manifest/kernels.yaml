@@ -27,7 +27,7 @@ types:
     memSyncDomainMap: when=hipLaunchAttributeMemSyncDomainMap
     memSyncDomain: when=hipLaunchAttributeMemSyncDomain
   hipLaunchAttribute:
-    {pad: omit, union: tag=id, union.val: when=else, union.value: omit}
+    {pad: omit, union.val: tag=id, union.value: omit}
   hipLaunchConfig_t: {attrs: count=numAttrs}
   HIP_LAUNCH_CONFIG: {attrs: count=numAttrs}
   hipLaunchParams: {func: codec=kernel, args: codec=kernel_arguments}

@@ -79,6 +79,10 @@ real:
     effect: allocate
     traits: [pinned]
     params: {ptr: out address role=address, size: role=size}
+  hipExtHostAlloc:
+    effect: allocate
+    traits: [pinned]
+    params: {ptr: out address role=address, size: role=size}
   hipMallocHost:
     effect: allocate
     traits: [pinned]

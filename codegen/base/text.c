@@ -1,0 +1,110 @@
+#include "codegen/base/text.h"
+
+#include "common/file.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#define LETTERS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+bool hrr_text_is(const char *text, const char *other)
+{
+    return text && other && strcmp(text, other) == 0;
+}
+
+bool hrr_text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool hrr_text_ends(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+
+    return length >= strlen(suffix) && hrr_text_is(text + length - strlen(suffix), suffix);
+}
+
+bool hrr_text_is_identifier(const char *text)
+{
+    return strspn(text, LETTERS) > 0 && text[strspn(text, LETTERS "0123456789")] == '\0';
+}
+
+const char *hrr_text_upper(const char *text)
+{
+    char *upper = hrr_pool_copy(text);
+
+    for (char *letter = upper; *letter; letter++) {
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter = (char)(*letter - 'a' + 'A');
+    }
+    return upper;
+}
+
+const char *hrr_text_literal(const char *text)
+{
+    struct hrr_buffer literal = {0};
+
+    if (!text)
+        return "NULL";
+    hrr_buffer_append_byte(&literal, '"');
+    for (const uint8_t *byte = (const uint8_t *)text; *byte; byte++) {
+        /* A question mark could start a trigraph. */
+        if (strchr("\"\\?", *byte))
+            hrr_buffer_printf(&literal, "\\%c", *byte);
+        else if (*byte < ' ' || *byte > '~')
+            hrr_buffer_printf(&literal, "\\%03o", *byte);
+        else
+            hrr_buffer_append_byte(&literal, *byte);
+    }
+    hrr_buffer_append_byte(&literal, '"');
+    return hrr_pool_adopt(&literal);
+}
+
+const char *hrr_text_join(struct hrr_list pieces, const char *separator)
+{
+    struct hrr_buffer text = {0};
+
+    for (size_t i = 0; i < pieces.count; i++) {
+        hrr_buffer_append_text(&text, i ? separator : "");
+        hrr_buffer_append_text(&text, pieces.items[i]);
+    }
+    return hrr_pool_adopt(&text);
+}
+
+const char *hrr_text_read(const char *path, struct hrr_error *error)
+{
+    static const char bom[] = "\xef\xbb\xbf";
+    struct hrr_buffer content = {0};
+    bool read = hrr_file_read(path, HRR_INPUT_LIMIT, &content, error);
+    size_t size = content.size;
+    char *text = hrr_pool_adopt(&content);
+    char *end = text;
+
+    if (!read)
+        return NULL;
+    if (strlen(text) != size) {
+        hrr_fail(error, HRR_ERROR_INVALID, "it holds a NUL byte, so it is not UTF-8 text");
+        return NULL;
+    }
+    for (size_t i = hrr_text_starts(text, bom) ? strlen(bom) : 0; i < size; i++) {
+        if (text[i] != '\r' || text[i + 1] != '\n')
+            *end++ = text[i];
+    }
+    *end = '\0';
+    return text;
+}
+
+struct hrr_list hrr_folder_names(const char *path)
+{
+    struct hrr_index names = {0};
+    DIR *folder = opendir(path);
+    const struct dirent *entry;
+
+    while (folder && (entry = readdir(folder))) {
+        if (entry->d_name[0] != '.')
+            hrr_index_put(&names, entry->d_name, NULL);
+    }
+    if (folder)
+        closedir(folder);
+    return hrr_index_names(&names);
+}

@@ -1,0 +1,26 @@
+/* Names and small text files. */
+#pragma once
+
+#include "codegen/base/pool.h"
+
+#define HRR_INPUT_LIMIT ((size_t)16 << 20)
+
+bool hrr_text_is(const char *text, const char *other);
+bool hrr_text_starts(const char *text, const char *prefix);
+bool hrr_text_ends(const char *text, const char *suffix);
+
+/* Whether it may stand in C as a name. */
+bool hrr_text_is_identifier(const char *text);
+
+const char *hrr_text_upper(const char *text);
+
+/* As a C string literal; "NULL" for NULL. */
+const char *hrr_text_literal(const char *text);
+
+const char *hrr_text_join(struct hrr_list pieces, const char *separator);
+
+/* A file's text with no BOM and with plain line ends. NULL on failure. */
+const char *hrr_text_read(const char *path, struct hrr_error *error);
+
+/* The names of what a folder holds, but for hidden ones, in order. Empty if there is no folder. */
+struct hrr_list hrr_folder_names(const char *path);

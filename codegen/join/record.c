@@ -1,0 +1,156 @@
+/*
+ * Structs and unions. The tables' unions are only those whose arm a tag from outside chooses. Any
+ * other union is a struct whose fields overlap, and one with no name dissolves into its parent.
+ */
+#include "codegen/base/text.h"
+#include "codegen/join/meaning.h"
+
+#include <string.h>
+
+#define CONDITIONS (HRR_FIELD_WHEN | HRR_FIELD_ELSE)
+#define DEEPEST_UNNAMED 8
+
+struct collection {
+    struct hrr_scope *scope;
+    struct hrr_origin origin; /* where a missing annotation belongs */
+    bool lenient;
+    struct hrr_list subjects;
+};
+
+static struct hrr_origin origin_of(const struct hrr_scope *scope,
+                                   const struct hrr_definition *record)
+{
+    const char *outermost = hrr_pool_slice(record->name, strcspn(record->name, "."));
+    const struct hrr_type_entry *entry = hrr_index_get(&scope->entries, outermost);
+
+    return entry ? entry->origin : record->origin;
+}
+
+static bool is_arm(const struct hrr_subject *subject)
+{
+    return (subject->annotation->flags & CONDITIONS) && !subject->annotation->tag;
+}
+
+static bool has_arms(struct hrr_list subjects)
+{
+    for (size_t i = 0; i < subjects.count; i++) {
+        if (is_arm(subjects.items[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Fields that overlap cannot all be recorded: one may hold a pointer where another has a number. */
+static void check_overlap(const struct collection *collection, size_t first, bool is_tagged)
+{
+    const struct hrr_subject *certain = NULL;
+    const struct hrr_subject *fallback = NULL;
+
+    for (size_t i = first; i < collection->subjects.count; i++) {
+        const struct hrr_subject *subject = collection->subjects.items[i];
+        uint16_t flags = subject->annotation->flags;
+
+        if ((flags & HRR_FIELD_ELSE) && fallback)
+            hrr_refuse(&subject->origin, "%s is the default arm already", fallback->label);
+        if (flags & HRR_FIELD_ELSE)
+            fallback = subject;
+        if ((flags & (CONDITIONS | HRR_FIELD_OMIT)) || collection->lenient)
+            continue;
+        if (is_tagged || (certain && certain->offset == subject->offset))
+            hrr_refuse(&subject->origin, "%s is an arm of a union; annotate it with when= or omit",
+                       subject->label);
+        certain = subject;
+    }
+}
+
+static void collect(struct collection *collection, const struct hrr_definition *record,
+                    uint32_t offset, unsigned depth)
+{
+    const struct hrr_scope *scope = collection->scope;
+    size_t first = collection->subjects.count;
+
+    for (size_t i = 0; i < record->members.count; i++) {
+        const struct hrr_member *member = record->members.items[i];
+        const char *path = hrr_pool_printf("%s.%s", record->name, member->name);
+        const struct hrr_annotation *annotation = hrr_index_get(&scope->annotations, path);
+        const struct hrr_definition *inner = hrr_model_definition(scope->model, member->type);
+        bool omitted = annotation && (annotation->flags & HRR_FIELD_OMIT);
+        struct hrr_subject *subject =
+            hrr_subject_create(member->name, hrr_pool_printf("field '%s'", path), member->type,
+                               annotation, collection->origin);
+
+        subject->offset = offset + (uint32_t)member->value;
+        subject->lenient = collection->lenient;
+        if (member->is_bit_field && !omitted && !collection->lenient)
+            hrr_refuse(&subject->origin, "%s is a bit-field; annotate it with omit",
+                       subject->label);
+        if (member->is_bit_field || (omitted && depth > 0))
+            continue;
+        if (hrr_member_is_unnamed(member) && !annotation && hrr_definition_has_fields(inner) &&
+            depth < DEEPEST_UNNAMED)
+            collect(collection, inner, subject->offset, depth + 1);
+        else
+            hrr_list_add(&collection->subjects, subject);
+    }
+    if (record->kind == HRR_DEFINITION_UNION)
+        check_overlap(collection, first, depth == 0 && has_arms(collection->subjects));
+}
+
+const struct hrr_type *hrr_meaning_of_record(struct hrr_scope *scope,
+                                             const struct hrr_definition *record,
+                                             const struct hrr_subject *user)
+{
+    static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
+    struct hrr_index *known = &scope->known[user->lenient];
+    struct hrr_type *type = hrr_index_get(known, record->name);
+    struct collection collection = {scope, origin_of(scope, record), user->lenient, {0}};
+
+    if (type == &unfinished)
+        hrr_refuse(&user->origin, "%s contains itself; annotate it with opaque or omit",
+                   user->label);
+    if (type)
+        return type;
+    hrr_index_put(known, record->name, &unfinished);
+    collect(&collection, record, 0, 0);
+    type = hrr_meaning_of_fields(scope, collection.subjects,
+                                 record->kind == HRR_DEFINITION_UNION &&
+                                     has_arms(collection.subjects));
+    type->name = record->name;
+    type->size = record->size;
+    hrr_index_put(known, record->name, type);
+    return type;
+}
+
+const struct hrr_type *hrr_meaning_of_variant(struct hrr_scope *scope,
+                                              const struct hrr_type_entry *variant, bool lenient)
+{
+    static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
+    struct hrr_index *known = &scope->known[lenient];
+    struct hrr_type *type = hrr_index_get(known, variant->name);
+    struct collection collection = {scope, variant->origin, lenient, {0}};
+    struct hrr_list names = hrr_index_names(&variant->fields);
+
+    if (type == &unfinished)
+        hrr_refuse(&variant->origin, "the variant contains itself");
+    if (type)
+        return type;
+    hrr_index_put(known, variant->name, &unfinished);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const struct hrr_annotation *arm = hrr_index_get(&variant->fields, name);
+
+        if (arm->as)
+            hrr_list_add(&collection.subjects,
+                         hrr_subject_create(name, hrr_pool_printf("arm '%s'", name), arm->as, arm,
+                                            variant->origin));
+    }
+    check_overlap(&collection, 0, true);
+    type = hrr_meaning_of_fields(scope, collection.subjects, true);
+    type->name = variant->name;
+    for (uint32_t i = 0; i < type->length; i++) {
+        if (type->fields[i].type->size > type->size)
+            type->size = type->fields[i].type->size;
+    }
+    hrr_index_put(known, variant->name, type);
+    return type;
+}
