@@ -40,14 +40,3 @@ int64_t hrr_tag_for(const struct hrr_slot *slot, int64_t outer)
 {
     return slot->field->tag_from ? hrr_slot_tag(slot) : outer;
 }
-
-const struct hrr_field *hrr_arm_for(const struct hrr_type *type, void *memory, int64_t tag)
-{
-    for (size_t i = 0; i < type->length; i++) {
-        struct hrr_slot slot = hrr_slot_of(type, memory, &type->fields[i]);
-
-        if (slot.field->tag_from)
-            return hrr_union_arm(type, hrr_slot_tag(&slot));
-    }
-    return hrr_union_arm(type, tag);
-}

@@ -15,9 +15,6 @@ bool hrr_enumerator_for(const struct hrr_replay_call *call, const struct hrr_typ
 /* The tag that chooses the arm of a union in or behind `slot`; `outer` if the slot names none. */
 int64_t hrr_tag_for(const struct hrr_slot *slot, int64_t outer);
 
-/* The arm of the union at `memory`, which may hold its own tag, or NULL. */
-const struct hrr_field *hrr_arm_for(const struct hrr_type *type, void *memory, int64_t tag);
-
 static inline bool hrr_is_recorded(const struct hrr_value *value)
 {
     return value && value->kind != HRR_VALUE_ABSENT;

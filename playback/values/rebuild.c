@@ -215,8 +215,7 @@ static bool rebuild_record(const struct place *place, const struct hrr_value *va
     if (!check_lost_fields(place, value) ||
         !rebuild_fields(place->call, place->type, place->memory, place->tag, value))
         return false;
-    if (place->type->shape == HRR_SHAPE_UNION &&
-        !hrr_arm_for(place->type, place->memory, place->tag))
+    if (place->type->shape == HRR_SHAPE_UNION && !hrr_union_arm(place->type, place->tag))
         return hrr_replay_refuse(place->call, "the manifest does not know this kind of %s",
                                  place->slot->field->name);
     return true;
