@@ -21,11 +21,14 @@ extern "C" {
 #define HRR_FORMAT_VERSION 1
 
 /* Beyond these, reading fails with HRR_ERROR_LIMIT. */
-#define HRR_LIMIT_RECORD_SIZE (64U << 20) /* bytes in one entry, return or note */
-#define HRR_LIMIT_VALUES (4U << 20)       /* values in one call, or in all of a process's notes */
-#define HRR_LIMIT_DEPTH 32U               /* lists and records inside one another */
-#define HRR_LIMIT_THREADS (1U << 24)      /* of one process, over its life */
-#define HRR_LIMIT_LIVE_THREADS (1U << 16) /* of one process, at one time */
+#define HRR_LIMIT_RECORD_SIZE (64U << 20)  /* bytes in one entry, return or note */
+#define HRR_LIMIT_VALUES (4U << 20)        /* values in one call, or in all of a process's notes */
+#define HRR_LIMIT_NOTES_SIZE (512U << 20)  /* bytes in all of a process's notes */
+#define HRR_LIMIT_READER_MEMORY (1U << 30) /* bytes in the next call of every thread together */
+#define HRR_LIMIT_UNPACKED_SIZE (UINT64_C(1) << 44) /* bytes in all the files of a pack */
+#define HRR_LIMIT_DEPTH 32U                         /* lists and records inside one another */
+#define HRR_LIMIT_THREADS (1U << 24)                /* of one process, over its life */
+#define HRR_LIMIT_LIVE_THREADS (1U << 16)           /* of one process, at one time */
 #define HRR_LIMIT_PROCESSES (1U << 16)
 
 struct hrr_archive;

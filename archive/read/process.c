@@ -1,0 +1,173 @@
+#include "archive/read/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool hrr_part_open(struct hrr_part *part, const struct hrr_archive *archive, size_t index,
+                   struct hrr_error *error)
+{
+    *part = (struct hrr_part){.archive = archive, .index = index, .folder = -1};
+    if (index >= archive->info.process_count)
+        return hrr_fail(error, HRR_ERROR_NOT_FOUND, "%s has no process %zu", archive->path, index);
+    if (archive->pack)
+        return true;
+    part->folder = hrr_disk_open_folder(archive->folder, archive->parts.items[index]);
+    if (part->folder < 0 && (errno == ENOTDIR || errno == ELOOP))
+        return hrr_fail(error, HRR_ERROR_INVALID, "%s/%s is not a folder", archive->path,
+                        archive->parts.items[index]);
+    return part->folder >= 0 ||
+           hrr_fail_errno(error, "cannot open %s/%s", archive->path, archive->parts.items[index]);
+}
+
+bool hrr_part_read_status(const struct hrr_part *part, struct hrr_status_file *state,
+                          struct hrr_error *error)
+{
+    struct hrr_source source;
+
+    if (!hrr_source_open(&source, part, HRR_SOURCE_STATUS, error))
+        return false;
+    if (source.size < HRR_STATUS_FILE_SIZE)
+        return hrr_source_fail(&source, source.size, HRR_ERROR_INVALID, error, "it is cut off");
+    /* A live writer may be in the middle of rewriting it. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        if (!hrr_source_read(&source, 0, state, HRR_STATUS_FILE_SIZE, error))
+            return false;
+        if (!hrr_status_is_intact(&state->status))
+            continue;
+        return state->status.lane_count <= HRR_LIMIT_LIVE_THREADS ||
+               hrr_source_fail(&source, offsetof(struct hrr_status, lane_count), HRR_ERROR_LIMIT,
+                               error, "it has more than %u threads at once",
+                               HRR_LIMIT_LIVE_THREADS);
+    }
+    return hrr_source_fail(&source, 0, HRR_ERROR_INVALID, error, "wrong checksum");
+}
+
+/* Goes on past `problem` if it is damage and the archive is being salvaged. */
+static bool overlook(struct hrr_process *process, const struct hrr_error *problem,
+                     struct hrr_error *error)
+{
+    if (!(process->part.archive->flags & HRR_OPEN_SALVAGE) || problem->code != HRR_ERROR_INVALID)
+        return hrr_fail(error, problem->code, "%s", problem->message);
+    if (!process->info.damage) {
+        process->damage = *problem;
+        process->info.damage = process->damage.message;
+    }
+    process->cut = true;
+    return true;
+}
+
+static bool is_live(const struct hrr_part *part)
+{
+    int descriptor = part->folder < 0 ? -1 : hrr_disk_open(part->folder, HRR_FILE_STATUS, O_RDONLY);
+    bool live = descriptor >= 0 && hrr_disk_is_locked(descriptor);
+
+    hrr_disk_close(descriptor);
+    return live;
+}
+
+static bool load_ending(struct hrr_process *process, struct hrr_error *error)
+{
+    struct hrr_status_ending *ending = &process->state.ending;
+    const struct hrr_source source = {.part = &process->part, .file = HRR_SOURCE_STATUS};
+    struct hrr_error problem;
+
+    if (hrr_is_sealed(ending, sizeof *ending) && ending->ending <= HRR_ENDING_SIGNALLED &&
+        ending->code <= UINT8_MAX) {
+        process->info.ending = (enum hrr_ending)ending->ending;
+        process->info.ending_code = (int)ending->code;
+        return true;
+    }
+    *ending = (struct hrr_status_ending){0};
+    hrr_seal(ending, sizeof *ending);
+    hrr_source_fail(&source, sizeof(struct hrr_status), HRR_ERROR_INVALID, &problem,
+                    "wrong checksum");
+    return overlook(process, &problem, error);
+}
+
+static bool open_source(struct hrr_process *process, struct hrr_source *source, uint32_t file,
+                        struct hrr_error *error)
+{
+    struct hrr_error problem;
+
+    return hrr_source_open(source, &process->part, file, &problem) ||
+           overlook(process, &problem, error);
+}
+
+/* Calls first, then what they refer to, so that a live process gives a consistent picture. */
+static bool open_sources(struct hrr_process *process, struct hrr_error *error)
+{
+    process->lane_count = process->state.status.lane_count;
+    process->lanes = calloc(process->lane_count + 1, sizeof *process->lanes);
+    if (!process->lanes)
+        return hrr_fail_memory(error);
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        if (!open_source(process, &process->lanes[i], HRR_SOURCE_FIRST_LANE + i, error))
+            return false;
+        process->info.call_bytes += process->lanes[i].size;
+    }
+    if (!open_source(process, &process->notes_source, HRR_SOURCE_NOTES, error) ||
+        !open_source(process, &process->payloads, HRR_SOURCE_PAYLOADS, error))
+        return false;
+    hrr_source_hold(&process->payloads);
+    process->info.note_bytes = process->notes_source.size;
+    process->info.payload_bytes = process->payloads.size;
+    return true;
+}
+
+static bool load(struct hrr_process *process, struct hrr_error *error)
+{
+    const struct hrr_status *status = &process->state.status;
+    struct hrr_process_info *info = &process->info;
+    struct hrr_error problem;
+
+    info->live = is_live(&process->part);
+    if (!hrr_part_read_status(&process->part, &process->state, error) ||
+        !load_ending(process, error) || !open_sources(process, error))
+        return false;
+    if (!hrr_process_load_notes(process, &problem) && !overlook(process, &problem, error))
+        return false;
+    process->cut |= (status->flags & HRR_STATUS_CUT) != 0;
+    info->pid = status->pid;
+    info->start_ns = status->start_ns;
+    info->stop_reason = status->flags & HRR_STATUS_STOPPED ? status->stop_reason : NULL;
+    info->complete = (status->flags & HRR_STATUS_FINISHED) && !info->stop_reason && !process->cut;
+    info->api_count = (uint32_t)process->schema.function_count;
+    info->api_names = process->schema.function_names;
+    return true;
+}
+
+struct hrr_process *hrr_process_open(const struct hrr_archive *archive, size_t index,
+                                     struct hrr_error *error)
+{
+    struct hrr_process *process = calloc(1, sizeof *process);
+
+    if (!process) {
+        hrr_fail_memory(error);
+        return NULL;
+    }
+    if (hrr_part_open(&process->part, archive, index, error) && load(process, error))
+        return process;
+    hrr_process_close(process);
+    return NULL;
+}
+
+void hrr_process_close(struct hrr_process *process)
+{
+    if (!process)
+        return;
+    hrr_source_close(&process->payloads);
+    hrr_disk_close(process->part.folder);
+    hrr_decoder_free(&process->decoder);
+    hrr_schema_free(&process->schema);
+    free(process->note_keys);
+    free(process->notes);
+    free(process->lanes);
+    free(process);
+}
+
+const struct hrr_process_info *hrr_process_info(const struct hrr_process *process)
+{
+    return &process->info;
+}

@@ -1,0 +1,51 @@
+/* The names that an archive gives its own functions, fields and enumerators. */
+#pragma once
+
+#include "archive/format.h"
+#include "common/arena.h"
+
+struct hrr_schema_member {
+    const char *name;
+    int64_t number; /* an enumerator's value, or the number of a field's type */
+};
+
+struct hrr_schema_type {
+    enum hrr_type_kind kind;
+    const char *name;                  /* NULL if it has none */
+    struct hrr_schema_member *members; /* enumerators are sorted by value */
+    size_t member_count;
+};
+
+struct hrr_schema_function {
+    struct hrr_schema_type parameters; /* named after the function */
+    int64_t result_type;
+};
+
+struct hrr_schema {
+    struct hrr_schema_type *types;
+    size_t type_count, type_capacity;
+    struct hrr_schema_function *functions;
+    const char **function_names;
+    size_t function_count, function_capacity, name_capacity;
+    struct hrr_arena arena;
+};
+
+/*
+ * Each takes the values of one record, whose text must outlive the schema. They fail with
+ * HRR_ERROR_INVALID and a cause, for the caller to place.
+ */
+bool hrr_schema_add_type(struct hrr_schema *schema, const struct hrr_value *list,
+                         struct hrr_error *error);
+bool hrr_schema_add_function(struct hrr_schema *schema, const struct hrr_value *list,
+                             struct hrr_error *error);
+void hrr_schema_free(struct hrr_schema *schema);
+
+/* Types count from 1. NULL for any other number. */
+static inline const struct hrr_schema_type *hrr_schema_type(const struct hrr_schema *schema,
+                                                            int64_t number)
+{
+    return number > 0 && (uint64_t)number <= schema->type_count ? &schema->types[number - 1] : NULL;
+}
+
+/* The first name that an enum gives to `value`, or NULL. */
+const char *hrr_schema_enumerator(const struct hrr_schema_type *type, int64_t value);
