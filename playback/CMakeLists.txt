@@ -1,0 +1,11 @@
+find_library(HRR_JANSSON_LIBRARY libjansson.a REQUIRED)
+
+# What the supervisor and its workers share.
+add_library(hrr_playback STATIC options.c position.c ranks.c report.c shared_memory.c)
+target_link_libraries(hrr_playback PUBLIC hrr_api hrr_archive hrr_code_object hrr_demangle
+                                          ${CMAKE_DL_LIBS})
+
+file(GLOB supervisor CONFIGURE_DEPENDS supervisor/*.c)
+hrr_command(hrr-replay ${supervisor})
+target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
+
