@@ -19,6 +19,7 @@
 struct hrr_encoder;
 struct hrr_capture_kernel;
 struct hrr_capture_thread;
+struct hrr_module;
 struct hrr_writer;
 
 struct hrr_capture_call {
@@ -38,6 +39,8 @@ struct hrr_capture_call {
     void *memory_state;
     /* Why this one call cannot be replayed, or NULL. Must outlive the call. */
     const char *unreplayable;
+    /* What the call's image became, until the runtime gives it a handle; else NULL. */
+    struct hrr_module *module;
     struct hrr_capture_thread *thread;
 };
 

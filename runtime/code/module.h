@@ -1,0 +1,27 @@
+/* Notes modules, and stores the code that the used devices would load. Needs the registry's lock. */
+#pragma once
+
+#include "common/code_object/image.h"
+#include "runtime/code/registry.h"
+
+/* Notes a known module if need be, with its code for devices that have come into use since. */
+void hrr_module_use(struct hrr_module *module);
+
+/* Notes a module for an image that a call passes in, with its code for `device`. */
+void hrr_module_store_image(struct hrr_module *module, struct hrr_image *image, int device);
+
+/* Notes a module whose one code object is these bytes, whatever they are. */
+void hrr_module_store_bytes(struct hrr_module *module, const void *data, size_t size, int device);
+
+/* Says why an image is not stored, given the error from opening or reading it. */
+void hrr_module_reject(const struct hrr_error *error);
+
+/* NULL if no stored code describes the kernel. */
+const struct hrr_kernel_metadata *hrr_module_describe(const struct hrr_module *module,
+                                                      const char *kernel);
+
+/* Frees what a module holds; and that, with the module itself. */
+void hrr_module_clear(struct hrr_module *module);
+void hrr_module_free(struct hrr_module *module);
+
+void hrr_module_after_fork(void);

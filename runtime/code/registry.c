@@ -1,0 +1,109 @@
+#include "runtime/code/registry.h"
+
+#include "common/map.h"
+#include "runtime/code/kernel.h"
+#include "runtime/code/module.h"
+#include "runtime/code/variable.h"
+#include "runtime/lock.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static struct hrr_lock lock = HRR_LOCK_INIT;
+static struct hrr_map modules;
+static struct hrr_map symbols;
+static _Atomic uint64_t generation = 1;
+
+void hrr_registry_lock(void)
+{
+    hrr_lock(&lock);
+}
+
+void hrr_registry_unlock(void)
+{
+    hrr_unlock(&lock);
+}
+
+uint64_t hrr_registry_generation(void)
+{
+    return generation;
+}
+
+static void forget_notes(struct hrr_module *module)
+{
+    if (!module->id)
+        return;
+    module->id = 0;
+    module->devices_covered = 0;
+    module->code_objects = NULL;
+    for (struct hrr_symbol *symbol = module->symbols; symbol; symbol = symbol->next)
+        symbol->kernel = NULL;
+}
+
+void hrr_registry_after_fork(void)
+{
+    for (struct hrr_map_entry *entry = hrr_map_next(&modules, NULL); entry;
+         entry = hrr_map_next(&modules, entry))
+        forget_notes(entry->pointer);
+    hrr_module_after_fork();
+    hrr_kernel_after_fork();
+    hrr_variable_after_fork();
+    generation++;
+    hrr_unlock(&lock);
+}
+
+struct hrr_module *hrr_registry_find_module(const void *handle)
+{
+    return hrr_map_get(&modules, (uintptr_t)handle);
+}
+
+struct hrr_symbol *hrr_registry_find_symbol(const void *handle)
+{
+    return hrr_map_get(&symbols, (uintptr_t)handle);
+}
+
+void hrr_registry_remove_module(const void *handle)
+{
+    struct hrr_module *module = hrr_registry_find_module(handle);
+
+    if (!module)
+        return;
+    hrr_map_remove(&modules, (uintptr_t)handle);
+    for (struct hrr_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+        hrr_map_remove(&symbols, (uintptr_t)symbol->handle);
+        if (symbol->kind == HRR_SYMBOL_MANAGED && symbol->variable)
+            hrr_variable_retire(symbol->variable);
+    }
+    generation++;
+    hrr_module_free(module);
+}
+
+void hrr_registry_add_module(const void *handle, struct hrr_module *module)
+{
+    hrr_registry_remove_module(handle);
+    if (!module || !hrr_map_put(&modules, (uintptr_t)handle, module)) {
+        hrr_module_free(module);
+        hrr_capture_out_of_memory();
+    }
+}
+
+void hrr_registry_add_symbol(const struct hrr_symbol *symbol)
+{
+    struct hrr_module *module = symbol->module;
+
+    /* Many modules register one inline kernel's stub. The runtime keeps the first too. */
+    if (hrr_registry_find_symbol(symbol->handle))
+        return;
+
+    struct hrr_symbol *copy = hrr_arena_alloc(&module->arena, sizeof *copy);
+    struct hrr_variable_details *details =
+        symbol->details ? hrr_arena_copy(&module->arena, symbol->details, sizeof *details) : NULL;
+    if (module->arena.failed || !hrr_map_put(&symbols, (uintptr_t)symbol->handle, copy)) {
+        hrr_capture_out_of_memory();
+        return;
+    }
+    *copy = *symbol;
+    copy->details = details;
+    copy->next = module->symbols;
+    module->symbols = copy;
+}

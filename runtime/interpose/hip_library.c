@@ -1,0 +1,142 @@
+#include "runtime/interpose/hip_library.h"
+
+#include "api/lookup.h"
+#include "common/log.h"
+#include "generated/hrr_capture.h"
+#include "runtime/call.h"
+#include "runtime/interpose/libraries.h"
+#include "runtime/interpose/loader.h"
+#include "runtime/interpose/survey.h"
+#include "runtime/settings.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+hrr_entry_point *_Atomic hrr_hip_functions[HRR_API_COUNT];
+
+static pthread_mutex_t choosing = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_chosen;
+static struct hrr_library chosen;
+static size_t unknown_count;
+
+struct search {
+    const void *address;
+    struct hrr_library library;
+    bool found;
+};
+
+static bool keep_searching(const struct hrr_library *library, void *context)
+{
+    struct search *search = context;
+
+    search->library = *library;
+    search->found = hrr_library_is_hip(library) &&
+                    (!search->address || hrr_library_holds(library, search->address));
+    return !search->found;
+}
+
+static void bind_functions(const struct hrr_symbols *symbols)
+{
+    for (size_t i = 0; i < symbols->count; i++) {
+        const char *name = hrr_symbols_export(symbols, i);
+
+        if (!name || !hrr_symbol_looks_like_hip(name))
+            continue;
+        int api = hrr_function_find(name);
+        if (api >= 0) {
+            hrr_hip_functions[api] = (hrr_entry_point *)hrr_symbols_address(symbols, i);
+        } else {
+            hrr_log_debug("the runtime exports %s, which this build of hrr does not know", name);
+            unknown_count++;
+        }
+    }
+}
+
+bool hrr_hip_find(const void *address)
+{
+    struct search search = {.address = address};
+
+    if (is_chosen)
+        return true;
+    hrr_libraries_visit(keep_searching, &search);
+    if (!search.found)
+        return false;
+    /* Reading them hides the variable that would start the runtime's own recorder. */
+    hrr_settings();
+    /* Outside our lock: a constructor, which holds the loader's, may be waiting for ours. */
+    hrr_loader_next()->open(search.library.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+
+    pthread_mutex_lock(&choosing);
+    if (!is_chosen) {
+        chosen = search.library;
+        bind_functions(&chosen.symbols);
+        is_chosen = true;
+    }
+    pthread_mutex_unlock(&choosing);
+    return true;
+}
+
+bool hrr_hip_holds(const void *address)
+{
+    return is_chosen && hrr_library_holds(&chosen, address);
+}
+
+bool hrr_hip_exports_any_unknown(void)
+{
+    return is_chosen && unknown_count > 0;
+}
+
+bool hrr_hip_exports_unknown(const char *name)
+{
+    if (!hrr_hip_exports_any_unknown() || !hrr_symbol_looks_like_hip(name) ||
+        hrr_function_find(name) >= 0)
+        return false;
+    for (size_t i = 0; i < chosen.symbols.count; i++) {
+        const char *export = hrr_symbols_export(&chosen.symbols, i);
+
+        if (export && strcmp(export, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+hrr_entry_point *hrr_hip_substitute(unsigned api)
+{
+    return (hrr_entry_point *)hrr_loader_next()->symbol(RTLD_NEXT, hrr_functions[api].name);
+}
+
+/* By address, since hipGetProcAddress may answer with a function of another name. */
+static int function_at(const char *name, const void *address)
+{
+    int named = hrr_function_find(name);
+
+    /* The two symbols of a mangled function may have different addresses. */
+    if (named >= 0 && (hrr_functions[named].mangled || (void *)hrr_hip_functions[named] == address))
+        return named;
+    for (int api = 0; api < HRR_API_COUNT; api++) {
+        if ((void *)hrr_hip_functions[api] == address)
+            return api;
+    }
+    return -1;
+}
+
+void *hrr_hip_redirect(const char *name, void *address)
+{
+    struct search search = {.address = address};
+
+    if (!address)
+        return NULL;
+    if (hrr_hip_find(address) && hrr_hip_holds(address)) {
+        int api = function_at(name, address);
+
+        if (api >= 0)
+            return (void *)hrr_capture_shims[api];
+        hrr_survey_report_unknown(name);
+    } else {
+        hrr_libraries_visit(keep_searching, &search);
+        if (search.found)
+            hrr_survey_report_second_copy();
+    }
+    return address;
+}

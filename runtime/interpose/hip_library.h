@@ -1,0 +1,38 @@
+/* The one copy of the HIP runtime that this process's calls are forwarded to. */
+#pragma once
+
+#include "generated/hrr_api.h"
+
+#include <stdatomic.h>
+
+typedef void hrr_entry_point(void);
+
+extern hrr_entry_point *_Atomic hrr_hip_functions[HRR_API_COUNT];
+
+/* NULL until the runtime is found, and if it lacks the function. */
+static inline hrr_entry_point *hrr_hip_function(unsigned api)
+{
+    return hrr_hip_functions[api];
+}
+
+/*
+ * Unless one is chosen already, chooses the copy that holds `address`, or for NULL the first that
+ * is loaded, and keeps it loaded. Returns whether there is a chosen one.
+ */
+bool hrr_hip_find(const void *address);
+
+/* Whether an address lies in the chosen copy. */
+bool hrr_hip_holds(const void *address);
+
+/* Whether the chosen copy exports a function of this name for which we have no shim. */
+bool hrr_hip_exports_unknown(const char *name);
+bool hrr_hip_exports_any_unknown(void);
+
+/* The function of that name in a library that is not HIP, which our shim hides. Or NULL. */
+hrr_entry_point *hrr_hip_substitute(unsigned api);
+
+/*
+ * What to give a program that has looked up `name` and found `address`: our shim if it is one of
+ * the runtime's functions. Anything of HIP's that we cannot stand in for is reported.
+ */
+void *hrr_hip_redirect(const char *name, void *address);

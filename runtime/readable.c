@@ -1,0 +1,94 @@
+#include "runtime/readable.h"
+
+#include "common/probe.h"
+#include "runtime/thread.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    PAGE = 4096,
+    KERNEL_SIGSET_SIZE = 8,
+    NO_SUCH_OPERATION = -1,
+    /* Above this, one probe of many pages is cheaper than a probe of each. */
+    FEW_PAGES = 16,
+};
+
+/* From our own frame up, the stack is in use. A program with fibers may be on another stack. */
+static bool is_on_stack(const struct hrr_capture_thread *thread, uintptr_t start, uintptr_t end)
+{
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+
+    return thread->stack_bottom <= frame && frame <= start && end <= thread->stack_top;
+}
+
+/*
+ * The kernel copies the mask in before it rejects the operation, and so changes nothing. Unlike
+ * process_vm_readv, this reads a driver's mappings too, and sandboxes allow it.
+ */
+static bool kernel_can_read(uintptr_t page)
+{
+    return page != 0 && (syscall(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * PAGE, NULL,
+                                 KERNEL_SIGSET_SIZE) == 0 ||
+                         errno != EFAULT);
+}
+
+static bool page_is_readable(struct hrr_capture_thread *thread, uintptr_t page)
+{
+    for (size_t i = 0; i < thread->proven_count && i < HRR_PROVEN_PAGES; i++) {
+        if (thread->proven[i] == page)
+            return true;
+    }
+    if (!kernel_can_read(page))
+        return false;
+    thread->proven[thread->proven_count++ % HRR_PROVEN_PAGES] = page;
+    return true;
+}
+
+bool hrr_capture_readable(const void *memory, size_t size)
+{
+    struct hrr_capture_thread *thread = &hrr_this_thread;
+    uintptr_t start = (uintptr_t)memory;
+    uintptr_t end = start + size;
+
+    if (end < start)
+        return false;
+    if (size == 0 || is_on_stack(thread, start, end))
+        return true;
+    if (size > FEW_PAGES * PAGE && hrr_probe_range(memory, size) == HRR_PROBE_READABLE)
+        return true;
+    for (uintptr_t page = start / PAGE; page <= (end - 1) / PAGE; page++) {
+        if (!page_is_readable(thread, page))
+            return false;
+    }
+    return true;
+}
+
+bool hrr_capture_read(void *to, const void *from, size_t size)
+{
+    if (!hrr_capture_readable(from, size))
+        return false;
+    if (size)
+        memcpy(to, from, size);
+    return true;
+}
+
+bool hrr_readable_string(const char *text, size_t limit, size_t *length)
+{
+    for (*length = 0; *length < limit;) {
+        const char *next = text + *length;
+        size_t room = PAGE - (uintptr_t)next % PAGE;
+
+        if (room > limit - *length)
+            room = limit - *length;
+        if (!hrr_capture_readable(next, 1))
+            return false;
+        size_t found = strnlen(next, room);
+        *length += found;
+        if (found < room)
+            break;
+    }
+    return true;
+}

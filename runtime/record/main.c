@@ -1,0 +1,216 @@
+/* hrr-record: runs a program with the capture library preloaded, and stores how it ended. */
+#include "archive/writer.h"
+#include "common/cli.h"
+#include "common/install_tree.h"
+#include "common/log.h"
+#include "common/number.h"
+#include "common/preload.h"
+#include "runtime/job.h"
+#include "runtime/record/child.h"
+#include "runtime/record/program.h"
+#include "runtime/settings.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+
+static const char help[] =
+    "Usage: hrr-record -o ARCHIVE [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs a program, records its HIP calls and their data, and exits as the program did.\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output ARCHIVE  the folder to create\n"
+    "  -f, --force           replace the archive of an earlier run\n"
+    "  --append              add to an archive that exists\n"
+    "  --max-size SIZE       stop recording when the archive reaches SIZE, such as 20G\n"
+    "  --ranks LIST          record only these ranks of a parallel job, such as 0,2-5\n"
+    "  --fill BYTE           fill new device memory with BYTE, here and at replay\n"
+    "  --keep-debug-info     store code objects with their debug sections\n"
+    "  -h, --help            show this help\n"
+    "  --version             show the version\n"
+    "\n"
+    "Example:\n"
+    "  hrr-record -o run.hrr ./app --steps 10\n"
+    "  mpirun -n 4 hrr-record -o job.hrr ./app\n";
+
+enum {
+    OPTION_APPEND = 256,
+    OPTION_MAX_SIZE,
+    OPTION_RANKS,
+    OPTION_FILL,
+    OPTION_KEEP_DEBUG_INFO,
+};
+
+static const struct option long_options[] = {
+    {"output", required_argument, NULL, 'o'},
+    {"force", no_argument, NULL, 'f'},
+    {"append", no_argument, NULL, OPTION_APPEND},
+    {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
+    {"ranks", required_argument, NULL, OPTION_RANKS},
+    {"fill", required_argument, NULL, OPTION_FILL},
+    {"keep-debug-info", no_argument, NULL, OPTION_KEEP_DEBUG_INFO},
+    {0},
+};
+
+struct options {
+    const char *output;
+    bool force;
+    bool append;
+    /* As the library reads them; NULL if not given. */
+    const char *max_size;
+    const char *ranks;
+    const char *fill;
+    const char *keep_debug_info;
+    char fill_text[4];
+};
+
+static bool take_fill(struct options *options, const char *text, struct hrr_error *error)
+{
+    char *end = NULL;
+    bool is_hexadecimal = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+    unsigned long byte = strtoul(text, &end, is_hexadecimal ? 16 : 10);
+
+    if (text[0] < '0' || text[0] > '9' || *end || byte > UINT8_MAX)
+        return hrr_fail(error, HRR_ERROR_INVALID, "'%s' is not a byte, such as 0 or 0xcd", text);
+    snprintf(options->fill_text, sizeof options->fill_text, "%lu", byte);
+    options->fill = options->fill_text;
+    return true;
+}
+
+static bool take_max_size(struct options *options, const char *text, struct hrr_error *error)
+{
+    uint64_t size = 0;
+
+    options->max_size = text;
+    return hrr_size_parse(text, &size, error) &&
+           (size > 0 || hrr_fail(error, HRR_ERROR_INVALID, "nothing fits in 0 bytes"));
+}
+
+static bool take_option(struct options *options, int option, struct hrr_error *error)
+{
+    switch (option) {
+    case 'o':
+        options->output = optarg;
+        return true;
+    case 'f':
+        options->force = true;
+        return true;
+    case OPTION_APPEND:
+        options->append = true;
+        return true;
+    case OPTION_MAX_SIZE:
+        return take_max_size(options, optarg, error) || hrr_fail_within(error, "--max-size");
+    case OPTION_RANKS:
+        options->ranks = optarg;
+        return hrr_ranks_check(optarg, error) || hrr_fail_within(error, "--ranks");
+    case OPTION_FILL:
+        return take_fill(options, optarg, error) || hrr_fail_within(error, "--fill");
+    default:
+        options->keep_debug_info = "1";
+        return true;
+    }
+}
+
+static bool set_variable(const char *name, const char *value, struct hrr_error *error)
+{
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 || hrr_fail_memory(error);
+}
+
+static bool preload_library(struct hrr_error *error)
+{
+    char *library = hrr_private_path("libhrr-capture.so", error);
+    bool added = library && hrr_preload_add(library, error);
+
+    free(library);
+    return added;
+}
+
+static bool export_settings(const struct options *options, const char *folder, uint64_t run,
+                            struct hrr_error *error)
+{
+    char recording[PATH_MAX + 32];
+
+    snprintf(recording, sizeof recording, "%" PRIx64 ":%s", run, folder);
+    return set_variable(HRR_ENV_RECORDING, recording, error) &&
+           set_variable(HRR_ENV_OUTPUT, NULL, error) &&
+           set_variable(HRR_ENV_MAX_SIZE, options->max_size, error) &&
+           set_variable(HRR_ENV_RANKS, options->ranks, error) &&
+           set_variable(HRR_ENV_FILL, options->fill, error) &&
+           set_variable(HRR_ENV_KEEP_DEBUG_INFO, options->keep_debug_info, error);
+}
+
+static bool create_folder(const struct options *options, const struct hrr_job *job, char *folder,
+                          struct hrr_error *error)
+{
+    enum hrr_if_exists if_exists = options->force    ? HRR_EXISTING_REPLACE
+                                   : options->append ? HRR_EXISTING_JOIN
+                                                     : HRR_EXISTING_REFUSE;
+
+    /* Absolute, since the program may change its folder before it calls HIP. */
+    return hrr_folder_create(options->output, job->name[0] ? job->name : NULL, if_exists, error) &&
+           (realpath(options->output, folder) ||
+            hrr_fail_errno(error, "cannot find %s", options->output));
+}
+
+static void conclude(const struct options *options, const char *folder, uint64_t run,
+                     const char *program, const struct hrr_child *child)
+{
+    struct hrr_error error;
+    size_t parts = 0;
+
+    if (!hrr_folder_store_ending(folder, run, (uint32_t)child->pid, child->wait_status, &error))
+        hrr_log_warning("cannot store how the program ended: %s", error.message);
+    if (!hrr_folder_count_parts(folder, run, &parts, &error))
+        hrr_log_warning("%s", error.message);
+    else if (parts == 0)
+        hrr_log_warning("nothing was recorded: %s", hrr_program_excuse(program, options->ranks));
+}
+
+static int record(const struct options *options, char **command)
+{
+    struct hrr_job job = hrr_job_from_environment();
+    uint64_t run = hrr_unique_id();
+    char program[PATH_MAX];
+    char folder[PATH_MAX];
+    struct hrr_child child;
+    struct hrr_error error;
+    int status = hrr_program_find(command[0], program, &error);
+
+    if (status == 0 && job.has_rank && !hrr_job_is_selected(&job, options->ranks)) {
+        status = hrr_child_become(program, command, &error);
+    } else if (status == 0) {
+        if (preload_library(&error) && create_folder(options, &job, folder, &error) &&
+            export_settings(options, folder, run, &error) &&
+            hrr_child_run(program, command, &child, &error)) {
+            conclude(options, folder, run, program, &child);
+            return hrr_child_mirror(&child);
+        }
+        status = HRR_EXIT_USAGE;
+    }
+    hrr_log_error("%s", error.message);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct hrr_cli cli = {
+        .name = "hrr-record", .help = help, .short_options = "+o:f", .options = long_options};
+    struct options options = {0};
+    struct hrr_error error;
+    int option;
+
+    while ((option = hrr_cli_next(&cli, argc, argv)) != HRR_CLI_END) {
+        if (option == HRR_CLI_EXIT)
+            return cli.status;
+        if (!take_option(&options, option, &error))
+            return hrr_cli_usage_error(&cli, "%s", error.message);
+    }
+    if (!options.output || !options.output[0])
+        return hrr_cli_usage_error(&cli, "name the archive to create, with -o ARCHIVE");
+    if (options.force && options.append)
+        return hrr_cli_usage_error(&cli, "choose one of --force and --append");
+    if (optind == argc)
+        return hrr_cli_usage_error(&cli, "name the program to record");
+    return record(&options, argv + optind);
+}

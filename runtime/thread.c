@@ -1,0 +1,62 @@
+#include "runtime/thread.h"
+
+#include "archive/writer.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+HRR_THREAD_LOCAL struct hrr_capture_thread hrr_this_thread;
+
+static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void close_stream(void *value)
+{
+    struct hrr_capture_thread *thread = value;
+
+    /* A thread that was cancelled inside the runtime leaves its call in flight, with its stream. */
+    if (thread->stream && !thread->call) {
+        hrr_stream_close(thread->stream);
+        thread->stream = NULL;
+    }
+}
+
+static void create_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, close_stream) == 0;
+}
+
+static void find_stack(struct hrr_capture_thread *thread)
+{
+    pthread_attr_t attributes;
+    void *bottom = NULL;
+    size_t size = 0;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &bottom, &size) == 0) {
+        thread->stack_bottom = (uintptr_t)bottom;
+        thread->stack_top = (uintptr_t)bottom + size;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+bool hrr_thread_open_stream(struct hrr_capture_thread *thread)
+{
+    if (!thread->stack_top)
+        find_stack(thread);
+    thread->stream = hrr_stream_open(hrr_capture_writer(), &thread->identity);
+    /* Without the key nothing is lost, but later threads cannot reuse the stream's space. */
+    pthread_once(&key_once, create_key);
+    if (has_exit_key)
+        pthread_setspecific(exit_key, thread);
+    return thread->stream != NULL;
+}
+
+void hrr_thread_after_fork(void)
+{
+    hrr_this_thread.stream = NULL;
+    hrr_this_thread.identity = 0;
+    hrr_this_thread.device_is_used = false;
+}

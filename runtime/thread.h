@@ -1,0 +1,41 @@
+/* What capture keeps for each of the program's threads. Only that thread touches it. */
+#pragma once
+
+#include "runtime/last_error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    HRR_MOST_PARAMETERS = 32,
+    HRR_PROVEN_PAGES = 4,
+};
+
+struct hrr_capture_thread {
+    struct hrr_capture_call *call; /* in progress, or NULL */
+    struct hrr_stream *stream;     /* NULL until it is needed, and after a fork */
+    uint32_t identity;
+    int device;
+    bool device_is_used;
+    int program_errno;
+    struct hrr_last_error last_error;
+    /* Both 0 if unknown. */
+    uintptr_t stack_bottom;
+    uintptr_t stack_top;
+    /* The numbers of pages that this call has found readable. */
+    size_t proven_count;
+    uintptr_t proven[HRR_PROVEN_PAGES];
+    /* How many elements each counted output had room for on entry. */
+    uint64_t room[HRR_MOST_PARAMETERS];
+};
+
+/* A preloaded library is there from the start, so it may use the model that needs no call. */
+#define HRR_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+extern HRR_THREAD_LOCAL struct hrr_capture_thread hrr_this_thread;
+
+/* Opens the thread's stream, which its exit closes. False if recording has stopped. */
+bool hrr_thread_open_stream(struct hrr_capture_thread *thread);
+
+/* In a forked child, where the stream is the parent's. */
+void hrr_thread_after_fork(void);

@@ -1,0 +1,23 @@
+/* Records arguments by their descriptions, to `call->encoder`. */
+#pragma once
+
+#include "runtime/call.h"
+
+/* No list or text in a call's arguments is longer. A count beyond it is a mistake. */
+#define HRR_WALK_LIMIT ((size_t)16 << 20)
+
+/* One value for each parameter. An output is absent, or null if the program gave it no place. */
+void hrr_walk_inputs(struct hrr_capture_call *call);
+
+/* The result, then the outputs that the runtime wrote. */
+void hrr_walk_outputs(struct hrr_capture_call *call);
+
+/* For codecs: one value of `type`, from memory that is readable. */
+void hrr_walk_value(struct hrr_capture_call *call, const struct hrr_type *type, void *memory);
+
+/*
+ * For codecs: whether `pointer` leads to `count` readable items. If it does not, this has put the
+ * null or the unreadable value that stands for them.
+ */
+bool hrr_walk_follow(struct hrr_capture_call *call, const void *pointer, uint64_t count,
+                     size_t item_size);
