@@ -39,6 +39,11 @@ static bool is_recorded(const struct hrr_capture_call *call)
     return call->encoder && call->thread->stream;
 }
 
+static bool is_local(const struct hrr_capture_call *call)
+{
+    return call->function->traits & HRR_TRAIT_LOCAL;
+}
+
 void hrr_capture_enter(struct hrr_capture_call *call)
 {
     struct hrr_capture_thread *thread = call->thread;
@@ -51,11 +56,17 @@ void hrr_capture_enter(struct hrr_capture_call *call)
         thread->device_is_used = hrr_devices_use(call->device);
 
     call->encoder =
-        hrr_stream_begin_entry(thread->stream, call->api, call->device, traits & HRR_TRAIT_LOCAL);
+        hrr_stream_begin_entry(thread->stream, call->api, call->device, is_local(call));
     hrr_walk_inputs(call);
+    if (is_local(call)) {
+        hrr_stream_commit_entry(thread->stream);
+        return;
+    }
     hrr_loading_before(call);
     hrr_capture_memory_before(call);
     hrr_stream_commit_entry(thread->stream);
+    if (call->memory_state)
+        hrr_capture_memory_entered(call);
 }
 
 void hrr_capture_forward(struct hrr_capture_call *call)
@@ -91,8 +102,10 @@ void hrr_capture_leave(struct hrr_capture_call *call)
         return;
     call->encoder = hrr_stream_begin_return(thread->stream);
     hrr_walk_outputs(call);
-    hrr_loading_after(call);
-    hrr_capture_memory_after(call);
+    if (!is_local(call)) {
+        hrr_loading_after(call);
+        hrr_capture_memory_after(call);
+    }
     if (call->succeeded && why_unreplayable(call))
         hrr_caveat_unreplayable(call->function->name, why_unreplayable(call));
     hrr_stream_commit_return(thread->stream);

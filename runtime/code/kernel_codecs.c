@@ -4,6 +4,7 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
 #include "runtime/code/kernel.h"
+#include "runtime/memory/memory.h"
 #include "runtime/walk.h"
 
 /* The keys of an `extra` array. */
@@ -58,8 +59,10 @@ static const struct hrr_capture_kernel *kernel_beside(const struct hrr_capture_c
 
 static void put_buffer(struct hrr_capture_call *call, const void *data, size_t size)
 {
-    if (hrr_walk_follow(call, data, size, 1))
-        hrr_put_bytes(call->encoder, data, size);
+    if (!hrr_walk_follow(call, data, size, 1))
+        return;
+    hrr_put_bytes(call->encoder, data, size);
+    hrr_capture_memory_argument(call, data, size);
 }
 
 /* Whether `pointer` is an input to be followed. If not, this has put its value. */

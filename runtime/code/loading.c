@@ -50,7 +50,10 @@ static void add_kernel(struct hrr_module *module, const void *handle, const char
     if (!module || !name || hrr_registry_find_symbol(handle))
         return;
     symbol.name = hrr_arena_strdup(&module->arena, name);
-    hrr_registry_add_symbol(&symbol);
+    if (symbol.name)
+        hrr_registry_add_symbol(&symbol);
+    else
+        hrr_capture_out_of_memory();
 }
 
 static const char *ask_name(const void *kernel)

@@ -20,7 +20,7 @@ void hrr_module_reject(const struct hrr_error *error);
 const struct hrr_kernel_metadata *hrr_module_describe(const struct hrr_module *module,
                                                       const char *kernel);
 
-/* Frees what a module holds; and that, with the module itself. */
+/* The first frees its code objects; the second, the module too. It must have no symbols. */
 void hrr_module_clear(struct hrr_module *module);
 void hrr_module_free(struct hrr_module *module);
 

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 static struct hrr_lock lock = HRR_LOCK_INIT;
 static struct hrr_map modules;
@@ -69,10 +70,14 @@ void hrr_registry_remove_module(const void *handle)
     if (!module)
         return;
     hrr_map_remove(&modules, (uintptr_t)handle);
-    for (struct hrr_symbol *symbol = module->symbols; symbol; symbol = symbol->next) {
+    while (module->symbols) {
+        struct hrr_symbol *symbol = module->symbols;
+
+        module->symbols = symbol->next;
         hrr_map_remove(&symbols, (uintptr_t)symbol->handle);
         if (symbol->kind == HRR_SYMBOL_MANAGED && symbol->variable)
             hrr_variable_retire(symbol->variable);
+        free(symbol);
     }
     generation++;
     hrr_module_free(module);
@@ -95,15 +100,17 @@ void hrr_registry_add_symbol(const struct hrr_symbol *symbol)
     if (hrr_registry_find_symbol(symbol->handle))
         return;
 
-    struct hrr_symbol *copy = hrr_arena_alloc(&module->arena, sizeof *copy);
-    struct hrr_variable_details *details =
-        symbol->details ? hrr_arena_copy(&module->arena, symbol->details, sizeof *details) : NULL;
-    if (module->arena.failed || !hrr_map_put(&symbols, (uintptr_t)symbol->handle, copy)) {
+    /* Not from the module's arena, whose first block would dwarf a module that is never used. */
+    size_t details_size = symbol->details ? sizeof *symbol->details : 0;
+    struct hrr_symbol *copy = malloc(sizeof *copy + details_size);
+    if (!copy || !hrr_map_put(&symbols, (uintptr_t)symbol->handle, copy)) {
+        free(copy);
         hrr_capture_out_of_memory();
         return;
     }
     *copy = *symbol;
-    copy->details = details;
+    if (symbol->details)
+        copy->details = memcpy(copy + 1, symbol->details, details_size);
     copy->next = module->symbols;
     module->symbols = copy;
 }
