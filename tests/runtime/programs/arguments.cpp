@@ -1,0 +1,150 @@
+// Calls whose arguments take some walking, and calls that fail.
+#include "modes.h"
+
+#include <sys/mman.h>
+
+// The last bytes before an unreadable page.
+template <typename T> static T *before_edge(size_t size)
+{
+    char *pages = static_cast<char *>(
+        mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    EXPECT(mprotect(pages + 4096, 4096, PROT_NONE) == 0);
+    return reinterpret_cast<T *>(pages + 4096 - size);
+}
+
+static void deep(char **)
+{
+    char *name = before_edge<char>(200);
+    HIP(hipDeviceGetName(name, 200, 0));
+    std::printf("%s\n", name);
+
+    int *values = device_array<int>(64);
+    hipGraph_t graph;
+    hipGraphNode_t first, second, nodes[8];
+    hipMemsetParams fill = {};
+    fill.dst = values;
+    fill.elementSize = 4;
+    fill.width = 64;
+    fill.height = 1;
+    fill.value = 77;
+    HIP(hipGraphCreate(&graph, 0));
+    HIP(hipGraphAddEmptyNode(&first, graph, nullptr, 0));
+    HIP(hipGraphAddMemsetNode(&second, graph, &first, 1, &fill));
+    size_t count = 0;
+    HIP(hipGraphGetNodes(graph, nullptr, &count));
+    count = 8;
+    HIP(hipGraphGetNodes(graph, nodes, &count));
+
+    int *ordinal = before_edge<int>(sizeof(int));
+    HIP(hipPointerGetAttribute(ordinal, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL, values));
+
+    // This struct grew, and its enum was renumbered, in HIP 6.
+    std::vector<int> source = ramp(64, 0);
+    HIP_MEMCPY3D *copy = before_edge<HIP_MEMCPY3D>(sizeof *copy);
+    copy->srcMemoryType = hipMemoryTypeHost;
+    copy->srcHost = source.data();
+    copy->dstMemoryType = hipMemoryTypeDevice;
+    copy->dstDevice = values;
+    copy->srcPitch = copy->dstPitch = copy->WidthInBytes = 32;
+    copy->srcHeight = copy->dstHeight = copy->Height = 4;
+    copy->Depth = 2;
+    HIP(hipDrvMemcpy3D(copy));
+}
+
+// Each is refused for another argument, before the runtime follows the bad pointer.
+static void bad_pointers(char **)
+{
+    char *unended = before_edge<char>(4);
+    std::memcpy(unended, "name", 4);
+    hipGraphNode_t node;
+
+    EXPECT(hipModuleGetFunction(nullptr, nullptr, unended) != hipSuccess);
+    EXPECT(hipModuleLoadData(nullptr, before_edge<void>(0)) != hipSuccess);
+    EXPECT(hipModuleLoad(nullptr, before_edge<char>(0)) != hipSuccess);
+    EXPECT(hipExtStreamCreateWithCUMask(nullptr, 0xffffffff, before_edge<uint32_t>(8)) !=
+           hipSuccess);
+    EXPECT(hipGraphAddMemsetNode(&node, nullptr, before_edge<hipGraphNode_t>(8), 2,
+                                 before_edge<hipMemsetParams>(8)) != hipSuccess);
+    EXPECT(hipLaunchKernel(nullptr, dim3(1), dim3(1), before_edge<void *>(0), 0, nullptr) !=
+           hipSuccess);
+}
+
+static void show_errors()
+{
+    int peeked = hipPeekAtLastError();
+    int taken = hipGetLastError();
+    std::printf("%d %d %d\n", peeked, taken, hipGetLastError());
+}
+
+// Capture asks the runtime its own questions at the first call, a change of device, and a copy.
+static void last_error(char **)
+{
+    int here = 1, there = 0;
+
+    (void)hipSetDevice(99);
+    (void)hipGetErrorString(hipErrorNotReady);
+    show_errors();
+    (void)hipSetDevice(99);
+    (void)hipSetDevice(0);
+    show_errors();
+    (void)hipSetDevice(99);
+    (void)hipMemcpy(&there, &here, sizeof here, hipMemcpyDefault);
+    show_errors();
+    (void)hipMemcpy(&there, &here, sizeof here, hipMemcpyDefault);
+    show_errors();
+    (void)hipMemcpy(nullptr, &here, sizeof here, hipMemcpyDefault);
+    show_errors();
+}
+
+static void on_stream(hipStream_t, hipError_t, void *)
+{
+}
+
+static void on_node(void *)
+{
+}
+
+static void callbacks(char **)
+{
+    hipHostNodeParams host = {on_node, nullptr};
+    hipGraphNode_t node;
+
+    EXPECT(hipGraphAddHostNode(&node, nullptr, nullptr, 0, &host) != hipSuccess);
+    EXPECT(hipStreamAddCallback(nullptr, nullptr, nullptr, 0) != hipSuccess);
+    HIP(hipStreamAddCallback(nullptr, on_stream, nullptr, 0));
+    HIP(hipStreamAddCallback(nullptr, on_stream, nullptr, 0));
+    HIP(hipDeviceSynchronize());
+}
+
+// Naming an error does not start the runtime, so it still heeds the environment afterwards.
+static void late_environment(char **)
+{
+    int count = 0;
+
+    (void)hipGetErrorName(hipSuccess);
+    setenv("HIP_VISIBLE_DEVICES", "1", 1);
+    HIP(hipGetDeviceCount(&count));
+    EXPECT(count == 1);
+}
+
+#if HIP_VERSION >= 60200000
+static void entry_point(char **)
+{
+    void *found = nullptr;
+    hipDeviceProp_t properties;
+
+    HIP(hipGetProcAddress("hipGetDeviceProperties", &found, HIP_VERSION / 100000, 0, nullptr));
+    HIP(reinterpret_cast<hipError_t (*)(hipDeviceProp_t *, int)>(found)(&properties, 0));
+}
+#else
+static void entry_point(char **)
+{
+    EXPECT(!"this release has hipGetProcAddress");
+}
+#endif
+
+int main(int, char **argv)
+{
+    return run_mode(argv, {MODE(deep), MODE(bad_pointers), MODE(last_error), MODE(callbacks),
+                           MODE(late_environment), MODE(entry_point)});
+}
