@@ -147,10 +147,17 @@ static bool create_folder(const struct options *options, const struct hrr_job *j
                                    : options->append ? HRR_EXISTING_JOIN
                                                      : HRR_EXISTING_REFUSE;
 
+    if (!hrr_folder_create(options->output, job->name[0] ? job->name : NULL, if_exists, error)) {
+        size_t length = strlen(error->message);
+
+        if (if_exists == HRR_EXISTING_REFUSE && strstr(error->message, "holds a recording"))
+            snprintf(error->message + length, sizeof error->message - length,
+                     "; choose another name, or add --force or --append");
+        return false;
+    }
     /* Absolute, since the program may change its folder before it calls HIP. */
-    return hrr_folder_create(options->output, job->name[0] ? job->name : NULL, if_exists, error) &&
-           (realpath(options->output, folder) ||
-            hrr_fail_errno(error, "cannot find %s", options->output));
+    return realpath(options->output, folder) ||
+           hrr_fail_errno(error, "cannot find %s", options->output);
 }
 
 static void conclude(const struct options *options, const char *folder, uint64_t run,
