@@ -1,3 +1,4 @@
+#define HRR_DEFINING_ERRORS
 #include "common/error.h"
 
 #include <errno.h>

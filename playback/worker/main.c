@@ -126,8 +126,8 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
 
 int main(int argc, char **argv)
 {
-    static struct hrr_replay_options options;
-    static struct hrr_replay replay = {.options = &options};
+    struct hrr_replay_options options;
+    struct hrr_replay replay = {.options = &options};
     struct hrr_error error;
     uint64_t descriptor;
     int status;

@@ -43,7 +43,8 @@ UNIT_TEST(every_half_has_its_defined_value_and_ties_go_to_even)
         HALF_INFINITY = 0x7c00
     };
 
-    for (uint16_t half = 0; half < HALF_INFINITY; half++) {
+    for (int bits = 0; bits < HALF_INFINITY; bits++) {
+        uint16_t half = (uint16_t)bits;
         int exponent = half >> 10;
         float value = exponent ? ldexpf((float)(1024 + (half & 1023)), exponent - 25)
                                : ldexpf((float)half, -24);
