@@ -1,0 +1,299 @@
+#include "softgpu/isa/access.h"
+
+#define MAX_ACCESS_WORDS 4
+
+/* The addresses of one access that `locate` could place, and what they are. */
+struct place {
+    struct hrr_isa_window window;
+    enum {
+        IN_MEMORY,
+        IN_OWN_SCRATCH, /* the window holds for one lane only */
+        BEYOND_LDS,     /* reads as zero and ignores writes, as on hardware */
+        BEYOND_SCRATCH,
+        UNMAPPED,
+    } kind;
+};
+
+static bool holds(const struct hrr_isa_window *window, uint64_t address, uint64_t size)
+{
+    return window->size >= size && address - window->address <= window->size - size;
+}
+
+static uint8_t *host_address(const struct hrr_isa_window *window, uint64_t address)
+{
+    return (uint8_t *)window->host + (address - window->address);
+}
+
+static bool is_in_aperture(uint64_t address, uint64_t aperture)
+{
+    return address >> 32 == aperture >> 32;
+}
+
+static bool find_window(struct hrr_isa_workgroup *workgroup, uint64_t address,
+                        enum hrr_isa_access access, struct hrr_isa_window *window)
+{
+    const struct hrr_isa_device *device = &workgroup->dispatch->device;
+    struct hrr_isa_window_cache *cache =
+        access == HRR_ISA_WRITE ? &workgroup->writable : &workgroup->readable;
+
+    for (uint32_t i = 0; i < LESSER(cache->added, HRR_ISA_REMEMBERED_WINDOWS); i++) {
+        if (holds(&cache->windows[i], address, 1)) {
+            *window = cache->windows[i];
+            return true;
+        }
+    }
+    if (!device->resolve(device->context, address, access, window))
+        return false;
+    if (access != HRR_ISA_READ_AHEAD)
+        cache->windows[cache->added++ % HRR_ISA_REMEMBERED_WINDOWS] = *window;
+    return true;
+}
+
+static struct place locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t address,
+                           enum hrr_isa_access access, bool has_apertures)
+{
+    struct hrr_isa_workgroup *workgroup = wave->workgroup;
+    struct place place = {.kind = IN_MEMORY};
+
+    if (has_apertures && is_in_aperture(address, HRR_ISA_SHARED_APERTURE)) {
+        if ((uint32_t)address >= workgroup->lds_size)
+            return (struct place){.kind = BEYOND_LDS};
+        place.window =
+            (struct hrr_isa_window){HRR_ISA_SHARED_APERTURE, workgroup->lds_size, workgroup->lds};
+    } else if (has_apertures && is_in_aperture(address, HRR_ISA_PRIVATE_APERTURE)) {
+        if ((uint32_t)address >= workgroup->private_size)
+            return (struct place){.kind = BEYOND_SCRATCH};
+        place.kind = IN_OWN_SCRATCH;
+        place.window = (struct hrr_isa_window){HRR_ISA_PRIVATE_APERTURE, workgroup->private_size,
+                                               wave->scratch + lane * workgroup->private_size};
+    } else if (!find_window(workgroup, address, access, &place.window)) {
+        return (struct place){.kind = UNMAPPED};
+    }
+    return place;
+}
+
+static bool fail(struct hrr_isa_wave *wave, enum hrr_isa_fault_kind kind, unsigned lane,
+                 uint64_t address, uint32_t size, enum hrr_isa_access access)
+{
+    struct hrr_isa_fault *fault = hrr_isa_wave_fault(wave, kind, lane);
+
+    fault->address = kind == HRR_ISA_FAULT_SCRATCH ? (uint32_t)address : address;
+    fault->size = size;
+    fault->is_write = access == HRR_ISA_WRITE;
+    return false;
+}
+
+/* Copies piece by piece, and leaves in `last` the window of the last piece if others can use it. */
+static bool move(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, uint8_t *bytes,
+                 uint32_t size, enum hrr_isa_access access, bool has_apertures,
+                 struct hrr_isa_window *last)
+{
+    for (uint64_t done = 0; done < size;) {
+        uint64_t next = address + done;
+        struct place place = locate(wave, lane, next, access, has_apertures);
+        uint64_t count;
+
+        if (place.kind == UNMAPPED)
+            return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, access);
+        if (place.kind == BEYOND_SCRATCH)
+            return fail(wave, HRR_ISA_FAULT_SCRATCH, lane, address, size, access);
+        if (place.kind == BEYOND_LDS) {
+            if (access != HRR_ISA_WRITE)
+                memset(bytes + done, 0, size - done);
+            return true;
+        }
+        count = LESSER(size - done, place.window.size - (next - place.window.address));
+        if (access == HRR_ISA_WRITE)
+            memcpy(host_address(&place.window, next), bytes + done, count);
+        else
+            memcpy(bytes + done, host_address(&place.window, next), count);
+        if (place.kind == IN_MEMORY)
+            *last = place.window;
+        done += count;
+    }
+    return true;
+}
+
+bool hrr_isa_move_bytes(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, void *bytes,
+                        uint32_t size, enum hrr_isa_access access)
+{
+    struct hrr_isa_window last;
+
+    return move(wave, lane, address, bytes, size, access, false, &last);
+}
+
+bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *bytes, uint32_t size)
+{
+    unsigned lane = hrr_isa_first_lane(hrr_isa_exec(wave));
+    struct hrr_isa_window window;
+
+    if (!find_window(wave->workgroup, address, HRR_ISA_READ, &window))
+        return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
+    if (!holds(&window, address, size))
+        return hrr_isa_move_bytes(wave, lane, address, bytes, size, HRR_ISA_READ_AHEAD);
+    memcpy(bytes, host_address(&window, address), size);
+    return true;
+}
+
+/* An aligned atomic lies in one page, so two windows that share it are adjacent on the host. */
+static bool allows(struct hrr_isa_workgroup *workgroup, uint64_t address, uint32_t size,
+                   enum hrr_isa_access access)
+{
+    struct hrr_isa_window window;
+
+    for (uint64_t next = address; next - address < size; next = window.address + window.size) {
+        if (!find_window(workgroup, next, access, &window))
+            return false;
+    }
+    return true;
+}
+
+bool hrr_isa_locate_atomic(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                           unsigned lane, uint32_t size, void **host)
+{
+    uint64_t address = addresses->of[lane];
+    struct place place = locate(wave, lane, address, HRR_ISA_WRITE, addresses->has_apertures);
+
+    if (place.kind == UNMAPPED)
+        return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_WRITE);
+    if (place.kind == BEYOND_SCRATCH)
+        return fail(wave, HRR_ISA_FAULT_SCRATCH, lane, address, size, HRR_ISA_WRITE);
+    if (address % size != 0)
+        return fail(wave, HRR_ISA_FAULT_MISALIGNED, lane, address, size, HRR_ISA_WRITE);
+    if (address < HRR_ISA_SHARED_APERTURE) {
+        if (!holds(&place.window, address, size) &&
+            !allows(wave->workgroup, address, size, HRR_ISA_WRITE))
+            return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_WRITE);
+        if (!allows(wave->workgroup, address, size, HRR_ISA_READ))
+            return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
+    }
+    *host = place.kind == BEYOND_LDS ? NULL : host_address(&place.window, address);
+    return true;
+}
+
+/*
+ * From here on `size` and `access` are constants, so that each copy becomes a move or two. An
+ * aligned access of up to eight bytes is one move, as relaxed atomic loads and stores need.
+ */
+HRR_ISA_INLINE void move_lane(void *host, uint32_t *rows, size_t lane, uint32_t size,
+                              enum hrr_isa_access access)
+{
+    uint32_t words[MAX_ACCESS_WORDS] = {0};
+    uint64_t pair;
+
+    if (size == sizeof pair && access == HRR_ISA_WRITE) {
+        pair = get_u64(rows, lane);
+        memcpy(host, &pair, sizeof pair);
+    } else if (size == sizeof pair) {
+        memcpy(&pair, host, sizeof pair);
+        put_u64(rows, lane, pair);
+    } else if (size < sizeof pair && access == HRR_ISA_WRITE) {
+        memcpy(host, &rows[lane], size);
+    } else if (size < sizeof pair) {
+        memcpy(words, host, size);
+        rows[lane] = words[0];
+    } else {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < size / 4; i++) {
+            if (access == HRR_ISA_WRITE)
+                memcpy((uint8_t *)host + 4 * i, &rows[i * HRR_ISA_LANES + lane], 4);
+            else
+                memcpy(&rows[i * HRR_ISA_LANES + lane], (uint8_t *)host + 4 * i, 4);
+        }
+    }
+}
+
+HRR_ISA_INLINE bool is_consecutive(const struct hrr_isa_addresses *addresses, uint32_t size)
+{
+    uint64_t expected = addresses->of[0];
+    uint64_t difference = 0;
+
+    for (size_t lane = 0; lane < HRR_ISA_LANES; lane++, expected += size)
+        difference |= addresses->of[lane] ^ expected;
+    return difference == 0;
+}
+
+HRR_ISA_INLINE bool move_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                               uint32_t *rows, uint32_t size, enum hrr_isa_access access)
+{
+    unsigned first = hrr_isa_first_lane(addresses->lanes);
+    struct place place =
+        locate(wave, first, addresses->of[first], access, addresses->has_apertures);
+    struct hrr_isa_window window = {0};
+
+    if (place.kind == IN_MEMORY)
+        window = place.window;
+    if (addresses->lanes == HRR_ISA_ALL_LANES &&
+        holds(&window, addresses->of[0], HRR_ISA_LANES * size) && is_consecutive(addresses, size)) {
+        uint8_t *host = host_address(&window, addresses->of[0]);
+
+        FOR_EACH_LANE (lane)
+            move_lane(host + lane * size, rows, lane, size, access);
+        return true;
+    }
+    for (uint64_t left = addresses->lanes; left; left &= left - 1) {
+        unsigned lane = hrr_isa_first_lane(left);
+        uint64_t address = addresses->of[lane];
+        uint8_t bytes[4 * MAX_ACCESS_WORDS];
+        struct hrr_isa_window last;
+
+        if (holds(&window, address, size)) {
+            move_lane(host_address(&window, address), rows, lane, size, access);
+            continue;
+        }
+        last = window;
+        if (access == HRR_ISA_WRITE)
+            move_lane(bytes, rows, lane, size, access);
+        if (!move(wave, lane, address, bytes, size, access, addresses->has_apertures, &last))
+            return false;
+        if (access == HRR_ISA_READ)
+            move_lane(bytes, rows, lane, size, access);
+        window = last;
+    }
+    return true;
+}
+
+HRR_ISA_INLINE bool move_sized(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                               uint32_t *rows, uint32_t size, enum hrr_isa_access access)
+{
+    if (!addresses->lanes)
+        return true;
+    switch (size) {
+    case 1:
+        return move_lanes(wave, addresses, rows, 1, access);
+    case 2:
+        return move_lanes(wave, addresses, rows, 2, access);
+    case 4:
+        return move_lanes(wave, addresses, rows, 4, access);
+    case 8:
+        return move_lanes(wave, addresses, rows, 8, access);
+    case 12:
+        return move_lanes(wave, addresses, rows, 12, access);
+    default:
+        return move_lanes(wave, addresses, rows, 16, access);
+    }
+}
+
+HRR_ISA_WIDE static bool load(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                              uint32_t size, uint32_t *rows)
+{
+    return move_sized(wave, addresses, rows, size, HRR_ISA_READ);
+}
+
+HRR_ISA_WIDE static bool store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                               uint32_t size, uint32_t *rows)
+{
+    return move_sized(wave, addresses, rows, size, HRR_ISA_WRITE);
+}
+
+bool hrr_isa_load(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                  uint32_t size, uint32_t *rows)
+{
+    return load(wave, addresses, size, rows);
+}
+
+bool hrr_isa_store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
+                   uint32_t size, const uint32_t *rows)
+{
+    return store(wave, addresses, size, (uint32_t *)rows);
+}

@@ -1,0 +1,32 @@
+/* Image and sampler descriptors as instructions read them. image.h has the side that writes them.
+ */
+#pragma once
+
+#include "softgpu/isa/texel.h"
+
+enum hrr_isa_wrap {
+    HRR_ISA_REPEAT = 0,
+    HRR_ISA_MIRROR = 1,
+    HRR_ISA_CLAMP_TO_EDGE = 2,
+    HRR_ISA_CLAMP_TO_BORDER = 6,
+};
+
+struct hrr_isa_surface {
+    uint64_t address;
+    struct hrr_isa_texel_format format;
+    uint32_t dimensions; /* not counting layers */
+    bool is_array;
+    uint32_t size[3]; /* the last is the depth or the number of layers */
+    uint32_t row_pitch;
+};
+
+struct hrr_isa_filter {
+    bool unnormalized;
+    bool linear;
+    enum hrr_isa_wrap wrap[3];
+};
+
+/* Returns false if the words are not an image descriptor of ours. */
+bool hrr_isa_surface_read(const uint32_t words[8], struct hrr_isa_surface *surface);
+
+struct hrr_isa_filter hrr_isa_filter_read(const uint32_t words[4]);

@@ -1,0 +1,55 @@
+#include "softgpu/isa/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct hrr_isa_program *hrr_isa_program_create(enum hrr_isa_arch arch, uint64_t address,
+                                               const void *bytes, size_t size,
+                                               struct hrr_error *error)
+{
+    struct hrr_isa_program *program = calloc(1, sizeof *program);
+
+    if (program)
+        program->decoded = calloc(size / 4 + 1, sizeof *program->decoded);
+    if (!program || !program->decoded) {
+        free(program);
+        hrr_fail_memory(error);
+        return NULL;
+    }
+    program->arch = arch;
+    program->address = address;
+    program->bytes = bytes;
+    program->size = size;
+    pthread_mutex_init(&program->lock, NULL);
+    return program;
+}
+
+void hrr_isa_program_destroy(struct hrr_isa_program *program)
+{
+    if (!program)
+        return;
+    pthread_mutex_destroy(&program->lock);
+    hrr_arena_free(&program->arena);
+    free(program->decoded);
+    free(program);
+}
+
+const struct hrr_isa_instruction *hrr_isa_program_decode(struct hrr_isa_program *program,
+                                                         size_t index)
+{
+    size_t left = program->size - 4 * index;
+    uint32_t words[2] = {0};
+    struct hrr_isa_instruction *instruction;
+
+    memcpy(words, program->bytes + 4 * index, left < sizeof words ? left : sizeof words);
+    pthread_mutex_lock(&program->lock);
+    instruction = hrr_arena_alloc(&program->arena, sizeof *instruction);
+    pthread_mutex_unlock(&program->lock);
+    if (!instruction)
+        return NULL;
+
+    /* Two threads may both get here. They publish equal instructions, so either may win. */
+    hrr_isa_decode(program->arch, words, instruction);
+    atomic_store_explicit(&program->decoded[index], instruction, memory_order_release);
+    return instruction;
+}

@@ -1,0 +1,170 @@
+/* The loop that runs a workgroup: its waves take turns, and meet at barriers. */
+#include "softgpu/isa/access.h"
+#include "softgpu/isa/program.h"
+
+#include <stdio.h>
+#include <xmmintrin.h>
+
+/* The instructions in a turn. A wave that spins must let its neighbours run. */
+#define TURN 4096
+
+/* Round to nearest, keep subnormals, raise nothing. The program's threads may have other ideas. */
+#define DEFAULT_MXCSR 0x1f80
+
+struct hrr_isa_fault *hrr_isa_wave_fault(struct hrr_isa_wave *wave, enum hrr_isa_fault_kind kind,
+                                         unsigned lane)
+{
+    const uint32_t *size = wave->workgroup->size;
+    uint32_t item = wave->index * HRR_ISA_LANES + lane;
+
+    wave->state = HRR_ISA_STOPPED;
+    *wave->workgroup->fault = (struct hrr_isa_fault){
+        .kind = kind,
+        .pc = wave->pc,
+        .work_item = {item % size[0], item / size[0] % size[1], item / size[0] / size[1]}};
+    return wave->workgroup->fault;
+}
+
+void hrr_isa_refuse(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    (void)instruction;
+    hrr_isa_wave_fault(wave, HRR_ISA_FAULT_UNSUPPORTED, hrr_isa_first_lane(hrr_isa_exec(wave)));
+}
+
+void hrr_isa_ignore(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    (void)wave;
+    (void)instruction;
+}
+
+static void blame(struct hrr_isa_fault *fault, const struct hrr_isa_instruction *instruction,
+                  uint64_t pc)
+{
+    fault->pc = pc;
+    if (instruction->opcode)
+        snprintf(fault->instruction, sizeof fault->instruction, "%s", instruction->opcode->name);
+    else
+        snprintf(fault->instruction, sizeof fault->instruction, "0x%08x", instruction->first_word);
+}
+
+/* Returns NULL after a fault. */
+static const struct hrr_isa_instruction *fetch(struct hrr_isa_wave *wave,
+                                               struct hrr_isa_program *program)
+{
+    uint64_t offset = wave->pc - program->address;
+    const struct hrr_isa_instruction *instruction;
+
+    if (offset % 4 != 0 || offset / 4 >= program->size / 4) {
+        hrr_isa_wave_fault(wave, HRR_ISA_FAULT_JUMP, hrr_isa_first_lane(hrr_isa_exec(wave)))
+            ->address = wave->pc;
+        return NULL;
+    }
+    instruction = atomic_load_explicit(&program->decoded[offset / 4], memory_order_acquire);
+    if (!instruction)
+        instruction = hrr_isa_program_decode(program, offset / 4);
+    if (!instruction)
+        hrr_isa_wave_fault(wave, HRR_ISA_FAULT_NO_MEMORY, hrr_isa_first_lane(hrr_isa_exec(wave)));
+    return instruction;
+}
+
+/* Returns how many instructions ran. A turn never ends between a jump and its target's check. */
+static uint32_t take_turn(struct hrr_isa_wave *wave)
+{
+    struct hrr_isa_program *program = wave->workgroup->dispatch->program;
+    const struct hrr_isa_instruction *next = fetch(wave, program);
+    uint32_t count = 0;
+
+    while (next && count < TURN) {
+        const struct hrr_isa_instruction *instruction = next;
+        uint64_t pc = wave->pc;
+
+        wave->pc += instruction->size;
+        instruction->run(wave, instruction);
+        count++;
+        next = wave->state == HRR_ISA_RUNNING ? fetch(wave, program) : NULL;
+        if (wave->state == HRR_ISA_STOPPED)
+            blame(wave->workgroup->fault, instruction, pc);
+    }
+    return count;
+}
+
+static void wake(struct hrr_isa_wave *wave)
+{
+    const struct hrr_isa_global_barrier *barrier = wave->workgroup->dispatch->global_barrier;
+
+    if (wave->state == HRR_ISA_SLEEPING ||
+        (wave->state == HRR_ISA_AT_GLOBAL_BARRIER &&
+         __atomic_load_n(&barrier->state, __ATOMIC_ACQUIRE) >> 32 != wave->barrier_generation))
+        wave->state = HRR_ISA_RUNNING;
+}
+
+/* After each wave has had its turn. HRR_ISA_PREEMPTED means that there is more to run now. */
+static enum hrr_isa_status end_round(struct hrr_isa_workgroup *workgroup)
+{
+    uint32_t in_state[HRR_ISA_STOPPED + 1] = {0};
+
+    for (uint32_t i = 0; i < workgroup->wave_count; i++)
+        in_state[workgroup->waves[i]->state]++;
+    if (in_state[HRR_ISA_ENDED] == workgroup->wave_count)
+        return HRR_ISA_DONE;
+    if (in_state[HRR_ISA_ENDED] + in_state[HRR_ISA_AT_BARRIER] < workgroup->wave_count)
+        return in_state[HRR_ISA_RUNNING] ? HRR_ISA_PREEMPTED : HRR_ISA_WAITING;
+    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
+        if (workgroup->waves[i]->state == HRR_ISA_AT_BARRIER)
+            workgroup->waves[i]->state = HRR_ISA_RUNNING;
+    }
+    return HRR_ISA_PREEMPTED;
+}
+
+static enum hrr_isa_status run_waves(struct hrr_isa_workgroup *workgroup, uint32_t slice)
+{
+    enum hrr_isa_status status = HRR_ISA_PREEMPTED;
+    uint64_t count = 0;
+
+    do {
+        struct hrr_isa_wave *wave = workgroup->waves[workgroup->next_wave];
+
+        wake(wave);
+        if (wave->state == HRR_ISA_RUNNING)
+            count += take_turn(wave);
+        if (wave->state == HRR_ISA_STOPPED)
+            return HRR_ISA_FAULTED;
+        if (++workgroup->next_wave == workgroup->wave_count) {
+            workgroup->next_wave = 0;
+            status = end_round(workgroup);
+        }
+    } while (status == HRR_ISA_PREEMPTED && count < slice);
+    return status;
+}
+
+static bool preload_arguments(struct hrr_isa_workgroup *workgroup)
+{
+    uint64_t address = workgroup->dispatch->kernarg_address + workgroup->preload.offset;
+
+    for (uint32_t i = 0; workgroup->preload.words && i < workgroup->wave_count; i++) {
+        struct hrr_isa_wave *wave = workgroup->waves[i];
+
+        if (!hrr_isa_load_scalar(wave, address, &wave->sgprs[workgroup->preload.first_sgpr],
+                                 4 * workgroup->preload.words))
+            return false;
+    }
+    workgroup->preload.words = 0;
+    return true;
+}
+
+enum hrr_isa_status hrr_isa_workgroup_run(struct hrr_isa_workgroup *workgroup, uint32_t slice,
+                                          struct hrr_isa_fault *fault)
+{
+    unsigned callers_mxcsr = _mm_getcsr();
+    enum hrr_isa_status status;
+
+    workgroup->fault = fault;
+    workgroup->readable.added = 0;
+    workgroup->writable.added = 0;
+    if (!preload_arguments(workgroup))
+        return HRR_ISA_FAULTED;
+    _mm_setcsr(DEFAULT_MXCSR);
+    status = run_waves(workgroup, slice);
+    _mm_setcsr(callers_mxcsr);
+    return status;
+}

@@ -1,0 +1,106 @@
+#include "softgpu/isa/transfer.h"
+
+#include "softgpu/isa/vector.h"
+
+#define MAX_ROWS 4
+
+static void sign_extend(uint32_t *row, uint32_t size)
+{
+    unsigned spare_bits = 32 - 8 * size;
+
+    FOR_EACH_LANE (lane)
+        row[lane] = (u32)((i32)(row[lane] << spare_bits) >> spare_bits);
+}
+
+/* Each lane has its own word, from M0 and the instruction's offset on. */
+static void send_to_lds(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
+                        const uint32_t *row)
+{
+    struct hrr_isa_addresses addresses = {.lanes = hrr_isa_exec(wave), .has_apertures = true};
+    uint32_t first = (wave->sgprs[HRR_ISA_M0] & 0xffff) + (uint32_t)instruction->addressing.offset;
+
+    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++)
+        addresses.of[lane] = HRR_ISA_SHARED_APERTURE + (first + 4 * lane);
+    hrr_isa_store(wave, &addresses, 4, row);
+}
+
+/*
+ * With SRAM ECC on, as it is in our devices, a load of half a register zeroes the other half.
+ * Active lanes that take no part, being outside their buffer, get zeros.
+ */
+void hrr_isa_transfer_load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
+                           const struct hrr_isa_addresses *addresses)
+{
+    const struct hrr_isa_opcode *opcode = instruction->opcode;
+    uint32_t *destination = hrr_isa_row(wave, instruction->destination.index);
+    uint64_t active = hrr_isa_exec(wave);
+    _Alignas(64) uint32_t rows[MAX_ROWS * HRR_ISA_LANES];
+
+    if (!(opcode->flags & (SIGN_EXTENDS | LOW_HALF | HIGH_HALF)) && addresses->lanes == active &&
+        !instruction->addressing.to_lds) {
+        hrr_isa_load(wave, addresses, opcode->variant, destination);
+        return;
+    }
+    memset(rows, 0, sizeof rows);
+    if (!hrr_isa_load(wave, addresses, opcode->variant, rows))
+        return;
+    if (opcode->flags & SIGN_EXTENDS)
+        sign_extend(rows, opcode->variant);
+    if (opcode->flags & (LOW_HALF | HIGH_HALF)) {
+        FOR_EACH_LANE (lane)
+            rows[lane] = opcode->flags & LOW_HALF ? rows[lane] & 0xffff : rows[lane] << 16;
+    }
+    if (instruction->addressing.to_lds)
+        send_to_lds(wave, instruction, rows);
+    else
+        hrr_isa_merge_rows(destination, rows, instruction->destination.words, active);
+}
+
+void hrr_isa_transfer_store(struct hrr_isa_wave *wave,
+                            const struct hrr_isa_instruction *instruction,
+                            const struct hrr_isa_addresses *addresses)
+{
+    const uint32_t *data = hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index);
+    uint32_t halves[HRR_ISA_LANES];
+
+    if (instruction->opcode->flags & HIGH_HALF) {
+        FOR_EACH_LANE (lane)
+            halves[lane] = data[lane] >> 16;
+        data = halves;
+    }
+    hrr_isa_store(wave, addresses, instruction->opcode->variant, data);
+}
+
+static uint64_t datum(struct hrr_isa_wave *wave, unsigned index, unsigned lane, uint32_t size)
+{
+    const uint32_t *rows = hrr_isa_row(wave, index);
+
+    return size == 8 ? get_u64(rows, lane) : rows[lane];
+}
+
+void hrr_isa_transfer_atomic(struct hrr_isa_wave *wave,
+                             const struct hrr_isa_instruction *instruction,
+                             const struct hrr_isa_addresses *addresses)
+{
+    const struct hrr_isa_operand *data = &instruction->sources[HRR_ISA_DATA];
+    uint32_t size = hrr_isa_atomic_size(instruction->opcode);
+    /* LDS instructions name a second datum. The others keep it after the first. */
+    unsigned second = instruction->encoding == DS ? instruction->sources[HRR_ISA_BASE].index
+                                                  : data->index + data->words - size / 4;
+    struct hrr_isa_rows found = {0};
+
+    for (uint64_t left = addresses->lanes; left; left &= left - 1) {
+        unsigned lane = hrr_isa_first_lane(left);
+        void *host;
+
+        if (!hrr_isa_locate_atomic(wave, addresses, lane, size, &host))
+            return;
+        if (host)
+            put_u64(found.words, lane,
+                    hrr_isa_atomic_apply(instruction->opcode->variant, host, size,
+                                         datum(wave, data->index, lane, size),
+                                         datum(wave, second, lane, size)));
+    }
+    hrr_isa_merge_rows(hrr_isa_row(wave, instruction->destination.index), found.words,
+                       instruction->destination.words, hrr_isa_exec(wave));
+}

@@ -1,0 +1,227 @@
+#include "softgpu/isa/vector.h"
+
+#include <xmmintrin.h>
+
+enum {
+    ROUNDING_MODES = HRR_ISA_MODE_ROUND_32 | HRR_ISA_MODE_ROUND_16_64,
+    SUBNORMAL_MODES = HRR_ISA_MODE_SUBNORMAL_IN_32 | HRR_ISA_MODE_SUBNORMAL_OUT_32 |
+                      HRR_ISA_MODE_SUBNORMAL_IN_16_64 | HRR_ISA_MODE_SUBNORMAL_OUT_16_64,
+    FLOAT_MODES = ROUNDING_MODES | SUBNORMAL_MODES | HRR_ISA_MODE_F16_SATURATES,
+    HALF_WAVE = HRR_ISA_LANES / 2,
+};
+
+/* What a lane function reads for a source that its opcode lacks. */
+static const struct hrr_isa_rows no_source;
+
+HRR_ISA_INLINE void fill_row(uint32_t *row, uint32_t value)
+{
+    FOR_EACH_LANE (lane)
+        row[lane] = value;
+}
+
+/* Masks are taken in halves, so that their bits are as wide as the words that they go with. */
+HRR_ISA_INLINE void expand_mask(uint32_t *row, uint64_t mask)
+{
+    for (uint32_t lane = 0; lane < HALF_WAVE; lane++) {
+        row[lane] = (uint32_t)mask >> lane & 1;
+        row[HALF_WAVE + lane] = (uint32_t)(mask >> HALF_WAVE) >> lane & 1;
+    }
+}
+
+HRR_ISA_INLINE uint64_t collect_mask(const uint32_t *row, uint32_t wanted)
+{
+    uint32_t low = 0;
+    uint32_t high = 0;
+
+    for (uint32_t lane = 0; lane < HALF_WAVE; lane++) {
+        low |= (uint32_t)((row[lane] & wanted) != 0) << lane;
+        high |= (uint32_t)((row[HALF_WAVE + lane] & wanted) != 0) << lane;
+    }
+    return (uint64_t)high << HALF_WAVE | low;
+}
+
+HRR_ISA_INLINE const uint32_t *source_rows(struct hrr_isa_wave *wave,
+                                           const struct hrr_isa_operand *source,
+                                           struct hrr_isa_rows *spare)
+{
+    uint64_t value;
+
+    if (source->kind == HRR_ISA_VGPR)
+        return hrr_isa_row(wave, source->index);
+    if (source->kind == HRR_ISA_ABSENT)
+        return no_source.words;
+    value = hrr_isa_read_scalar(wave, source);
+    if (source->type == MASK) {
+        expand_mask(spare->words, value);
+        return spare->words;
+    }
+    fill_row(spare->words, (uint32_t)value);
+    if (source->words > 1)
+        fill_row(spare->words + HRR_ISA_LANES, (uint32_t)(value >> 32));
+    return spare->words;
+}
+
+HRR_ISA_INLINE void merge_rows(uint32_t *destination, const uint32_t *rows, unsigned words,
+                               uint64_t lanes)
+{
+    _Alignas(64) uint32_t chosen[HRR_ISA_LANES];
+
+    expand_mask(chosen, lanes);
+    for (unsigned word = 0; word < words; word++) {
+        FOR_EACH_LANE (lane)
+            destination[lane] ^= (destination[lane] ^ rows[lane]) & -chosen[lane];
+        destination += HRR_ISA_LANES;
+        rows += HRR_ISA_LANES;
+    }
+}
+
+/* The condition comes first, because the result may overwrite a source. */
+HRR_ISA_INLINE void compute(struct hrr_isa_wave *wave,
+                            const struct hrr_isa_instruction *instruction,
+                            const uint32_t *const sources[4], uint32_t *result, uint64_t lanes)
+{
+    const struct hrr_isa_opcode *opcode = instruction->opcode;
+
+    if (opcode->condition) {
+        _Alignas(64) uint32_t conditions[HRR_ISA_LANES];
+        uint64_t mask;
+
+        opcode->condition(conditions, sources);
+        mask = collect_mask(conditions, opcode->variant) & lanes;
+        hrr_isa_set_pair(wave, instruction->mask_destination.index, mask);
+        if (opcode->flags & WRITES_EXEC)
+            hrr_isa_set_pair(wave, HRR_ISA_EXEC, mask);
+    }
+    if (instruction->clamp && opcode->saturating)
+        opcode->saturating(result, sources);
+    else if (opcode->lanes)
+        opcode->lanes(result, sources);
+}
+
+/* Nearly every instruction comes here: it has no modifier, and no mode changes its meaning. */
+HRR_ISA_WIDE static void run_plain(struct hrr_isa_wave *wave,
+                                   const struct hrr_isa_instruction *instruction)
+{
+    uint32_t *destination = hrr_isa_row(wave, instruction->destination.index);
+    uint64_t lanes = hrr_isa_exec(wave);
+    struct hrr_isa_rows spares[4];
+    struct hrr_isa_rows result;
+    const uint32_t *sources[4];
+
+    for (unsigned i = 0; i < 4; i++)
+        sources[i] = source_rows(wave, &instruction->sources[i], &spares[i]);
+    compute(wave, instruction, sources, lanes == HRR_ISA_ALL_LANES ? destination : result.words,
+            lanes);
+    if (lanes != HRR_ISA_ALL_LANES)
+        merge_rows(destination, result.words, instruction->destination.words, lanes);
+}
+
+HRR_ISA_WIDE static void merge_wide(uint32_t *destination, const uint32_t *rows, unsigned words,
+                                    uint64_t lanes)
+{
+    merge_rows(destination, rows, words, lanes);
+}
+
+void hrr_isa_merge_rows(uint32_t *destination, const uint32_t *rows, unsigned words, uint64_t lanes)
+{
+    merge_wide(destination, rows, words, lanes);
+}
+
+const uint32_t *hrr_isa_source_rows(struct hrr_isa_wave *wave, const struct hrr_isa_operand *source,
+                                    struct hrr_isa_rows *spare)
+{
+    return source_rows(wave, source, spare);
+}
+
+/* In the order of MODE's values: to nearest, up, down and toward zero. */
+static unsigned host_rounding(const struct hrr_isa_wave *wave, enum hrr_isa_type result)
+{
+    static const unsigned modes[] = {_MM_ROUND_NEAREST, _MM_ROUND_UP, _MM_ROUND_DOWN,
+                                     _MM_ROUND_TOWARD_ZERO};
+
+    if (!hrr_isa_type_is_float(result))
+        return _MM_ROUND_NEAREST;
+    return modes[result == F32 ? hrr_isa_bits(wave->mode, 1, 0) : hrr_isa_bits(wave->mode, 3, 2)];
+}
+
+HRR_ISA_WIDE static void run_modified(struct hrr_isa_wave *wave,
+                                      const struct hrr_isa_instruction *instruction)
+{
+    const struct hrr_isa_operand *destination = &instruction->destination;
+    unsigned rounding = host_rounding(wave, destination->type);
+    uint64_t lanes = hrr_isa_exec(wave);
+    struct hrr_isa_rows copies[4];
+    struct hrr_isa_rows result;
+    const uint32_t *sources[4];
+
+    if (destination->type == F16 &&
+        (rounding != _MM_ROUND_NEAREST || wave->mode & HRR_ISA_MODE_F16_SATURATES)) {
+        hrr_isa_refuse(wave, instruction);
+        return;
+    }
+    for (unsigned i = 0; i < 4; i++) {
+        const struct hrr_isa_operand *source = &instruction->sources[i];
+
+        sources[i] = source_rows(wave, source, &copies[i]);
+        if (source->kind == HRR_ISA_ABSENT)
+            continue;
+        if (i == 0 && instruction->dpp.enabled)
+            lanes = hrr_isa_dpp_permute(wave, instruction, copies[i].words);
+        else if (source->kind == HRR_ISA_VGPR)
+            memcpy(copies[i].words, sources[i], source->words * sizeof(uint32_t[HRR_ISA_LANES]));
+        hrr_isa_modify_source(wave, instruction, source, copies[i].words);
+        sources[i] = copies[i].words;
+    }
+
+    if (rounding != _MM_ROUND_NEAREST)
+        _MM_SET_ROUNDING_MODE(rounding);
+    compute(wave, instruction, sources, result.words, lanes);
+    if (rounding != _MM_ROUND_NEAREST)
+        _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
+
+    if (destination->kind == HRR_ISA_VGPR) {
+        hrr_isa_modify_result(wave, instruction, result.words);
+        merge_rows(hrr_isa_row(wave, destination->index), result.words, destination->words, lanes);
+    }
+}
+
+/* After s_set_gpr_idx_on, M0 says which operands move and by how many registers. */
+static void run_indexed(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    struct hrr_isa_instruction moved = *instruction;
+    struct hrr_isa_operand *operands[] = {&moved.sources[0], &moved.sources[1], &moved.sources[2],
+                                          &moved.destination};
+    uint32_t m0 = wave->sgprs[HRR_ISA_M0];
+
+    for (unsigned i = 0; i < 4; i++) {
+        struct hrr_isa_operand *operand = operands[i];
+        uint32_t index = operand->index + hrr_isa_bits(m0, 7, 0);
+
+        if (operand->kind != HRR_ISA_VGPR || !hrr_isa_bit(m0, 12 + i))
+            continue;
+        if (index % HRR_ISA_FIRST_ACCUMULATOR < operand->index % HRR_ISA_FIRST_ACCUMULATOR ||
+            index + operand->words > HRR_ISA_VGPRS) {
+            hrr_isa_refuse(wave, instruction);
+            return;
+        }
+        operand->index = (uint16_t)index;
+    }
+    run_modified(wave, &moved);
+}
+
+static bool depends_on_float_mode(const struct hrr_isa_instruction *instruction)
+{
+    return hrr_isa_type_is_float(instruction->destination.type) ||
+           hrr_isa_type_is_float(instruction->sources[0].type);
+}
+
+void hrr_isa_run_vector(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    if (wave->mode & HRR_ISA_MODE_INDEXING)
+        run_indexed(wave, instruction);
+    else if (instruction->is_plain &&
+             ((wave->mode & FLOAT_MODES) == SUBNORMAL_MODES || !depends_on_float_mode(instruction)))
+        run_plain(wave, instruction);
+    else
+        run_modified(wave, instruction);
+}
