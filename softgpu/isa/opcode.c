@@ -7,7 +7,7 @@ static const struct hrr_isa_opcode *const families[] = {
     hrr_isa_integer_opcodes,        hrr_isa_bit_opcodes,        hrr_isa_float_opcodes,
     hrr_isa_compare_opcodes,        hrr_isa_cross_lane_opcodes, hrr_isa_convert_opcodes,
     hrr_isa_transcendental_opcodes, hrr_isa_divide_opcodes,     hrr_isa_packed_opcodes,
-    hrr_isa_memory_opcodes,         hrr_isa_lds_opcodes,
+    hrr_isa_memory_opcodes,         hrr_isa_lds_opcodes,        hrr_isa_image_opcodes,
 };
 
 static const struct hrr_isa_opcode *by_code[HRR_ISA_GFX942 + 1][HRR_ISA_CODE_COUNT];

@@ -114,6 +114,7 @@ extern const struct hrr_isa_opcode hrr_isa_divide_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_packed_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_memory_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_lds_opcodes[];
+extern const struct hrr_isa_opcode hrr_isa_image_opcodes[];
 
 /* Returns NULL if the architecture has no such opcode. */
 const struct hrr_isa_opcode *hrr_isa_opcode_find(enum hrr_isa_arch arch, uint32_t code);
