@@ -123,6 +123,23 @@ void *hrr_index_get(const struct hrr_index *index, const char *name)
     return index->map ? hrr_string_map_get(index->map, name) : NULL;
 }
 
+bool hrr_index_has(const struct hrr_index *index, const char *name)
+{
+    return index->map && hrr_string_map_find(index->map, name);
+}
+
+struct hrr_list hrr_index_names_of_both(const struct hrr_index *one, const struct hrr_index *other)
+{
+    struct hrr_list names[] = {hrr_index_names(one), hrr_index_names(other)};
+    struct hrr_index both = {0};
+
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < names[side].count; i++)
+            hrr_index_put(&both, names[side].items[i], NULL);
+    }
+    return hrr_index_names(&both);
+}
+
 static int compare_names(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);

@@ -44,6 +44,10 @@ struct hrr_index {
 
 void hrr_index_put(struct hrr_index *index, const char *name, const void *item);
 void *hrr_index_get(const struct hrr_index *index, const char *name);
+bool hrr_index_has(const struct hrr_index *index, const char *name);
+
+/* The names that either holds, in strcmp order. */
+struct hrr_list hrr_index_names_of_both(const struct hrr_index *one, const struct hrr_index *other);
 
 /* Both are in the strcmp order of the names. */
 struct hrr_list hrr_index_names(const struct hrr_index *index);

@@ -1,5 +1,6 @@
 #include "codegen/base/text.h"
 
+#include "common/escape.h"
 #include "common/file.h"
 
 #include <dirent.h>
@@ -69,6 +70,24 @@ const char *hrr_text_join(struct hrr_list pieces, const char *separator)
         hrr_buffer_append_text(&text, pieces.items[i]);
     }
     return hrr_pool_adopt(&text);
+}
+
+void hrr_say(const char *format, ...)
+{
+    struct hrr_buffer line = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    hrr_buffer_vprintf(&line, format, arguments);
+    va_end(arguments);
+    hrr_print_escaped(stdout, hrr_pool_adopt(&line));
+    putchar('\n');
+}
+
+void hrr_say_each(struct hrr_list lines)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        hrr_say("  %s", (const char *)lines.items[i]);
 }
 
 const char *hrr_text_read(const char *path, struct hrr_error *error)

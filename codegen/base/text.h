@@ -19,6 +19,12 @@ const char *hrr_text_literal(const char *text);
 
 const char *hrr_text_join(struct hrr_list pieces, const char *separator);
 
+/* Prints a line, with anything that a terminal would act on escaped. */
+void hrr_say(const char *format, ...) HRR_PRINTF(1, 2);
+
+/* The same for each of `lines`, indented. */
+void hrr_say_each(struct hrr_list lines);
+
 /* A file's text with no BOM and with plain line ends. NULL on failure. */
 const char *hrr_text_read(const char *path, struct hrr_error *error);
 

@@ -1,8 +1,42 @@
 #include "codegen/emit/spelling.h"
 
 #include "codegen/base/text.h"
+#include "common/array.h"
 
 #include <ctype.h>
+
+static const char *const shapes[] = {
+    "void",    "unsigned", "signed",   "float",   "enum",  "char",   "byte",  "string", "handle",
+    "address", "opaque",   "callback", "pointer", "array", "struct", "union", "codec",
+};
+_Static_assert(HRR_COUNT(shapes) == HRR_SHAPE_CODEC + 1, "every shape needs its name");
+
+const char *hrr_spell_shape(const struct hrr_type *type)
+{
+    return shapes[type->shape];
+}
+
+const char *hrr_spell_meaning(const struct hrr_field *field)
+{
+    static const char *const directions[] = {"", "in ", "out ", "inout "};
+    const struct hrr_type *type = field->type;
+    const char *words = directions[field->flags & (HRR_FIELD_IN | HRR_FIELD_OUT)];
+    const char *shape;
+
+    if (field->flags & HRR_FIELD_OMIT)
+        return hrr_pool_printf("%somitted", words);
+    if (field->count || field->count_from)
+        words = hrr_pool_printf("%slist of ", words);
+    for (; type->shape == HRR_SHAPE_POINTER || type->shape == HRR_SHAPE_ARRAY; type = type->element)
+        words = hrr_pool_printf("%s%s", words, type->shape == HRR_SHAPE_ARRAY ? "list of " : "");
+    shape = hrr_spell_shape(type);
+    if (type->shape == HRR_SHAPE_UNSIGNED || type->shape == HRR_SHAPE_SIGNED ||
+        type->shape == HRR_SHAPE_FLOAT)
+        return hrr_pool_printf("%s%s%u", words, shape, 8 * type->size);
+    if (type->name && !type->fields)
+        return hrr_pool_printf("%s%s %s", words, shape, type->name);
+    return hrr_pool_printf("%s%s", words, shape);
+}
 
 const char *hrr_spell_identifier(const char *text)
 {

@@ -3,6 +3,12 @@
 
 #include "codegen/join/api.h"
 
+/* Such as "handle". */
+const char *hrr_spell_shape(const struct hrr_type *type);
+
+/* What an archive holds for a field, in words: "out list of handle node". */
+const char *hrr_spell_meaning(const struct hrr_field *field);
+
 /* The text with every character that a name cannot hold turned into '_'. */
 const char *hrr_spell_identifier(const char *text);
 

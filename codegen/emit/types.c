@@ -17,12 +17,6 @@ struct writer {
     struct hrr_index taken;
 };
 
-static const char *const shapes[] = {
-    "void",    "unsigned", "signed",   "float",   "enum",  "char",   "byte",  "string", "handle",
-    "address", "opaque",   "callback", "pointer", "array", "struct", "union", "codec",
-};
-_Static_assert(HRR_COUNT(shapes) == HRR_SHAPE_CODEC + 1, "every shape needs its name");
-
 static const char *const flags[] = {"in",       "out",  "machine", "omit",
                                     "releases", "else", "when",    "always"};
 
@@ -111,7 +105,7 @@ static void spell_members(struct writer *writer, struct hrr_buffer *text,
 
 static const char *label_of(const struct hrr_type *type, const char *element)
 {
-    const char *shape = shapes[type->shape];
+    const char *shape = hrr_spell_shape(type);
 
     if (type->name)
         return hrr_pool_printf("%s_%s", shape, hrr_spell_identifier(type->name));
@@ -133,10 +127,10 @@ static const char *symbol_of(struct writer *writer, const struct hrr_type *type)
         return symbol;
     element = type->element ? symbol_of(writer, type->element) : NULL;
     hrr_buffer_printf(&text, "{%s, %s, .size = %u", hrr_text_literal(type->name),
-                      hrr_spell_constant("shape", shapes[type->shape]), type->size);
+                      hrr_spell_constant("shape", hrr_spell_shape(type)), type->size);
     if (type->shape == HRR_SHAPE_HANDLE || type->shape == HRR_SHAPE_CODEC)
         hrr_buffer_printf(&text, ", .kind = %s",
-                          hrr_spell_constant(shapes[type->shape], type->name));
+                          hrr_spell_constant(hrr_spell_shape(type), type->name));
     if (element)
         hrr_buffer_printf(&text, ", .element = &%s", element);
     spell_members(writer, &text, type, NULL);

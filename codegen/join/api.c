@@ -293,6 +293,13 @@ static bool has_one_arity(const struct hrr_api *api, const struct hrr_api_functi
     return true;
 }
 
+void hrr_api_count_classes(const struct hrr_api *api, size_t counts[HRR_CLASS_LIMIT])
+{
+    memset(counts, 0, HRR_CLASS_LIMIT * sizeof(*counts));
+    for (size_t i = 0; i < api->functions.count; i++)
+        counts[((const struct hrr_api_function *)api->functions.items[i])->replay_class]++;
+}
+
 size_t hrr_api_nearest_form(const struct hrr_api *api, const struct hrr_api_function *function,
                             size_t release)
 {

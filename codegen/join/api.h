@@ -48,6 +48,9 @@ struct hrr_api {
 /* The result is fit for output only if nothing has been refused. */
 const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct hrr_list models);
 
+/* How many functions have each class. */
+void hrr_api_count_classes(const struct hrr_api *api, size_t counts[HRR_CLASS_LIMIT]);
+
 /* The release whose types stand for `release`: itself if it has the function, else the nearest. */
 size_t hrr_api_nearest_form(const struct hrr_api *api, const struct hrr_api_function *function,
                             size_t release);

@@ -42,6 +42,7 @@ struct hrr_model {
     const char *version; /* as its headers state it, with a build number last: "6.4.43484" */
     unsigned major;
     unsigned minor;
+    bool damaged; /* its file no longer holds the facts that hrrgen wrote */
     struct hrr_index functions;
     struct hrr_index slots; /* dispatch slots that differ from the public declaration */
     struct hrr_index types;
@@ -72,8 +73,8 @@ bool hrr_release_name_is_valid(const char *name);
 /* The text of a model's file. */
 const char *hrr_model_format(const struct hrr_model *model);
 
-/* What is malformed is refused, and left out. `file` is for refusals. */
+/* Lines that are malformed are left out. `file` is for the origins of definitions. */
 struct hrr_model *hrr_model_parse(const char *file, const char *release, const char *text);
 
-/* A line for each difference, down to fields and enumerators. */
+/* A line of text for each difference, down to fields and enumerators. */
 struct hrr_list hrr_model_compare(const struct hrr_model *old, const struct hrr_model *new);

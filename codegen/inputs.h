@@ -1,0 +1,42 @@
+/* Finding and reading all that hrrgen works from. What is wrong with it is refused. */
+#pragma once
+
+#include "codegen/join/api.h"
+
+/* How one set of headers differs from the model nearest to it. */
+struct hrr_comparison {
+    const char *include;
+    const char *version;
+    const char *nearest; /* the model's release; NULL if there were no models */
+    bool taken;          /* the headers are now a model; else their version has none */
+    struct hrr_list changes;
+};
+
+struct hrr_inputs {
+    const char *root;
+    struct hrr_list models; /* oldest first */
+    struct hrr_list comparisons;
+    struct hrr_manifest manifest;
+    bool unreadable; /* something could not be read, so a join would only find false faults */
+};
+
+/* The present folder, or the nearest above it that has a manifest. */
+const char *hrr_root_find(void);
+
+/* The include folder of the SDK that this machine would compile with, or NULL. */
+const char *hrr_installed_headers(void);
+
+/* Reads the manifest and the checked-in models. */
+void hrr_inputs_load(struct hrr_inputs *inputs, const char *root);
+
+/* Parses headers, and refreshes the model of their version if there is one. */
+void hrr_inputs_refresh(struct hrr_inputs *inputs, const char *sdk);
+
+/*
+ * Makes a model of an SDK, in place of any with the same major and minor version. `release` may
+ * be NULL, for the name that the SDK gives itself.
+ */
+void hrr_inputs_add_sdk(struct hrr_inputs *inputs, const char *sdk, const char *release);
+
+/* NULL if anything has been refused. */
+const struct hrr_api *hrr_inputs_join(struct hrr_inputs *inputs);
