@@ -1,0 +1,121 @@
+#include "runtime/memory/use.h"
+
+#include "api/copy.h"
+#include "common/array.h"
+#include "generated/hrr_api.h"
+#include "generated/hrr_api_args.h"
+
+#include <stdlib.h>
+
+struct collector {
+    struct hrr_use *use;
+    const struct hrr_regions *regions;
+    pthread_mutex_t *lock;
+    int device;
+};
+
+static void add_transfer(struct hrr_use *use, const struct hrr_transfer *transfer)
+{
+    if (HRR_ARRAY_RESERVE(use->transfers, use->transfer_capacity, use->transfer_count + 1))
+        use->transfers[use->transfer_count++] = *transfer;
+    else
+        hrr_capture_out_of_memory();
+}
+
+static uint64_t element_size(void *array)
+{
+    int format[5] = {0}; /* a hipChannelFormatDesc: the bits of four channels, and their kind */
+    struct hrr_args_hipGetChannelDesc question = {.desc = (void *)format, .array = array};
+    if (hrr_capture_ask(HRR_API_hipGetChannelDesc, &question) != 0)
+        return 0;
+    return (uint64_t)(format[0] + format[1] + format[2] + format[3]) / 8;
+}
+
+/* Finds the box of a side that is in host memory, or in memory that the runtime does not know. */
+static bool find_host_box(const struct collector *collector, const struct hrr_copy_side *side,
+                          struct hrr_transfer *transfer)
+{
+    transfer->host = side->box;
+    if (side->box.width == 0)
+        return false;
+    if (side->kind == HRR_SIDE_VARIABLE) {
+        const struct hrr_capture_variable *variable =
+            hrr_capture_variable_find(*side->pointer, collector->device);
+        if (!variable || !variable->managed || !*variable->managed)
+            return false;
+        transfer->host.start += (uintptr_t)*variable->managed;
+    }
+    pthread_mutex_lock(collector->lock);
+    const struct hrr_region *region = hrr_regions_any(collector->regions, transfer->host.start);
+    bool host = !region || region->kind != HRR_REGION_DEVICE;
+    transfer->pageable = !region;
+    if (region && host)
+        transfer->host.start = hrr_region_unalias(region, transfer->host.start);
+    pthread_mutex_unlock(collector->lock);
+    return host;
+}
+
+static void collect_copy(const struct hrr_copy *copy, void *context)
+{
+    const struct collector *collector = context;
+    collector->use->pitched |= copy->pitched;
+    struct hrr_transfer upload = {0};
+    if (find_host_box(collector, &copy->from, &upload))
+        add_transfer(collector->use, &upload);
+
+    struct hrr_transfer download = {.to_host = true, .source = copy->from.box};
+    if (!find_host_box(collector, &copy->to, &download))
+        return;
+    if (copy->from.kind == HRR_SIDE_VARIABLE) {
+        const struct hrr_capture_variable *variable =
+            hrr_capture_variable_find(*copy->from.pointer, collector->device);
+        download.source_variable = variable ? variable->id : 0;
+    }
+    add_transfer(collector->use, &download);
+}
+
+void hrr_use_add_copies(struct hrr_use *use, const struct hrr_capture_call *call,
+                        const struct hrr_regions *regions, pthread_mutex_t *lock)
+{
+    struct collector collector = {use, regions, lock, call->device};
+    struct hrr_copy_reader reader = {hrr_capture_readable, element_size, collect_copy, &collector};
+    hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
+}
+
+static void collect_address(const struct hrr_leaf *leaf, void *context)
+{
+    const struct collector *collector = context;
+    if (leaf->type->shape == HRR_SHAPE_ADDRESS)
+        hrr_regions_scan(collector->regions, leaf->memory, leaf->type->size,
+                         &collector->use->pointers);
+}
+
+void hrr_use_add_addresses(struct hrr_use *use, const struct hrr_capture_call *call,
+                           const struct hrr_regions *regions)
+{
+    struct collector collector = {.use = use, .regions = regions};
+    hrr_leaves_visit_all(call->signature->arguments, call->arguments, hrr_capture_readable,
+                         collect_address, &collector);
+}
+
+void hrr_use_add(struct hrr_use *use, const struct hrr_use *other)
+{
+    for (size_t i = 0; i < other->transfer_count; i++)
+        add_transfer(use, &other->transfers[i]);
+    for (size_t i = 0; i < other->pointers.count; i++)
+        hrr_addresses_add(&use->pointers, other->pointers.items[i]);
+    use->runs_kernel |= other->runs_kernel;
+    use->pitched |= other->pitched;
+}
+
+bool hrr_use_is_empty(const struct hrr_use *use)
+{
+    return use->transfer_count == 0 && use->pointers.count == 0;
+}
+
+void hrr_use_free(struct hrr_use *use)
+{
+    free(use->transfers);
+    free(use->pointers.items);
+    *use = (struct hrr_use){0};
+}

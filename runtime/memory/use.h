@@ -1,0 +1,38 @@
+/* What one call, or one node of a graph, has the GPU do with host memory. */
+#pragma once
+
+#include "api/box.h"
+#include "runtime/call.h"
+#include "runtime/memory/regions.h"
+
+#include <pthread.h>
+
+struct hrr_transfer {
+    struct hrr_box host;
+    bool to_host;
+    bool pageable;
+    /* For a download: the box that it reads, which is zeroed if that has no address. */
+    struct hrr_box source;
+    uint64_t source_variable; /* if not 0, `source` counts from this variable's start */
+};
+
+struct hrr_use {
+    struct hrr_transfer *transfers;
+    size_t transfer_count;
+    size_t transfer_capacity;
+    struct hrr_addresses pointers; /* that may lead to host regions, to read or write at will */
+    bool runs_kernel;
+    bool pitched;
+};
+
+/* Adds the copies or fill in a call's arguments. It takes `lock` to read `regions`. */
+void hrr_use_add_copies(struct hrr_use *use, const struct hrr_capture_call *call,
+                        const struct hrr_regions *regions, pthread_mutex_t *lock);
+
+/* Adds every address in a call's arguments as a pointer. */
+void hrr_use_add_addresses(struct hrr_use *use, const struct hrr_capture_call *call,
+                           const struct hrr_regions *regions);
+
+void hrr_use_add(struct hrr_use *use, const struct hrr_use *other);
+bool hrr_use_is_empty(const struct hrr_use *use);
+void hrr_use_free(struct hrr_use *use);
