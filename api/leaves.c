@@ -29,6 +29,17 @@ void *hrr_slot_elements(const struct hrr_slot *slot, hrr_readable *readable, uin
     return elements;
 }
 
+void *hrr_slot_object(const struct hrr_slot *slot, hrr_readable *readable, size_t *size)
+{
+    if (!slot->field)
+        return NULL;
+    const struct hrr_type *type = slot->field->type;
+    uint64_t count;
+    *size = type->shape == HRR_SHAPE_POINTER ? type->element->size : type->size;
+    return type->shape == HRR_SHAPE_POINTER ? hrr_slot_elements(slot, readable, &count)
+                                            : slot->memory;
+}
+
 bool hrr_member_is_live(const struct hrr_slot *holder, const struct hrr_slot *member)
 {
     if (member->field->flags & HRR_FIELD_OMIT)

@@ -35,5 +35,8 @@ void hrr_leaf_store(struct hrr_leaf leaf, uint64_t value);
 /* The elements that a slot of pointer type points to, or NULL if they cannot all be read. */
 void *hrr_slot_elements(const struct hrr_slot *slot, hrr_readable *readable, uint64_t *count);
 
+/* The struct that a slot holds or points to, and its size. NULL if there is none to read. */
+void *hrr_slot_object(const struct hrr_slot *slot, hrr_readable *readable, size_t *size);
+
 /* Whether `member` of the struct or union in `holder` holds a value. `holder` may be NULL. */
 bool hrr_member_is_live(const struct hrr_slot *holder, const struct hrr_slot *member);

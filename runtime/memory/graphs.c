@@ -52,6 +52,11 @@ static void free_graph(struct graph *graph)
     free(graph);
 }
 
+void hrr_graph_uses_destroy(struct hrr_graph_uses *uses, uint64_t graph)
+{
+    free_graph(take_graph(uses, graph));
+}
+
 static struct node *find_node(const struct hrr_graph_uses *uses, uint64_t graph, uint64_t handle)
 {
     const struct graph *found = hrr_map_get(&uses->graphs, graph);
@@ -218,12 +223,9 @@ bool hrr_graph_uses_wants(unsigned effect)
     case HRR_EFFECT_FIND_CLONE:
     case HRR_EFFECT_FIND_CHILD:
     case HRR_EFFECT_LIST_NODES:
-    case HRR_EFFECT_CREATE_GRAPH:
     case HRR_EFFECT_CLONE_GRAPH:
-    case HRR_EFFECT_DESTROY_GRAPH:
     case HRR_EFFECT_INSTANTIATE:
     case HRR_EFFECT_UPDATE_EXEC:
-    case HRR_EFFECT_DESTROY_EXEC:
         return true;
     default:
         return false;
@@ -241,19 +243,12 @@ void hrr_graph_uses_follow(struct hrr_graph_uses *uses, const struct hrr_capture
         hrr_leaves_visit(&nodes, hrr_capture_readable, own_node,
                          &(struct visit){.uses = uses, .graph = graph});
         break;
-    case HRR_EFFECT_CREATE_GRAPH:
-    case HRR_EFFECT_DESTROY_GRAPH:
-        free_graph(take_graph(uses, graph));
-        break;
     case HRR_EFFECT_CLONE_GRAPH:
         copy_graph(uses, graph, value_of(call, HRR_ROLE_ORIGINAL), false);
         break;
     case HRR_EFFECT_INSTANTIATE:
     case HRR_EFFECT_UPDATE_EXEC:
         copy_graph(uses, value_of(call, HRR_ROLE_EXEC), graph, effect == HRR_EFFECT_UPDATE_EXEC);
-        break;
-    case HRR_EFFECT_DESTROY_EXEC:
-        free_graph(take_graph(uses, value_of(call, HRR_ROLE_EXEC)));
         break;
     default:
         follow_node(uses, call, use);

@@ -20,5 +20,7 @@ void hrr_graph_uses_follow(struct hrr_graph_uses *uses, const struct hrr_capture
 void hrr_graph_uses_set(struct hrr_graph_uses *uses, uint64_t graph, uint64_t node,
                         const struct hrr_use *use);
 
+void hrr_graph_uses_destroy(struct hrr_graph_uses *uses, uint64_t graph);
+
 /* Adds to `use` all that a graph's nodes do. */
 void hrr_graph_uses_collect(const struct hrr_graph_uses *uses, uint64_t graph, struct hrr_use *use);

@@ -93,6 +93,17 @@ static bool reaches(const struct hrr_host *host, const struct hrr_capture_call *
     return false;
 }
 
+static void add_user(struct hrr_host *host, const struct hrr_capture_call *call,
+                     struct hrr_region *region)
+{
+    struct hrr_pending item = {
+        .kind = HRR_PENDING_REACH,
+        .transfer.host = hrr_box_linear(region->start, region->size),
+        .owner = call,
+    };
+    region->users += hrr_pending_add(&host->pending, &item);
+}
+
 static void reach(struct hrr_host *host, struct hrr_capture_call *call, uint64_t pointer)
 {
     struct hrr_region *region = hrr_regions_host(&host->regions, pointer);
@@ -108,12 +119,7 @@ static void reach(struct hrr_host *host, struct hrr_capture_call *call, uint64_t
     } else if (region->size > SMALL) {
         hrr_shadow_take_writes(&context, region, hrr_region_unalias(region, pointer), SMALL);
     }
-    struct hrr_pending item = {
-        .kind = HRR_PENDING_REACH,
-        .transfer.host = hrr_box_linear(region->start, region->size),
-        .owner = call,
-    };
-    region->users += hrr_pending_add(&host->pending, &item);
+    add_user(host, call, region);
     if (region->size <= SMALL && !region->exposed)
         remember(host, region);
 }
@@ -148,10 +154,8 @@ static void begin_upload(struct hrr_host *host, struct hrr_capture_call *call,
     struct hrr_box *part = &item.transfer.host;
     for (uint64_t position = 0; hrr_pending_next_quiet(&host->pending, box, &position, part);) {
         item.hash = hrr_box_attach(call, "upload", part, hrr_memory_at(part->start));
-        for (uint64_t offset = 0; offset < hrr_box_size(part); offset += part->width)
-            hrr_shadow_expose(&host->regions, hrr_memory_at(hrr_box_address(part, offset)),
-                              part->width);
-        if (lasting && hrr_box_size(part) <= THOROUGH_LOOK)
+        hrr_regions_expose_from(&host->regions, part);
+        if (lasting && !upload->pageable && hrr_box_size(part) <= THOROUGH_LOOK)
             hrr_pending_add(&host->pending, &item);
     }
 }
@@ -174,6 +178,17 @@ void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const 
         struct hrr_pending item = {HRR_PENDING_DOWNLOAD, use->transfers[i], .owner = call};
         if (item.transfer.to_host)
             hrr_pending_add(&host->pending, &item);
+    }
+}
+
+void hrr_host_adopt(struct hrr_host *host, struct hrr_capture_call *call)
+{
+    for (size_t i = 0; i < host->regions.exposed.count; i++) {
+        struct hrr_region *region = hrr_regions_host(&host->regions, host->regions.exposed.items[i]);
+        if (region->shadow || !hrr_shadow_start_blank(region))
+            continue;
+        hrr_put_address(hrr_capture_attach(call, "host_reach"), region->start);
+        add_user(host, call, region);
     }
 }
 

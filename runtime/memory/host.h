@@ -28,6 +28,9 @@ void hrr_host_watch(struct hrr_host *host, struct hrr_capture_call *call, bool t
 void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const struct hrr_use *use,
                     bool lasting);
 
+/* On return: the call's kernel may be writing the exposed regions that have no shadow yet. */
+void hrr_host_adopt(struct hrr_host *host, struct hrr_capture_call *call);
+
 /* On return: the call's work is queued. Its ticket is added to `horizon`. */
 void hrr_host_queue(struct hrr_host *host, const struct hrr_capture_call *call,
                     struct hrr_stream_name stream, struct hrr_horizon *horizon);

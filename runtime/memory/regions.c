@@ -50,6 +50,14 @@ void hrr_regions_scan(const struct hrr_regions *regions, const void *data, size_
     }
 }
 
+void hrr_regions_scan_box(const struct hrr_regions *regions, const struct hrr_box *box,
+                          struct hrr_addresses *found)
+{
+    for (uint64_t offset = 0; offset < hrr_box_size(box); offset += box->width)
+        hrr_regions_scan(regions, (const void *)(uintptr_t)hrr_box_address(box, offset), box->width,
+                         found);
+}
+
 static struct hrr_region *region_of(const struct hrr_range *range)
 {
     return range ? range->pointer : NULL;
@@ -123,6 +131,15 @@ void hrr_regions_expose(struct hrr_regions *regions, uint64_t address)
         return;
     region->exposed = true;
     hrr_addresses_add(&regions->exposed, region->start);
+}
+
+void hrr_regions_expose_from(struct hrr_regions *regions, const struct hrr_box *box)
+{
+    struct hrr_addresses found = {0};
+    hrr_regions_scan_box(regions, box, &found);
+    for (size_t i = 0; i < found.count; i++)
+        hrr_regions_expose(regions, found.items[i]);
+    free(found.items);
 }
 
 uint64_t hrr_region_unalias(const struct hrr_region *region, uint64_t address)

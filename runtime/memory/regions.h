@@ -1,6 +1,7 @@
 /* The memory that the runtime knows, by address. A zeroed set is empty. It takes no lock. */
 #pragma once
 
+#include "api/box.h"
 #include "common/range_map.h"
 
 #include <stdatomic.h>
@@ -40,17 +41,13 @@ struct hrr_regions {
     _Atomic uint64_t host_span;
 };
 
-static inline bool hrr_regions_may_hold(const struct hrr_regions *regions, uint64_t word)
-{
-    return word - atomic_load_explicit(&regions->host_low, memory_order_relaxed) <
-           atomic_load_explicit(&regions->host_span, memory_order_relaxed);
-}
-
 void hrr_addresses_add(struct hrr_addresses *addresses, uint64_t address);
 
 /* Adds the words in `data` that may point into a host region. It needs no lock. */
 void hrr_regions_scan(const struct hrr_regions *regions, const void *data, size_t size,
                       struct hrr_addresses *found);
+void hrr_regions_scan_box(const struct hrr_regions *regions, const struct hrr_box *box,
+ struct hrr_addresses *found);
 
 struct hrr_region *hrr_regions_host(const struct hrr_regions *regions, uint64_t address);
 struct hrr_region *hrr_regions_any(const struct hrr_regions *regions, uint64_t address);
@@ -67,6 +64,9 @@ void hrr_regions_remove(struct hrr_regions *regions, const struct hrr_region *re
 
 /* Marks the host region that holds `address`, if there is one. */
 void hrr_regions_expose(struct hrr_regions *regions, uint64_t address);
+
+/* The same for each word in a box. */
+void hrr_regions_expose_from(struct hrr_regions *regions, const struct hrr_box *box);
 
 /* The host's address for an address in a region or in its alias. */
 uint64_t hrr_region_unalias(const struct hrr_region *region, uint64_t address);

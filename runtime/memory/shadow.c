@@ -62,15 +62,6 @@ static uint64_t run_end(const struct hrr_region *region, uint64_t start, uint64_
     return last;
 }
 
-void hrr_shadow_expose(struct hrr_regions *regions, const void *data, size_t size)
-{
-    struct hrr_addresses found = {0};
-    hrr_regions_scan(regions, data, size, &found);
-    for (size_t i = 0; i < found.count; i++)
-        hrr_regions_expose(regions, found.items[i]);
-    free(found.items);
-}
-
 static void attach_run(const struct hrr_shadow_context *context, struct hrr_region *region,
                        const char *name, uint64_t start, uint64_t size)
 {
@@ -80,7 +71,8 @@ static void attach_run(const struct hrr_shadow_context *context, struct hrr_regi
         memcpy(copy, hrr_memory_at(start), size);
     struct hrr_box box = hrr_box_linear(start, size);
     hrr_box_attach(context->call, name, &box, copy);
-    hrr_shadow_expose(context->regions, copy, size);
+    box.start = (uintptr_t)copy;
+    hrr_regions_expose_from(context->regions, &box);
 }
 
 static void attach_changes(const struct hrr_shadow_context *context, struct hrr_region *region,
@@ -107,13 +99,18 @@ static bool next_part(const struct hrr_shadow_context *context, const struct hrr
     return false;
 }
 
-bool hrr_shadow_start(const struct hrr_shadow_context *context, struct hrr_region *region)
+bool hrr_shadow_start_blank(struct hrr_region *region)
 {
     region->shadow = calloc(1, region->size);
-    if (!region->shadow) {
+    if (!region->shadow)
         hrr_capture_out_of_memory();
+    return region->shadow != NULL;
+}
+
+bool hrr_shadow_start(const struct hrr_shadow_context *context, struct hrr_region *region)
+{
+    if (!hrr_shadow_start_blank(region))
         return false;
-    }
     struct hrr_box whole = hrr_box_linear(region->start, region->size);
     struct hrr_box part;
     for (uint64_t position = 0; next_part(context, region, &whole, &position, &part);)

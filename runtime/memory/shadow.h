@@ -16,7 +16,10 @@ struct hrr_shadow_context {
     const struct hrr_pending_list *pending;
 };
 
-/* Gives a region its shadow, and attaches all that it holds. False without memory. */
+/* Gives a region a shadow of zeros, which is where replay starts too. False without memory. */
+bool hrr_shadow_start_blank(struct hrr_region *region);
+
+/* The same, and attaches all that the region holds. */
 bool hrr_shadow_start(const struct hrr_shadow_context *context, struct hrr_region *region);
 
 /* Attaches what changed in `size` bytes at `start`: as the CPU's, or as uncertain while in use. */
@@ -25,6 +28,3 @@ void hrr_shadow_take_writes(const struct hrr_shadow_context *context, struct hrr
 
 /* Attaches what changed in a region that the GPU has finished with, and asks for a check. */
 void hrr_shadow_take_results(const struct hrr_shadow_context *context, struct hrr_region *region);
-
-/* Exposes the host regions that words in `data` point to. */
-void hrr_shadow_expose(struct hrr_regions *regions, const void *data, size_t size);

@@ -92,18 +92,18 @@ static struct lane *lane_of(struct hrr_timeline *timeline, struct hrr_stream_nam
 void hrr_timeline_create_stream(struct hrr_timeline *timeline, struct hrr_stream_name stream,
                                 bool blocking)
 {
-    hrr_timeline_destroy_stream(timeline, stream);
+    hrr_timeline_destroy_stream(timeline, stream.handle);
     struct lane *lane = lane_of(timeline, stream);
     if (lane)
         lane->blocking = blocking;
 }
 
-void hrr_timeline_destroy_stream(struct hrr_timeline *timeline, struct hrr_stream_name stream)
+void hrr_timeline_destroy_stream(struct hrr_timeline *timeline, uint64_t stream)
 {
-    struct lane *lane = hrr_map_get(&timeline->lanes, stream.handle);
+    struct lane *lane = hrr_map_get(&timeline->lanes, stream);
     if (!lane)
         return;
-    hrr_map_remove(&timeline->lanes, stream.handle);
+    hrr_map_remove(&timeline->lanes, stream);
     /* Its work still runs. It leaves that to a lane that only waits for the whole device see. */
     struct hrr_stream_name heir = {.handle = 1ULL << 62 | (uint16_t)lane->device, lane->device};
     hrr_timeline_follow(timeline, heir, &lane->horizon);

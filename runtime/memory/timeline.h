@@ -41,7 +41,7 @@ void hrr_horizon_free(struct hrr_horizon *horizon);
 
 void hrr_timeline_create_stream(struct hrr_timeline *timeline, struct hrr_stream_name stream,
                                 bool blocking);
-void hrr_timeline_destroy_stream(struct hrr_timeline *timeline, struct hrr_stream_name stream);
+void hrr_timeline_destroy_stream(struct hrr_timeline *timeline, uint64_t stream);
 void hrr_timeline_destroy_event(struct hrr_timeline *timeline, uint64_t event);
 
 /* Each of these four adds to `horizon`: what a wait for it covers, or what new work follows. */

@@ -1,0 +1,83 @@
+#include "runtime/memory/observer.h"
+
+#include "api/leaves.h"
+#include "api/slot.h"
+#include "generated/hrr_api.h"
+#include "generated/hrr_api_args.h"
+
+#include <stdlib.h>
+
+void hrr_observer_lock(struct hrr_observer *observer)
+{
+    pthread_mutex_lock(&observer->lock);
+}
+
+void hrr_observer_unlock(struct hrr_observer *observer)
+{
+    atomic_store_explicit(&observer->active, !hrr_host_is_quiet(&observer->host),
+                          memory_order_release);
+    pthread_mutex_unlock(&observer->lock);
+}
+
+struct hrr_observation *hrr_observation_of(struct hrr_capture_call *call)
+{
+    if (!call->memory_state)
+        call->memory_state = calloc(1, sizeof(struct hrr_observation));
+    if (!call->memory_state)
+        hrr_capture_out_of_memory();
+    return call->memory_state;
+}
+
+uint64_t hrr_observed_value(const struct hrr_capture_call *call, unsigned role, uint64_t otherwise)
+{
+    /* The runtime has just read or written the arguments of a call that succeeded. */
+    hrr_readable *readable = call->returned && call->succeeded ? NULL : hrr_capture_readable;
+    return hrr_leaf_load(
+        hrr_leaf_by_role(call->signature->arguments, call->arguments, readable, role), otherwise);
+}
+
+static void find_stream(const struct hrr_leaf *leaf, void *context)
+{
+    if (leaf->type->shape == HRR_SHAPE_HANDLE && leaf->type->kind == HRR_HANDLE_STREAM)
+        *(uint64_t *)context = hrr_leaf_load(*leaf, 0);
+}
+
+bool hrr_observed_stream(const struct hrr_capture_call *call, struct hrr_stream_name *stream)
+{
+    const struct hrr_type *type = call->signature->arguments;
+    struct hrr_slot slot = hrr_slot_by_role(type, call->arguments, HRR_ROLE_STREAM);
+    if (!slot.field)
+        slot = hrr_slot_by_role(type, call->arguments, HRR_ROLE_CONFIG);
+    *stream = (struct hrr_stream_name){.device = call->device};
+    hrr_leaves_visit(&slot, hrr_capture_readable, find_stream, &stream->handle);
+    if (stream->handle == 0 && call->function->per_thread)
+        stream->handle = HRR_STREAM_PER_THREAD;
+    else if (stream->handle == HRR_STREAM_LEGACY)
+        stream->handle = 0;
+    return slot.field != NULL;
+}
+
+bool hrr_observed_capture(const struct hrr_observer *observer, struct hrr_stream_name stream,
+                          uint64_t *graph, uint64_t *node)
+{
+    if (stream.handle == 0 || atomic_load(&observer->captures) == 0)
+        return false;
+    int status = 0;
+    unsigned long long id;
+    void *found = NULL;
+    void *const *newest = NULL;
+    size_t count = 0;
+    struct hrr_args_hipStreamGetCaptureInfo_v2 question = {
+        .stream = (void *)(uintptr_t)stream.handle,
+        .captureStatus_out = (void *)&status,
+        .id_out = (void *)&id,
+        .graph_out = (void *)&found,
+        .dependencies_out = (void *)&newest,
+        .numDependencies_out = (void *)&count,
+    };
+    if (hrr_capture_ask(HRR_API_hipStreamGetCaptureInfo_v2, &question) != 0 || status == 0)
+        return false;
+    *graph = (uintptr_t)found;
+    *node = newest && count == 1 ? (uintptr_t)newest[0] : 0;
+    return true;
+}
