@@ -1,0 +1,130 @@
+/* The pointers in a kernel's arguments. */
+#include "playback/kernel_name.h"
+#include "playback/memory/pointers.h"
+#include "playback/notes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Values outside these are flags, whatever the argument's type. */
+#define LOWEST_ADDRESS (UINT64_C(1) << 20)
+#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+
+struct argument {
+    size_t number;
+    uint8_t *bytes;
+    size_t size;
+    bool is_pointer;
+};
+
+static bool find_argument(const struct hrr_value *layout, size_t number, uint8_t *data, size_t size,
+                          struct argument *argument)
+{
+    const struct hrr_value *entry = hrr_value_at(layout, number);
+    uint64_t offset = hrr_note_number(entry, "offset");
+    uint64_t length = hrr_note_number(entry, "size");
+    if (offset > size || length > size - offset)
+        return false;
+    *argument = (struct argument){number, data + offset, length,
+                                  length == sizeof(uint64_t) &&
+                                      strcmp(hrr_note_text(entry, "kind"), "global_buffer") == 0};
+    return true;
+}
+
+static void mark_launch(const struct hrr_replay_call *call, struct hrr_allocation *allocation)
+{
+    const struct hrr_replay_call *outermost = call->parent ? call->parent : call;
+    struct hrr_launch_mark mark = {outermost->recorded->index, call->kernel};
+    uint64_t count = allocation->launch_count;
+    if (count && allocation->launches[(count - 1) % HRR_RECENT_LAUNCHES].index == mark.index)
+        return;
+    allocation->launches[allocation->launch_count++ % HRR_RECENT_LAUNCHES] = mark;
+}
+
+static void report_stray(struct hrr_replay_call *call, const struct argument *argument,
+                         uint64_t word)
+{
+    bool is_address = argument->is_pointer ? word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT
+                                           : hrr_word_is_like_address(word);
+    if (!is_address || call->recorded_status != 0)
+        return;
+    char what[600];
+    snprintf(what, sizeof what, "argument %zu of %s", argument->number,
+             call->kernel ? hrr_kernel_name_of(call->replay->process, call->kernel).text
+                          : "a kernel");
+    /* A struct's padding and its host pointers look just the same, and no kernel follows those. */
+    if (argument->is_pointer)
+        hrr_memory_unresolved(call, what, word);
+    else
+        hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                        "%s holds what may be a pointer to memory that no replayed call "
+                        "allocated; it was passed on unchanged",
+                        what);
+}
+
+static void inspect(struct hrr_replay_call *call, const struct argument *argument)
+{
+    uint64_t word;
+    for (size_t offset = 0; offset + sizeof word <= argument->size; offset += sizeof word) {
+        memcpy(&word, argument->bytes + offset, sizeof word);
+        struct hrr_allocation *allocation =
+            word < LOWEST_ADDRESS
+                ? NULL
+                : hrr_allocations_resolve(&call->replay->memory->allocations, word);
+        if (allocation)
+            mark_launch(call, allocation);
+        else
+            report_stray(call, argument, word);
+    }
+}
+
+/*
+ * An address may come as two 32-bit arguments. Low then high, side by side, is a word like any
+ * other. This joins an upper half with any other argument that makes it a live address.
+ */
+static void translate_halves(struct hrr_replay_call *call, const struct hrr_value *layout,
+                             const struct argument *high, uint8_t *data, size_t size)
+{
+    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    uint32_t halves[2];
+    memcpy(&halves[1], high->bytes, sizeof halves[1]);
+    if (halves[1] - (table->moved_low >> 32) > (table->moved_span >> 32) + 1)
+        return;
+    for (size_t i = 0; i < hrr_value_count(layout); i++) {
+        struct argument low;
+        if (i == high->number || !find_argument(layout, i, data, size, &low) ||
+            low.size != sizeof halves[0])
+            continue;
+        memcpy(&halves[0], low.bytes, low.size);
+        uint64_t word = (uint64_t)halves[1] << 32 | halves[0];
+        struct hrr_allocation *allocation = hrr_allocations_resolve(table, word);
+        if (!allocation)
+            continue;
+        if (low.bytes + low.size != high->bytes) {
+            word = hrr_allocation_live(allocation, word);
+            memcpy(halves, &word, sizeof word);
+            memcpy(low.bytes, &halves[0], low.size);
+            memcpy(high->bytes, &halves[1], high->size);
+        }
+        mark_launch(call, allocation);
+        return;
+    }
+}
+
+bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_value *layout,
+                                 void *data, size_t size)
+{
+    struct argument argument = {.bytes = data, .size = size};
+    if (!layout)
+        inspect(call, &argument);
+    for (size_t i = 0; i < hrr_value_count(layout); i++) {
+        if (!find_argument(layout, i, data, size, &argument))
+            continue;
+        if (argument.size == sizeof(uint32_t) && call->replay->memory->allocations.moved_span)
+            translate_halves(call, layout, &argument, data, size);
+        else
+            inspect(call, &argument);
+    }
+    hrr_pointers_translate(call->replay, data, size);
+    return true;
+}

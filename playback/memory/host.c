@@ -1,0 +1,196 @@
+#include "playback/memory/host.h"
+
+#include "playback/hip.h"
+#include "playback/memory/allocators.h"
+#include "playback/memory/checks.h"
+#include "playback/memory/uncertain.h"
+#include "playback/notes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    EVENT_WITHOUT_TIMING = 2,
+    /* Results that a stall may turn out to be waiting for: flags, and the data beside them. */
+    FORESEEN_SIZE = 64 << 10,
+    FORESEEN_COUNT = 64,
+};
+
+static bool is(const struct hrr_value *attachment, const char *name)
+{
+    return attachment->name && strcmp(attachment->name, name) == 0;
+}
+
+/* NULL if the call that made it was not replayed, which has been reported. */
+static struct hrr_allocation *host_allocation(const struct hrr_replay_call *call, uint64_t recorded)
+{
+    struct hrr_allocation *allocation =
+        hrr_allocations_find(&call->replay->memory->allocations, recorded);
+    return allocation && allocation->origin.host ? allocation : NULL;
+}
+
+static bool reach(struct hrr_replay_call *call, const struct hrr_value *attachment)
+{
+    struct hrr_allocation *allocation = host_allocation(call, hrr_value_number(attachment, 0));
+    if (!allocation)
+        return true;
+    if (!allocation->busy)
+        allocation->busy_since_ns = call->recorded->entry_ns;
+    allocation->busy = true;
+    if (!allocation->mirror)
+        allocation->mirror = calloc(1, allocation->origin.size);
+    return allocation->mirror || hrr_replay_fail_memory(call);
+}
+
+void hrr_host_mark(struct hrr_replay_call *call)
+{
+    static _Thread_local void *configured;
+    void *stream;
+    if (call->function->effect == HRR_EFFECT_CONFIGURE_LAUNCH)
+        configured = hrr_pointer_to(hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_STREAM), 0));
+    if (!hrr_value_find(&call->recorded->before, "host_reach") &&
+        !hrr_value_find(&call->recorded->after, "host_reach"))
+        return;
+    if (!hrr_memory_stream(call, &stream))
+        stream = configured;
+    uint64_t key = (uintptr_t)stream ^ (uint64_t)call->recorded->device << 48;
+    if ((uintptr_t)stream == HRR_STREAM_PER_THREAD)
+        key ^= (uint64_t)call->recorded->thread << 8;
+    struct hrr_map_entry *mark = hrr_map_insert(&call->replay->memory->marks, key);
+    if (mark && (mark->pointer || HRR_HIP(hipEventCreateWithFlags, (void *)&mark->pointer,
+                                          EVENT_WITHOUT_TIMING) == 0))
+        HRR_HIP(hipEventRecord, .event = mark->pointer, .stream = stream);
+}
+
+void hrr_host_forget_marks(struct hrr_replay_memory *memory)
+{
+    for (const struct hrr_map_entry *mark = NULL; (mark = hrr_map_next(&memory->marks, mark));)
+        if (mark->pointer)
+            HRR_HIP(hipEventDestroy, mark->pointer);
+    hrr_map_free(&memory->marks);
+}
+
+static bool is_idle(struct hrr_replay *replay)
+{
+    const struct hrr_map *marks = &replay->memory->marks;
+    for (const struct hrr_map_entry *mark = NULL; (mark = hrr_map_next(marks, mark));)
+        if (mark->pointer && HRR_HIP(hipEventQuery, mark->pointer) == HRR_HIP_NOT_READY)
+            return false;
+    return true;
+}
+
+static bool keep_uncertain(struct hrr_replay_call *call, const struct hrr_value *attachment,
+                           enum hrr_change_kind kind)
+{
+    struct hrr_live_box change;
+    if (!hrr_box_locate(call, attachment, NULL, &change))
+        return false;
+    if (kind == HRR_CHANGE_SOURCE)
+        hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                        "an uncertain write: the source of a queued upload changed before the "
+                        "program had waited for it");
+    else if (!change.mirror)
+        return true;
+    if (kind == HRR_CHANGE_RESULT && change.payload->size > FORESEEN_SIZE)
+        return true;
+    if (kind == HRR_CHANGE_SHARED)
+        change.allocation->changed = true;
+    return hrr_uncertain_add(call, kind, &change);
+}
+
+static bool enter(struct hrr_replay_call *call, const struct hrr_value *attachment)
+{
+    struct hrr_live_box target;
+    if (is(attachment, "managed_variable"))
+        return hrr_managed_variable_bind(call, attachment);
+    if (is(attachment, "host_reach"))
+        return reach(call, attachment);
+    if (is(attachment, "host_write"))
+        return hrr_box_locate(call, attachment, NULL, &target) && hrr_box_write(call, &target);
+    if (is(attachment, "host_uncertain"))
+        return keep_uncertain(call, attachment, HRR_CHANGE_SHARED);
+    if (is(attachment, "upload_uncertain"))
+        return keep_uncertain(call, attachment, HRR_CHANGE_SOURCE);
+    return true;
+}
+
+static bool queues_work(const struct hrr_replay_call *call)
+{
+    unsigned effect = call->function->effect;
+    return effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH ||
+           effect == HRR_EFFECT_COPY || effect == HRR_EFFECT_FILL ||
+           effect == HRR_EFFECT_WRITE_VALUE || effect == HRR_EFFECT_WAIT_VALUE ||
+           effect == HRR_EFFECT_BATCH_VALUES;
+}
+
+bool hrr_host_enter(struct hrr_replay_call *call)
+{
+    const struct hrr_value *before = &call->recorded->before;
+    for (size_t i = 0; i < hrr_value_count(before); i++)
+        if (!enter(call, hrr_value_at(before, i)))
+            return false;
+    if (queues_work(call))
+        hrr_uncertain_settle(call, is_idle);
+
+    const struct hrr_value *result = NULL;
+    for (int i = 0; i < FORESEEN_COUNT; i++) {
+        result = hrr_value_find_next(&call->recorded->after, "host_result", result);
+        if (!result)
+            break;
+        if (!keep_uncertain(call, result, HRR_CHANGE_RESULT))
+            return false;
+    }
+    return true;
+}
+
+static bool check(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
+{
+    struct hrr_box part =
+        hrr_box_linear(hrr_note_number(attachment, "address"), hrr_note_number(attachment, "size"));
+    struct hrr_allocation *allocation = host_allocation(call, part.start);
+    if (!allocation || !allocation->mirror)
+        return true;
+    if (part.width == 0 || !hrr_allocation_holds(allocation, part.start, part.width))
+        return hrr_memory_damaged(call, attachment);
+    if (!checks)
+        return true;
+    /* Memory that the GPU only read, or whose changes were all ours, shows nothing by agreeing. */
+    uint64_t made = hrr_uncertain_conclude(call, allocation);
+    uint64_t checked = allocation->changed && made < part.width ? part.width - made : 0;
+    allocation->busy = false;
+    allocation->changed = false;
+    return hrr_check_mirror(call, allocation, &part, checked);
+}
+
+static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
+{
+    const struct hrr_memory_call *state = call->memory_state;
+    struct hrr_live_box target;
+    if (is(attachment, "managed_variable"))
+        return hrr_managed_variable_bind(call, attachment);
+    if (is(attachment, "host_reach"))
+        return reach(call, attachment);
+    if (is(attachment, "host_check"))
+        return check(call, attachment, checks);
+    if (is(attachment, "download"))
+        return hrr_box_locate(call, attachment, state ? &state->download : NULL, &target) &&
+               (!checks || hrr_check_download(call, attachment, &target)) &&
+               hrr_box_reflect(call, &target);
+    if (!is(attachment, "host_result"))
+        return true;
+    if (!hrr_box_locate(call, attachment, NULL, &target))
+        return false;
+    if (target.allocation)
+        target.allocation->changed = true;
+    return hrr_box_reflect(call, &target);
+}
+
+bool hrr_host_return(struct hrr_replay_call *call, bool checks)
+{
+    const struct hrr_value *after = &call->recorded->after;
+    hrr_uncertain_return(call);
+    for (size_t i = 0; i < hrr_value_count(after); i++)
+        if (!leave(call, hrr_value_at(after, i), checks))
+            return false;
+    return true;
+}

@@ -1,0 +1,38 @@
+/*
+ * Device memory at its recorded address, made with HIP's virtual memory functions. The runtime must
+ * never be asked to free it. Any thread may call these.
+ */
+#pragma once
+
+#include "playback/call.h"
+
+struct hrr_placement;
+
+/* Before the runtime is loaded. */
+struct hrr_placement *hrr_placement_new(const struct hrr_process *process, struct hrr_error *error);
+
+/* Whether the loaded runtime can place memory. If not, the placement has been freed. */
+bool hrr_placement_start(struct hrr_placement *placement, const struct hrr_replay *replay);
+
+struct hrr_placed {
+    uint64_t address;
+    uint64_t size;
+    int device;
+    bool ordered; /* it is made or ended in the order of `stream` */
+    void *stream;
+};
+
+/* False if the memory cannot be had there, which is no error. */
+bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory);
+
+/* Says that hrr_placement_release() will follow, so that a new allocation there waits for it. */
+void hrr_placement_announce_release(struct hrr_placement *placement, uint64_t address);
+
+/* Unless the release is ordered, the device must be idle. */
+void hrr_placement_release(struct hrr_placement *placement, const struct hrr_placed *memory);
+
+/* Lets `device` reach what is placed on `peer`, now and later, or stops it. */
+void hrr_placement_share(struct hrr_placement *placement, int device, int peer, bool shared);
+
+/* Ends all that is placed on an idle device. */
+void hrr_placement_reset(struct hrr_placement *placement, int device);

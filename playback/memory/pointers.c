@@ -1,0 +1,96 @@
+#include "playback/memory/pointers.h"
+
+#include "playback/handles.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    WORD = sizeof(uint64_t),
+    PAGE = 4096,
+    SMALL = 4096, /* up to this size, data is searched at every byte, and beyond it every fourth */
+};
+
+static uint64_t load(const uint8_t *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+bool hrr_word_is_like_address(uint64_t word)
+{
+    return word >= UINT64_C(0x700000000000) && word < UINT64_C(0x7ffc00000000);
+}
+
+void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size)
+{
+    const struct hrr_allocations *table = &replay->memory->allocations;
+    const uint64_t low = table->moved_low;
+    const uint64_t span = table->moved_span;
+    size_t step = size <= SMALL ? 1 : sizeof(uint32_t);
+    uint8_t *bytes = data;
+    for (size_t offset = 0; span && offset + WORD <= size; offset += step) {
+        uint64_t word = load(bytes + offset);
+        const struct hrr_allocation *allocation =
+            word - low < span ? hrr_allocations_resolve(table, word) : NULL;
+        if (allocation) {
+            word = hrr_allocation_live(allocation, word);
+            memcpy(bytes + offset, &word, WORD);
+            offset += WORD - step;
+        }
+    }
+    hrr_handles_translate(replay->handles, data, size, false);
+}
+
+static bool stands_for(const struct hrr_allocation *allocation, uint64_t recorded, uint64_t live)
+{
+    return allocation && hrr_allocation_live(allocation, recorded) == live;
+}
+
+/*
+ * Device code can hand out addresses that no call gave: of a function, a global or its own heap.
+ * Two unknown words are taken for such a pair if they agree within a page and ours is mapped.
+ */
+static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
+{
+    struct hrr_allocations *table = &call->replay->memory->allocations;
+    unsigned char resident;
+    if (!hrr_word_is_like_address(recorded) || !hrr_word_is_like_address(live) ||
+        recorded % PAGE != live % PAGE || hrr_allocations_resolve(table, recorded) ||
+        hrr_allocations_find_live(table, live) ||
+        mincore(hrr_pointer_to(live / PAGE * PAGE), PAGE, &resident) != 0)
+        return false;
+    struct hrr_allocation_origin origin = {
+        .recorded = recorded, .live = live, .size = 1, .index = HRR_NO_CALL};
+    if (!hrr_allocations_add(table, &origin))
+        return false;
+    hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                    "the data holds an address that only device code knew, such as a function's; "
+                    "it was paired with this run's, and not compared");
+    return true;
+}
+
+static bool is_live_form(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
+{
+    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    return recorded - table->moved_low < table->moved_span &&
+        (stands_for(hrr_allocations_resolve(table, recorded), recorded, live) ||
+         stands_for(hrr_allocations_resolve(table, recorded - 1), recorded, live) ||
+         stands_for(hrr_allocations_resolve_freed(table, recorded), recorded, live));
+}
+
+void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, void *actual,
+                          size_t size)
+{
+    const uint8_t *wanted = expected;
+    uint8_t *bytes = actual;
+    hrr_handles_translate(call->replay->handles, actual, size, true);
+    for (size_t offset = 0; offset + WORD <= size; offset++) {
+        uint64_t recorded = load(wanted + offset);
+        uint64_t live = load(bytes + offset);
+        if (recorded != live && (is_live_form(call, recorded, live) ||
+                                 (offset % WORD == 0 && learn(call, recorded, live))))
+            memcpy(bytes + offset, &recorded, WORD);
+    }
+}

@@ -1,0 +1,14 @@
+/* Pointers and texture handles that lie in data. For REBUILD and COMPARE. */
+#pragma once
+
+#include "playback/memory/state.h"
+
+/* Whether a word lies where Linux maps memory, below the main thread's stack. */
+bool hrr_word_is_like_address(uint64_t word);
+
+/* Turns recorded bytes into live ones. */
+void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size);
+
+/* Turns back each word of `actual` that is the live form of the same word of `expected`. */
+void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, void *actual,
+                          size_t size);

@@ -1,0 +1,401 @@
+#include "playback/memory/uncertain.h"
+
+#include "common/array.h"
+#include "playback/memory/pointers.h"
+#include "playback/options.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MILLISECOND UINT64_C(1000000)
+#define LEAST_PATIENCE (1000 * MILLISECOND)
+#define PATIENCE_FOR_KNOWN_FLAG (30 * MILLISECOND)
+
+enum {
+    WORD = 4,
+    FLAG_SIZE = 8,
+    SLOWDOWN = 4, /* how many times slower than recorded the GPU may be, and not seem stalled */
+    WATCH_PAUSE_US = 10000,
+    SETTLE_PAUSE_US = 50,
+};
+
+struct change {
+    enum hrr_change_kind kind;
+    uint64_t index;
+    const char *api;
+    uint64_t patience;
+    struct hrr_box box; /* at its live address */
+    uint8_t *was;       /* both are packed and translated, in one block */
+    uint8_t *now;
+    bool done;
+};
+
+struct hrr_uncertain {
+    struct hrr_replay *replay;
+    /* With a kernel replaced or left out, bytes that the GPU leaves alone prove nothing. */
+    bool strict;
+    atomic_uint_fast64_t activity;
+    atomic_size_t count;
+    pthread_mutex_t lock; /* guards the rest, and changes of `count` */
+    struct change *changes;
+    size_t capacity;
+    struct hrr_map flags; /* live addresses where a write has ended a stall before */
+    bool watching;
+};
+
+static uint64_t clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 * MILLISECOND + (uint64_t)now.tv_nsec;
+}
+
+struct hrr_uncertain *hrr_uncertain_new(struct hrr_replay *replay)
+{
+    struct hrr_uncertain *uncertain = calloc(1, sizeof *uncertain);
+    if (!uncertain)
+        return NULL;
+    uncertain->replay = replay;
+    uncertain->strict = replay->options->replace_kernel.count || replay->options->drop.count;
+    pthread_mutex_init(&uncertain->lock, NULL);
+    return uncertain;
+}
+
+static void sweep(struct hrr_uncertain *uncertain)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < uncertain->count; i++) {
+        if (uncertain->changes[i].done)
+            free(uncertain->changes[i].was);
+        else
+            uncertain->changes[kept++] = uncertain->changes[i];
+    }
+    uncertain->count = kept;
+}
+
+/* Changed words side by side, within one row. They are the CPU's or the GPU's as a whole. */
+struct run {
+    uint64_t offset;
+    uint64_t size;
+    uint8_t *live;
+};
+
+static uint64_t word_size(const struct change *change, uint64_t offset)
+{
+    uint64_t rest = change->box.width - offset % change->box.width;
+    return rest < WORD ? rest : WORD;
+}
+
+static bool word_changed(const struct change *change, uint64_t offset)
+{
+    return memcmp(change->was + offset, change->now + offset, word_size(change, offset)) != 0;
+}
+
+/* Start with a zeroed run. */
+static bool next_run(const struct change *change, struct run *run)
+{
+    uint64_t size = hrr_box_size(&change->box);
+    uint64_t offset = run->offset + run->size;
+    while (offset < size && !word_changed(change, offset))
+        offset += word_size(change, offset);
+    if (offset == size)
+        return false;
+    uint64_t end = offset + word_size(change, offset);
+    while (end % change->box.width && word_changed(change, end))
+        end += word_size(change, end);
+    *run = (struct run){offset, end - offset, hrr_pointer_to(hrr_box_address(&change->box, offset))};
+    return true;
+}
+
+static bool is_untouched(const struct change *change, const struct run *run)
+{
+    return memcmp(run->live, change->was + run->offset, run->size) == 0;
+}
+
+/* The bytes of a change that live memory does not hold. */
+static uint64_t outstanding(const struct change *change)
+{
+    uint64_t count = 0;
+    for (struct run run = {0}; next_run(change, &run);)
+        for (uint64_t i = 0; i < run.size; i++)
+            count += run.live[i] != change->now[run.offset + i];
+    return count;
+}
+
+static void report(const struct hrr_uncertain *uncertain, const struct change *change,
+                   const char *text)
+{
+    hrr_report_add(uncertain->replay->report, &(struct hrr_finding){.section = HRR_SECTION_CAVEAT,
+                                                                    .index = change->index,
+                                                                    .api = change->api,
+                                                                    .text = text});
+}
+
+static void force_runs(struct hrr_uncertain *uncertain, const struct change *change, bool flags)
+{
+    bool forced = false;
+    for (struct run run = {0}; next_run(change, &run);) {
+        if ((run.size <= FLAG_SIZE) != flags)
+            continue;
+        for (uint64_t i = 0; i < run.size; i += WORD) {
+            struct run word = {run.offset + i, word_size(change, run.offset + i), run.live + i};
+            if (is_untouched(change, &word)) {
+                memcpy(word.live, change->now + word.offset, word.size);
+                forced = true;
+            }
+        }
+    }
+    if (!forced)
+        return;
+    if (change->kind != HRR_CHANGE_SOURCE && !hrr_map_insert(&uncertain->flags, change->box.start))
+        return;
+    report(uncertain, change,
+           "an uncertain write: host memory changed while the GPU was using it, and the replay "
+           "stalled until that change was made as if by the CPU");
+}
+
+/* Results come last, since most of them are the GPU's. */
+static bool goes_with(const struct change *change, const struct change *first)
+{
+    return change->index == first->index &&
+           (change->kind == HRR_CHANGE_RESULT) == (first->kind == HRR_CHANGE_RESULT);
+}
+
+/* Makes the changes of the oldest call that has any, once `stalled` is longer than they allow. */
+static bool relieve(struct hrr_uncertain *uncertain, uint64_t stalled)
+{
+    const struct change *first = NULL;
+    for (size_t i = 0; i < uncertain->count; i++) {
+        const struct change *change = &uncertain->changes[i];
+        if ((!first || (first->kind == HRR_CHANGE_RESULT && change->kind != HRR_CHANGE_RESULT)) &&
+            outstanding(change))
+            first = change;
+    }
+    bool due = false;
+    for (size_t i = 0; first && i < uncertain->count; i++)
+        due |= goes_with(&uncertain->changes[i], first) && stalled >= uncertain->changes[i].patience;
+    if (!due)
+        return false;
+    /* A flag tells the GPU that data is ready, so the data goes first. */
+    for (int flags = 0; flags <= 1; flags++) {
+        for (size_t i = 0; i < uncertain->count; i++) {
+            struct change *change = &uncertain->changes[i];
+            change->done = goes_with(change, first);
+            if (change->done)
+                force_runs(uncertain, change, flags);
+        }
+        atomic_thread_fence(memory_order_seq_cst);
+    }
+    sweep(uncertain);
+    return true;
+}
+
+static uint64_t total_outstanding(const struct hrr_uncertain *uncertain, bool shared_only)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < uncertain->count; i++)
+        if (!shared_only || uncertain->changes[i].kind == HRR_CHANGE_SHARED)
+            total += outstanding(&uncertain->changes[i]);
+    return total;
+}
+
+static void *watch(void *context)
+{
+    struct hrr_uncertain *uncertain = context;
+    uint64_t activity = 0;
+    uint64_t left = 0;
+    uint64_t since = clock_now();
+    while (!hrr_report_stopped(uncertain->replay->report) || uncertain->count) {
+        usleep(WATCH_PAUSE_US);
+        if (activity != uncertain->activity) {
+            activity = uncertain->activity;
+            since = clock_now();
+            continue;
+        }
+        pthread_mutex_lock(&uncertain->lock);
+        uint64_t now_left = total_outstanding(uncertain, false);
+        if (now_left != left || relieve(uncertain, clock_now() - since))
+            since = clock_now();
+        left = now_left;
+        pthread_mutex_unlock(&uncertain->lock);
+    }
+    return NULL;
+}
+
+void hrr_uncertain_touch(struct hrr_uncertain *uncertain)
+{
+    if (atomic_load_explicit(&uncertain->count, memory_order_relaxed))
+        uncertain->activity++;
+}
+
+static uint64_t patience_for(const struct hrr_replay_call *call, enum hrr_change_kind kind,
+                             const struct hrr_live_box *change)
+{
+    const struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    const struct hrr_call *recorded = call->recorded;
+    uint64_t busy = kind == HRR_CHANGE_RESULT ? recorded->duration_ns : 0;
+    if (change->allocation && change->allocation->busy &&
+        recorded->entry_ns > change->allocation->busy_since_ns)
+        busy += recorded->entry_ns - change->allocation->busy_since_ns;
+    uint64_t patience = hrr_map_find(&uncertain->flags, (uintptr_t)change->live)
+                            ? PATIENCE_FOR_KNOWN_FLAG
+                            : LEAST_PATIENCE + SLOWDOWN * busy;
+    uint64_t watchdog = call->replay->options->sync_watchdog_ms;
+    if (watchdog && watchdog < patience / MILLISECOND * 2)
+        return watchdog * MILLISECOND / 2;
+    return patience;
+}
+
+static bool load(struct hrr_replay_call *call, const struct hrr_live_box *source,
+                 struct change *change)
+{
+    uint64_t size = source->payload->size;
+    change->now = change->was + size;
+    if (!hrr_replay_read_payload(call, source->payload, change->now))
+        return false;
+    hrr_box_gather(&source->box, source->mirror ? source->mirror : source->live, 0, change->was,
+                   size);
+    if (source->mirror)
+        hrr_pointers_translate(call->replay, change->was, size);
+    if (source->mirror && change->kind == HRR_CHANGE_SHARED)
+        hrr_box_scatter(&source->box, source->mirror, 0, change->now, size);
+    hrr_pointers_translate(call->replay, change->now, size);
+    return true;
+}
+
+static bool start_watching(struct hrr_uncertain *uncertain)
+{
+    pthread_t thread;
+    if (!uncertain->watching && pthread_create(&thread, NULL, watch, uncertain) == 0) {
+        pthread_detach(thread);
+        uncertain->watching = true;
+    }
+    return uncertain->watching;
+}
+
+bool hrr_uncertain_add(struct hrr_replay_call *call, enum hrr_change_kind kind,
+                       const struct hrr_live_box *change)
+{
+    struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    struct change kept = {.kind = kind,
+                          .index = call->recorded->index,
+                          .api = call->function->name,
+                          .box = change->box,
+                          .was = calloc(2, change->payload->size)};
+    kept.box.start = (uintptr_t)change->live;
+    if (!kept.was)
+        return hrr_replay_fail_memory(call);
+    if (!load(call, change, &kept)) {
+        free(kept.was);
+        return false;
+    }
+    pthread_mutex_lock(&uncertain->lock);
+    kept.patience = patience_for(call, kind, change);
+    bool added = start_watching(uncertain) &&
+                 HRR_ARRAY_RESERVE(uncertain->changes, uncertain->capacity, uncertain->count + 1);
+    if (added)
+        uncertain->changes[uncertain->count++] = kept;
+    else
+        free(kept.was);
+    uncertain->activity++;
+    pthread_mutex_unlock(&uncertain->lock);
+    return added || hrr_replay_fail_memory(call);
+}
+
+/* Whether the latest bytes of a run, which the mirror has, are not the live ones. */
+static bool lags(const struct hrr_replay_call *call, const struct run *run)
+{
+    const struct hrr_allocation *allocation =
+        hrr_allocations_find_live(&call->replay->memory->allocations, (uintptr_t)run->live);
+    return allocation && allocation->mirror &&
+           memcmp(allocation->mirror + ((uintptr_t)run->live - allocation->origin.live), run->live,
+                  run->size) != 0;
+}
+
+/* The GPU has finished, so a run that it left alone was the CPU's. */
+static uint64_t infer(struct hrr_replay_call *call, struct change *change)
+{
+    const struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    uint64_t made = 0;
+    change->done = true;
+    for (struct run run = {0}; !uncertain->strict && next_run(change, &run);) {
+        /* If the bytes came back to what they were, the recording saw the GPU half way. */
+        if (is_untouched(change, &run) && lags(call, &run)) {
+            memcpy(run.live, change->now + run.offset, run.size);
+            made += run.size;
+        }
+    }
+    if (made)
+        report(uncertain, change,
+               "an uncertain write: host memory changed while the GPU was using it, and this run's "
+               "GPU left those bytes alone, so they were taken for the CPU's and not checked");
+    return made;
+}
+
+void hrr_uncertain_settle(struct hrr_replay_call *call, bool (*is_idle)(struct hrr_replay *replay))
+{
+    struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    if (uncertain->count == 0)
+        return;
+    pthread_mutex_lock(&uncertain->lock);
+    /* This ends, since the watcher takes the changes away once the replay has stalled. */
+    while (total_outstanding(uncertain, true) && !is_idle(call->replay)) {
+        pthread_mutex_unlock(&uncertain->lock);
+        usleep(SETTLE_PAUSE_US);
+        pthread_mutex_lock(&uncertain->lock);
+    }
+    for (size_t i = 0; i < uncertain->count; i++)
+        if (uncertain->changes[i].kind == HRR_CHANGE_SHARED)
+            infer(call, &uncertain->changes[i]);
+    sweep(uncertain);
+    pthread_mutex_unlock(&uncertain->lock);
+}
+
+uint64_t hrr_uncertain_conclude(struct hrr_replay_call *call,
+                                const struct hrr_allocation *allocation)
+{
+    struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    uint64_t made = 0;
+    pthread_mutex_lock(&uncertain->lock);
+    for (size_t i = 0; i < uncertain->count; i++) {
+        struct change *change = &uncertain->changes[i];
+        if (change->kind == HRR_CHANGE_SHARED &&
+            change->box.start - allocation->origin.live < allocation->origin.size)
+            made += infer(call, change);
+    }
+    sweep(uncertain);
+    pthread_mutex_unlock(&uncertain->lock);
+    return made;
+}
+
+void hrr_uncertain_forget(struct hrr_uncertain *uncertain, uint64_t live, uint64_t size)
+{
+    if (uncertain->count == 0)
+        return;
+    pthread_mutex_lock(&uncertain->lock);
+    for (size_t i = 0; i < uncertain->count; i++) {
+        const struct hrr_box *box = &uncertain->changes[i].box;
+        uncertain->changes[i].done =
+            box->start < live + size && live < box->start + hrr_box_extent(box);
+    }
+    sweep(uncertain);
+    pthread_mutex_unlock(&uncertain->lock);
+}
+
+void hrr_uncertain_return(struct hrr_replay_call *call)
+{
+    struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    if (uncertain->count == 0)
+        return;
+    pthread_mutex_lock(&uncertain->lock);
+    for (size_t i = 0; i < uncertain->count; i++) {
+        struct change *change = &uncertain->changes[i];
+        change->done = change->kind == HRR_CHANGE_RESULT && change->index == call->recorded->index;
+    }
+    uncertain->activity++;
+    sweep(uncertain);
+    pthread_mutex_unlock(&uncertain->lock);
+}
