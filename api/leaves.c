@@ -2,6 +2,7 @@
 
 #include "api/slot.h"
 #include "api/type.h"
+#include "generated/hrr_api.h"
 
 struct walk {
     hrr_readable *readable;
@@ -118,6 +119,27 @@ struct hrr_leaf hrr_leaf_by_role(const struct hrr_type *type, void *memory, hrr_
     else
         hrr_leaves_visit_all(type, memory, readable, match_role, &search);
     return search.found;
+}
+
+static void match_stream(const struct hrr_leaf *leaf, void *context)
+{
+    if (leaf->type->shape == HRR_SHAPE_HANDLE && leaf->type->kind == HRR_HANDLE_STREAM)
+        *(uint64_t *)context = hrr_leaf_load(*leaf, 0);
+}
+
+bool hrr_stream_of(const struct hrr_function *function, const struct hrr_type *arguments,
+                   void *memory, hrr_readable *readable, uint64_t *stream)
+{
+    struct hrr_slot slot = hrr_slot_by_role(arguments, memory, HRR_ROLE_STREAM);
+    if (!slot.field)
+        slot = hrr_slot_by_role(arguments, memory, HRR_ROLE_CONFIG);
+    *stream = 0;
+    hrr_leaves_visit(&slot, readable, match_stream, stream);
+    if (*stream == 0 && function->per_thread)
+        *stream = HRR_STREAM_PER_THREAD;
+    else if (*stream == HRR_STREAM_LEGACY)
+        *stream = 0;
+    return slot.field != NULL;
 }
 
 uint64_t hrr_leaf_load(struct hrr_leaf leaf, uint64_t otherwise)

@@ -2628,7 +2628,7 @@ static const struct hrr_type struct_hipPos = {"hipPos", HRR_SHAPE_STRUCT, .size 
 static const struct hrr_type struct_hipPitchedPtr = {"hipPitchedPtr", HRR_SHAPE_STRUCT, .size = 32, .length = 4, .fields = (const struct hrr_field[]){
     {"ptr", &address64, .offset = 0, .role = HRR_ROLE_ADDRESS},
     {"pitch", &unsigned64, .offset = 8, .role = HRR_ROLE_PITCH},
-    {"xsize", &unsigned64, .offset = 16},
+    {"xsize", &unsigned64, .offset = 16, .role = HRR_ROLE_ROW_WIDTH},
     {"ysize", &unsigned64, .offset = 24, .role = HRR_ROLE_ROWS},
 }};
 static const struct hrr_type enum_hipMemcpyKind = {"hipMemcpyKind", HRR_SHAPE_ENUM, .size = 4, .length = 5, .enumerators = (const struct hrr_enumerator[]){
@@ -3956,7 +3956,7 @@ static const struct hrr_type args_hipMemGetAccess_form2 = {"hipMemGetAccess", HR
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemGetAccess, ptr), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMemGetAddressRange = {"hipMemGetAddressRange", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemGetAddressRange), .length = 3, .fields = (const struct hrr_field[]){
-    {"pbase", &pointer_to_address64, .offset = offsetof(struct hrr_args_hipMemGetAddressRange, pbase), .flags = HRR_FIELD_OUT},
+    {"pbase", &pointer_to_address64, .offset = offsetof(struct hrr_args_hipMemGetAddressRange, pbase), .flags = HRR_FIELD_OUT, .role = HRR_ROLE_BASE},
     {"psize", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipMemGetAddressRange, psize), .flags = HRR_FIELD_OUT, .role = HRR_ROLE_SIZE},
     {"dptr", &address64, .offset = offsetof(struct hrr_args_hipMemGetAddressRange, dptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
 }};
@@ -4228,8 +4228,8 @@ static const struct hrr_type args_hipMemSetAccess_form2 = {"hipMemSetAccess", HR
     {"count", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, count), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMemUnmap = {"hipMemUnmap", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemUnmap), .length = 2, .fields = (const struct hrr_field[]){
-    {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemUnmap, ptr), .flags = HRR_FIELD_IN},
-    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMemUnmap, size), .flags = HRR_FIELD_IN},
+    {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemUnmap, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
+    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMemUnmap, size), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SIZE},
 }};
 static const struct hrr_type args_hipMemcpy = {"hipMemcpy", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemcpy), .length = 4, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemcpy, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},

@@ -10,10 +10,13 @@ traits:
   pinned: its memory is the host's, and page-locked
   registered: its memory is the program's own, so `address` is an input
   managed: its memory moves between the host and devices
+  exposes: any later kernel may reach the memory at its addresses
   asks_address: it only asks about an address, which need not be one that the runtime knows
 roles:
   address: the memory that the call makes, ends or is about
   size: its size in bytes
+  base: the first byte of the allocation that holds `address`
+  row_width: the length of a row, as it was asked for
   symbol: a device variable
   pitch: the distance between rows, in bytes
   rows: the number of rows from one slice to the next
@@ -23,7 +26,7 @@ codecs:
   answer_buffers: a buffer for each of the sibling `questions`, with room for `size` bytes if given
 types:
   hipDeviceptr_t: address
-  hipPitchedPtr: {ptr: address role=address, pitch: role=pitch, ysize: role=rows}
+  hipPitchedPtr: {ptr: address role=address, pitch: role=pitch, xsize: role=row_width, ysize: role=rows}
   hipExtent: {width: role=columns, height: role=height, depth: role=depth}
   hipPointerAttribute_t:
     memoryType: name=type
@@ -112,7 +115,7 @@ real:
   hipMemGetInfo: {params: {free: out machine, total: out machine}}
   hipMemGetAddressRange:
     effect: measure
-    params: {pbase: out, psize: out role=size, dptr: role=address}
+    params: {pbase: out role=base, psize: out role=size, dptr: role=address}
   hipMemPtrGetInfo: {effect: measure, params: {ptr: address role=address, size: out role=size}}
   hipPointerGetAttributes: {traits: [asks_address], params: {attributes: out, ptr: address}}
   hipPointerGetAttribute:

@@ -5,15 +5,23 @@ real:
   hipGetTextureReference: {params: {texref: out codec=texture_reference, symbol: codec=variable}}
   hipModuleGetTexRef:
     params: {texRef: out codec=texture_reference, hmod: role=module, name: role=name}
-  hipBindTexture: {params: {offset: out machine, tex: codec=texture_reference, devPtr: address}}
-  hipBindTexture2D: {params: {offset: out machine, tex: codec=texture_reference, devPtr: address}}
+  hipBindTexture:
+    traits: [exposes]
+    params: {offset: out machine, tex: codec=texture_reference, devPtr: address}
+  hipBindTexture2D:
+    traits: [exposes]
+    params: {offset: out machine, tex: codec=texture_reference, devPtr: address}
   hipBindTextureToArray: {params: {tex: codec=texture_reference}}
   hipBindTextureToMipmappedArray: {params: {tex: codec=texture_reference}}
   hipUnbindTexture: {params: {tex: codec=texture_reference}}
   hipGetTextureAlignmentOffset: {params: {offset: out machine, texref: codec=texture_reference}}
 
-  hipTexRefSetAddress: {params: {ByteOffset: out machine, texRef: codec=texture_reference}}
-  hipTexRefSetAddress2D: {params: {texRef: codec=texture_reference}}
+  hipTexRefSetAddress:
+    traits: [exposes]
+    params: {ByteOffset: out machine, texRef: codec=texture_reference}
+  hipTexRefSetAddress2D:
+    traits: [exposes]
+    params: {texRef: codec=texture_reference}
   hipTexRefSetArray: {params: {tex: codec=texture_reference}}
   hipTexRefSetBorderColor: {params: {texRef: codec=texture_reference, pBorderColor: count=4}}
   hipTexRefSetMipmappedArray: {params: {texRef: codec=texture_reference}}

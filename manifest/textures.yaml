@@ -22,12 +22,16 @@ types:
   HIP_RESOURCE_VIEW_DESC: {reserved: omit}
 real:
   hipCreateChannelDesc: {traits: [local]}
-  hipCreateTextureObject: {params: {pTexObject: out}}
+  hipCreateTextureObject:
+    traits: [exposes]
+    params: {pTexObject: out}
   hipDestroyTextureObject: {params: {textureObject: releases}}
   hipGetTextureObjectResourceDesc: {params: {pResDesc: out}}
   hipGetTextureObjectResourceViewDesc: {params: {pResViewDesc: out machine}}
   hipGetTextureObjectTextureDesc: {params: {pTexDesc: out}}
-  hipTexObjectCreate: {params: {pTexObject: out}}
+  hipTexObjectCreate:
+    traits: [exposes]
+    params: {pTexObject: out}
   hipTexObjectDestroy: {params: {texObject: releases}}
   hipTexObjectGetResourceDesc: {params: {pResDesc: out}}
   hipTexObjectGetResourceViewDesc: {params: {pResViewDesc: out machine}}

@@ -3,6 +3,7 @@ handles:
   physical: {types: [hipMemGenericAllocationHandle_t]}
 effects:
   map: puts physical memory at `address`, inside a reservation
+  unmap: takes it away again
 traits:
   reserves: its allocation is a range of addresses, with no memory behind it yet
 roles:
@@ -36,7 +37,7 @@ real:
   hipMemRelease: {}
   hipMemRetainAllocationHandle: {params: {handle: out, addr: address}}
   hipMemMap: {effect: map, params: {ptr: address role=address, size: role=size}}
-  hipMemUnmap: {params: {ptr: address}}
+  hipMemUnmap: {effect: unmap, params: {ptr: address role=address, size: role=size}}
   hipMemSetAccess: {params: {ptr: address, desc: count=count}}
   hipMemGetAccess: {params: {flags: out, ptr: address}}
   hipMemGetAllocationGranularity: {params: {granularity: out machine}}

@@ -21,7 +21,8 @@ struct hrr_allocation {
     int device;
     bool placed;
     bool pooled;
-    uint64_t alias; /* the recorded address of the allocation that is its view from a device */
+    bool announced;      /* the observer has heard of it */
+    uint64_t alias;      /* the recorded address of the allocation that is its view from a device */
     uint64_t live_alias; /* that view in this run, even if the recording had none */
     /* For host memory that GPU work reaches: its bytes as the recording had them. */
     uint8_t *mirror;
@@ -41,7 +42,6 @@ struct hrr_allocations {
     /* Every recorded address that has ever needed translating lies within these. */
     uint64_t moved_low;
     uint64_t moved_span;
-    struct hrr_allocation_listener listener;
 };
 
 /* Adds an allocation, in place of any that it overlaps. NULL without memory or if it wraps. */
@@ -52,7 +52,8 @@ struct hrr_allocation *hrr_allocations_add(struct hrr_allocations *table,
 void hrr_allocations_retire(struct hrr_allocations *table, struct hrr_allocation *allocation);
 
 struct hrr_allocation *hrr_allocations_find(const struct hrr_allocations *table, uint64_t recorded);
-struct hrr_allocation *hrr_allocations_find_live(const struct hrr_allocations *table, uint64_t live);
+struct hrr_allocation *hrr_allocations_find_live(const struct hrr_allocations *table,
+                                                 uint64_t live);
 
 /* These two also take a pointer just past the end. */
 struct hrr_allocation *hrr_allocations_resolve(const struct hrr_allocations *table,

@@ -111,9 +111,22 @@ static struct hrr_allocation *add(struct hrr_replay_call *call,
     struct hrr_allocation *allocation = hrr_allocations_add(table, origin);
     if (!allocation)
         hrr_replay_fail_memory(call);
-    else if (table->listener.made)
-        table->listener.made(origin, table->listener.context);
     return allocation;
+}
+
+static void announce(const struct hrr_replay_call *call, struct hrr_allocation_origin origin,
+                     uint64_t address, bool is_live)
+{
+    const struct hrr_replay_memory *memory = call->replay->memory;
+    origin.live = address;
+    if (memory->observer)
+        memory->observer(&origin, is_live, memory->observer_context);
+}
+
+/* Where kernels see an allocation. */
+static uint64_t device_view(const struct hrr_allocation *allocation)
+{
+    return allocation->live_alias ? allocation->live_alias : allocation->origin.live;
 }
 
 static bool bind_alias(struct hrr_replay_call *call, struct hrr_allocation *allocation,
@@ -152,10 +165,9 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
         .size = hrr_note_number(allocated, "size"),
         .index = call->recorded->index,
         .api = call->function->name,
-        .host = allocates &&
-                (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED | HRR_TRAIT_REGISTERED) ||
-                 hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) == SIGNAL_MEMORY),
-        .owned = call->function->effect != HRR_EFFECT_FIND_GLOBAL && !(traits & HRR_TRAIT_RESERVES),
+        .host =
+            allocates && (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED | HRR_TRAIT_REGISTERED) ||
+                          hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) == SIGNAL_MEMORY),
     };
     if (!origin.live || call->result.status != HRR_HIP_SUCCESS)
         return true;
@@ -170,8 +182,13 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
                                                (uint64_t)call->recorded->device);
     allocation->placed = state && state->placed;
     allocation->pooled = hrr_memory_stream(call, &stream);
-    if (traits & HRR_TRAIT_REGISTERED)
-        return bind_alias(call, allocation, hrr_note_number(allocated, "alias"));
+    if (traits & HRR_TRAIT_REGISTERED &&
+        !bind_alias(call, allocation, hrr_note_number(allocated, "alias")))
+        return false;
+    allocation->announced =
+        call->function->effect != HRR_EFFECT_FIND_GLOBAL && !(traits & HRR_TRAIT_RESERVES);
+    if (allocation->announced)
+        announce(call, origin, device_view(allocation), true);
     const struct hrr_value *byte = hrr_value_find(allocated, "fill");
     return !byte || fill(call, &origin, (uint8_t)hrr_value_number(byte, 0));
 }
@@ -191,11 +208,15 @@ bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_va
     struct hrr_allocation_origin origin = {
         .live = (uintptr_t)live,
         .recorded = hrr_note_number(attachment, "address"),
-        .size = hrr_note_number(hrr_process_note(call->replay->process, "variable", variable), "size"),
+        .size =
+            hrr_note_number(hrr_process_note(call->replay->process, "variable", variable), "size"),
         .index = HRR_NO_CALL,
         .host = true,
     };
-    return origin.size == 0 || add(call, &origin);
+    if (origin.size == 0)
+        return true;
+    announce(call, origin, origin.live, true);
+    return add(call, &origin) != NULL;
 }
 
 static void retire(struct hrr_replay_memory *memory, struct hrr_allocation *allocation)
@@ -231,6 +252,7 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
     state->releases = true;
     state->released = allocation->origin;
     state->released_device = allocation->device;
+    state->announced_at = allocation->announced ? device_view(allocation) : 0;
     if (allocation->placed)
         hrr_placement_announce_release(memory->placement, allocation->origin.live);
     /* Registered memory stays readable, and the call may bring its results. */
@@ -273,9 +295,22 @@ void hrr_release_finish(struct hrr_replay_call *call)
     struct hrr_allocation *allocation = subject_of(call, &address);
     if (allocation && allocation->origin.index == state->released.index)
         retire(memory, allocation);
-    const struct hrr_allocation_listener *listener = &memory->allocations.listener;
-    if (listener->freed && !hrr_allocations_find_live(&memory->allocations, state->released.live))
-        listener->freed(call, &state->released, listener->context);
+    /* Another thread may have been given the address already. */
+    if (state->announced_at &&
+        !hrr_allocations_find_live(&memory->allocations, state->announced_at))
+        announce(call, state->released, state->announced_at, false);
+}
+
+void hrr_mapping_finish(struct hrr_replay_call *call)
+{
+    struct hrr_allocation_origin origin = {
+        .recorded = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_ADDRESS), 0),
+        .size = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_SIZE), 0),
+        .index = call->recorded->index,
+        .api = call->function->name,
+    };
+    announce(call, origin, hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0),
+             call->function->effect == HRR_EFFECT_MAP);
 }
 
 /* The runtime knows placed memory by its pages, and a pool's by whichever block it reused. */

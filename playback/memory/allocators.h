@@ -16,6 +16,7 @@ void hrr_reset_invoke(struct hrr_replay_call *call);
 /* COMPARE */
 bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *allocated);
 void hrr_release_finish(struct hrr_replay_call *call);
+void hrr_mapping_finish(struct hrr_replay_call *call);
 void hrr_reset_finish(struct hrr_replay_call *call);
 
 /* Either: acts on a `managed_variable` attachment. */

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    UNWRITTEN = 0xA5,     /* so that a copy which writes nothing cannot pass for zeros */
+    UNWRITTEN = 0xA5,      /* so that a copy which writes nothing cannot pass for zeros */
     LARGEST_GAPS = 1 << 20 /* in staging; a window's gaps take no memory */
 };
 
@@ -63,11 +63,17 @@ static uint8_t *stand_in(struct preparation *preparation, const struct hrr_box *
     return bytes;
 }
 
+static bool is_deferred(const struct hrr_call *recorded)
+{
+    return hrr_value_find(&recorded->before, "deferred") ||
+           hrr_value_find(&recorded->after, "deferred");
+}
+
 /* Capture could read the memory if it attached its bytes, or said that they would come later. */
 static bool was_pageable(const struct hrr_replay_call *call, bool written)
 {
     const struct hrr_call *recorded = call->recorded;
-    return call->parent || !recorded->returned || hrr_value_find(&recorded->before, "deferred") ||
+    return call->parent || !recorded->returned || is_deferred(recorded) ||
            (written ? hrr_value_find(&recorded->after, "download")
                     : hrr_value_find(&recorded->before, "upload"));
 }
@@ -144,8 +150,7 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
         .state = hrr_memory_call_of(call),
         .lasting = call->function->effect != HRR_EFFECT_COPY || call->parent ||
                    call->recorded_status != HRR_HIP_SUCCESS || !call->recorded->returned ||
-                   is_batch(call->signature->arguments) ||
-                   hrr_value_find(&call->recorded->before, "deferred"),
+                   is_batch(call->signature->arguments) || is_deferred(call->recorded),
     };
     if (!preparation.state)
         return false;

@@ -154,6 +154,8 @@ static bool follow_success(struct hrr_replay_call *call)
     hrr_host_mark(call);
     if (effect == HRR_EFFECT_EXPORT)
         return hrr_token_publish(call);
+    if (effect == HRR_EFFECT_MAP || effect == HRR_EFFECT_UNMAP)
+        hrr_mapping_finish(call);
     if (effect == HRR_EFFECT_RESET_DEVICE)
         hrr_reset_finish(call);
     if (placement && (effect == HRR_EFFECT_ENABLE_PEER || effect == HRR_EFFECT_DISABLE_PEER))
@@ -176,8 +178,8 @@ static bool conclude(struct hrr_replay_call *call, bool checks)
 
 bool hrr_replay_memory_after(struct hrr_replay_call *call)
 {
-    bool followed = !call->function->effect || call->recorded_status != HRR_HIP_SUCCESS ||
-                    follow_success(call);
+    bool followed =
+        !call->function->effect || call->recorded_status != HRR_HIP_SUCCESS || follow_success(call);
     return conclude(call, followed) && followed;
 }
 
@@ -232,8 +234,9 @@ void hrr_replay_memory_each(struct hrr_replay *replay, hrr_allocation_visitor *v
     pthread_mutex_unlock(&table->lock);
 }
 
-void hrr_replay_memory_listen(struct hrr_replay *replay,
-                              const struct hrr_allocation_listener *listener)
+void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,
+                               void *context)
 {
-    replay->memory->allocations.listener = *listener;
+    replay->memory->observer = changed;
+    replay->memory->observer_context = context;
 }

@@ -54,8 +54,30 @@ struct hrr_allocation_origin {
     uint64_t size;
     uint64_t index;  /* of the call that made it, or HRR_NO_CALL */
     const char *api; /* of that call, or NULL */
+    bool host;       /* the CPU can read it */
 };
 
 /* The live allocation that holds a live address. Any thread may ask, the software GPU's too. */
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);
+
+typedef void hrr_allocation_visitor(const struct hrr_allocation_origin *origin, void *context);
+
+/* Visits the live allocations, from any thread. `visit` must not call back into this header. */
+void hrr_replay_memory_each(struct hrr_replay *replay, hrr_allocation_visitor *visit,
+                            void *context);
+
+/*
+ * Hears, in COMPARE, of memory that kernels can reach as it comes and goes: each allocation, import
+ * and mapping, at the address that kernels use. Work queued before a stream's release may still
+ * run.
+ */
+typedef void hrr_allocation_observer(const struct hrr_allocation_origin *origin, bool is_live,
+                                     void *context);
+
+/* Before the first call. */
+void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,
+                               void *context);
+
+/* Turns the live pointers and texture handles in `data` into recorded ones, from any thread. */
+void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size);

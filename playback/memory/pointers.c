@@ -75,9 +75,9 @@ static bool is_live_form(struct hrr_replay_call *call, uint64_t recorded, uint64
 {
     const struct hrr_allocations *table = &call->replay->memory->allocations;
     return recorded - table->moved_low < table->moved_span &&
-        (stands_for(hrr_allocations_resolve(table, recorded), recorded, live) ||
-         stands_for(hrr_allocations_resolve(table, recorded - 1), recorded, live) ||
-         stands_for(hrr_allocations_resolve_freed(table, recorded), recorded, live));
+           (stands_for(hrr_allocations_resolve(table, recorded), recorded, live) ||
+            stands_for(hrr_allocations_resolve(table, recorded - 1), recorded, live) ||
+            stands_for(hrr_allocations_resolve_freed(table, recorded), recorded, live));
 }
 
 void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, void *actual,
@@ -93,4 +93,23 @@ void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, vo
                                  (offset % WORD == 0 && learn(call, recorded, live))))
             memcpy(bytes + offset, &recorded, WORD);
     }
+}
+
+void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size)
+{
+    struct hrr_allocations *table = &replay->memory->allocations;
+    uint8_t *bytes = data;
+    pthread_mutex_lock(&table->lock);
+    for (size_t offset = 0; offset + WORD <= size; offset += sizeof(uint32_t)) {
+        uint64_t word = load(bytes + offset);
+        const struct hrr_range *range =
+            word >> 32 && word >> 47 == 0 ? hrr_range_map_floor(&table->by_live, word) : NULL;
+        if (range && word - range->start <= range->size) {
+            word += ((const struct hrr_allocation *)range->pointer)->origin.recorded - range->start;
+            memcpy(bytes + offset, &word, WORD);
+            offset += sizeof(uint32_t);
+        }
+    }
+    pthread_mutex_unlock(&table->lock);
+    hrr_handles_translate(replay->handles, data, size, true);
 }

@@ -15,6 +15,8 @@ struct hrr_replay_memory {
     struct hrr_placement *placement; /* NULL if nothing is placed */
     struct hrr_uncertain *uncertain;
     struct hrr_map marks; /* an event behind the last work of each stream that reaches the host */
+    hrr_allocation_observer *observer;
+    void *observer_context;
     struct hrr_tolerance tolerance;
     uint64_t tolerated; /* values that agreed only within it */
 };
@@ -36,6 +38,7 @@ struct hrr_memory_call {
     bool releases;
     struct hrr_allocation_origin released;
     int released_device;
+    uint64_t announced_at; /* where the observer knows it, or 0 */
 };
 
 /* The call's state, made if need be. NULL is reported. */

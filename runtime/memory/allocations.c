@@ -4,12 +4,14 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/settings.h"
 
 #include <stdlib.h>
 
 enum {
-    SIGNAL_MEMORY = 2, /* hipMallocSignalMemory: a word that the CPU and streams share */
-    NON_BLOCKING = 1,  /* hipStreamNonBlocking */
+    SIGNAL_MEMORY = 2,  /* hipMallocSignalMemory: a word that the CPU and streams share */
+    NON_BLOCKING = 1,   /* hipStreamNonBlocking */
+    DEVICE_ORDINAL = 9, /* HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL */
 };
 
 static uint64_t size_of(const struct hrr_capture_call *call, uint64_t address, uint64_t pitch)
@@ -47,6 +49,16 @@ static uint64_t alias_of(uint64_t address)
     return (uintptr_t)alias == address ? 0 : (uintptr_t)alias;
 }
 
+/* A stream or a pool may belong to another device than the current one. */
+static int device_of(const struct hrr_region *region)
+{
+    int device = region->device;
+    struct hrr_args_hipPointerGetAttribute question = {&device, DEVICE_ORDINAL,
+                                                       hrr_memory_at(region->start)};
+    return hrr_capture_ask(HRR_API_hipPointerGetAttribute, &question) == 0 ? device
+                                                                           : region->device;
+}
+
 static enum hrr_region_kind kind_of(const struct hrr_capture_call *call)
 {
     uint32_t traits = call->function->traits;
@@ -82,35 +94,26 @@ static bool fill_at_once(const struct hrr_region *region, uint8_t byte)
     return filled;
 }
 
-static int fill_byte = -1;
-
-__attribute__((constructor)) static void read_fill_byte(void)
+static bool fill(const struct hrr_capture_call *call, const struct hrr_region *region,
+                 bool in_graph)
 {
-    const char *text = secure_getenv("HRR_FILL");
-    if (text && *text)
-        fill_byte = (uint8_t)strtoul(text, NULL, 0);
-}
-
-static bool fill(const struct hrr_observer *observer, const struct hrr_capture_call *call,
-                 const struct hrr_region *region)
-{
-    if (fill_byte < 0 || call->function->effect != HRR_EFFECT_ALLOCATE ||
+    if (!hrr_settings()->has_fill || call->function->effect != HRR_EFFECT_ALLOCATE ||
         region->kind != HRR_REGION_DEVICE || call->function->traits & HRR_TRAIT_RESERVES)
         return false;
     struct hrr_stream_name stream;
-    uint64_t unused;
     bool ordered = hrr_observed_stream(call, &stream);
-    bool filled = ordered ? !hrr_observed_capture(observer, stream, &unused, &unused) &&
-                                fill_on(hrr_memory_at(stream.handle), region, (uint8_t)fill_byte)
-                          : fill_at_once(region, (uint8_t)fill_byte);
+    bool filled =
+        ordered ? !in_graph && fill_on(hrr_memory_at(stream.handle), region, hrr_settings()->fill)
+                : fill_at_once(region, hrr_settings()->fill);
     if (!filled)
         hrr_capture_caveat("fill", "some memory from %s was not filled", call->function->name);
     return filled;
 }
 
 static void attach(struct hrr_capture_call *call, const struct hrr_region *region, uint64_t pitch,
-                   bool filled)
+                   bool filled, bool in_graph)
 {
+    uint64_t flags = hrr_observed_value(call, HRR_ROLE_FLAGS, 0);
     struct hrr_encoder *encoder = hrr_capture_attach(call, "allocated");
     hrr_put_record(encoder);
     hrr_put_address(hrr_put_key(encoder, "address"), region->start);
@@ -119,8 +122,14 @@ static void attach(struct hrr_capture_call *call, const struct hrr_region *regio
         hrr_put_unsigned(hrr_put_key(encoder, "pitch"), pitch);
     if (region->alias)
         hrr_put_address(hrr_put_key(encoder, "alias"), region->alias);
+    if (region->device != call->device)
+        hrr_put_unsigned(hrr_put_key(encoder, "device"), (uint64_t)region->device);
+    if (flags)
+        hrr_put_unsigned(hrr_put_key(encoder, "flags"), flags);
+    if (in_graph)
+        hrr_put_unsigned(hrr_put_key(encoder, "in_graph"), 1);
     if (filled)
-        hrr_put_unsigned(hrr_put_key(encoder, "fill"), (uint8_t)fill_byte);
+        hrr_put_unsigned(hrr_put_key(encoder, "fill"), hrr_settings()->fill);
     hrr_put_end(encoder);
 }
 
@@ -151,13 +160,18 @@ void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_ca
     region.size = effect == HRR_EFFECT_FIND_GLOBAL ? variable_size(call) : 0;
     if (!region.size)
         region.size = size_of(call, region.start, pitch);
-    region.release_waits = effect == HRR_EFFECT_ALLOCATE && !hrr_observed_stream(call, &stream) &&
-                           !(call->function->traits & HRR_TRAIT_RESERVES);
+    uint64_t unused;
+    bool ordered = hrr_observed_stream(call, &stream);
+    bool in_graph = ordered && hrr_observed_capture(observer, stream, &unused, &unused);
+    if (ordered && !in_graph)
+        region.device = device_of(&region);
+    region.release_waits =
+        effect == HRR_EFFECT_ALLOCATE && !ordered && !(call->function->traits & HRR_TRAIT_RESERVES);
     if (region.kind == HRR_REGION_REGISTERED) {
         region.alias = alias_of(region.start);
         region.doubtful = true;
     }
-    bool filled = fill(observer, call, &region);
+    bool filled = fill(call, &region, in_graph);
 
     hrr_observer_lock(observer);
     /* A lookup may give a managed variable, and a range may be registered twice. */
@@ -165,7 +179,7 @@ void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_ca
     bool repeated = known && (effect == HRR_EFFECT_FIND_GLOBAL ||
                               (region.kind == HRR_REGION_REGISTERED && !known->doubtful));
     if (!repeated) {
-        attach(call, &region, pitch, filled);
+        attach(call, &region, pitch, filled, in_graph);
         add_copy_of(observer, &region);
     }
     hrr_observer_unlock(observer);

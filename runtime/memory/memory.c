@@ -11,13 +11,14 @@
 
 #define NON_BLOCKING 1 /* hipStreamNonBlocking */
 
-static struct hrr_observer observer = {.lock = PTHREAD_MUTEX_INITIALIZER};
+static struct hrr_observer observer = {.lock = HRR_LOCK_INIT};
 
-/* A child's part of the archive knows nothing of this, and another thread may have held the lock. */
+/* A child's part of the archive knows nothing of this, and another thread may have held the lock.
+ */
 static void forget_parent(void)
 {
     memset(&observer, 0, sizeof observer);
-    pthread_mutex_init(&observer.lock, NULL);
+    hrr_lock_reset(&observer.lock);
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -117,6 +118,7 @@ static void follow_graph(struct hrr_capture_call *call)
     bool frees = call->function->traits & HRR_TRAIT_FREES;
     if ((effect == HRR_EFFECT_ADD_NODE || effect == HRR_EFFECT_SET_NODE) && !frees) {
         hrr_use_add_copies(use, call, &observer.host.regions, &observer.lock);
+        hrr_use_attach_deferred(use, call);
         if (use->transfer_count == 0)
             hrr_use_add_addresses(use, call, &observer.host.regions);
     }

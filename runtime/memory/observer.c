@@ -1,7 +1,6 @@
 #include "runtime/memory/observer.h"
 
 #include "api/leaves.h"
-#include "api/slot.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 
@@ -9,14 +8,14 @@
 
 void hrr_observer_lock(struct hrr_observer *observer)
 {
-    pthread_mutex_lock(&observer->lock);
+    hrr_lock(&observer->lock);
 }
 
 void hrr_observer_unlock(struct hrr_observer *observer)
 {
     atomic_store_explicit(&observer->active, !hrr_host_is_quiet(&observer->host),
                           memory_order_release);
-    pthread_mutex_unlock(&observer->lock);
+    hrr_unlock(&observer->lock);
 }
 
 struct hrr_observation *hrr_observation_of(struct hrr_capture_call *call)
@@ -36,25 +35,11 @@ uint64_t hrr_observed_value(const struct hrr_capture_call *call, unsigned role, 
         hrr_leaf_by_role(call->signature->arguments, call->arguments, readable, role), otherwise);
 }
 
-static void find_stream(const struct hrr_leaf *leaf, void *context)
-{
-    if (leaf->type->shape == HRR_SHAPE_HANDLE && leaf->type->kind == HRR_HANDLE_STREAM)
-        *(uint64_t *)context = hrr_leaf_load(*leaf, 0);
-}
-
 bool hrr_observed_stream(const struct hrr_capture_call *call, struct hrr_stream_name *stream)
 {
-    const struct hrr_type *type = call->signature->arguments;
-    struct hrr_slot slot = hrr_slot_by_role(type, call->arguments, HRR_ROLE_STREAM);
-    if (!slot.field)
-        slot = hrr_slot_by_role(type, call->arguments, HRR_ROLE_CONFIG);
-    *stream = (struct hrr_stream_name){.device = call->device};
-    hrr_leaves_visit(&slot, hrr_capture_readable, find_stream, &stream->handle);
-    if (stream->handle == 0 && call->function->per_thread)
-        stream->handle = HRR_STREAM_PER_THREAD;
-    else if (stream->handle == HRR_STREAM_LEGACY)
-        stream->handle = 0;
-    return slot.field != NULL;
+    stream->device = call->device;
+    return hrr_stream_of(call->function, call->signature->arguments, call->arguments,
+                         call->succeeded ? NULL : hrr_capture_readable, &stream->handle);
 }
 
 bool hrr_observed_capture(const struct hrr_observer *observer, struct hrr_stream_name stream,

@@ -6,7 +6,7 @@
 
 struct hrr_observer {
     /* Guards the rest. It is never held while the runtime runs, since that may block. */
-    pthread_mutex_t lock;
+    struct hrr_lock lock;
     struct hrr_host host;
     struct hrr_graph_uses graphs;
     struct hrr_map managed; /* the ids of the managed variables that have regions */

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "api/leaves.h"
 #include "common/map.h"
 
 struct hrr_ticket {
@@ -24,9 +25,6 @@ struct hrr_stream_name {
     uint64_t handle; /* 0 for the legacy stream, and HRR_STREAM_PER_THREAD for the thread's own */
     int device;      /* the current one */
 };
-
-#define HRR_STREAM_LEGACY 1
-#define HRR_STREAM_PER_THREAD 2
 
 struct hrr_timeline {
     struct hrr_map lanes;

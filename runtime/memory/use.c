@@ -1,16 +1,18 @@
 #include "runtime/memory/use.h"
 
 #include "api/copy.h"
+#include "archive/encoder.h"
 #include "common/array.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "runtime/memory/boxes.h"
 
 #include <stdlib.h>
 
 struct collector {
     struct hrr_use *use;
     const struct hrr_regions *regions;
-    pthread_mutex_t *lock;
+    struct hrr_lock *lock;
     int device;
 };
 
@@ -45,13 +47,13 @@ static bool find_host_box(const struct collector *collector, const struct hrr_co
             return false;
         transfer->host.start += (uintptr_t)*variable->managed;
     }
-    pthread_mutex_lock(collector->lock);
+    hrr_lock(collector->lock);
     const struct hrr_region *region = hrr_regions_any(collector->regions, transfer->host.start);
     bool host = !region || region->kind != HRR_REGION_DEVICE;
     transfer->pageable = !region;
     if (region && host)
         transfer->host.start = hrr_region_unalias(region, transfer->host.start);
-    pthread_mutex_unlock(collector->lock);
+    hrr_unlock(collector->lock);
     return host;
 }
 
@@ -75,7 +77,7 @@ static void collect_copy(const struct hrr_copy *copy, void *context)
 }
 
 void hrr_use_add_copies(struct hrr_use *use, const struct hrr_capture_call *call,
-                        const struct hrr_regions *regions, pthread_mutex_t *lock)
+                        const struct hrr_regions *regions, struct hrr_lock *lock)
 {
     struct collector collector = {use, regions, lock, call->device};
     struct hrr_copy_reader reader = {hrr_capture_readable, element_size, collect_copy, &collector};
@@ -96,6 +98,16 @@ void hrr_use_add_addresses(struct hrr_use *use, const struct hrr_capture_call *c
     struct collector collector = {.use = use, .regions = regions};
     hrr_leaves_visit_all(call->signature->arguments, call->arguments, hrr_capture_readable,
                          collect_address, &collector);
+}
+
+void hrr_use_attach_deferred(const struct hrr_use *use, struct hrr_capture_call *call)
+{
+    for (size_t i = 0; i < use->transfer_count; i++) {
+        if (use->transfers[i].pageable && hrr_box_is_readable(&use->transfers[i].host)) {
+            hrr_put_unsigned(hrr_capture_attach(call, "deferred"), 1);
+            return;
+        }
+    }
 }
 
 void hrr_use_add(struct hrr_use *use, const struct hrr_use *other)

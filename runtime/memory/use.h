@@ -5,7 +5,7 @@
 #include "runtime/call.h"
 #include "runtime/memory/regions.h"
 
-#include <pthread.h>
+#include "runtime/lock.h"
 
 struct hrr_transfer {
     struct hrr_box host;
@@ -27,11 +27,14 @@ struct hrr_use {
 
 /* Adds the copies or fill in a call's arguments. It takes `lock` to read `regions`. */
 void hrr_use_add_copies(struct hrr_use *use, const struct hrr_capture_call *call,
-                        const struct hrr_regions *regions, pthread_mutex_t *lock);
+                        const struct hrr_regions *regions, struct hrr_lock *lock);
 
 /* Adds every address in a call's arguments as a pointer. */
 void hrr_use_add_addresses(struct hrr_use *use, const struct hrr_capture_call *call,
                            const struct hrr_regions *regions);
+
+/* For work that runs after its call: says so if it touches pageable memory that exists. */
+void hrr_use_attach_deferred(const struct hrr_use *use, struct hrr_capture_call *call);
 
 void hrr_use_add(struct hrr_use *use, const struct hrr_use *other);
 bool hrr_use_is_empty(const struct hrr_use *use);

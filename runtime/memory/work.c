@@ -34,9 +34,9 @@ static void keep_for_launch(struct hrr_observer *observer, uint64_t pointer)
 
 static bool is_host(struct hrr_observer *observer, uint64_t pointer)
 {
-    pthread_mutex_lock(&observer->lock);
+    hrr_lock(&observer->lock);
     bool found = hrr_regions_host(&observer->host.regions, pointer) != NULL;
-    pthread_mutex_unlock(&observer->lock);
+    hrr_unlock(&observer->lock);
     return found;
 }
 
@@ -145,8 +145,8 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     if (!observation)
         return;
     struct hrr_use *use = &observation->use;
-    bool blocks = !describe(observer, call, observation) ||
-                  call->function->traits & HRR_TRAIT_BLOCKING;
+    bool blocks =
+        !describe(observer, call, observation) || call->function->traits & HRR_TRAIT_BLOCKING;
     if (hrr_use_is_empty(use) && !is_active(observer))
         return;
 
@@ -157,8 +157,8 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     bool staged = effect == HRR_EFFECT_COPY && !use->pitched && tally.pageable &&
                   tally.pageable == use->transfer_count;
     bool lasting = observation->captured || !(blocks || staged);
-    if (lasting && tally.pageable && effect != HRR_EFFECT_LAUNCH_GRAPH)
-        hrr_put_unsigned(hrr_capture_attach(call, "deferred"), 1);
+    if (lasting && effect != HRR_EFFECT_LAUNCH_GRAPH)
+        hrr_use_attach_deferred(use, call);
     if (observation->captured)
         return;
     if (use->transfer_count == 1 && !tally.downloads && tally.pageable &&
@@ -193,7 +193,8 @@ void hrr_observe_ordering(struct hrr_observer *observer, struct hrr_capture_call
     uint64_t event = hrr_observed_value(call, HRR_ROLE_EVENT, 0);
     struct hrr_timeline *timeline = &observer->host.timeline;
     observation->stream = stream;
-    observation->queues = effect == HRR_EFFECT_RECORD_EVENT || effect == HRR_EFFECT_STREAM_WAIT_EVENT;
+    observation->queues =
+        effect == HRR_EFFECT_RECORD_EVENT || effect == HRR_EFFECT_STREAM_WAIT_EVENT;
     observation->waits = !observation->queues;
 
     hrr_observer_lock(observer);
