@@ -10,9 +10,7 @@ hrr_command(hrr-replay ${supervisor})
 target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
 
 file(GLOB worker CONFIGURE_DEPENDS code/*.c debug/*.c memory/*.c values/*.c worker/*.c)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/memory/memory.c)
 add_executable(hrr-replay-worker ${worker} call.c handles.c hip.c
                                  ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
 target_link_libraries(hrr-replay-worker PRIVATE hrr_playback m)
 hrr_private(hrr-replay-worker)
-endif()

@@ -134,7 +134,7 @@ static bool bind_alias(struct hrr_replay_call *call, struct hrr_allocation *allo
 {
     struct hrr_allocation_origin origin = allocation->origin;
     void *live = NULL;
-    if (HRR_HIP(hipHostGetDevicePointer, &live, hrr_pointer_to(origin.live)) != 0)
+    if (HRR_HIP(hipHostGetDevicePointer, &live, hrr_pointer_to(origin.live), 0) != 0)
         return true;
     allocation->live_alias = (uintptr_t)live;
     if (recorded - origin.recorded + origin.size < 2 * origin.size || !recorded)
