@@ -212,9 +212,9 @@ static void read_inputs(struct run *run)
     hrr_inputs_load(&run->inputs, options->root ? options->root : hrr_root_find());
     for (size_t i = 0; i < options->includes.count; i++)
         hrr_inputs_refresh(&run->inputs, options->includes.items[i]);
-    if (options->task == HRR_TASK_ADD_SDK)
-        hrr_inputs_add_sdk(&run->inputs, options->subject, options->release);
-    else if (wants_headers && options->includes.count == 0 && hrr_installed_headers())
+    for (size_t i = 0; i < options->new_sdks.count; i++)
+        hrr_inputs_add_sdk(&run->inputs, options->new_sdks.items[i], options->release);
+    if (wants_headers && options->includes.count == 0 && hrr_installed_headers())
         hrr_inputs_refresh(&run->inputs, hrr_installed_headers());
 }
 

@@ -12,7 +12,8 @@ static const char help[] =
     "\n"
     "Tasks:\n"
     "  --check              write nothing, and show how the checked-in files have drifted\n"
-    "  --add-sdk DIR        add the model of the release in DIR, and print what it changed\n"
+    "  --add-sdk DIR        add the model of the release in DIR, and print what changed; may be\n"
+    "                       repeated\n"
     "  --update-baseline    accept each function's present class\n"
     "  --check-compat REV   check that the archives of a git revision keep their meaning\n"
     "  --explain FUNCTION   print its signatures, class and annotations, with their sources\n"
@@ -56,13 +57,16 @@ static const char *take(struct hrr_generator_options *options, int option)
 {
     if (optarg && !*optarg)
         return "an option's value is empty";
+    if (option == HRR_TASK_ADD_SDK)
+        hrr_list_add(&options->new_sdks, optarg);
     if (option == OPTION_ROOT) {
         options->root = optarg;
     } else if (option == OPTION_HIP_INCLUDE) {
         hrr_list_add(&options->includes, optarg);
     } else if (option == OPTION_RELEASE) {
         options->release = optarg;
-    } else if (options->task == HRR_TASK_GENERATE) {
+    } else if (options->task == HRR_TASK_GENERATE ||
+               (option == HRR_TASK_ADD_SDK && options->task == HRR_TASK_ADD_SDK)) {
         options->task = (enum hrr_task)option;
         options->subject = optarg;
     } else {
@@ -88,8 +92,8 @@ bool hrr_generator_options_parse(struct hrr_generator_options *options, int argc
     }
     if (!fault && optind < argc)
         fault = hrr_pool_printf("unexpected argument '%s'", argv[optind]);
-    if (!fault && options->release && options->task != HRR_TASK_ADD_SDK)
-        fault = "--release goes with --add-sdk";
+    if (!fault && options->release && options->new_sdks.count != 1)
+        fault = "--release goes with one --add-sdk";
     if (fault)
         *status = hrr_cli_usage_error(&cli, "%s", fault);
     return !fault;

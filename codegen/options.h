@@ -15,10 +15,11 @@ enum hrr_task {
 
 struct hrr_generator_options {
     enum hrr_task task;
-    const char *subject; /* the task's DIR, REV or FUNCTION */
+    const char *subject; /* the task's REV or FUNCTION */
     const char *root;
     const char *release;
     struct hrr_list includes;
+    struct hrr_list new_sdks;
 };
 
 /* False if help, the version or an error was printed instead: then exit with `*status`. */

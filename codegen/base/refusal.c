@@ -36,25 +36,28 @@ static size_t smaller(size_t left, size_t right)
     return left < right ? left : right;
 }
 
-/* Levenshtein's. `right` is no longer than LONGEST_SPELLING. */
+/* Two neighbours that changed places are one edit. `right` is within LONGEST_SPELLING. */
 static size_t edit_distance(const char *left, const char *right)
 {
-    size_t row[LONGEST_SPELLING + 1];
+    size_t rows[3][LONGEST_SPELLING + 1] = {0};
     size_t length = strlen(right);
+    size_t i;
 
     for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *left; left++) {
-        size_t diagonal = row[0]++;
+        rows[0][j] = j;
+    for (i = 1; left[i - 1]; i++) {
+        const size_t *above = rows[(i - 1) % 3];
+        size_t *row = rows[i % 3];
 
+        row[0] = i;
         for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (*left != right[j - 1]);
-
-            diagonal = row[j];
-            row[j] = smaller(replaced, smaller(row[j], row[j - 1]) + 1);
+            row[j] = smaller(above[j - 1] + (left[i - 1] != right[j - 1]),
+                             smaller(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
+                row[j] = smaller(row[j], rows[(i - 2) % 3][j - 2] + 1);
         }
     }
-    return row[length];
+    return rows[(i - 1) % 3][length];
 }
 
 const char *hrr_nearest_spelling(const char *name, struct hrr_list known)

@@ -1,0 +1,1 @@
+target_link_libraries(fuzz-manifest PRIVATE hrr_codegen)
