@@ -10,9 +10,6 @@ target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_api hrr
 # The addresses of the shims must be our own, even where an earlier library has the same names.
 target_link_options(hrr-capture PRIVATE LINKER:-Bsymbolic LINKER:-z,now)
 hrr_preloaded(hrr-capture exports.map)
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/memory/memory.c)
-  set_target_properties(hrr-capture PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
 
 # A sanitizer's runtime calls dlsym while it starts, before instrumented code may run.
 set_source_files_properties(interpose/loader.c interpose/symbols.c
