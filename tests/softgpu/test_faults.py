@@ -1,0 +1,47 @@
+"""A fault stops the program with a report, or goes to whoever asked for it."""
+
+import signal
+
+import harness
+
+
+class Faults(harness.Test):
+    def fault(self, mode, *gpu, sdk=None):
+        program = harness.program("tests/softgpu/faults.hip", sdk)
+        return self.execute(program, mode, gpu=gpu, status=-signal.SIGABRT)
+
+    def test_an_overrun_is_reported_in_full(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                result = self.fault("overrun", sdk=sdk)
+                start = int(result.stdout, 16)
+                for text in ("write to unmapped memory", "kernel poke", "global_store_dword",
+                             "workgroup (2, 0, 0), work-item (70, 0, 0)",
+                             f"address {start + 4120:#x}, size 4",
+                             f"120 bytes past the end of the allocation of 4000 bytes at {start:#x}"):
+                    self.assertIn(text, result.stderr)
+
+    def test_each_cause_is_named(self):
+        for mode, text in (("after_free", "write to unmapped memory"),
+                           ("pageable", "write to unmapped memory"),
+                           ("without_peer_access", "this GPU has no access"),
+                           ("trap", "trap"),
+                           ("privileged", "lacks the instruction s_rfe_b64"),
+                           ("stack_overflow", "stack overflow")):
+            with self.subTest(mode=mode):
+                self.assertIn(text, self.fault(mode, "--gpus", 2).stderr)
+
+    def test_xnack_lets_kernels_reach_pageable_memory(self):
+        program = harness.program("tests/softgpu/faults.hip")
+        result = self.execute(program, "pageable", gpu=("--arch", "gfx90a:xnack+"))
+        self.assertEqual(result.stdout, "ok\n")
+
+    def test_declared_bounds(self):
+        self.assertEqual(self.fault("beyond_declared").stdout,
+                         "poke: write to memory outside every allocation, 400 into tag 42\n")
+        self.assertEqual(self.fault("retired").stdout,
+                         "poke: write to freed memory, 12 into tag 42\n")
+
+    def test_watched_pages(self):
+        result = self.execute(harness.program("tests/softgpu/faults.hip"), "watched")
+        self.assertEqual(result.stdout, "ok\n")
