@@ -39,6 +39,15 @@ struct hrr_gpu_fault {
     uint64_t allocation_tag;
 };
 
+/* The part of one page that lies in one mapping, as a kernel is about to find it. */
+struct hrr_touch {
+    uint64_t address;
+    size_t size;
+    const void *bytes; /* good until the callback returns */
+    bool is_write;
+    bool comes_with_launch; /* it holds code and globals, kernel arguments or a queue */
+};
+
 /* Any thread may call these, before HIP starts too. Callbacks must call neither them nor HIP. */
 struct hrr_memory_check {
     /* `report` runs once, on a GPU thread, and then the process aborts. */
@@ -56,5 +65,5 @@ struct hrr_memory_check {
      * Until called with NULL, reports each page that a program's kernel touches, at least once,
      * before the access. Several GPU threads may report at the same time.
      */
-    void (*watch)(void (*touched)(uint64_t page, bool is_write, void *context), void *context);
+    void (*watch)(void (*touched)(const struct hrr_touch *touch, void *context), void *context);
 };

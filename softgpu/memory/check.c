@@ -16,7 +16,7 @@ struct declaration {
 struct listeners {
     void (*report)(const struct hrr_gpu_fault *fault, void *context);
     void *report_context;
-    void (*touched)(uint64_t page, bool is_write, void *context);
+    void (*touched)(const struct hrr_touch *touch, void *context);
     void *touched_context;
 };
 
@@ -69,7 +69,7 @@ static void on_fault(void (*report)(const struct hrr_gpu_fault *fault, void *con
     hrr_space_resume();
 }
 
-static void watch(void (*touched)(uint64_t page, bool is_write, void *context), void *context)
+static void watch(void (*touched)(const struct hrr_touch *touch, void *context), void *context)
 {
     hrr_space_pause();
     listeners.touched = touched;
@@ -112,14 +112,14 @@ bool hrr_check_allows(const struct hrr_mapping *mapping, uint64_t address, struc
     return is_allowed;
 }
 
-void hrr_check_touch(uint64_t address, bool is_write, struct hrr_extent *reach)
+bool hrr_check_is_watching(void)
 {
-    uint64_t page = hrr_round_down(address, HRR_MEMORY_CHECK_PAGE);
+    return listeners.touched != NULL;
+}
 
-    if (!listeners.touched)
-        return;
-    narrow(reach, page, HRR_MEMORY_CHECK_PAGE);
-    listeners.touched(page, is_write, listeners.touched_context);
+void hrr_check_touch(const struct hrr_touch *touch)
+{
+    listeners.touched(touch, listeners.touched_context);
 }
 
 static const struct hrr_range *nearest_declaration(uint64_t address)

@@ -11,8 +11,9 @@
 bool hrr_check_allows(const struct hrr_mapping *mapping, uint64_t address,
                       struct hrr_extent *reach);
 
-/* If pages are watched, reports the one at `address` and narrows `reach` to it. */
-void hrr_check_touch(uint64_t address, bool is_write, struct hrr_extent *reach);
+/* Call these inside the space, where the answer cannot change. */
+bool hrr_check_is_watching(void);
+void hrr_check_touch(const struct hrr_touch *touch);
 
 /* Where declarations know more about a refused access, sets the fault's kind and allocation. */
 void hrr_check_explain(struct hrr_gpu_fault *fault, uint64_t refused);

@@ -92,6 +92,30 @@ static struct hrr_isa_window window_on(const struct hrr_mapping *mapping, uint64
                                    mapping->backing->bytes + start};
 }
 
+static struct hrr_extent overlap_of(struct hrr_extent first, struct hrr_extent second)
+{
+    return (struct hrr_extent){hrr_greater(first.start, second.start), hrr_lesser(first.end, second.end)};
+}
+
+/* Returns what is left of `reach` within the page, so that the next page is reported too. */
+static struct hrr_extent report_touch(const struct hrr_mapping *mapping, uint64_t address, bool is_write, struct hrr_extent reach)
+{
+    uint64_t start = hrr_round_down(address, HRR_MEMORY_CHECK_PAGE);
+    struct hrr_extent page = {start, start + HRR_MEMORY_CHECK_PAGE};
+    struct hrr_extent whole = {mapping->address, mapping->address + mapping->size};
+    struct hrr_isa_window window = window_on(mapping, address, overlap_of(page, whole));
+    bool holds_arguments = mapping->pool && (mapping->pool->flags & HSA_POOL_KERNARG);
+
+    hrr_check_touch(&(struct hrr_touch){
+        .address = window.address,
+        .size = window.size,
+        .bytes = window.host,
+        .is_write = is_write,
+        .comes_with_launch = holds_arguments || mapping->kind == HRR_MAPPING_CODE || mapping->kind == HRR_MAPPING_INTERNAL,
+    });
+    return overlap_of(page, reach);
+}
+
 static bool refuse(struct hrr_view *view, enum hrr_refusal_reason reason, uint64_t address,
                    bool is_write)
 {
@@ -116,7 +140,8 @@ static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access
     if (view->viewer == HRR_VIEWER_KERNEL) {
         if (access != HRR_ISA_READ_AHEAD && !hrr_check_allows(&mapping, address, &reach))
             return refuse(view, HRR_REFUSED_OUT_OF_BOUNDS, address, is_write);
-        hrr_check_touch(address, is_write, &reach);
+        if (hrr_check_is_watching())
+            reach = report_touch(&mapping, address, is_write, reach);
     }
     *window = window_on(&mapping, address, reach);
     return true;

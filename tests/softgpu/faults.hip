@@ -127,10 +127,10 @@ static void watched()
     static std::set<uint64_t> written;
     int *values = device_array<int>(1 << 20);
     checker()->watch(
-        [](uint64_t page, bool is_write, void *) {
+        [](const hrr_touch *touch, void *) {
             std::lock_guard<std::mutex> held(lock);
-            if (is_write)
-                written.insert(page);
+            if (touch->is_write && touch->size == 4096 && *static_cast<const int *>(touch->bytes) == 0)
+                written.insert(touch->address);
         },
         nullptr);
     HIP(hipMemset(values, 0, 4 << 20));

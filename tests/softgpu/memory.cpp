@@ -44,8 +44,8 @@ static void exhaustion()
 {
     void *more = nullptr;
     size_t before = free_memory();
-    char *most = device_array<char>(200 << 20);
-    EXPECT(before - free_memory() == 200 << 20);
+    char *most = device_array<char>(160 << 20);
+    EXPECT(before - free_memory() == 160 << 20);
     EXPECT(hipMalloc(&more, 100 << 20) == hipErrorOutOfMemory);
     HIP(hipFree(most));
     EXPECT(free_memory() == before);
