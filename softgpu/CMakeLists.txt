@@ -1,8 +1,4 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
-  add_subdirectory(isa)
-else()
-  add_library(hrr_isa INTERFACE)
-endif()
+add_subdirectory(isa)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c engine/*.c loader/*.c memory/*.c)
 add_library(hrr_softgpu OBJECT ${sources})

@@ -19,7 +19,7 @@ static void set_cause(struct hrr_gpu_fault *fault, enum hrr_gpu_fault_kind kind,
 static void name_kernel(struct hrr_gpu_fault *fault, const struct hrr_symbol *kernel)
 {
     snprintf(fault->kernel, sizeof(fault->kernel), "%.*s",
-             (int)(kernel->name_length - strlen(".kd")), kernel->name);
+             hrr_kernel_name_length(kernel), kernel->name);
 }
 
 static const char *target_of(const struct hrr_gpu_fault *fault, enum hrr_refusal_reason reason)

@@ -7,6 +7,7 @@
 #include "softgpu/config.h"
 #include "softgpu/engine/crew.h"
 #include "softgpu/engine/fault.h"
+#include "softgpu/engine/shortcut.h"
 #include "softgpu/engine/signal.h"
 #include "softgpu/memory/addresses.h"
 
@@ -324,6 +325,7 @@ void hrr_launch_run(struct hrr_launch_site *site, const struct hsa_dispatch *pac
     if (!kernel)
         hrr_fault_in_packet(NULL, "a launch of 0x%" PRIx64 ", where no kernel is loaded",
                             packet->kernel_object);
-    interpret(site, kernel, packet);
+    if (!kernel->shortcut || !hrr_shortcut_run(kernel->shortcut, site->gpu, packet))
+        interpret(site, kernel, packet);
     hrr_code_release(kernel->code);
 }

@@ -2,11 +2,13 @@
 
 #include "common/code_object/target.h"
 #include "softgpu/config.h"
+#include "softgpu/engine/shortcut.h"
 #include "softgpu/loader/layout.h"
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/allocation.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,6 +106,27 @@ static bool add_symbols(struct hrr_loaded_code *code, const struct hrr_elf *elf,
     return true;
 }
 
+/* Only the runtime's own code object has its metadata read. */
+static void find_shortcuts(struct hrr_loaded_code *code, const struct hrr_elf *elf)
+{
+    struct hrr_metadata *metadata = NULL;
+    char name[128];
+
+    for (size_t i = 0; i < code->symbol_count; i++) {
+        struct hrr_symbol *symbol = &code->symbols[i];
+
+        if (!symbol->is_runtime_kernel)
+            continue;
+        if (!metadata && !(metadata = hrr_metadata_read(elf, NULL)))
+            return;
+        snprintf(name, sizeof(name), "%.*s", hrr_kernel_name_length(symbol), symbol->name);
+
+        const struct hrr_kernel_metadata *kernel = hrr_metadata_find(metadata, name);
+        symbol->shortcut = kernel ? hrr_shortcut_find(kernel) : NULL;
+    }
+    hrr_metadata_free(metadata);
+}
+
 static bool publish_kernels(struct hrr_loaded_code *code, struct hrr_error *error)
 {
     bool has_room = true;
@@ -131,6 +154,7 @@ static bool load(struct hrr_loaded_code *code, const struct hrr_elf *elf,
                                 externals};
     if (!hrr_layout_fill(elf, &layout, error) || !add_symbols(code, elf, error))
         return false;
+    find_shortcuts(code, elf);
     code->program = hrr_isa_program_create(hrr_softgpu.arch->isa, code->address, layout.bytes,
                                            layout.size, error);
     return code->program && publish_kernels(code, error);
@@ -188,6 +212,11 @@ void hrr_code_release(struct hrr_loaded_code *code)
     hrr_string_map_free(&code->symbols_by_name);
     free(code->symbols);
     free(code);
+}
+
+int hrr_kernel_name_length(const struct hrr_symbol *kernel)
+{
+    return (int)(kernel->name_length - strlen(KERNEL_SUFFIX));
 }
 
 const void *hrr_code_host_address(uint64_t address)

@@ -15,6 +15,7 @@ struct hrr_symbol {
     bool is_constant;
     bool is_kernel;
     bool is_runtime_kernel; /* one that HIP launches for itself, as for a fill */
+    const struct hrr_shortcut *shortcut; /* or NULL */
     struct hsa_kernel_descriptor descriptor;
 };
 
@@ -41,6 +42,9 @@ void hrr_code_unload(struct hrr_loaded_code *code);
 /* The kernel whose descriptor is at `address`, or NULL. Release its code afterwards. */
 const struct hrr_symbol *hrr_code_acquire_kernel(uint64_t address);
 void hrr_code_release(struct hrr_loaded_code *code);
+
+/* How much of its symbol's name is the kernel's, for "%.*s". */
+int hrr_kernel_name_length(const struct hrr_symbol *kernel);
 
 /* Where the CPU can read loaded code, or NULL. */
 const void *hrr_code_host_address(uint64_t address);

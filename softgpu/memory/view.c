@@ -190,6 +190,19 @@ bool hrr_view_read(struct hrr_view *view, void *bytes, uint64_t address, size_t 
     return true;
 }
 
+bool hrr_view_write(struct hrr_view *view, uint64_t address, const void *bytes, size_t size)
+{
+    for (uint64_t done = 0, piece; done < size; done += piece) {
+        piece = size - done;
+        uint8_t *to = locate(view, address + done, HRR_ISA_WRITE, &piece);
+
+        if (!to)
+            return false;
+        memcpy(to, (const uint8_t *)bytes + done, piece);
+    }
+    return true;
+}
+
 bool hrr_view_copy(struct hrr_view *view, uint64_t target, uint64_t source, uint64_t size)
 {
     for (uint64_t done = 0, piece; done < size; done += piece) {

@@ -51,6 +51,7 @@ void hrr_view_yield(struct hrr_view *view);
 bool hrr_view_resolve(struct hrr_view *view, uint64_t address, enum hrr_isa_access access,
                       struct hrr_isa_window *window);
 
-/* These yield as they go. On failure, what came before the refused address has been done. */
+/* If one of these fails, what came before the refused address has been done. A copy yields. */
 bool hrr_view_read(struct hrr_view *view, void *bytes, uint64_t address, size_t size);
+bool hrr_view_write(struct hrr_view *view, uint64_t address, const void *bytes, size_t size);
 bool hrr_view_copy(struct hrr_view *view, uint64_t target, uint64_t source, uint64_t size);

@@ -14,7 +14,7 @@ static hipResourceDesc flat_array()
     hipChannelFormatDesc format = hipCreateChannelDesc<float>();
     hipResourceDesc resource = {};
     resource.resType = hipResourceTypeArray;
-    HIP(hipMallocArray(&resource.res.array.array, &format, width, height, hipArraySurfaceLoadStore));
+    HIP(hipMallocArray(&resource.res.array.array, &format, width, height, hipArrayDefault));
     HIP(hipMemcpy2DToArray(resource.res.array.array, 0, 0, texels(width * height).data(), width * 4, width * 4, height, hipMemcpyHostToDevice));
     return resource;
 }

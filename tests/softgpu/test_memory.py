@@ -42,8 +42,7 @@ class Memory(HostTest):
                                  ["refused"])
 
     def test_gfx942_has_no_images(self):
-        self.host("no_arrays", sdk=harness.sdk("7.2.4"), arch="gfx942")
-        self.assertIn("gfx942 has no images", self.result.stderr)
+        self.assertEqual(self.host("no_arrays", sdk=harness.sdk("7.2.4"), arch="gfx942"), [])
 
 
 class Modules(HostTest):
