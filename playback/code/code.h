@@ -25,3 +25,16 @@ void *hrr_code_managed_address(struct hrr_code *code, uint64_t variable);
 
 /* Follows the calls that load and unload modules, once they have succeeded. */
 void hrr_code_after(struct hrr_replay_call *call);
+
+/* The code object that holds a kernel, or its replacement. */
+struct hrr_kernel_code {
+    void *bytes; /* for the caller to free */
+    size_t size;
+    const char *target; /* as in its note */
+    bool is_certain;    /* false if the runtime had several to choose from */
+};
+
+bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device, struct hrr_kernel_code *found, struct hrr_error *error);
+
+/* The live address of a variable that the code object of `call->kernel` defines, or NULL. */
+void *hrr_code_global(const struct hrr_replay_call *call, const char *name, size_t size);

@@ -12,6 +12,7 @@
 /* The runtime may read an image at any time until its module is unloaded. */
 struct held_image {
     struct hrr_buffer bytes;
+    uint64_t module;
     int descriptor; /* or -1 */
     char path[32];
 };
@@ -50,6 +51,7 @@ static struct held_image *hold_image(struct hrr_replay_call *call, const struct 
         return NULL;
     }
     image->descriptor = -1;
+    image->module = hrr_value_number(value, 0);
     call->image = image;
     return read_image(call, value, &image->bytes) ? image : NULL;
 }
@@ -131,6 +133,14 @@ bool hrr_replay_codec_jit_values(struct hrr_replay_call *call, const struct hrr_
     return true;
 }
 
+static void note_module(struct hrr_replay_call *call, uint64_t live)
+{
+    const struct held_image *image = call->image;
+
+    if (!hrr_map_put(&call->replay->code->modules, image->module, (void *)live))
+        hrr_replay_fail_memory(call);
+}
+
 void hrr_code_after(struct hrr_replay_call *call)
 {
     struct hrr_map *images = &call->replay->code->images;
@@ -147,6 +157,8 @@ void hrr_code_after(struct hrr_replay_call *call)
         live = (uintptr_t)(effect == HRR_EFFECT_LOAD_MODULE ? *(void **)hrr_slot_pointer(&module)
                                                             : hrr_slot_pointer(&module));
         entry = hrr_map_insert(images, live);
+        if (call->image && module.field->type->element->kind == HRR_HANDLE_MODULE)
+            note_module(call, live);
     }
     /* With no entry the image is never freed, which is safe. */
     if (!entry)

@@ -23,7 +23,6 @@ struct fat_binary {
 
 struct registration {
     struct hrr_code *code;
-    struct hrr_map binaries;     /* what __hipRegisterFatBinary gave, by module id */
     struct hrr_string_map stubs; /* by module and name, since several notes may share those */
 };
 
@@ -75,7 +74,7 @@ static bool register_module(struct registration *registration, const struct hrr_
         return false;
     registered = register_bundle(code, image.data, error);
     return registered &&
-           (hrr_map_put(&registration->binaries, module, registered) || hrr_fail_memory(error));
+           (hrr_map_put(&registration->code->binaries, module, registered) || hrr_fail_memory(error));
 }
 
 /* The entry's own address serves as the stub: the runtime only compares it. */
@@ -103,7 +102,7 @@ static bool register_kernel(struct registration *registration, const struct hrr_
     struct hrr_code *code = registration->code;
     uint64_t kernel = hrr_note_number(note, "id");
     struct hrr_replacement *replacement = hrr_map_get(&code->replaced_kernels, kernel);
-    void **binary = hrr_map_get(&registration->binaries, hrr_note_number(note, "module"));
+    void **binary = hrr_map_get(&registration->code->binaries, hrr_note_number(note, "module"));
     void *stub;
 
     if (!binary)
@@ -140,7 +139,7 @@ static bool register_variable(struct registration *registration, const struct hr
                               struct hrr_error *error)
 {
     struct hrr_code *code = registration->code;
-    void **binary = hrr_map_get(&registration->binaries, hrr_note_number(note, "module"));
+    void **binary = hrr_map_get(&registration->code->binaries, hrr_note_number(note, "module"));
     const char *kind = hrr_note_text(note, "kind");
     char *name = (char *)hrr_note_text(note, "name");
     int external = (int)hrr_note_number(note, "external");

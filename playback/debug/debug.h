@@ -26,7 +26,10 @@ void hrr_debug_finish(struct hrr_replay *replay);
 /* What the debugger knows about a fault of the software GPU. */
 struct hrr_fault_origin {
     uint64_t index; /* of the launch, or HRR_NO_CALL */
-    uint64_t node;  /* within that graph launch, or HRR_NO_CALL */
+    uint64_t node;  /* within that graph launch, or HRR_NO_NODE */
+    /* The call that made the nearest allocation, even a freed one. The name is NULL if unknown. */
+    uint64_t allocation_index;
+    const char *allocation_api;
     /* "FILE:LINE", or "" if the archive kept no debug information. */
     char source[512];
 };

@@ -1,6 +1,5 @@
 #include "playback/worker/fault.h"
 
-#include "common/array.h"
 #include "common/buffer.h"
 #include "common/memory_check.h"
 #include "playback/debug/debug.h"
@@ -12,6 +11,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+#define MOST_DETAILS 10
 
 struct triple {
     char text[48];
@@ -70,7 +71,18 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
     struct hrr_demangled kernel = hrr_demangle(fault->kernel);
     struct triple workgroup = show_triple(fault->workgroup);
     struct triple work_item = show_triple(fault->work_item);
-    const struct hrr_detail details[] = {
+    struct hrr_buffer text = {0};
+
+    if (replay->debug)
+        hrr_debug_fault(replay, fault, &origin);
+    if (replay->memory && fault->allocation_size > 0)
+        hrr_replay_memory_origin(replay, fault->allocation_address, &allocation);
+    if (origin.allocation_api) {
+        allocation.index = origin.allocation_index;
+        allocation.api = origin.allocation_api;
+    }
+
+    struct hrr_detail details[MOST_DETAILS] = {
         {"kernel", kernel.text, 0},
         {"workgroup", workgroup.text, 0},
         {"work_item", work_item.text, 0},
@@ -78,14 +90,16 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         {"access", fault->is_write ? "write" : "read", 0},
         {"address", NULL, fault->address},
         {"size", NULL, fault->size},
-        {"allocation_size", NULL, fault->allocation_size},
+        {"allocation_size", NULL, allocation.size},
     };
-    struct hrr_buffer text = {0};
+    size_t detail_count = 0;
 
-    if (replay->debug)
-        hrr_debug_fault(replay, fault, &origin);
-    if (replay->memory && fault->allocation_size > 0)
-        hrr_replay_memory_origin(replay, fault->allocation_address, &allocation);
+    while (details[detail_count].key)
+        detail_count++;
+    if (allocation.api)
+        details[detail_count++] = (struct hrr_detail){"allocation_index", NULL, allocation.index};
+    if (*origin.source)
+        details[detail_count++] = (struct hrr_detail){"source", origin.source, 0};
     hrr_buffer_printf(&text, "%s: %s", *fault->kernel ? kernel.text : "a copy", fault->cause);
     if (allocation.size > 0)
         describe_allocation(&text, fault, &allocation);
@@ -101,7 +115,7 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         replay->report,
         &(struct hrr_finding){
             fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL : HRR_SECTION_FAULT,
-            origin.index, origin.node, NULL, hrr_buffer_text(&text), details, HRR_COUNT(details)});
+            origin.index, origin.node, NULL, hrr_buffer_text(&text), details, detail_count});
     replay->progress->abort_explained = true;
     hrr_buffer_free(&text);
 }

@@ -1,6 +1,7 @@
 #include "softgpu/engine/fault.h"
 
 #include "common/log.h"
+#include "softgpu/engine/mnemonic.h"
 #include "softgpu/memory/check.h"
 
 #include <inttypes.h>
@@ -126,7 +127,7 @@ static void explain(struct hrr_gpu_fault *fault, const struct hrr_isa_fault *cau
     case HRR_ISA_FAULT_UNSUPPORTED:
         fault->kind = HRR_GPU_FAULT_UNSUPPORTED;
         snprintf(fault->cause, sizeof(fault->cause), "the software GPU lacks the instruction %s",
-                 cause->instruction);
+                 fault->instruction);
         break;
     case HRR_ISA_FAULT_NO_MEMORY:
         set_cause(fault, HRR_GPU_FAULT_UNSUPPORTED, "the host ran out of memory");
@@ -146,6 +147,8 @@ void hrr_fault_in_kernel(const struct hrr_symbol *kernel, const uint32_t workgro
 
     name_kernel(&fault, kernel);
     snprintf(fault.instruction, sizeof(fault.instruction), "%s", cause->instruction);
+    if (strncmp(fault.instruction, "0x", 2) == 0)
+        hrr_mnemonic_look_up(kernel->code, fault.code_offset, fault.instruction, sizeof(fault.instruction));
     memcpy(fault.workgroup, workgroup, sizeof(fault.workgroup));
     memcpy(fault.work_item, cause->work_item, sizeof(fault.work_item));
     explain(&fault, cause, refusal);

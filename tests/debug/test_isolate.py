@@ -1,0 +1,86 @@
+"""Cutting one launch out, and tuning it."""
+
+import shutil
+
+import harness
+from debugging import AS_ON_HARDWARE, SOURCE, DebugTest, lines, size_of, wrong
+
+
+class Isolate(DebugTest):
+    def test_a_tensor_inside_a_huge_allocation(self):
+        archive = self.workload("arena")
+        self.assertEqual(len(self.launches(archive)), 1000)
+        small = self.isolate(archive, self.launches(archive)[700])
+        self.assertLess(size_of(small), 1 << 20)
+        replay = self.replay(small)
+        self.assert_verdict(replay, "reproduced")
+        self.assertEqual((replay["launches"], replay["checks"]["bytes"]), (1, 8192))
+        self.assert_verdict(self.replay(small, *wrong("twice")), "diverged")
+
+    def test_globals_and_chains_of_pointers(self):
+        for sdk in self.each_sdk():
+            archive = self.workload("linked", sdk=sdk)
+            for env in (None, AS_ON_HARDWARE):
+                with self.subTest(sdk=sdk.name, env=env):
+                    small = self.isolate(archive, self.launches(archive)[1], sdk=sdk, env=env)
+                    self.assertEqual(len(self.calls(small, "hipMalloc")), 4)
+                    replay = self.replay(small, sdk=sdk)
+                    self.assert_verdict(replay, "reproduced")
+                    self.assertGreaterEqual(replay["checks"]["passed"], 3)
+
+    def test_a_launch_that_faults(self):
+        archive = self.record(harness.case("out_of_bounds"))
+        for env in (None, AS_ON_HARDWARE):
+            with self.subTest(env=env):
+                small = self.isolate(archive, self.launches(archive)[0], "--check-memory",
+                                     env=env, status=1)
+                self.assert_has(self.fault(small, "--check-memory"), kernel="fill_unguarded",
+                                work_item="(232, 0, 0)", allocation_size=4000)
+
+    def test_each_way_to_launch(self):
+        shutil.copy(harness.code_object(SOURCE), self.folder / "module.co")
+        archive = self.workload("other_launches")
+        whole = self.replay(archive, "--trace-kernels", "--repeat", 2)
+        self.assert_verdict(whole, "reproduced")
+        shapes = [line.split(": ")[1] for line in lines(whole)]
+        self.assertEqual(shapes, [f"add grid ({grid}, 1, 1) block ({block}, 1, 1) shared {shared} "
+                                  "device 0" for grid, block, shared
+                                  in ((2, 50, 16), (1, 64, 0), (2, 50, 0), (4, 25, 0))])
+        for index, shape in zip(self.launches(archive), shapes, strict=True):
+            with self.subTest(shape=shape):
+                replay = self.replay(self.isolate(archive, index), "--trace-kernels")
+                self.assert_verdict(replay, "reproduced")
+                self.assertEqual([line.split(": ")[1] for line in lines(replay)], [shape])
+
+    def test_mistakes_are_named_and_leave_no_archive(self):
+        archive, small = self.workload("chain"), self.new_path()
+        launch = self.launches(archive)[0]
+        for position, output, text in ((0, small, "needs a call that runs one kernel"),
+                                       (f"{launch}:1", small, "no graph"),
+                                       (9999, small, "call 9999"),
+                                       (launch, archive, "already exists")):
+            with self.subTest(position=position):
+                result = self.replay(archive, "--isolate", position, "-o", output).result
+                self.assertEqual(result.status, 2, result)
+                self.assertIn(text, result.stdout + result.stderr)
+                self.assertFalse(small.exists())
+
+
+class Tune(DebugTest):
+    def test_timing(self):
+        replay = self.replay(self.workload("chain"), "--timing", env={"HRR_SOFTGPU_DELAY": 5000})
+        self.assert_verdict(replay, "reproduced")
+        rows = {row["kernel"]: row for row in replay["timing"]}
+        self.assertEqual({name: row["count"] for name, row in rows.items()}, {"add": 3, "twice": 1})
+        self.assertGreaterEqual(rows["add"]["median_ms"], 5)
+        self.assertGreaterEqual(rows["add"]["total_ms"], 15)
+
+    def test_repeat_restores_memory(self):
+        archive = self.workload("chain")
+        small = self.isolate(archive, self.launches(archive)[1])
+        for env in (None, AS_ON_HARDWARE):
+            with self.subTest(env=env):
+                replay = self.replay(small, "--repeat", 300, "--timing", env=env)
+                self.assert_verdict(replay, "reproduced")
+                self.assertEqual([row["count"] for row in replay["timing"]], [300])
+                self.assertNotIn("another result", str(replay["caveats"]))
