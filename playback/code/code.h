@@ -34,7 +34,8 @@ struct hrr_kernel_code {
     bool is_certain;    /* false if the runtime had several to choose from */
 };
 
-bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device, struct hrr_kernel_code *found, struct hrr_error *error);
+bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device,
+                        struct hrr_kernel_code *found, struct hrr_error *error);
 
 /* The live address of a variable that the code object of `call->kernel` defines, or NULL. */
 void *hrr_code_global(const struct hrr_replay_call *call, const char *name, size_t size);

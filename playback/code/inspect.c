@@ -14,19 +14,23 @@ static struct hrr_replacement *replacement_of(const struct hrr_code *code, uint6
 {
     struct hrr_replacement *replacement = hrr_map_get(&code->replaced_kernels, kernel);
 
-    return replacement ? replacement : hrr_map_get(&code->replaced_modules, module_of(code, kernel));
+    return replacement ? replacement
+                       : hrr_map_get(&code->replaced_modules, module_of(code, kernel));
 }
 
-static bool copy_replacement(const struct hrr_replacement *replacement, struct hrr_kernel_code *found, struct hrr_error *error)
+static bool copy_replacement(const struct hrr_replacement *replacement,
+                             struct hrr_kernel_code *found, struct hrr_error *error)
 {
-    *found = (struct hrr_kernel_code){malloc(replacement->object.size), replacement->object.size, "", true};
+    *found = (struct hrr_kernel_code){malloc(replacement->object.size), replacement->object.size,
+                                      "", true};
     if (!found->bytes)
         return hrr_fail_memory(error);
     memcpy(found->bytes, replacement->object.data, found->size);
     return true;
 }
 
-bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device, struct hrr_kernel_code *found, struct hrr_error *error)
+bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device,
+                        struct hrr_kernel_code *found, struct hrr_error *error)
 {
     const struct hrr_replacement *replacement = replacement_of(code, kernel);
     const struct hrr_object_list *objects = hrr_map_get(&code->objects, module_of(code, kernel));
@@ -45,7 +49,9 @@ bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device
     const struct hrr_payload *payload = hrr_value_payload(hrr_value_find(note, "payload"));
     if (!payload)
         return hrr_fail(error, HRR_ERROR_NOT_FOUND, "the archive holds no code for its module");
-    *found = (struct hrr_kernel_code){hrr_payload_load(code->replay->process, payload, error), payload->size, hrr_note_text(note, "target"), candidates == 1};
+    *found =
+        (struct hrr_kernel_code){hrr_payload_load(code->replay->process, payload, error),
+                                 payload->size, hrr_note_text(note, "target"), candidates == 1};
     return found->bytes != NULL;
 }
 
@@ -58,7 +64,10 @@ static void *find_registered(void **binary, const char *name, size_t size)
 
     if (!symbol)
         return NULL;
-    hrr_hip_invoke(HRR_API___hipRegisterVar, &(struct hrr_args___hipRegisterVar){(void *)binary, symbol, symbol, symbol, .size = size}, &unused);
+    hrr_hip_invoke(
+        HRR_API___hipRegisterVar,
+        &(struct hrr_args___hipRegisterVar){(void *)binary, symbol, symbol, symbol, .size = size},
+        &unused);
     HRR_HIP(hipGetSymbolAddress, (void *)&address, symbol);
     return address;
 }
@@ -83,6 +92,8 @@ void *hrr_code_global(const struct hrr_replay_call *call, const char *name, size
     if (replacement && hrr_code_is_stub(call->replay, call->kernel))
         return find_registered(replacement->registered, name, size);
     if (replacement)
-        return find_loaded(hrr_map_get(&replacement->loaded, (uint64_t)call->recorded->device), name, size);
-    return binary ? find_registered(binary, name, size) : find_loaded(hrr_map_get(&code->modules, module), name, size);
+        return find_loaded(hrr_map_get(&replacement->loaded, (uint64_t)call->recorded->device),
+                           name, size);
+    return binary ? find_registered(binary, name, size)
+                  : find_loaded(hrr_map_get(&code->modules, module), name, size);
 }

@@ -73,8 +73,8 @@ static bool register_module(struct registration *registration, const struct hrr_
     if (!hrr_code_image(code, module, &image, error))
         return false;
     registered = register_bundle(code, image.data, error);
-    return registered &&
-           (hrr_map_put(&registration->code->binaries, module, registered) || hrr_fail_memory(error));
+    return registered && (hrr_map_put(&registration->code->binaries, module, registered) ||
+                          hrr_fail_memory(error));
 }
 
 /* The entry's own address serves as the stub: the runtime only compares it. */

@@ -69,7 +69,8 @@ static bool hold(const struct hrr_memory_check *check, struct change change)
     for (size_t i = 0; i < held_count; i++) {
         const struct change *earlier = &held[i];
 
-        if (earlier->allowed_start >= change.allowed_end || earlier->allowed_end <= change.allowed_start)
+        if (earlier->allowed_start >= change.allowed_end ||
+            earlier->allowed_end <= change.allowed_start)
             continue;
         if (earlier->allowed_start < change.allowed_start)
             change.allowed_start = earlier->allowed_start;
@@ -79,12 +80,17 @@ static bool hold(const struct hrr_memory_check *check, struct change change)
     if (!HRR_ARRAY_RESERVE(held, held_capacity, held_count + 1))
         return false;
     held[held_count++] = change;
-    return !change.is_live || check->declare(change.allowed_start, change.allowed_end - change.allowed_start, change.tag);
+    return !change.is_live || check->declare(change.allowed_start,
+                                             change.allowed_end - change.allowed_start, change.tag);
 }
 
-bool hrr_bounds_change(const struct hrr_memory_check *check, const struct hrr_allocation_origin *allocation, bool is_live)
+bool hrr_bounds_change(const struct hrr_memory_check *check,
+                       const struct hrr_allocation_origin *allocation, bool is_live)
 {
-    struct change change = {.address = allocation->live, .size = allocation->size, .tag = tag_of(allocation), .is_live = is_live};
+    struct change change = {.address = allocation->live,
+                            .size = allocation->size,
+                            .tag = tag_of(allocation),
+                            .is_live = is_live};
     bool is_quiet = hrr_running_await();
 
     pthread_mutex_lock(&lock);

@@ -5,7 +5,8 @@
 #include "playback/memory/memory.h"
 
 /* An allocation has been made or released. False without memory. */
-bool hrr_bounds_change(const struct hrr_memory_check *check, const struct hrr_allocation_origin *allocation, bool is_live);
+bool hrr_bounds_change(const struct hrr_memory_check *check,
+                       const struct hrr_allocation_origin *allocation, bool is_live);
 
 /* Makes the changes that had to wait for running kernels, if those have finished. */
 bool hrr_bounds_settle(const struct hrr_memory_check *check);

@@ -30,16 +30,21 @@ static bool isolates(const struct hrr_replay_options *options)
 
 static bool is_wanted(const struct hrr_replay_options *options)
 {
-    return options->check_memory || options->sync_after_launch || options->sync_after_event || options->hash_launches || options->trace_kernels || options->timing || options->repeat != HRR_OPTION_UNSET || isolates(options);
+    return options->check_memory || options->sync_after_launch || options->sync_after_event ||
+           options->hash_launches || options->trace_kernels || options->timing ||
+           options->repeat != HRR_OPTION_UNSET || isolates(options);
 }
 
-static void on_allocation(const struct hrr_allocation_origin *allocation, bool is_live, void *context)
+static void on_allocation(const struct hrr_allocation_origin *allocation, bool is_live,
+                          void *context)
 {
     struct hrr_replay *replay = context;
 
     if (allocation->size == 0)
         return;
-    if (!hrr_regions_change(allocation, is_live) || (replay->options->check_memory && !hrr_bounds_change(replay->debug->check, allocation, is_live)))
+    if (!hrr_regions_change(allocation, is_live) ||
+        (replay->options->check_memory &&
+         !hrr_bounds_change(replay->debug->check, allocation, is_live)))
         hrr_report_note(replay->report, HRR_SECTION_ERROR, "out of memory");
 }
 
@@ -57,9 +62,12 @@ bool hrr_debug_start(struct hrr_replay *replay, struct hrr_error *error)
     if (options->check_memory && !debug.check)
         return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "--check-memory needs the software GPU");
     if (isolates(options) && options->replace_kernel.count > 0)
-        return hrr_fail(error, HRR_ERROR_INVALID, "--isolate keeps the recorded kernel: use --replace-kernel on the archive that it writes");
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "--isolate keeps the recorded kernel: use --replace-kernel on the archive "
+                        "that it writes");
     if (isolates(options) && lstat(options->output, &existing) == 0)
-        return hrr_fail(error, HRR_ERROR_INVALID, "%s already exists: remove it, or name another archive", options->output);
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "%s already exists: remove it, or name another archive", options->output);
     replay->debug = &debug;
     hrr_replay_memory_observe(replay, on_allocation, replay);
     return hrr_nodes_start(replay, error);
@@ -70,7 +78,9 @@ static bool runs_kernels(const struct hrr_replay_call *call)
 {
     unsigned effect = call->function->effect;
 
-    return (effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH) && call->recorded_status == HRR_HIP_SUCCESS && !hrr_stream_is_capturing(hrr_call_stream(call));
+    return (effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH) &&
+           call->recorded_status == HRR_HIP_SUCCESS &&
+           !hrr_stream_is_capturing(hrr_call_stream(call));
 }
 
 static bool perform(struct hrr_replay_call *call)
@@ -99,7 +109,8 @@ bool hrr_debug_invoke(struct hrr_replay_call *call)
     if (!hrr_launch_follow(call) || !perform(call))
         return false;
     hrr_wait_follow(call);
-    return !options->sync_after_event || (call->function->traits & HRR_TRAIT_LOCAL) || hrr_wait_for_device(call);
+    return !options->sync_after_event || (call->function->traits & HRR_TRAIT_LOCAL) ||
+           hrr_wait_for_device(call);
 }
 
 void hrr_debug_returned(struct hrr_replay_call *call)
@@ -109,12 +120,17 @@ void hrr_debug_returned(struct hrr_replay_call *call)
     if (call->parent)
         return;
     hrr_nodes_follow(call);
-    if (call->recorded->index != wanted.index || hrr_study_has_isolated() || hrr_report_stopped(call->replay->report))
+    if (call->recorded->index != wanted.index || hrr_study_has_isolated() ||
+        hrr_report_stopped(call->replay->report))
         return;
     if (call->function->effect != HRR_EFFECT_LAUNCH_GRAPH)
-        hrr_replay_note(call, HRR_SECTION_ERROR, "--isolate needs a call that runs one kernel%s: --trace-kernels lists them", wanted.node == HRR_NO_NODE ? "" : ", and this is no graph");
+        hrr_replay_note(call, HRR_SECTION_ERROR,
+                        "--isolate needs a call that runs one kernel%s: --trace-kernels lists them",
+                        wanted.node == HRR_NO_NODE ? "" : ", and this is no graph");
     else
-        hrr_replay_note(call, HRR_SECTION_ERROR, "--isolate needs INDEX:NODE for one of this graph's kernels: --trace-kernels lists them");
+        hrr_replay_note(call, HRR_SECTION_ERROR,
+                        "--isolate needs INDEX:NODE for one of this graph's kernels: "
+                        "--trace-kernels lists them");
 }
 
 void hrr_debug_finish(struct hrr_replay *replay)
@@ -125,28 +141,36 @@ void hrr_debug_finish(struct hrr_replay *replay)
     if (options->timing)
         hrr_timing_report(replay);
     if (is_whole && options->kernel_filter && !hrr_study_has_matched())
-        hrr_report_note(replay->report, HRR_SECTION_NOTE, "no launched kernel has '%s' in its name", options->kernel_filter);
+        hrr_report_note(replay->report, HRR_SECTION_NOTE, "no launched kernel has '%s' in its name",
+                        options->kernel_filter);
     if (isolates(options) && !hrr_study_has_isolated())
-        hrr_report_note(replay->report, is_whole ? HRR_SECTION_ERROR : HRR_SECTION_NOTE, "nothing was isolated: replay ended without running %s", hrr_position_format(options->isolate.index, options->isolate.node).text);
+        hrr_report_note(replay->report, is_whole ? HRR_SECTION_ERROR : HRR_SECTION_NOTE,
+                        "nothing was isolated: replay ended without running %s",
+                        hrr_position_format(options->isolate.index, options->isolate.node).text);
 }
 
-static void find_source(struct hrr_replay *replay, const struct hrr_suspect *suspect, const struct hrr_gpu_fault *fault, struct hrr_fault_origin *origin)
+static void find_source(struct hrr_replay *replay, const struct hrr_suspect *suspect,
+                        const struct hrr_gpu_fault *fault, struct hrr_fault_origin *origin)
 {
     struct hrr_kernel_code code;
 
-    if (!fault->instruction[0] || !hrr_code_of_kernel(replay->code, suspect->kernel, suspect->device, &code, NULL))
+    if (!fault->instruction[0] ||
+        !hrr_code_of_kernel(replay->code, suspect->kernel, suspect->device, &code, NULL))
         return;
     if (code.is_certain)
-        hrr_source_line(code.bytes, code.size, fault->code_offset, origin->source, sizeof origin->source);
+        hrr_source_line(code.bytes, code.size, fault->code_offset, origin->source,
+                        sizeof origin->source);
     free(code.bytes);
 }
 
-void hrr_debug_fault(struct hrr_replay *replay, const struct hrr_gpu_fault *fault, struct hrr_fault_origin *origin)
+void hrr_debug_fault(struct hrr_replay *replay, const struct hrr_gpu_fault *fault,
+                     struct hrr_fault_origin *origin)
 {
     struct hrr_suspect suspect;
 
     if (fault->allocation_tag)
-        hrr_bounds_read_tag(fault->allocation_tag, &origin->allocation_index, &origin->allocation_api);
+        hrr_bounds_read_tag(fault->allocation_tag, &origin->allocation_index,
+                            &origin->allocation_api);
     if (!hrr_running_find(fault->kernel, &suspect))
         return;
     origin->index = suspect.position.index;

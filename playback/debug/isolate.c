@@ -54,7 +54,8 @@ static void note_machine(const struct hrr_isolate *isolate)
     hrr_put_string(hrr_put_key(&runtime, "release"), replay->release->name);
     hrr_writer_note(writer, "runtime", &runtime);
 
-    while (device && hrr_note_number(device, "ordinal") != (uint64_t)isolate->call->recorded->device)
+    while (device &&
+           hrr_note_number(device, "ordinal") != (uint64_t)isolate->call->recorded->device)
         device = hrr_note_next(replay->process, "device", device);
     hrr_put_unsigned(hrr_put_key(&gpu, "ordinal"), 0);
     copy_key(&gpu, device, "name");
@@ -73,7 +74,8 @@ static void note_code(const struct hrr_isolate *isolate, const struct hrr_kernel
     struct hrr_encoder kernel = {0};
 
     hrr_put_unsigned(hrr_put_key(&module, "id"), HRR_SCRIPT_ID);
-    hrr_put_string(hrr_put_key(&module, "origin"), isolate->script.is_registered ? "fat_binary" : "image");
+    hrr_put_string(hrr_put_key(&module, "origin"),
+                   isolate->script.is_registered ? "fat_binary" : "image");
     hrr_writer_note(writer, "module", &module);
 
     hrr_writer_payload(writer, code->bytes, code->size, &payload);
@@ -110,7 +112,8 @@ static bool make_region(const struct hrr_region *region, void *context)
     if (hrr_map_find(&isolate->made, region->address))
         return true;
     if (region->global)
-        hrr_script_global(&isolate->script, ++isolate->global_count, region->global, region->address, region->size);
+        hrr_script_global(&isolate->script, ++isolate->global_count, region->global,
+                          region->address, region->size);
     else
         hrr_script_allocate(&isolate->script, region->address, region->size);
     return hrr_map_insert(&isolate->made, region->address) != NULL;
@@ -121,12 +124,16 @@ static bool make_regions(struct hrr_isolate *isolate, uint64_t nearby)
 {
     const struct hrr_snapshot *snapshot = isolate->snapshot;
     const struct hrr_globals *globals = snapshot->globals;
-    bool succeeded = hrr_reach_scan(globals, snapshot->launch->arguments, snapshot->launch->argument_size, make_region, isolate) && hrr_reach_scan(globals, (const uint8_t *)&nearby, sizeof nearby, make_region, isolate);
+    bool succeeded =
+        hrr_reach_scan(globals, snapshot->launch->arguments, snapshot->launch->argument_size,
+                       make_region, isolate) &&
+        hrr_reach_scan(globals, (const uint8_t *)&nearby, sizeof nearby, make_region, isolate);
 
     for (size_t i = 0; succeeded && i < snapshot->piece_count; i++) {
         const struct hrr_piece *piece = &snapshot->pieces[i];
 
-        succeeded = make_region(&piece->region, isolate) && hrr_reach_scan(globals, piece->before, piece->size, make_region, isolate);
+        succeeded = make_region(&piece->region, isolate) &&
+                    hrr_reach_scan(globals, piece->before, piece->size, make_region, isolate);
     }
     return succeeded;
 }
@@ -138,11 +145,13 @@ static bool check_possible(const struct hrr_snapshot *snapshot, struct hrr_error
     bool has_texture = hrr_handles_occur_in(handles, launch->arguments, launch->argument_size);
 
     for (size_t i = 0; i < snapshot->piece_count; i++)
-        has_texture |= hrr_handles_occur_in(handles, snapshot->pieces[i].before, snapshot->pieces[i].size);
+        has_texture |=
+            hrr_handles_occur_in(handles, snapshot->pieces[i].before, snapshot->pieces[i].size);
     if (has_texture)
         return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the kernel is given a texture or surface");
     if (!launch->came_packed && !hrr_value_find(launch->kernel, "arguments"))
-        return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the archive does not describe the kernel's arguments");
+        return hrr_fail(error, HRR_ERROR_UNSUPPORTED,
+                        "the archive does not describe the kernel's arguments");
     return true;
 }
 
@@ -161,7 +170,8 @@ static bool open_script(struct hrr_isolate *isolate, struct hrr_error *error)
     struct hrr_script *script = &isolate->script;
     uint32_t thread = 0;
 
-    script->is_registered = hrr_code_is_stub(replay, isolate->call->kernel) && !launch->came_packed && !hrr_launch_is_ragged(launch);
+    script->is_registered = hrr_code_is_stub(replay, isolate->call->kernel) &&
+                            !launch->came_packed && !hrr_launch_is_ragged(launch);
     if (hrr_folder_create(options.path, NULL, HRR_EXISTING_REFUSE, error))
         script->writer = hrr_writer_open(&options, error);
     if (!script->writer)
@@ -170,21 +180,25 @@ static bool open_script(struct hrr_isolate *isolate, struct hrr_error *error)
     return script->stream || hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
 }
 
-static bool write_opening(struct hrr_isolate *isolate, const struct hrr_kernel_code *code, uint64_t nearby, struct hrr_error *error)
+static bool write_opening(struct hrr_isolate *isolate, const struct hrr_kernel_code *code,
+                          uint64_t nearby, struct hrr_error *error)
 {
     const struct hrr_snapshot *snapshot = isolate->snapshot;
 
     note_machine(isolate);
     note_code(isolate, code);
     if (snapshot->globals->has_hidden)
-        note_lack(isolate, "the isolated kernel's module has variables that HIP cannot reach, which start with their first values");
+        note_lack(isolate, "the isolated kernel's module has variables that HIP cannot reach, "
+                           "which start with their first values");
     if (snapshot->touched_other)
-        note_lack(isolate, "the isolated kernel used memory of the runtime's, as printf, malloc and texture references do, which is left out");
+        note_lack(isolate, "the isolated kernel used memory of the runtime's, as printf, malloc "
+                           "and texture references do, which is left out");
     hrr_script_load(&isolate->script, hrr_note_text(snapshot->launch->kernel, "name"));
     if (!make_regions(isolate, nearby))
         return hrr_fail_memory(error);
     for (size_t i = 0; i < snapshot->piece_count; i++)
-        hrr_script_upload(&isolate->script, snapshot->pieces[i].address, snapshot->pieces[i].before, snapshot->pieces[i].size);
+        hrr_script_upload(&isolate->script, snapshot->pieces[i].address, snapshot->pieces[i].before,
+                          snapshot->pieces[i].size);
     hrr_script_launch(&isolate->script, snapshot->launch);
     hrr_script_begin_wait(&isolate->script);
     return true;
@@ -198,7 +212,8 @@ static void free_isolate(struct hrr_isolate *isolate)
     free(isolate);
 }
 
-struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint64_t nearby, struct hrr_error *error)
+struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint64_t nearby,
+                                      struct hrr_error *error)
 {
     struct hrr_replay_call *call = snapshot->launch->call;
     struct hrr_isolate *isolate = calloc(1, sizeof *isolate);
@@ -210,7 +225,10 @@ struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint6
     }
     isolate->snapshot = snapshot;
     isolate->call = call;
-    bool succeeded = check_possible(snapshot, error) && hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device, &code, error) && open_script(isolate, error) && write_opening(isolate, &code, nearby, error);
+    bool succeeded = check_possible(snapshot, error) &&
+                     hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device,
+                                        &code, error) &&
+                     open_script(isolate, error) && write_opening(isolate, &code, nearby, error);
     free(code.bytes);
     if (succeeded)
         return isolate;
@@ -232,7 +250,8 @@ bool hrr_isolate_end(struct hrr_isolate *isolate, bool has_finished, struct hrr_
         if (piece->after)
             hrr_script_download(&isolate->script, piece->address, piece->after, piece->size);
     }
-    bool succeeded = !hrr_writer_stopped(isolate->script.writer) || hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
+    bool succeeded = !hrr_writer_stopped(isolate->script.writer) ||
+                     hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
     free_isolate(isolate);
     return succeeded;
 }

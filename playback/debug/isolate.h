@@ -13,7 +13,8 @@ struct hrr_isolate;
  * Writes all up to the start of the wait, which is a whole archive of a launch that faults.
  * `nearby` is an address whose allocation must be there, touched or not; 0 for none.
  */
-struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint64_t nearby, struct hrr_error *error);
+struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint64_t nearby,
+                                      struct hrr_error *error);
 
 /* Adds the checks if the snapshot has ended, and frees `isolate`. */
 bool hrr_isolate_end(struct hrr_isolate *isolate, bool has_finished, struct hrr_error *error);

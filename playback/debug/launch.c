@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-
 #define LEGACY_ARGUMENTS_LIMIT 4096
 
 /* What hipConfigureCall and hipSetupArgument have said on this thread. */
@@ -29,7 +28,8 @@ static const struct hrr_value *settings_of(const struct hrr_replay_call *call)
     return config ? config : &call->recorded->inputs;
 }
 
-static const struct hrr_value *find_either(const struct hrr_value *record, const char *name, const char *other_name)
+static const struct hrr_value *find_either(const struct hrr_value *record, const char *name,
+                                           const char *other_name)
 {
     const struct hrr_value *value = hrr_value_find(record, name);
 
@@ -58,7 +58,9 @@ static bool read_sides(const struct hrr_value *settings, const char *name, uint3
         char single[32];
 
         snprintf(single, sizeof single, "%s%c", name, "XYZ"[axis]);
-        const struct hrr_value *side = hrr_value_count(whole) == 3 ? hrr_value_at(whole, axis) : hrr_value_find(settings, single);
+        const struct hrr_value *side = hrr_value_count(whole) == 3
+                                           ? hrr_value_at(whole, axis)
+                                           : hrr_value_find(settings, single);
         if (!side)
             return false;
         sides[axis] = (uint32_t)hrr_value_number(side, 0);
@@ -71,21 +73,25 @@ static bool asks_cooperation(const struct hrr_replay_call *call)
     const struct hrr_value *attributes = hrr_value_find(settings_of(call), "attrs");
 
     for (size_t i = 0; i < hrr_value_count(attributes); i++) {
-        const struct hrr_value *value = hrr_value_find(hrr_value_find(hrr_value_at(attributes, i), "union"), "val");
+        const struct hrr_value *value =
+            hrr_value_find(hrr_value_find(hrr_value_at(attributes, i), "union"), "val");
 
         if (hrr_note_number(value, "cooperative"))
             return true;
     }
-    return call->function->base == HRR_API_hipLaunchCooperativeKernel || call->function->base == HRR_API_hipModuleLaunchCooperativeKernel;
+    return call->function->base == HRR_API_hipLaunchCooperativeKernel ||
+           call->function->base == HRR_API_hipModuleLaunchCooperativeKernel;
 }
 
 static void read_shape(struct hrr_launch *launch, const struct hrr_replay_call *call)
 {
-    static const char *const block_names[] = {"dimBlocks", "blockDim", "blockDimX", "localWorkSize"};
+    static const char *const block_names[] = {"dimBlocks", "blockDim", "blockDimX",
+                                              "localWorkSize"};
     static const char *const shared_names[] = {"sharedMemBytes", "sharedMem", "dynamicSmemBytes"};
     const struct hrr_value *settings = settings_of(call);
     uint32_t grid[3] = {0};
-    bool counts_blocks = read_sides(settings, "numBlocks", grid) || read_sides(settings, "gridDim", grid);
+    bool counts_blocks =
+        read_sides(settings, "numBlocks", grid) || read_sides(settings, "gridDim", grid);
 
     if (!counts_blocks)
         read_sides(settings, "globalWorkSize", grid);
@@ -106,8 +112,10 @@ static bool keep_legacy_argument(struct hrr_replay_call *call)
     const struct hrr_args_hipSetupArgument *given = call->arguments;
     const struct hrr_value *bytes = hrr_value_find(&call->recorded->inputs, "arg");
 
-    if (!bytes || bytes->kind != HRR_VALUE_BYTES || given->offset > LEGACY_ARGUMENTS_LIMIT || bytes->bytes.size > LEGACY_ARGUMENTS_LIMIT - given->offset)
-        return hrr_replay_refuse(call, "its argument does not fit in %d bytes", LEGACY_ARGUMENTS_LIMIT);
+    if (!bytes || bytes->kind != HRR_VALUE_BYTES || given->offset > LEGACY_ARGUMENTS_LIMIT ||
+        bytes->bytes.size > LEGACY_ARGUMENTS_LIMIT - given->offset)
+        return hrr_replay_refuse(call, "its argument does not fit in %d bytes",
+                                 LEGACY_ARGUMENTS_LIMIT);
     memcpy(legacy_arguments + given->offset, given->arg, bytes->bytes.size);
     if (given->offset + bytes->bytes.size > legacy.argument_size)
         legacy.argument_size = given->offset + bytes->bytes.size;
@@ -137,13 +145,15 @@ static bool pack_arguments(struct hrr_launch *launch, void *const *pointers)
     const struct hrr_value *values = hrr_replay_recorded(launch->call, HRR_ROLE_ARGUMENTS);
 
     for (size_t i = 0; i < hrr_value_count(values); i++) {
-        size_t end = hrr_note_number(hrr_value_at(layout, i), "offset") + hrr_value_at(values, i)->bytes.size;
+        size_t end = hrr_note_number(hrr_value_at(layout, i), "offset") +
+                     hrr_value_at(values, i)->bytes.size;
 
         launch->argument_size = end > launch->argument_size ? end : launch->argument_size;
     }
     uint8_t *packed = hrr_replay_scratch(launch->call, launch->argument_size + 1);
     for (size_t i = 0; packed && i < hrr_value_count(values); i++)
-        memcpy(packed + hrr_note_number(hrr_value_at(layout, i), "offset"), pointers[i], hrr_value_at(values, i)->bytes.size);
+        memcpy(packed + hrr_note_number(hrr_value_at(layout, i), "offset"), pointers[i],
+               hrr_value_at(values, i)->bytes.size);
     launch->arguments = packed;
     return packed != NULL;
 }
@@ -171,7 +181,8 @@ bool hrr_launch_read(struct hrr_launch *launch, struct hrr_replay_call *call)
 bool hrr_launch_again(const struct hrr_launch *launch)
 {
     if (launch->call->function->base == HRR_API_hipLaunchByPtr) {
-        struct hrr_hip_dim3 grid = {hrr_launch_blocks(launch, 0), hrr_launch_blocks(launch, 1), hrr_launch_blocks(launch, 2)};
+        struct hrr_hip_dim3 grid = {hrr_launch_blocks(launch, 0), hrr_launch_blocks(launch, 1),
+                                    hrr_launch_blocks(launch, 2)};
         struct hrr_hip_dim3 block = {launch->block[0], launch->block[1], launch->block[2]};
 
         HRR_HIP(hipConfigureCall, grid, block, launch->shared_bytes, launch->stream);
@@ -183,7 +194,8 @@ bool hrr_launch_again(const struct hrr_launch *launch)
 bool hrr_launch_is_ragged(const struct hrr_launch *launch)
 {
     for (size_t axis = 0; axis < 3; axis++) {
-        if ((uint64_t)hrr_launch_blocks(launch, axis) * launch->block[axis] != launch->work_items[axis])
+        if ((uint64_t)hrr_launch_blocks(launch, axis) * launch->block[axis] !=
+            launch->work_items[axis])
             return true;
     }
     return false;

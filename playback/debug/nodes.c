@@ -14,6 +14,7 @@ void hrr_nodes_follow(struct hrr_replay_call *call)
 
 bool hrr_nodes_launch(struct hrr_replay_call *call)
 {
-    hrr_replay_note(call, HRR_SECTION_CAVEAT, "the graph ran as a whole, so the options did not reach its kernels");
+    hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                    "the graph ran as a whole, so the options did not reach its kernels");
     return hrr_replay_perform(call);
 }

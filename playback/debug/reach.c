@@ -17,7 +17,8 @@ struct search {
     struct hrr_map seen; /* the addresses of regions */
 };
 
-bool hrr_reach_scan(const struct hrr_globals *globals, const uint8_t *bytes, size_t size, bool (*visit)(const struct hrr_region *region, void *context), void *context)
+bool hrr_reach_scan(const struct hrr_globals *globals, const uint8_t *bytes, size_t size,
+                    bool (*visit)(const struct hrr_region *region, void *context), void *context)
 {
     struct hrr_region region;
     uint64_t word;
@@ -26,7 +27,9 @@ bool hrr_reach_scan(const struct hrr_globals *globals, const uint8_t *bytes, siz
         memcpy(&word, bytes + offset, sizeof word);
         if (word < LOWEST_POINTER || word >= HIGHEST_POINTER)
             continue;
-        if ((hrr_regions_find(globals, word, 1, &region) || hrr_regions_find(globals, word - 1, 1, &region)) && !visit(&region, context))
+        if ((hrr_regions_find(globals, word, 1, &region) ||
+             hrr_regions_find(globals, word - 1, 1, &region)) &&
+            !visit(&region, context))
             return false;
     }
     return true;
@@ -42,8 +45,10 @@ static bool take_region(const struct hrr_region *region, void *context)
     if (!hrr_map_insert(&search->seen, region->address))
         return hrr_replay_fail_memory(launch->call);
     for (uint64_t offset = 0; offset < region->size; offset += HRR_PIECE_LIMIT) {
-        size_t size = region->size - offset < HRR_PIECE_LIMIT ? region->size - offset : HRR_PIECE_LIMIT;
-        struct hrr_piece *piece = hrr_snapshot_add(search->snapshot, region, region->address + offset, size);
+        size_t size =
+            region->size - offset < HRR_PIECE_LIMIT ? region->size - offset : HRR_PIECE_LIMIT;
+        struct hrr_piece *piece =
+            hrr_snapshot_add(search->snapshot, region, region->address + offset, size);
 
         if (!piece)
             return hrr_replay_fail_memory(launch->call);
@@ -58,13 +63,15 @@ bool hrr_reach_collect(struct hrr_snapshot *snapshot)
 {
     const struct hrr_globals *globals = snapshot->globals;
     struct search search = {.snapshot = snapshot};
-    bool succeeded = hrr_reach_scan(globals, snapshot->launch->arguments, snapshot->launch->argument_size, take_region, &search);
+    bool succeeded = hrr_reach_scan(globals, snapshot->launch->arguments,
+                                    snapshot->launch->argument_size, take_region, &search);
 
     for (size_t i = 0; succeeded && i < globals->count; i++)
         succeeded = take_region(&globals->items[i], &search);
     /* The list grows as it is read. */
     for (size_t i = 0; succeeded && i < snapshot->piece_count; i++)
-        succeeded = hrr_reach_scan(globals, snapshot->pieces[i].before, snapshot->pieces[i].size, take_region, &search);
+        succeeded = hrr_reach_scan(globals, snapshot->pieces[i].before, snapshot->pieces[i].size,
+                                   take_region, &search);
     hrr_map_free(&search.seen);
     return succeeded;
 }

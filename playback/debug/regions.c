@@ -33,7 +33,8 @@ bool hrr_regions_change(const struct hrr_allocation_origin *allocation, bool is_
     return range || !is_live;
 }
 
-bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size, struct hrr_region *found)
+bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
+                      struct hrr_region *found)
 {
     pthread_mutex_lock(&lock);
     const struct hrr_range *range = hrr_range_map_overlap(&allocations, address, size);
@@ -44,7 +45,8 @@ bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint6
 
     for (size_t i = 0; i < globals->count; i++) {
         const struct hrr_region *global = &globals->items[i];
-        bool overlaps = global->address < address + size && address < global->address + global->size;
+        bool overlaps =
+            global->address < address + size && address < global->address + global->size;
 
         if (overlaps && (!exists || global->address < found->address)) {
             *found = *global;
@@ -64,12 +66,15 @@ static void free_globals(struct hrr_globals *globals)
 
 static bool ends_with(const char *text, const char *suffix)
 {
-    return strlen(text) >= strlen(suffix) && strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+    return strlen(text) >= strlen(suffix) &&
+           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
 }
 
 static bool is_data(const struct hrr_elf *elf, const struct hrr_elf_symbol *symbol)
 {
-    return ELF64_ST_TYPE(symbol->entry.st_info) == STT_OBJECT && symbol->entry.st_size > 0 && symbol->entry.st_shndx != SHN_UNDEF && symbol->entry.st_shndx < elf->header.e_shnum && !ends_with(symbol->name, ".kd") && !ends_with(symbol->name, ".managed");
+    return ELF64_ST_TYPE(symbol->entry.st_info) == STT_OBJECT && symbol->entry.st_size > 0 &&
+           symbol->entry.st_shndx != SHN_UNDEF && symbol->entry.st_shndx < elf->header.e_shnum &&
+           !ends_with(symbol->name, ".kd") && !ends_with(symbol->name, ".managed");
 }
 
 static bool has_hidden_data(const struct hrr_elf *elf)
@@ -89,7 +94,8 @@ static bool has_hidden_data(const struct hrr_elf *elf)
     return false;
 }
 
-static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call, const struct hrr_elf_symbol *symbol)
+static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call,
+                       const struct hrr_elf_symbol *symbol)
 {
     void *address = hrr_code_global(call, symbol->name, symbol->entry.st_size);
 
@@ -101,12 +107,15 @@ static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call
         return false;
     char *name = strdup(symbol->name);
     if (name)
-        globals->items[globals->count++] = (struct hrr_region){(uintptr_t)address, symbol->entry.st_size, hrr_hash_bytes(name, strlen(name)).low, name};
+        globals->items[globals->count++] =
+            (struct hrr_region){(uintptr_t)address, symbol->entry.st_size,
+                                hrr_hash_bytes(name, strlen(name)).low, name};
     return name != NULL;
 }
 
 /* The code object names them all, where the archive notes only those that a call used. */
-static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *call, struct hrr_error *error)
+static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *call,
+                         struct hrr_error *error)
 {
     struct hrr_kernel_code code;
     struct hrr_elf elf;

@@ -26,4 +26,5 @@ bool hrr_regions_change(const struct hrr_allocation_origin *allocation, bool is_
 const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch);
 
 /* The lowest region that overlaps the range. Any thread may ask. */
-bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size, struct hrr_region *found);
+bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
+                      struct hrr_region *found);

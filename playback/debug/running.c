@@ -105,10 +105,12 @@ static size_t count_suspects(const char *name, struct hrr_suspect *suspect)
     struct hrr_running *running;
     size_t count = 0;
 
-    TAILQ_FOREACH(running, &launches, link) {
+    TAILQ_FOREACH(running, &launches, link)
+    {
         /* The reserved handles mean one stream for each device, or for each thread. */
         uint64_t stream = (uintptr_t)running->stream ^ (uint64_t)running->suspect.device << 56;
-        bool is_first = (uintptr_t)running->stream == HRR_PER_THREAD_STREAM || !hrr_map_get(&streams, stream);
+        bool is_first =
+            (uintptr_t)running->stream == HRR_PER_THREAD_STREAM || !hrr_map_get(&streams, stream);
 
         if (is_first && strcmp(running->name, name) == 0 && count++ == 0)
             *suspect = running->suspect;

@@ -55,7 +55,8 @@ void hrr_script_load(const struct hrr_script *script, const char *kernel)
     leave(script);
 }
 
-static void note_variable(const struct hrr_script *script, uint64_t id, const char *name, uint64_t size)
+static void note_variable(const struct hrr_script *script, uint64_t id, const char *name,
+                          uint64_t size)
 {
     struct hrr_encoder note = {0};
 
@@ -70,12 +71,14 @@ static void note_variable(const struct hrr_script *script, uint64_t id, const ch
     hrr_writer_note(script->writer, "variable", &note);
 }
 
-void hrr_script_global(const struct hrr_script *script, uint64_t id, const char *name, uint64_t address, uint64_t size)
+void hrr_script_global(const struct hrr_script *script, uint64_t id, const char *name,
+                       uint64_t address, uint64_t size)
 {
     if (script->is_registered)
         note_variable(script, id, name, size);
 
-    struct hrr_encoder *inputs = enter(script, script->is_registered ? HRR_API_hipGetSymbolAddress : HRR_API_hipModuleGetGlobal);
+    struct hrr_encoder *inputs = enter(script, script->is_registered ? HRR_API_hipGetSymbolAddress
+                                                                     : HRR_API_hipModuleGetGlobal);
     hrr_put_absent(inputs);
     if (script->is_registered) {
         hrr_put_variable(inputs, id);
@@ -108,7 +111,8 @@ void hrr_script_allocate(const struct hrr_script *script, uint64_t address, uint
     leave(script);
 }
 
-static void enter_copy(const struct hrr_script *script, uint64_t address, size_t size, enum copy_kind kind)
+static void enter_copy(const struct hrr_script *script, uint64_t address, size_t size,
+                       enum copy_kind kind)
 {
     struct hrr_encoder *inputs = enter(script, HRR_API_hipMemcpy);
 
@@ -119,7 +123,8 @@ static void enter_copy(const struct hrr_script *script, uint64_t address, size_t
 }
 
 /* The box is left open for more keys. */
-static struct hrr_encoder *attach_box(const struct hrr_script *script, const char *name, const void *bytes, size_t size)
+static struct hrr_encoder *attach_box(const struct hrr_script *script, const char *name,
+                                      const void *bytes, size_t size)
 {
     struct hrr_payload payload = {0};
 
@@ -132,7 +137,8 @@ static struct hrr_encoder *attach_box(const struct hrr_script *script, const cha
     return box;
 }
 
-void hrr_script_upload(const struct hrr_script *script, uint64_t address, const void *bytes, size_t size)
+void hrr_script_upload(const struct hrr_script *script, uint64_t address, const void *bytes,
+                       size_t size)
 {
     enter_copy(script, address, size, COPY_TO_DEVICE);
     hrr_put_end(attach_box(script, "upload", bytes, size));
@@ -140,7 +146,8 @@ void hrr_script_upload(const struct hrr_script *script, uint64_t address, const 
     leave(script);
 }
 
-void hrr_script_download(const struct hrr_script *script, uint64_t address, const void *bytes, size_t size)
+void hrr_script_download(const struct hrr_script *script, uint64_t address, const void *bytes,
+                         size_t size)
 {
     enter_copy(script, address, size, COPY_TO_HOST);
     turn(script);
@@ -193,10 +200,12 @@ static void put_module_arguments(struct hrr_encoder *inputs, const struct hrr_la
 static unsigned function_for(const struct hrr_script *script, const struct hrr_launch *launch)
 {
     if (script->is_registered)
-        return launch->is_cooperative ? HRR_API_hipLaunchCooperativeKernel : HRR_API_hipLaunchKernel;
+        return launch->is_cooperative ? HRR_API_hipLaunchCooperativeKernel
+                                      : HRR_API_hipLaunchKernel;
     if (launch->is_cooperative)
         return HRR_API_hipModuleLaunchCooperativeKernel;
-    return hrr_launch_is_ragged(launch) ? HRR_API_hipExtModuleLaunchKernel : HRR_API_hipModuleLaunchKernel;
+    return hrr_launch_is_ragged(launch) ? HRR_API_hipExtModuleLaunchKernel
+                                        : HRR_API_hipModuleLaunchKernel;
 }
 
 void hrr_script_launch(const struct hrr_script *script, const struct hrr_launch *launch)
@@ -207,7 +216,8 @@ void hrr_script_launch(const struct hrr_script *script, const struct hrr_launch 
     uint32_t grid[3];
 
     for (size_t axis = 0; axis < 3; axis++)
-        grid[axis] = counts_work_items ? (uint32_t)launch->work_items[axis] : hrr_launch_blocks(launch, axis);
+        grid[axis] = counts_work_items ? (uint32_t)launch->work_items[axis]
+                                       : hrr_launch_blocks(launch, axis);
     hrr_put_kernel(inputs, HRR_SCRIPT_ID);
     put_sides(inputs, grid, script->is_registered);
     put_sides(inputs, launch->block, script->is_registered);

@@ -19,11 +19,14 @@ struct hrr_script {
 void hrr_script_load(const struct hrr_script *script, const char *kernel);
 
 /* Asks for a global's address. `id` is new, and counts from 1. */
-void hrr_script_global(const struct hrr_script *script, uint64_t id, const char *name, uint64_t address, uint64_t size);
+void hrr_script_global(const struct hrr_script *script, uint64_t id, const char *name,
+                       uint64_t address, uint64_t size);
 
 void hrr_script_allocate(const struct hrr_script *script, uint64_t address, uint64_t size);
-void hrr_script_upload(const struct hrr_script *script, uint64_t address, const void *bytes, size_t size);
-void hrr_script_download(const struct hrr_script *script, uint64_t address, const void *bytes, size_t size);
+void hrr_script_upload(const struct hrr_script *script, uint64_t address, const void *bytes,
+                       size_t size);
+void hrr_script_download(const struct hrr_script *script, uint64_t address, const void *bytes,
+                         size_t size);
 void hrr_script_launch(const struct hrr_script *script, const struct hrr_launch *launch);
 
 /* A wait for the device, which is in flight until the second call. */

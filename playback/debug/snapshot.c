@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region, uint64_t address, size_t size)
+struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region,
+                                   uint64_t address, size_t size)
 {
     if (!HRR_ARRAY_RESERVE(snapshot->pieces, snapshot->piece_capacity, snapshot->piece_count + 1))
         return NULL;
     struct hrr_piece *piece = &snapshot->pieces[snapshot->piece_count];
-    *piece = (struct hrr_piece){.region = *region, .address = address, .size = size, .before = malloc(size)};
+    *piece = (struct hrr_piece){
+        .region = *region, .address = address, .size = size, .before = malloc(size)};
     if (!piece->before)
         return NULL;
     snapshot->piece_count++;
@@ -66,7 +68,8 @@ bool hrr_snapshot_restore(const struct hrr_snapshot *snapshot)
     for (size_t i = 0; i < snapshot->piece_count; i++) {
         const struct hrr_piece *piece = &snapshot->pieces[i];
 
-        if (piece->is_written && !hrr_wait_for_copy(snapshot->launch, (void *)piece->address, piece->before, piece->size))
+        if (piece->is_written && !hrr_wait_for_copy(snapshot->launch, (void *)piece->address,
+                                                    piece->before, piece->size))
             return false;
     }
     return true;

@@ -51,4 +51,5 @@ bool hrr_snapshot_compare(const struct hrr_snapshot *snapshot, bool *is_same);
 void hrr_snapshot_free(struct hrr_snapshot *snapshot);
 
 /* For the two ways of filling a snapshot. The piece has room in `before`. NULL without memory. */
-struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region, uint64_t address, size_t size);
+struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region,
+                                   uint64_t address, size_t size);

@@ -20,7 +20,8 @@ static Dwarf_Line *find_line(void *library, Dwarf *dwarf, uint64_t address)
     return NULL;
 }
 
-bool hrr_source_line(void *object, size_t object_size, uint64_t address, char *text, size_t text_size)
+bool hrr_source_line(void *object, size_t object_size, uint64_t address, char *text,
+                     size_t text_size)
 {
     void *library = dlopen("libdw.so.1", RTLD_LAZY);
     int number = 0;

@@ -73,7 +73,8 @@ static bool run_and_wait(const struct study *study, bool is_first)
 
     if (!running)
         return false;
-    bool succeeded = queue(study, is_first) && hrr_wait_for_stream(study->call, study->launch->stream);
+    bool succeeded =
+        queue(study, is_first) && hrr_wait_for_stream(study->call, study->launch->stream);
     hrr_running_remove(running);
     return succeeded;
 }
@@ -116,7 +117,9 @@ static bool end_archive(struct study *study, bool has_finished)
     study->isolate = NULL;
     if (!hrr_isolate_end(isolate, has_finished, &error))
         return fail_to_isolate(study, &error);
-    hrr_replay_note(study->call, HRR_SECTION_CAVEAT, "replay stopped here, and --isolate wrote the launch to %s", study->options->output);
+    hrr_replay_note(study->call, HRR_SECTION_CAVEAT,
+                    "replay stopped here, and --isolate wrote the launch to %s",
+                    study->options->output);
     hrr_report_stop(study->call->replay->report);
     return true;
 }
@@ -129,7 +132,8 @@ void hrr_study_fault(const struct hrr_gpu_fault *fault)
         return;
     if (!study->isolate && !hrr_snapshot_gather(&study->snapshot))
         hrr_replay_fail_memory(study->call);
-    else if (study->isolate || begin_archive(study, fault->allocation_size ? fault->allocation_address : 0))
+    else if (study->isolate ||
+             begin_archive(study, fault->allocation_size ? fault->allocation_address : 0))
         end_archive(study, false);
 }
 
@@ -150,16 +154,21 @@ static bool run_again(const struct study *study)
 {
     uint64_t different = 0;
 
-    for (uint64_t run = 1; run < study->runs && !hrr_report_stopped(study->call->replay->report); run++) {
+    for (uint64_t run = 1; run < study->runs && !hrr_report_stopped(study->call->replay->report);
+         run++) {
         bool is_same = true;
 
         hrr_activity_mark(study->call->lane->activity, true);
-        if (!hrr_snapshot_restore(&study->snapshot) || !run_and_wait(study, false) || !hrr_snapshot_compare(&study->snapshot, &is_same))
+        if (!hrr_snapshot_restore(&study->snapshot) || !run_and_wait(study, false) ||
+            !hrr_snapshot_compare(&study->snapshot, &is_same))
             return false;
         different += !is_same;
     }
     if (different > 0)
-        hrr_replay_note(study->call, HRR_SECTION_CAVEAT, "%" PRIu64 " of %" PRIu64 " runs of %s gave another result than the first", different, study->runs, hrr_kernel_name_of(study->call->replay->process, study->call->kernel).text);
+        hrr_replay_note(study->call, HRR_SECTION_CAVEAT,
+                        "%" PRIu64 " of %" PRIu64 " runs of %s gave another result than the first",
+                        different, study->runs,
+                        hrr_kernel_name_of(study->call->replay->process, study->call->kernel).text);
     return true;
 }
 
@@ -179,9 +188,13 @@ static bool run_with_snapshot(struct study *study)
 
 static bool run_alone(struct study *study, const struct hrr_memory_check *watcher)
 {
-    if (!hrr_wait_for_all_devices(study->call) || !hrr_wait_for_stream(study->call, study->launch->stream))
+    if (!hrr_wait_for_all_devices(study->call) ||
+        !hrr_wait_for_stream(study->call, study->launch->stream))
         return false;
-    study->snapshot = (struct hrr_snapshot){.launch = study->launch, .globals = hrr_regions_globals(study->launch), .watcher = watcher, .keeps_reads = study->isolates};
+    study->snapshot = (struct hrr_snapshot){.launch = study->launch,
+                                            .globals = hrr_regions_globals(study->launch),
+                                            .watcher = watcher,
+                                            .keeps_reads = study->isolates};
     bool succeeded = study->snapshot.globals && run_with_snapshot(study);
     hrr_snapshot_free(&study->snapshot);
     return succeeded;
@@ -197,7 +210,8 @@ bool hrr_study_launch(const struct hrr_launch *launch, const struct hrr_memory_c
         .options = options,
         .times = is_chosen && options->timing,
         .hashes = is_chosen && options->hash_launches,
-        .isolates = launch->position.index == options->isolate.index && launch->position.node == options->isolate.node,
+        .isolates = launch->position.index == options->isolate.index &&
+                    launch->position.node == options->isolate.node,
         .runs = is_chosen && options->repeat != HRR_OPTION_UNSET ? options->repeat : 1,
     };
     bool needs_snapshot = study.hashes || study.isolates || study.runs > 1;

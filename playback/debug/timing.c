@@ -65,7 +65,8 @@ static void add_sample(const char *kernel, float milliseconds)
     if (entry && !entry->pointer)
         entry->pointer = calloc(1, sizeof(struct samples));
     struct samples *samples = entry ? entry->pointer : NULL;
-    if (samples && HRR_ARRAY_RESERVE(samples->milliseconds, samples->capacity, samples->count + 1)) {
+    if (samples &&
+        HRR_ARRAY_RESERVE(samples->milliseconds, samples->capacity, samples->count + 1)) {
         samples->milliseconds[samples->count++] = milliseconds;
         read_count++;
     }
@@ -87,7 +88,8 @@ static void collect(bool is_thorough)
             STAILQ_INSERT_TAIL(&unfinished, stopwatch, link);
             continue;
         }
-        if (HRR_HIP(hipEventElapsedTime, &milliseconds, stopwatch->start, stopwatch->stop) == HRR_HIP_SUCCESS)
+        if (HRR_HIP(hipEventElapsedTime, &milliseconds, stopwatch->start, stopwatch->stop) ==
+            HRR_HIP_SUCCESS)
             add_sample(stopwatch->kernel, milliseconds);
         free_stopwatch(stopwatch);
     }
@@ -137,12 +139,15 @@ static void report_kernel(struct hrr_report *report, const char *kernel, struct 
 void hrr_timing_report(struct hrr_replay *replay)
 {
     hrr_timing_collect();
-    for (const struct hrr_string_map_entry *entry = samples_by_kernel.first; entry; entry = entry->next) {
+    for (const struct hrr_string_map_entry *entry = samples_by_kernel.first; entry;
+         entry = entry->next) {
         struct samples *samples = entry->pointer;
 
         if (samples && samples->count > 0)
             report_kernel(replay->report, entry->key, samples);
     }
     if (read_count < stopped_count)
-        hrr_report_note(replay->report, HRR_SECTION_NOTE, "the timings leave out %" PRIu64 " launches whose events could not be read", stopped_count - read_count);
+        hrr_report_note(replay->report, HRR_SECTION_NOTE,
+                        "the timings leave out %" PRIu64 " launches whose events could not be read",
+                        stopped_count - read_count);
 }

@@ -70,14 +70,17 @@ static uint64_t end_of_run(const struct hrr_range *range, uint64_t limit)
     bool is_written = ((const struct page *)range->pointer)->is_written;
     uint64_t end = end_of(range);
 
-    while (end < limit && (range = hrr_range_map_next(&pages, range)) && range->start == end && ((const struct page *)range->pointer)->is_written == is_written)
+    while (end < limit && (range = hrr_range_map_next(&pages, range)) && range->start == end &&
+           ((const struct page *)range->pointer)->is_written == is_written)
         end = end_of(range);
     return least(end, limit);
 }
 
-static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *region, const struct hrr_range *range, uint64_t *address)
+static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *region,
+                      const struct hrr_range *range, uint64_t *address)
 {
-    uint64_t end = end_of_run(range, least(region->address + region->size, *address + HRR_PIECE_LIMIT));
+    uint64_t end =
+        end_of_run(range, least(region->address + region->size, *address + HRR_PIECE_LIMIT));
     struct hrr_piece *piece = hrr_snapshot_add(snapshot, region, *address, end - *address);
 
     if (!piece)
@@ -87,7 +90,8 @@ static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *re
         const struct page *page = range->pointer;
         uint64_t size = least(end, end_of(range)) - *address;
 
-        memcpy(piece->before + (*address - piece->address), page->bytes + (*address - range->start), size);
+        memcpy(piece->before + (*address - piece->address), page->bytes + (*address - range->start),
+               size);
         *address += size;
     }
     return true;
@@ -98,12 +102,14 @@ static bool add_pieces(struct hrr_snapshot *snapshot)
     const struct hrr_range *range;
     struct hrr_region region;
 
-    for (uint64_t address = 0; (range = hrr_range_map_overlap(&pages, address, UINT64_MAX - address));) {
+    for (uint64_t address = 0;
+         (range = hrr_range_map_overlap(&pages, address, UINT64_MAX - address));) {
         bool is_new_page = address <= range->start;
 
         address = is_new_page ? range->start : address;
         if (!hrr_regions_find(snapshot->globals, address, end_of(range) - address, &region)) {
-            snapshot->touched_other |= is_new_page && !((const struct page *)range->pointer)->comes_with_launch;
+            snapshot->touched_other |=
+                is_new_page && !((const struct page *)range->pointer)->comes_with_launch;
             address = end_of(range);
             continue;
         }
@@ -126,7 +132,8 @@ bool hrr_touched_collect(struct hrr_snapshot *snapshot)
 void hrr_touched_forget(void)
 {
     pthread_mutex_lock(&lock);
-    for (struct hrr_range *range = hrr_range_map_next(&pages, NULL); range; range = hrr_range_map_next(&pages, range))
+    for (struct hrr_range *range = hrr_range_map_next(&pages, NULL); range;
+         range = hrr_range_map_next(&pages, range))
         free(range->pointer);
     hrr_range_map_free(&pages);
     has_lost_one = false;

@@ -27,7 +27,8 @@ static void begin_line(const struct hrr_launch *launch)
 {
     flockfile(stdout);
     printf("%s: ", hrr_position_format(launch->position.index, launch->position.node).text);
-    hrr_print_escaped(stdout, hrr_kernel_name_of(launch->call->replay->process, launch->call->kernel).text);
+    hrr_print_escaped(stdout,
+                      hrr_kernel_name_of(launch->call->replay->process, launch->call->kernel).text);
 }
 
 static void end_line(void)
@@ -40,7 +41,10 @@ static void end_line(void)
 void hrr_trace_launch(const struct hrr_launch *launch)
 {
     begin_line(launch);
-    printf(" grid (%u, %u, %u) block (%u, %u, %u) shared %" PRIu64 " device %d", hrr_launch_blocks(launch, 0), hrr_launch_blocks(launch, 1), hrr_launch_blocks(launch, 2), launch->block[0], launch->block[1], launch->block[2], launch->shared_bytes, launch->call->recorded->device);
+    printf(" grid (%u, %u, %u) block (%u, %u, %u) shared %" PRIu64 " device %d",
+           hrr_launch_blocks(launch, 0), hrr_launch_blocks(launch, 1), hrr_launch_blocks(launch, 2),
+           launch->block[0], launch->block[1], launch->block[2], launch->shared_bytes,
+           launch->call->recorded->device);
     end_line();
 }
 
@@ -66,12 +70,14 @@ static void add_changes(struct digest *digest, const struct hrr_piece *piece)
         while (end < piece->size && piece->before[end] != piece->after[end])
             end++;
         if (end > start)
-            add_run(digest, piece->address - piece->region.address + start, piece->after + start, end - start);
+            add_run(digest, piece->address - piece->region.address + start, piece->after + start,
+                    end - start);
     }
 }
 
 /* Returns how many pieces belong to the first one's region. */
-static size_t add_region(struct total *total, struct hrr_replay *replay, struct hrr_piece *pieces, size_t count)
+static size_t add_region(struct total *total, struct hrr_replay *replay, struct hrr_piece *pieces,
+                         size_t count)
 {
     struct digest digest = {.count = 0};
     size_t used = 0;
@@ -88,7 +94,9 @@ static size_t add_region(struct total *total, struct hrr_replay *replay, struct 
     if (digest.count == 0)
         return used;
 
-    const struct hrr_hash parts[] = {hrr_hasher_finish(&digest.bytes), hrr_hasher_finish(&digest.places), {pieces->region.identity, 0}};
+    const struct hrr_hash parts[] = {hrr_hasher_finish(&digest.bytes),
+                                     hrr_hasher_finish(&digest.places),
+                                     {pieces->region.identity, 0}};
     struct hrr_hash hash = hrr_hash_bytes(parts, sizeof parts);
     total->hash.low += hash.low;
     total->hash.high += hash.high;
@@ -101,7 +109,8 @@ void hrr_trace_changes(struct hrr_snapshot *snapshot)
     struct total total = {.count = 0};
 
     for (size_t done = 0; done < snapshot->piece_count;)
-        done += add_region(&total, snapshot->launch->call->replay, snapshot->pieces + done, snapshot->piece_count - done);
+        done += add_region(&total, snapshot->launch->call->replay, snapshot->pieces + done,
+                           snapshot->piece_count - done);
     begin_line(snapshot->launch);
     printf(" changed %" PRIu64 " bytes, hash %s", total.count, hrr_hash_format(total.hash).text);
     end_line();

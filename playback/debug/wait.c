@@ -15,10 +15,12 @@ void hrr_wait_follow(const struct hrr_replay_call *call)
 
     if (device < 64)
         used_devices |= UINT64_C(1) << device;
-    if (call->function->effect == HRR_EFFECT_BEGIN_CAPTURE && call->result.status == HRR_HIP_SUCCESS)
+    if (call->function->effect == HRR_EFFECT_BEGIN_CAPTURE &&
+        call->result.status == HRR_HIP_SUCCESS)
         captures++;
     /* A capture that was spoilt ends with an error, so ask rather than go by the result. */
-    if (call->function->effect == HRR_EFFECT_END_CAPTURE && captures > 0 && !hrr_stream_is_capturing(hrr_call_stream(call)))
+    if (call->function->effect == HRR_EFFECT_END_CAPTURE && captures > 0 &&
+        !hrr_stream_is_capturing(hrr_call_stream(call)))
         captures--;
 }
 
@@ -51,9 +53,11 @@ static bool judge(struct hrr_replay_call *call, const char *action, int32_t stat
     if (status == HRR_HIP_SUCCESS)
         return true;
     if (hrr_status_is_fault(status))
-        hrr_replay_note(call, HRR_SECTION_FAULT, "the runtime reports a GPU fault: %s", hrr_hip_status_name(status));
+        hrr_replay_note(call, HRR_SECTION_FAULT, "the runtime reports a GPU fault: %s",
+                        hrr_hip_status_name(status));
     else
-        hrr_replay_note(call, HRR_SECTION_ERROR, "replay could not %s: %s", action, hrr_hip_status_name(status));
+        hrr_replay_note(call, HRR_SECTION_ERROR, "replay could not %s: %s", action,
+                        hrr_hip_status_name(status));
     return false;
 }
 
@@ -76,7 +80,8 @@ bool hrr_wait_for_all_devices(struct hrr_replay_call *call)
     int own = call->recorded->device;
     bool succeeded = hrr_wait_for_device(call);
 
-    for (int device = 0; succeeded && device < call->replay->device_count && device < 64; device++) {
+    for (int device = 0; succeeded && device < call->replay->device_count && device < 64;
+         device++) {
         if (device == own || !(used_devices >> device & 1))
             continue;
         HRR_HIP(hipSetDevice, device);
@@ -92,5 +97,6 @@ bool hrr_wait_for_copy(const struct hrr_launch *launch, void *to, const void *fr
     int32_t status = HRR_HIP(hipMemcpyAsync, to, (void *)from, size, COPY_ANY_KIND, launch->stream);
 
     hrr_capture_restore(mode);
-    return judge(launch->call, "copy the kernel's memory", status) && hrr_wait_for_stream(launch->call, launch->stream);
+    return judge(launch->call, "copy the kernel's memory", status) &&
+           hrr_wait_for_stream(launch->call, launch->stream);
 }

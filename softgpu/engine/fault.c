@@ -19,8 +19,8 @@ static void set_cause(struct hrr_gpu_fault *fault, enum hrr_gpu_fault_kind kind,
 
 static void name_kernel(struct hrr_gpu_fault *fault, const struct hrr_symbol *kernel)
 {
-    snprintf(fault->kernel, sizeof(fault->kernel), "%.*s",
-             hrr_kernel_name_length(kernel), kernel->name);
+    snprintf(fault->kernel, sizeof(fault->kernel), "%.*s", hrr_kernel_name_length(kernel),
+             kernel->name);
 }
 
 static const char *target_of(const struct hrr_gpu_fault *fault, enum hrr_refusal_reason reason)
@@ -148,7 +148,8 @@ void hrr_fault_in_kernel(const struct hrr_symbol *kernel, const uint32_t workgro
     name_kernel(&fault, kernel);
     snprintf(fault.instruction, sizeof(fault.instruction), "%s", cause->instruction);
     if (strncmp(fault.instruction, "0x", 2) == 0)
-        hrr_mnemonic_look_up(kernel->code, fault.code_offset, fault.instruction, sizeof(fault.instruction));
+        hrr_mnemonic_look_up(kernel->code, fault.code_offset, fault.instruction,
+                             sizeof(fault.instruction));
     memcpy(fault.workgroup, workgroup, sizeof(fault.workgroup));
     memcpy(fault.work_item, cause->work_item, sizeof(fault.work_item));
     explain(&fault, cause, refusal);

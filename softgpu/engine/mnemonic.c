@@ -12,8 +12,13 @@ struct request {
     size_t size;
 };
 
-typedef int create_function(const char *isa, uint64_t (*read)(uint64_t offset, char *to, uint64_t size, void *context), void (*print)(const char *text, void *context), void (*annotate)(uint64_t address, void *context), uint64_t *disassembler);
-typedef int disassemble_function(uint64_t disassembler, uint64_t offset, void *context, uint64_t *size);
+typedef int
+create_function(const char *isa,
+                uint64_t (*read)(uint64_t offset, char *to, uint64_t size, void *context),
+                void (*print)(const char *text, void *context),
+                void (*annotate)(uint64_t address, void *context), uint64_t *disassembler);
+typedef int disassemble_function(uint64_t disassembler, uint64_t offset, void *context,
+                                 uint64_t *size);
 
 static uint64_t read_code(uint64_t offset, char *to, uint64_t size, void *context)
 {
@@ -38,7 +43,8 @@ static void ignore_address(uint64_t address HSA_UNUSED, void *context HSA_UNUSED
 {
 }
 
-void hrr_mnemonic_look_up(const struct hrr_loaded_code *code, uint64_t offset, char *name, size_t size)
+void hrr_mnemonic_look_up(const struct hrr_loaded_code *code, uint64_t offset, char *name,
+                          size_t size)
 {
     struct request request = {code->backing, name, size};
     void *library = dlopen("libamd_comgr.so.3", RTLD_LAZY | RTLD_NOLOAD);
@@ -50,8 +56,11 @@ void hrr_mnemonic_look_up(const struct hrr_loaded_code *code, uint64_t offset, c
     if (!library)
         return;
 
-    create_function *create = (create_function *)dlsym(library, "amd_comgr_create_disassembly_info");
-    disassemble_function *disassemble = (disassemble_function *)dlsym(library, "amd_comgr_disassemble_instruction");
-    if (create && disassemble && create(hrr_agents_isa(), read_code, keep_first_word, ignore_address, &disassembler) == 0)
+    create_function *create =
+        (create_function *)dlsym(library, "amd_comgr_create_disassembly_info");
+    disassemble_function *disassemble =
+        (disassemble_function *)dlsym(library, "amd_comgr_disassemble_instruction");
+    if (create && disassemble &&
+        create(hrr_agents_isa(), read_code, keep_first_word, ignore_address, &disassembler) == 0)
         disassemble(disassembler, offset, &request, &length);
 }

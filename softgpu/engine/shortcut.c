@@ -28,7 +28,16 @@ struct hrr_shortcut {
 /* In HIP 5 each work-item moves one element, and the pointer that is set tells its type. */
 static struct transfer read_fill_5(const uint64_t *arguments, uint64_t work_items)
 {
-    enum { BYTES, HALVES, WORDS, DOUBLES, PATTERN, PATTERN_LENGTH, OFFSET, COUNT };
+    enum {
+        BYTES,
+        HALVES,
+        WORDS,
+        DOUBLES,
+        PATTERN,
+        PATTERN_LENGTH,
+        OFFSET,
+        COUNT
+    };
     unsigned type = DOUBLES;
 
     while (type > BYTES && !arguments[type])
@@ -36,43 +45,81 @@ static struct transfer read_fill_5(const uint64_t *arguments, uint64_t work_item
 
     uint64_t pattern_size = arguments[PATTERN_LENGTH] << type;
     uint64_t size = arguments[COUNT] <= work_items ? arguments[COUNT] * pattern_size : 0;
-    return (struct transfer){arguments[type] + (arguments[OFFSET] << type), arguments[PATTERN], size, pattern_size};
+    return (struct transfer){arguments[type] + (arguments[OFFSET] << type), arguments[PATTERN],
+                             size, pattern_size};
 }
 
 static struct transfer read_aligned_copy(const uint64_t *arguments, uint64_t work_items)
 {
-    enum { SOURCE, TARGET, SOURCE_OFFSET, TARGET_OFFSET, COUNT, UNIT };
+    enum {
+        SOURCE,
+        TARGET,
+        SOURCE_OFFSET,
+        TARGET_OFFSET,
+        COUNT,
+        UNIT
+    };
     uint64_t unit = arguments[UNIT];
     bool is_expected = arguments[COUNT] <= work_items && (unit == 4 || unit == 16);
 
-    return (struct transfer){arguments[TARGET] + arguments[TARGET_OFFSET] * unit, arguments[SOURCE] + arguments[SOURCE_OFFSET] * unit, is_expected ? arguments[COUNT] * unit : 0, 0};
+    return (struct transfer){arguments[TARGET] + arguments[TARGET_OFFSET] * unit,
+                             arguments[SOURCE] + arguments[SOURCE_OFFSET] * unit,
+                             is_expected ? arguments[COUNT] * unit : 0, 0};
 }
 
 /* It moves bytes if `REST` is 8. Otherwise it moves words, and its last work-item the rest. */
 static struct transfer read_copy_5(const uint64_t *arguments, uint64_t work_items)
 {
-    enum { SOURCE, TARGET, SOURCE_OFFSET, TARGET_OFFSET, COUNT, REST };
+    enum {
+        SOURCE,
+        TARGET,
+        SOURCE_OFFSET,
+        TARGET_OFFSET,
+        COUNT,
+        REST
+    };
     uint64_t count = arguments[COUNT];
     uint64_t size = arguments[REST] == 8 ? count : (count - 1) * 4 + arguments[REST];
 
-    return (struct transfer){arguments[TARGET] + arguments[TARGET_OFFSET], arguments[SOURCE] + arguments[SOURCE_OFFSET], count > 0 && count <= work_items ? size : 0, 0};
+    return (struct transfer){arguments[TARGET] + arguments[TARGET_OFFSET],
+                             arguments[SOURCE] + arguments[SOURCE_OFFSET],
+                             count > 0 && count <= work_items ? size : 0, 0};
 }
 
 /* From HIP 6 on, the work-items stride until they reach an end address. */
 static struct transfer read_fill_6(const uint64_t *arguments, uint64_t work_items)
 {
-    enum { TARGET, PATTERN, PATTERN_LENGTH, UNIT, END, STRIDE };
+    enum {
+        TARGET,
+        PATTERN,
+        PATTERN_LENGTH,
+        UNIT,
+        END,
+        STRIDE
+    };
     bool is_expected = arguments[STRIDE] == work_items * arguments[PATTERN_LENGTH];
 
-    return (struct transfer){arguments[TARGET], arguments[PATTERN], is_expected ? arguments[END] - arguments[TARGET] : 0, arguments[PATTERN_LENGTH] * arguments[UNIT]};
+    return (struct transfer){arguments[TARGET], arguments[PATTERN],
+                             is_expected ? arguments[END] - arguments[TARGET] : 0,
+                             arguments[PATTERN_LENGTH] * arguments[UNIT]};
 }
 
 static struct transfer read_copy_6(const uint64_t *arguments, uint64_t work_items)
 {
-    enum { SOURCE, TARGET, SIZE, REST, UNIT, END, STRIDE };
-    bool is_expected = arguments[STRIDE] == work_items && arguments[END] + arguments[REST] == arguments[TARGET] + arguments[SIZE];
+    enum {
+        SOURCE,
+        TARGET,
+        SIZE,
+        REST,
+        UNIT,
+        END,
+        STRIDE
+    };
+    bool is_expected = arguments[STRIDE] == work_items &&
+                       arguments[END] + arguments[REST] == arguments[TARGET] + arguments[SIZE];
 
-    return (struct transfer){arguments[TARGET], arguments[SOURCE], is_expected ? arguments[SIZE] : 0, 0};
+    return (struct transfer){arguments[TARGET], arguments[SOURCE],
+                             is_expected ? arguments[SIZE] : 0, 0};
 }
 
 static const struct hrr_shortcut shortcuts[] = {
@@ -94,13 +141,15 @@ const struct hrr_shortcut *hrr_shortcut_find(const struct hrr_kernel_metadata *k
     for (size_t i = 0; i < kernel->argument_count; i++)
         sizes[i] = (uint8_t)hrr_lesser(kernel->arguments[i].size, UINT8_MAX);
     for (size_t i = 0; i < HRR_COUNT(shortcuts); i++) {
-        if (strcmp(kernel->name, shortcuts[i].name) == 0 && memcmp(sizes, shortcuts[i].sizes, sizeof(sizes)) == 0)
+        if (strcmp(kernel->name, shortcuts[i].name) == 0 &&
+            memcmp(sizes, shortcuts[i].sizes, sizeof(sizes)) == 0)
             return &shortcuts[i];
     }
     return NULL;
 }
 
-static bool read_arguments(struct hrr_view *view, const struct hrr_shortcut *shortcut, uint64_t address, uint64_t *arguments)
+static bool read_arguments(struct hrr_view *view, const struct hrr_shortcut *shortcut,
+                           uint64_t address, uint64_t *arguments)
 {
     for (size_t i = 0; i < MOST_ARGUMENTS && shortcut->sizes[i]; i++) {
         address = hrr_round_up(address, shortcut->sizes[i]);
@@ -116,13 +165,16 @@ static bool fill(struct hrr_view *view, const struct transfer *transfer)
     uint8_t block[LEAST_WORTHWHILE];
     uint64_t pattern_size = transfer->pattern_size;
 
-    if (pattern_size > LONGEST_PATTERN || sizeof(block) % pattern_size != 0 || transfer->size % pattern_size != 0 || !hrr_view_read(view, block, transfer->source, pattern_size))
+    if (pattern_size > LONGEST_PATTERN || sizeof(block) % pattern_size != 0 ||
+        transfer->size % pattern_size != 0 ||
+        !hrr_view_read(view, block, transfer->source, pattern_size))
         return false;
     for (size_t filled = pattern_size; filled < sizeof(block); filled *= 2)
         memcpy(block + filled, block, filled);
     for (uint64_t done = 0; done < transfer->size; done += sizeof(block)) {
         hrr_view_yield(view);
-        if (!hrr_view_write(view, transfer->target + done, block, hrr_lesser(sizeof(block), transfer->size - done)))
+        if (!hrr_view_write(view, transfer->target + done, block,
+                            hrr_lesser(sizeof(block), transfer->size - done)))
             return false;
     }
     return true;
@@ -137,13 +189,15 @@ static bool perform(struct hrr_view *view, struct transfer transfer)
     return hrr_view_copy(view, transfer.target, transfer.source, transfer.size);
 }
 
-bool hrr_shortcut_run(const struct hrr_shortcut *shortcut, const struct hrr_agent *gpu, const struct hsa_dispatch *packet)
+bool hrr_shortcut_run(const struct hrr_shortcut *shortcut, const struct hrr_agent *gpu,
+                      const struct hsa_dispatch *packet)
 {
     uint64_t arguments[MOST_ARGUMENTS] = {0};
     struct hrr_view view;
 
     hrr_view_open(&view, HRR_VIEWER_RUNTIME_KERNEL, gpu);
-    bool is_done = read_arguments(&view, shortcut, packet->kernarg_address, arguments) && perform(&view, shortcut->read(arguments, packet->grid_size[0]));
+    bool is_done = read_arguments(&view, shortcut, packet->kernarg_address, arguments) &&
+                   perform(&view, shortcut->read(arguments, packet->grid_size[0]));
     hrr_view_close(&view);
     return is_done;
 }

@@ -14,7 +14,7 @@ struct hrr_symbol {
     uint64_t size;
     bool is_constant;
     bool is_kernel;
-    bool is_runtime_kernel; /* one that HIP launches for itself, as for a fill */
+    bool is_runtime_kernel;              /* one that HIP launches for itself, as for a fill */
     const struct hrr_shortcut *shortcut; /* or NULL */
     struct hsa_kernel_descriptor descriptor;
 };

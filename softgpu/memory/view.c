@@ -94,11 +94,13 @@ static struct hrr_isa_window window_on(const struct hrr_mapping *mapping, uint64
 
 static struct hrr_extent overlap_of(struct hrr_extent first, struct hrr_extent second)
 {
-    return (struct hrr_extent){hrr_greater(first.start, second.start), hrr_lesser(first.end, second.end)};
+    return (struct hrr_extent){hrr_greater(first.start, second.start),
+                               hrr_lesser(first.end, second.end)};
 }
 
 /* Returns what is left of `reach` within the page, so that the next page is reported too. */
-static struct hrr_extent report_touch(const struct hrr_mapping *mapping, uint64_t address, bool is_write, struct hrr_extent reach)
+static struct hrr_extent report_touch(const struct hrr_mapping *mapping, uint64_t address,
+                                      bool is_write, struct hrr_extent reach)
 {
     uint64_t start = hrr_round_down(address, HRR_MEMORY_CHECK_PAGE);
     struct hrr_extent page = {start, start + HRR_MEMORY_CHECK_PAGE};
@@ -111,7 +113,8 @@ static struct hrr_extent report_touch(const struct hrr_mapping *mapping, uint64_
         .size = window.size,
         .bytes = window.host,
         .is_write = is_write,
-        .comes_with_launch = holds_arguments || mapping->kind == HRR_MAPPING_CODE || mapping->kind == HRR_MAPPING_INTERNAL,
+        .comes_with_launch = holds_arguments || mapping->kind == HRR_MAPPING_CODE ||
+                             mapping->kind == HRR_MAPPING_INTERNAL,
     });
     return overlap_of(page, reach);
 }

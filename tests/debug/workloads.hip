@@ -154,14 +154,16 @@ static void other_launches()
         int amount;
     } packed = {values, 2};
     size_t size = sizeof(packed);
-    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     HIP_LAUNCH_PARAM_END};
     hipModule_t module;
     hipFunction_t function;
     HIP(hipModuleLoad(&module, "module.co"));
     HIP(hipModuleGetFunction(&function, module, "add"));
     HIP(hipModuleLaunchKernel(function, 2, 1, 1, 50, 1, 1, 16, nullptr, arguments, nullptr));
     HIP(hipExtModuleLaunchKernel(function, 60, 1, 1, 64, 1, 1, 0, nullptr, nullptr, extra));
-    HIP(hipLaunchCooperativeKernel(reinterpret_cast<void *>(add), dim3(2), dim3(50), arguments, 0, nullptr));
+    HIP(hipLaunchCooperativeKernel(reinterpret_cast<void *>(add), dim3(2), dim3(50), arguments, 0,
+                                   nullptr));
     HIP(hipConfigureCall(dim3(4), dim3(25), 0, nullptr));
     HIP(hipSetupArgument(&values, sizeof(values), 0));
     HIP(hipSetupArgument(&amount, sizeof(amount), 8));
@@ -185,7 +187,8 @@ static void updated_graph()
     settings.kernelParams = arguments;
     HIP(hipGraphCreate(&graph, 0));
     for (int i = 0; i < 100; i++)
-        HIP(hipGraphAddKernelNode(&nodes[i], graph, i ? &nodes[i - 1] : nullptr, i ? 1 : 0, &settings));
+        HIP(hipGraphAddKernelNode(&nodes[i], graph, i ? &nodes[i - 1] : nullptr, i ? 1 : 0,
+                                  &settings));
     HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
     HIP(hipGraphLaunch(exec, stream));
     HIP(hipStreamSynchronize(stream));
@@ -198,7 +201,8 @@ static void updated_graph()
 
 static void captured_graph()
 {
-    int *values = device_array<int>(128), *in = pinned_array<int>(64), *out = pinned_array<int>(128);
+    int *values = device_array<int>(128), *in = pinned_array<int>(64),
+        *out = pinned_array<int>(128);
     hipStream_t stream = new_stream();
     hipGraph_t graph;
     hipGraphExec_t exec;
@@ -244,7 +248,8 @@ static void built_graph()
     HIP(hipGraphCreate(&child, 0));
     HIP(hipGraphAddKernelNode(&inner, child, nullptr, 0, &kernel));
     HIP(hipGraphAddMemsetNode(&filled, graph, nullptr, 0, &fill));
-    HIP(hipGraphAddMemcpyNode1D(&copied, graph, &filled, 1, copy, values, 256, hipMemcpyDeviceToDevice));
+    HIP(hipGraphAddMemcpyNode1D(&copied, graph, &filled, 1, copy, values, 256,
+                                hipMemcpyDeviceToDevice));
     HIP(hipGraphAddChildGraphNode(&nested, graph, &copied, 1, child));
     HIP(hipGraphAddEventRecordNode(&marked, graph, &nested, 1, event));
     HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
@@ -256,5 +261,8 @@ static void built_graph()
 
 int main(int argc, char **argv)
 {
-    return run_modes(argc, argv, {MODE(use_after_free), MODE(pool_overrun), MODE(late_kernel), MODE(endless), MODE(arena), MODE(chain), MODE(linked), MODE(other_launches), MODE(updated_graph), MODE(captured_graph), MODE(built_graph)});
+    return run_modes(argc, argv,
+                     {MODE(use_after_free), MODE(pool_overrun), MODE(late_kernel), MODE(endless),
+                      MODE(arena), MODE(chain), MODE(linked), MODE(other_launches),
+                      MODE(updated_graph), MODE(captured_graph), MODE(built_graph)});
 }

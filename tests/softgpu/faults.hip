@@ -88,11 +88,14 @@ static void stack_overflow()
 
 static const hrr_memory_check *checker()
 {
-    auto *check = static_cast<const hrr_memory_check *>(dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL));
+    auto *check =
+        static_cast<const hrr_memory_check *>(dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL));
     EXPECT(check);
     check->on_fault(
         [](const hrr_gpu_fault *fault, void *) {
-            std::printf("%s: %s, %ld into tag %ld\n", fault->kernel, fault->cause, long(fault->address - fault->allocation_address), long(fault->allocation_tag));
+            std::printf("%s: %s, %ld into tag %ld\n", fault->kernel, fault->cause,
+                        long(fault->address - fault->allocation_address),
+                        long(fault->allocation_tag));
             std::fflush(stdout);
         },
         nullptr);
@@ -129,7 +132,8 @@ static void watched()
     checker()->watch(
         [](const hrr_touch *touch, void *) {
             std::lock_guard<std::mutex> held(lock);
-            if (touch->is_write && touch->size == 4096 && *static_cast<const int *>(touch->bytes) == 0)
+            if (touch->is_write && touch->size == 4096 &&
+                *static_cast<const int *>(touch->bytes) == 0)
                 written.insert(touch->address);
         },
         nullptr);
@@ -142,5 +146,8 @@ static void watched()
 
 int main(int argc, char **argv)
 {
-    return run_modes(argc, argv, {MODE(overrun), MODE(after_free), MODE(pageable), MODE(without_peer_access), MODE(trap), MODE(privileged), MODE(stack_overflow), MODE(beyond_declared), MODE(retired), MODE(watched)});
+    return run_modes(argc, argv,
+                     {MODE(overrun), MODE(after_free), MODE(pageable), MODE(without_peer_access),
+                      MODE(trap), MODE(privileged), MODE(stack_overflow), MODE(beyond_declared),
+                      MODE(retired), MODE(watched)});
 }

@@ -15,7 +15,8 @@ static hipResourceDesc flat_array()
     hipResourceDesc resource = {};
     resource.resType = hipResourceTypeArray;
     HIP(hipMallocArray(&resource.res.array.array, &format, width, height, hipArrayDefault));
-    HIP(hipMemcpy2DToArray(resource.res.array.array, 0, 0, texels(width * height).data(), width * 4, width * 4, height, hipMemcpyHostToDevice));
+    HIP(hipMemcpy2DToArray(resource.res.array.array, 0, 0, texels(width * height).data(), width * 4,
+                           width * 4, height, hipMemcpyHostToDevice));
     return resource;
 }
 
@@ -23,7 +24,8 @@ static hipTextureObject_t texture_of(const hipResourceDesc &resource, hipTexture
 {
     hipTextureDesc settings = {};
     hipTextureObject_t texture;
-    settings.addressMode[0] = settings.addressMode[1] = settings.addressMode[2] = hipAddressModeClamp;
+    settings.addressMode[0] = settings.addressMode[1] = settings.addressMode[2] =
+        hipAddressModeClamp;
     settings.filterMode = filter;
     HIP(hipCreateTextureObject(&texture, &resource, &settings, nullptr));
     return texture;
@@ -31,7 +33,8 @@ static hipTextureObject_t texture_of(const hipResourceDesc &resource, hipTexture
 
 __global__ void sample_2d(float *out, hipTextureObject_t texture, float shift)
 {
-    out[threadIdx.y * width + threadIdx.x] = tex2D<float>(texture, threadIdx.x + shift, threadIdx.y + 0.5f);
+    out[threadIdx.y * width + threadIdx.x] =
+        tex2D<float>(texture, threadIdx.x + shift, threadIdx.y + 0.5f);
 }
 
 static std::vector<float> sampled(hipTextureObject_t texture, float shift)
@@ -64,7 +67,8 @@ static void pitched()
     plane.width = width;
     plane.height = height;
     HIP(hipMallocPitch(&plane.devPtr, &plane.pitchInBytes, width * 4, height));
-    HIP(hipMemcpy2D(plane.devPtr, plane.pitchInBytes, texels(width * height).data(), width * 4, width * 4, height, hipMemcpyHostToDevice));
+    HIP(hipMemcpy2D(plane.devPtr, plane.pitchInBytes, texels(width * height).data(), width * 4,
+                    width * 4, height, hipMemcpyHostToDevice));
     EXPECT(sampled(texture_of(resource, hipFilterModePoint), 0.5f) == texels(width * height));
 }
 
@@ -85,7 +89,8 @@ static void buffer()
 
 __global__ void sample_3d(float *out, hipTextureObject_t texture)
 {
-    out[(threadIdx.z * height + threadIdx.y) * width + threadIdx.x] = tex3D<float>(texture, threadIdx.x + 0.5f, threadIdx.y + 0.5f, threadIdx.z + 0.5f);
+    out[(threadIdx.z * height + threadIdx.y) * width + threadIdx.x] =
+        tex3D<float>(texture, threadIdx.x + 0.5f, threadIdx.y + 0.5f, threadIdx.z + 0.5f);
 }
 
 static void volume()
@@ -120,12 +125,15 @@ static void surface()
     std::vector<float> result(width * height);
     HIP(hipCreateSurfaceObject(&object, &resource));
     negate<<<1, dim3(width, height)>>>(object);
-    HIP(hipMemcpy2DFromArray(result.data(), width * 4, resource.res.array.array, 0, 0, width * 4, height, hipMemcpyDeviceToHost));
+    HIP(hipMemcpy2DFromArray(result.data(), width * 4, resource.res.array.array, 0, 0, width * 4,
+                             height, hipMemcpyDeviceToHost));
     for (int i = 0; i < width * height; i++)
         EXPECT(result[i] == -i);
 }
 
 int main(int argc, char **argv)
 {
-    return run_modes(argc, argv, {MODE(nearest), MODE(filtered), MODE(pitched), MODE(buffer), MODE(volume), MODE(surface)});
+    return run_modes(
+        argc, argv,
+        {MODE(nearest), MODE(filtered), MODE(pitched), MODE(buffer), MODE(volume), MODE(surface)});
 }

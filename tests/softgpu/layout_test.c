@@ -11,7 +11,10 @@
 #define LOADED_AT 16
 #define LOADED_SIZE 48
 
-enum { DEFINED = 1, EXTERNAL = 2 };
+enum {
+    DEFINED = 1,
+    EXTERNAL = 2
+};
 
 /* A code object with one segment and one relocation, of the word at LOADED_AT + 8. */
 struct file {
@@ -24,18 +27,35 @@ struct file {
     uint64_t words[2];
 };
 
-#define PLACE_OF(member) .sh_offset = offsetof(struct file, member), .sh_size = sizeof(((struct file *)NULL)->member)
+#define PLACE_OF(member)                                                                           \
+    .sh_offset = offsetof(struct file, member), .sh_size = sizeof(((struct file *)NULL)->member)
 
 static struct file file_with(uint32_t symbol, uint32_t type)
 {
     return (struct file){
-        .header = {.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT}, .e_type = ET_DYN, .e_machine = EM_AMDGPU, .e_phoff = offsetof(struct file, segment), .e_shoff = offsetof(struct file, sections), .e_phentsize = sizeof(Elf64_Phdr), .e_phnum = 1, .e_shentsize = sizeof(Elf64_Shdr), .e_shnum = 4},
-        .segment = {.p_type = PT_LOAD, .p_offset = offsetof(struct file, words), .p_vaddr = LOADED_AT, .p_filesz = 16, .p_memsz = LOADED_SIZE - LOADED_AT},
-        .sections = {
-            [1] = {.sh_type = SHT_DYNSYM, PLACE_OF(symbols), .sh_link = 2, .sh_entsize = sizeof(Elf64_Sym)},
-            [2] = {.sh_type = SHT_STRTAB, PLACE_OF(names)},
-            [3] = {.sh_type = SHT_RELA, .sh_flags = SHF_ALLOC, PLACE_OF(relocation)},
-        },
+        .header = {.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                   .e_type = ET_DYN,
+                   .e_machine = EM_AMDGPU,
+                   .e_phoff = offsetof(struct file, segment),
+                   .e_shoff = offsetof(struct file, sections),
+                   .e_phentsize = sizeof(Elf64_Phdr),
+                   .e_phnum = 1,
+                   .e_shentsize = sizeof(Elf64_Shdr),
+                   .e_shnum = 4},
+        .segment = {.p_type = PT_LOAD,
+                    .p_offset = offsetof(struct file, words),
+                    .p_vaddr = LOADED_AT,
+                    .p_filesz = 16,
+                    .p_memsz = LOADED_SIZE - LOADED_AT},
+        .sections =
+            {
+                [1] = {.sh_type = SHT_DYNSYM,
+                       PLACE_OF(symbols),
+                       .sh_link = 2,
+                       .sh_entsize = sizeof(Elf64_Sym)},
+                [2] = {.sh_type = SHT_STRTAB, PLACE_OF(names)},
+                [3] = {.sh_type = SHT_RELA, .sh_flags = SHF_ALLOC, PLACE_OF(relocation)},
+            },
         .symbols = {[DEFINED] = {.st_shndx = 1, .st_value = 0x20}, [EXTERNAL] = {.st_name = 1}},
         .relocation = {LOADED_AT + 8, ELF64_R_INFO(symbol, type), 3},
         .names = "\0absent",

@@ -12,7 +12,8 @@ static void describe()
     for (int device = 0; device < count; device++) {
         hipDeviceProp_t about;
         HIP(hipGetDeviceProperties(&about, device));
-        std::printf("%s, %s, %zu MiB, %d units\n", about.name, about.gcnArchName, about.totalGlobalMem >> 20, about.multiProcessorCount);
+        std::printf("%s, %s, %zu MiB, %d units\n", about.name, about.gcnArchName,
+                    about.totalGlobalMem >> 20, about.multiProcessorCount);
     }
 }
 
@@ -115,7 +116,8 @@ static void fills_and_copies()
 static void virtual_memory()
 {
     const size_t size = 2 << 20;
-    char *const hint = reinterpret_cast<char *>(0x123400000000); // NOLINT(performance-no-int-to-ptr)
+    char *const hint =
+        reinterpret_cast<char *>(0x123400000000); // NOLINT(performance-no-int-to-ptr)
     hipMemAllocationProp kind = {};
     hipMemAccessDesc access = {};
     hipMemGenericAllocationHandle_t handle;
@@ -153,11 +155,15 @@ static void load_module()
     std::vector<char> bytes(std::istreambuf_iterator<char>(file), {});
     hipModule_t module;
     hipFunction_t function;
-    bool is_loaded = hipModuleLoadData(&module, bytes.data()) == hipSuccess && hipModuleGetFunction(&function, module, "saxpy") == hipSuccess;
+    bool is_loaded = hipModuleLoadData(&module, bytes.data()) == hipSuccess &&
+                     hipModuleGetFunction(&function, module, "saxpy") == hipSuccess;
     std::puts(is_loaded ? "loaded" : "refused");
 }
 
 int main(int argc, char **argv)
 {
-    return run_modes(argc, argv, {MODE(describe), MODE(unreadable), MODE(fresh), MODE(exhaustion), MODE(many_allocations), MODE(spacing), MODE(address), MODE(fills_and_copies), MODE(virtual_memory), MODE(no_arrays), MODE(load_module)});
+    return run_modes(argc, argv,
+                     {MODE(describe), MODE(unreadable), MODE(fresh), MODE(exhaustion),
+                      MODE(many_allocations), MODE(spacing), MODE(address), MODE(fills_and_copies),
+                      MODE(virtual_memory), MODE(no_arrays), MODE(load_module)});
 }

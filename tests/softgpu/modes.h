@@ -9,7 +9,11 @@ struct Mode {
     void (*run)();
 };
 
-#define MODE(function) Mode{#function, function}
+#define MODE(function)                                                                             \
+    Mode                                                                                           \
+    {                                                                                              \
+#function, function                                                                        \
+    }
 
 // Runs each mode that the arguments name. Start-up is slow, so one process may take many.
 inline int run_modes(int argc, char **argv, std::initializer_list<Mode> modes)

@@ -146,7 +146,8 @@ static void cooperative()
 {
     int *values = upload(ramp(1024, 0));
     void *arguments[] = {&values};
-    HIP(hipLaunchCooperativeKernel(reinterpret_cast<void *>(swap_halves), dim3(8), dim3(128), arguments, 0, nullptr));
+    HIP(hipLaunchCooperativeKernel(reinterpret_cast<void *>(swap_halves), dim3(8), dim3(128),
+                                   arguments, 0, nullptr));
     std::vector<int> result = download(values, 1024);
     for (int i = 0; i < 1024; i++)
         EXPECT(result[i] == 1023 - i + 3);
@@ -332,5 +333,10 @@ static void ipc()
 
 int main(int argc, char **argv)
 {
-    return run_modes(argc, argv, {MODE(scratch), MODE(dynamic_stack), MODE(print), MODE(device_malloc), MODE(peer), MODE(registered), MODE(managed), MODE(pooled), MODE(cooperative), MODE(spin_on_workgroup), MODE(spin_on_queue), MODE(spin_on_cpu), MODE(exit_while_spinning), MODE(wait_value), MODE(event_times), MODE(order), MODE(three_dimensions), MODE(many_launches), MODE(ipc)});
+    return run_modes(argc, argv,
+                     {MODE(scratch), MODE(dynamic_stack), MODE(print), MODE(device_malloc),
+                      MODE(peer), MODE(registered), MODE(managed), MODE(pooled), MODE(cooperative),
+                      MODE(spin_on_workgroup), MODE(spin_on_queue), MODE(spin_on_cpu),
+                      MODE(exit_while_spinning), MODE(wait_value), MODE(event_times), MODE(order),
+                      MODE(three_dimensions), MODE(many_launches), MODE(ipc)});
 }

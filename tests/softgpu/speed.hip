@@ -26,7 +26,8 @@ template <typename Work> static double best_seconds(Work work)
         auto start = std::chrono::steady_clock::now();
         work();
         HIP(hipDeviceSynchronize());
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best = std::min(
+            best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return best;
 }
@@ -42,7 +43,8 @@ int main()
     EXPECT(download(y, count) == host_y);
     double fill = best_seconds([&] { HIP(hipMemset(x, 1, bytes)); });
     double copy = best_seconds([&] { HIP(hipMemcpy(y, x, bytes, hipMemcpyDeviceToDevice)); });
-    std::printf("saxpy %.2f ns an element, %.1f times native\n", kernel * 1e9 / count, kernel / native);
+    std::printf("saxpy %.2f ns an element, %.1f times native\n", kernel * 1e9 / count,
+                kernel / native);
     std::printf("hipMemset %.1f GB/s\n", bytes / fill / 1e9);
     std::printf("device-to-device copy %.1f GB/s\n", bytes / copy / 1e9);
 }
