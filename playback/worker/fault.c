@@ -54,7 +54,7 @@ static void describe_allocation(struct hrr_buffer *text, const struct hrr_gpu_fa
     else if (offset >= allocation->size)
         hrr_buffer_printf(text, ", %" PRIu64 " bytes past the end of", offset - allocation->size);
     else
-        hrr_buffer_printf(text, ", at offset %" PRIu64 " of", offset);
+        hrr_buffer_printf(text, ", %u bytes from offset %" PRIu64 " of", fault->size, offset);
     hrr_buffer_printf(text, " a %s%" PRIu64 "-byte allocation",
                       fault->kind == HRR_GPU_FAULT_FREED ? "freed " : "", allocation->size);
     if (allocation->api)

@@ -241,6 +241,7 @@ static void run_share(struct launch *launch, uint64_t offer_time)
     unsigned idle_rounds = 0;
 
     runner.dispatch.device = (struct hrr_isa_device){resolve, interrupt, &runner.view};
+    runner.view.kernarg_address = launch->dispatch.kernarg_address;
     STAILQ_INIT(&runner.parked);
     open_view(&runner);
     run_new(&runner, 1);

@@ -99,14 +99,14 @@ static struct hrr_extent overlap_of(struct hrr_extent first, struct hrr_extent s
 }
 
 /* Returns what is left of `reach` within the page, so that the next page is reported too. */
-static struct hrr_extent report_touch(const struct hrr_mapping *mapping, uint64_t address,
+static struct hrr_extent report_touch(const struct hrr_view *view, const struct hrr_mapping *mapping, uint64_t address,
                                       bool is_write, struct hrr_extent reach)
 {
     uint64_t start = hrr_round_down(address, HRR_MEMORY_CHECK_PAGE);
     struct hrr_extent page = {start, start + HRR_MEMORY_CHECK_PAGE};
     struct hrr_extent whole = {mapping->address, mapping->address + mapping->size};
     struct hrr_isa_window window = window_on(mapping, address, overlap_of(page, whole));
-    bool holds_arguments = mapping->pool && (mapping->pool->flags & HSA_POOL_KERNARG);
+    bool holds_arguments = view->kernarg_address - mapping->address < mapping->size;
 
     hrr_check_touch(&(struct hrr_touch){
         .address = window.address,
@@ -144,7 +144,7 @@ static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access
         if (access != HRR_ISA_READ_AHEAD && !hrr_check_allows(&mapping, address, &reach))
             return refuse(view, HRR_REFUSED_OUT_OF_BOUNDS, address, is_write);
         if (hrr_check_is_watching())
-            reach = report_touch(&mapping, address, is_write, reach);
+            reach = report_touch(view, &mapping, address, is_write, reach);
     }
     *window = window_on(&mapping, address, reach);
     return true;

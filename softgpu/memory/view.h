@@ -36,6 +36,7 @@ struct hrr_window_cache {
 struct hrr_view {
     enum hrr_viewer viewer;
     uint32_t agents;
+    uint64_t kernarg_address; /* a launch sets it, for watchers to tell its arguments from data */
     struct hrr_window_cache readable;
     struct hrr_window_cache writable;
     struct hrr_refusal refusal; /* the latest */

@@ -14,6 +14,7 @@ class Isolate(DebugTest):
         self.assertLess(size_of(small), 1 << 20)
         replay = self.replay(small)
         self.assert_verdict(replay, "reproduced")
+        self.assertEqual(replay["caveats"], [])
         self.assertEqual((replay["launches"], replay["checks"]["bytes"]), (1, 8192))
         self.assert_verdict(self.replay(small, *wrong("twice")), "diverged")
 
