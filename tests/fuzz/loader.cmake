@@ -1,0 +1,1 @@
+target_link_libraries(fuzz-loader PRIVATE hrr_softgpu)
