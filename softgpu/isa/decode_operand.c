@@ -34,7 +34,7 @@ static uint64_t inline_float(uint32_t code, enum hrr_isa_type type)
 
     if (type == F16)
         return values[code - FIRST_FLOAT].f16;
-    if (type == U64 || type == I64 || type == F64 || type == MASK)
+    if (type == U64 || type == I64 || type == F64 || type == F64X4 || type == MASK)
         return values[code - FIRST_FLOAT].f64;
     return values[code - FIRST_FLOAT].f32;
 }

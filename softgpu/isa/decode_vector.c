@@ -74,7 +74,7 @@ static void finish(struct hrr_isa_decoder *decoder)
 static void decode_sdwa_field(struct hrr_isa_decoder *decoder, struct hrr_isa_operand *operand,
                               uint32_t select)
 {
-    decoder->refused |= select > SDWA_DWORD || operand->words > 1;
+    decoder->refused |= select > SDWA_DWORD || (select != SDWA_DWORD && operand->words > 1);
     if (select < SDWA_WORD_0) {
         operand->field_bits = 8;
         operand->field_shift = (uint8_t)(8 * select);
@@ -113,7 +113,9 @@ static void decode_sdwa(struct hrr_isa_decoder *decoder)
                 hrr_isa_decode_sgpr(decoder, hrr_isa_bits(word, 14, 8), MASK);
         return;
     }
-    decode_sdwa_field(decoder, &instruction->destination, hrr_isa_bits(word, 10, 8));
+
+    if (!(instruction->opcode->flags & WHOLE_RESULT))
+        decode_sdwa_field(decoder, &instruction->destination, hrr_isa_bits(word, 10, 8));
     instruction->unused_bits = (uint8_t)hrr_isa_bits(word, 12, 11);
     instruction->clamp = hrr_isa_bit(word, 13);
     instruction->output_scale = (uint8_t)hrr_isa_bits(word, 15, 14);

@@ -7,7 +7,8 @@ static const struct hrr_isa_opcode *const families[] = {
     hrr_isa_integer_opcodes,        hrr_isa_bit_opcodes,        hrr_isa_float_opcodes,
     hrr_isa_compare_opcodes,        hrr_isa_cross_lane_opcodes, hrr_isa_convert_opcodes,
     hrr_isa_transcendental_opcodes, hrr_isa_divide_opcodes,     hrr_isa_packed_opcodes,
-    hrr_isa_memory_opcodes,         hrr_isa_lds_opcodes,        hrr_isa_image_opcodes,
+    hrr_isa_memory_opcodes,         hrr_isa_lds_opcodes,        hrr_isa_missing_opcodes,
+    hrr_isa_float8_opcodes,         hrr_isa_matrix_opcodes,     hrr_isa_image_opcodes,
 };
 
 static const struct hrr_isa_opcode *by_code[HRR_ISA_GFX942 + 1][HRR_ISA_CODE_COUNT];
@@ -35,9 +36,9 @@ const struct hrr_isa_opcode *hrr_isa_opcode_find(enum hrr_isa_arch arch, uint32_
 uint8_t hrr_isa_type_words(enum hrr_isa_type type)
 {
     static const uint8_t words[] = {
-        [U16] = 1, [F16] = 1,  [U32] = 1,  [I32] = 1,   [F32] = 1,
-        [U64] = 2, [I64] = 2,  [F64] = 2,  [F32X2] = 2, [MASK] = 2,
-        [U96] = 3, [U128] = 4, [U256] = 8, [U512] = 16, [U1024] = 32,
+        [U16] = 1,  [F16] = 1,   [U32] = 1,   [I32] = 1,    [F32] = 1, [U64] = 2,
+        [I64] = 2,  [F64] = 2,   [F32X2] = 2, [MASK] = 2,   [U96] = 3, [U128] = 4,
+        [U256] = 8, [F64X4] = 8, [U512] = 16, [U1024] = 32,
     };
 
     return words[type];

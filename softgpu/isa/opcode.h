@@ -42,6 +42,7 @@ enum hrr_isa_type {
     I64,
     F64,
     F32X2,
+    F64X4,
     MASK, /* a pair of scalar registers, with a bit for each lane */
     U96,
     U128,
@@ -70,7 +71,9 @@ enum hrr_isa_opcode_flag {
     MATRIX = 1 << 16,       /* VOP3P with the fields of a matrix instruction */
     FROM_ACCUMULATOR = 1 << 17,
     TO_ACCUMULATOR = 1 << 18,
-    READS_BITS = 1 << 19, /* it sees subnormals in every mode */
+    READS_BITS = 1 << 19,   /* it sees subnormals in every mode */
+    NEGATES = 1 << 20,      /* blgp negates the sources */
+    WHOLE_RESULT = 1 << 21, /* SDWA applies only to the source */
 };
 
 typedef void hrr_isa_handler(struct hrr_isa_wave *wave,
@@ -114,6 +117,9 @@ extern const struct hrr_isa_opcode hrr_isa_divide_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_packed_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_memory_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_lds_opcodes[];
+extern const struct hrr_isa_opcode hrr_isa_missing_opcodes[];
+extern const struct hrr_isa_opcode hrr_isa_float8_opcodes[];
+extern const struct hrr_isa_opcode hrr_isa_matrix_opcodes[];
 extern const struct hrr_isa_opcode hrr_isa_image_opcodes[];
 
 /* Returns NULL if the architecture has no such opcode. */

@@ -1,0 +1,5 @@
+# What the tests in this folder use to reach the decoder and the interpreter.
+add_executable(isa-describe describe.c)
+target_link_libraries(isa-describe PRIVATE hrr_isa)
+add_executable(isa-execute execute.c)
+target_link_libraries(isa-execute PRIVATE hrr_isa)
