@@ -160,6 +160,26 @@ static bool load(struct hrr_loaded_code *code, const struct hrr_elf *elf,
     return code->program && publish_kernels(code, error);
 }
 
+static void withdraw(struct hrr_loaded_code *code)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < code->symbol_count; i++)
+        hrr_map_remove(&kernels_by_address, code->symbols[i].address);
+    pthread_mutex_unlock(&lock);
+    if (code->address)
+        hrr_device_unmap(code->address, HRR_MAPPING_CODE);
+}
+
+static void destroy(struct hrr_loaded_code *code)
+{
+    if (code->program)
+        hrr_isa_program_destroy(code->program);
+    hrr_backing_release(code->backing);
+    hrr_string_map_free(&code->symbols_by_name);
+    free(code->symbols);
+    free(code);
+}
+
 struct hrr_loaded_code *hrr_code_load(struct hrr_agent *gpu, const void *bytes, size_t size,
                                       const struct hrr_string_map *externals,
                                       struct hrr_error *error)
@@ -177,18 +197,14 @@ struct hrr_loaded_code *hrr_code_load(struct hrr_agent *gpu, const void *bytes, 
     code->gpu = gpu;
     if (load(code, &elf, externals, error))
         return code;
-    hrr_code_unload(code);
+    withdraw(code);
+    destroy(code);
     return NULL;
 }
 
 void hrr_code_unload(struct hrr_loaded_code *code)
 {
-    pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < code->symbol_count; i++)
-        hrr_map_remove(&kernels_by_address, code->symbols[i].address);
-    pthread_mutex_unlock(&lock);
-    if (code->address)
-        hrr_device_unmap(code->address, HRR_MAPPING_CODE);
+    withdraw(code);
     hrr_code_release(code);
 }
 
@@ -204,14 +220,8 @@ const struct hrr_symbol *hrr_code_acquire_kernel(uint64_t address)
 
 void hrr_code_release(struct hrr_loaded_code *code)
 {
-    if (--code->references > 0)
-        return;
-    if (code->program)
-        hrr_isa_program_destroy(code->program);
-    hrr_backing_release(code->backing);
-    hrr_string_map_free(&code->symbols_by_name);
-    free(code->symbols);
-    free(code);
+    if (--code->references == 0)
+        destroy(code);
 }
 
 int hrr_kernel_name_length(const struct hrr_symbol *kernel)

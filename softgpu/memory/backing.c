@@ -70,16 +70,14 @@ struct hrr_backing *hrr_backing_create(struct hrr_pool *pool, uint64_t size)
     if (!charge(pool->owner, size))
         return NULL;
     struct hrr_backing *backing = create_empty(size, hrr_round_up(size, CHUNK) / CHUNK);
-    if (!backing) {
+    if (backing)
+        backing->bytes = allocate_bytes(size);
+    if (!backing || !backing->bytes) {
         pool->owner->memory_used -= size;
+        free(backing);
         return NULL;
     }
     backing->pool = pool;
-    backing->bytes = allocate_bytes(size);
-    if (!backing->bytes) {
-        hrr_backing_release(backing);
-        return NULL;
-    }
     return backing;
 }
 

@@ -99,7 +99,8 @@ static struct hrr_extent overlap_of(struct hrr_extent first, struct hrr_extent s
 }
 
 /* Returns what is left of `reach` within the page, so that the next page is reported too. */
-static struct hrr_extent report_touch(const struct hrr_view *view, const struct hrr_mapping *mapping, uint64_t address,
+static struct hrr_extent report_touch(const struct hrr_view *view,
+                                      const struct hrr_mapping *mapping, uint64_t address,
                                       bool is_write, struct hrr_extent reach)
 {
     uint64_t start = hrr_round_down(address, HRR_MEMORY_CHECK_PAGE);
