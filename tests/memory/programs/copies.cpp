@@ -1,0 +1,236 @@
+// Every shape of copy, and every way of waiting for one.
+#include "scenarios.h"
+
+#include <sys/mman.h>
+#include <thread>
+
+static const hipMemcpyKind up = hipMemcpyHostToDevice, down = hipMemcpyDeviceToHost;
+
+// After each wait the program overwrites the result, so one that is taken late is wrong too.
+template <typename Wait> static void download_then(hipStream_t stream, int first, Wait wait)
+{
+    static int *host = pinned_array<int>(count);
+    int *device = upload(ramp(count, first));
+    HIP(hipMemcpyAsync(host, device, bytes, down, stream));
+    wait();
+    EXPECT(is_ramp(host, first));
+    std::memset(host, 0, bytes);
+    HIP(hipDeviceSynchronize());
+}
+
+static void waits()
+{
+    hipStream_t stream = new_stream(), other = new_stream(), blocking = new_stream(0);
+    hipEvent_t event;
+    HIP(hipEventCreate(&event));
+    int *spare = upload(ramp(count, 0));
+    download_then(nullptr, 1, [&] { HIP(hipStreamSynchronize(nullptr)); });
+    download_then(stream, 2, [&] { HIP(hipDeviceSynchronize()); });
+    download_then(stream, 3, [&] {
+        while (hipStreamQuery(stream) != hipSuccess)
+            usleep(200);
+    });
+    download_then(stream, 4, [&] {
+        HIP(hipEventRecord(event, stream));
+        HIP(hipEventSynchronize(event));
+    });
+    download_then(stream, 5, [&] {
+        HIP(hipEventRecord(event, stream));
+        HIP(hipStreamWaitEvent(other, event, 0));
+        HIP(hipStreamSynchronize(other));
+    });
+    download_then(blocking, 6, [&] { HIP(hipMemcpy(spare, ramp(count, 0).data(), bytes, up)); });
+    download_then(stream, 7, [&] { std::thread([&] { HIP(hipStreamSynchronize(stream)); }).join(); });
+    download_then(hipStreamPerThread, 8, [&] { HIP(hipStreamSynchronize(hipStreamPerThread)); });
+    download_then(stream, 9, [&] {
+        HIP(hipStreamSynchronize(other));
+        HIP(hipStreamSynchronize(stream));
+    });
+    download_then(stream, 10, [&] { HIP(hipFree(spare)); });
+}
+
+// The upload's source does not exist yet when it is queued.
+static void chain()
+{
+    hipStream_t stream = new_stream();
+    int *first = upload(ramp(count, 7)), *second = device_array<int>(2 * count);
+    int *host = pinned_array<int>(2 * count);
+    put_ramp(host + count, 7 + count);
+    HIP(hipMemcpyAsync(host, first, bytes, down, stream));
+    HIP(hipMemcpyAsync(second, host, 2 * bytes, up, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(second, 2 * count) == ramp(2 * count, 7));
+}
+
+static void pageable_async()
+{
+    hipStream_t stream = new_stream();
+    int *device = device_array<int>(count);
+    std::vector<int> host = ramp(count, 3);
+    HIP(hipMemcpyAsync(device, host.data(), bytes, up, stream));
+    host.assign(count, 0);
+    HIP(hipMemcpyAsync(host.data(), device, bytes, down, stream));
+    EXPECT(host == ramp(count, 3));
+
+    std::vector<int> back(2 * count);
+    host = ramp(count, 9);
+    HIP(hipMemcpy2DAsync(device, 32, host.data(), 32, 32, 8, up, stream));
+    HIP(hipMemcpy2DAsync(back.data(), 64, device, 32, 32, 8, down, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(back[16] == 9 + 8 && back[8] == 0);
+}
+
+// Pitch above width, an offset on each axis, and nothing readable after the last row.
+static void volume()
+{
+    const size_t width = 20, rows = 3, slices = 2, pitch = 48, height = 5, page = 4096;
+    const size_t first = height * pitch + 2 * pitch + 4;
+    const size_t end = first + (slices - 1) * height * pitch + (rows - 1) * pitch + width;
+    char *block = static_cast<char *>(
+        mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    EXPECT(mprotect(block + page, page, PROT_NONE) == 0);
+    char *host = block + page - end - 256;
+    for (size_t i = 0; i < end; i++)
+        host[i] = static_cast<char>(i);
+
+    hipMemcpy3DParms in = {};
+    in.extent = make_hipExtent(width, rows, slices);
+    HIP(hipMalloc3D(&in.dstPtr, in.extent));
+    in.srcPtr = make_hipPitchedPtr(host, pitch, pitch, height);
+    in.srcPos = make_hipPos(4, 2, 1);
+    in.kind = up;
+    HIP(hipMemcpy3D(&in));
+
+    std::vector<char> back(width * rows * slices);
+    hipMemcpy3DParms out = {};
+    out.srcPtr = in.dstPtr;
+    out.dstPtr = make_hipPitchedPtr(back.data(), width, width, rows);
+    out.extent = in.extent;
+    out.kind = down;
+    HIP(hipMemcpy3D(&out));
+    EXPECT(back.front() == host[first] && back.back() == host[end - 1]);
+}
+
+static void driver_pitch()
+{
+    hipDeviceptr_t device;
+    size_t pitch;
+    HIP(hipMemAllocPitch(&device, &pitch, 100, 7, 4));
+    HIP(hipMemset2D(device, pitch, 0x33, 100, 7));
+    std::vector<char> back(128 * 9);
+    hip_Memcpy2D copy = {};
+    copy.srcMemoryType = hipMemoryTypeDevice;
+    copy.srcDevice = device;
+    copy.srcPitch = pitch;
+    copy.dstMemoryType = hipMemoryTypeHost;
+    copy.dstHost = back.data();
+    copy.dstPitch = 128;
+    copy.dstXInBytes = 8;
+    copy.dstY = 1;
+    copy.WidthInBytes = 100;
+    copy.Height = 7;
+    HIP(hipMemcpyParam2D(&copy));
+    EXPECT(back[128 + 7] == 0 && back[128 + 8] == 0x33);
+    HIP(hipFree(device));
+}
+
+// These extents count elements, not bytes.
+static void array()
+{
+    hipChannelFormatDesc format = hipCreateChannelDesc(32, 0, 0, 0, hipChannelFormatKindSigned);
+    std::vector<int> values = ramp(count, 5), back(count);
+    hipMemcpy3DParms in = {}, out = {};
+    in.extent = out.extent = make_hipExtent(4, 4, 4);
+    HIP(hipMalloc3DArray(&in.dstArray, &format, in.extent, 0));
+    in.srcPtr = make_hipPitchedPtr(values.data(), 16, 4, 4);
+    in.kind = up;
+    HIP(hipMemcpy3D(&in));
+    out.srcArray = in.dstArray;
+    out.dstPtr = make_hipPitchedPtr(back.data(), 16, 4, 4);
+    out.kind = down;
+    HIP(hipMemcpy3D(&out));
+    EXPECT(back == values);
+}
+
+static void fill_pinned()
+{
+    int *host = pinned_array<int>(count), *device = device_array<int>(count);
+    HIP(hipMemset(host, 1, bytes));
+    EXPECT(host[count - 1] == 0x01010101);
+    host[0] = 5;
+    HIP(hipMemcpy(device, host, bytes, up));
+    EXPECT(download(device, 2) == (std::vector<int>{5, 0x01010101}));
+}
+
+static void captured()
+{
+    hipStream_t stream = new_stream();
+    int *in = pinned_array<int>(count), *out = pinned_array<int>(count);
+    int *device = device_array<int>(count);
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    HIP(hipMemcpyAsync(device, in, bytes, up, stream));
+    HIP(hipMemcpyAsync(out, device, bytes, down, stream));
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    for (int round = 0; round < 3; round++) {
+        put_ramp(in, round);
+        HIP(hipGraphLaunch(exec, stream));
+        HIP(hipStreamSynchronize(stream));
+        EXPECT(is_ramp(out, round));
+    }
+}
+
+// Nodes on pageable memory. After the update, the old target is the program's again.
+static void retargeted()
+{
+    static int in[count], old_out[count], new_out[count];
+    hipStream_t stream = new_stream();
+    int *device = device_array<int>(count);
+    hipGraph_t graph;
+    hipGraphNode_t copy_in, copy_out;
+    hipGraphExec_t exec;
+    HIP(hipGraphCreate(&graph, 0));
+    HIP(hipGraphAddMemcpyNode1D(&copy_in, graph, nullptr, 0, device, in, bytes, up));
+    HIP(hipGraphAddMemcpyNode1D(&copy_out, graph, &copy_in, 1, old_out, device, bytes, down));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    for (int *out : {old_out, new_out}) {
+        put_ramp(in, out == old_out);
+        put_ramp(old_out, 99);
+        HIP(hipGraphExecMemcpyNodeSetParams1D(exec, copy_out, out, device, bytes, down));
+        HIP(hipGraphLaunch(exec, stream));
+        HIP(hipStreamSynchronize(stream));
+        EXPECT(is_ramp(out, out == old_out));
+    }
+}
+
+static void batch()
+{
+#if HIP_VERSION >= 70100000
+    hipStream_t stream = new_stream();
+    int *device = device_array<int>(2 * count), *pinned = pinned_array<int>(count);
+    std::vector<int> pageable = ramp(count, 0);
+    put_ramp(pinned, count);
+    void *targets[] = {device, device + count}, *sources[] = {pageable.data(), pinned};
+    size_t sizes[] = {bytes, bytes}, failed;
+    HIP(hipMemcpyBatchAsync(targets, sources, sizes, 2, nullptr, nullptr, 0, &failed, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(device, 2 * count) == ramp(2 * count, 0));
+#endif
+}
+
+static void large()
+{
+    const size_t values = (3 << 20) / sizeof(int) + 5;
+    EXPECT(download(upload(ramp(values, 0)), values) == ramp(values, 0));
+}
+
+int main(int argc, char **argv)
+{
+    return run_scenarios(argc, argv,
+                         {SCENARIO(waits), SCENARIO(chain), SCENARIO(pageable_async),
+                          SCENARIO(volume), SCENARIO(driver_pitch), SCENARIO(array),
+                          SCENARIO(fill_pinned), SCENARIO(captured), SCENARIO(retargeted),
+                          SCENARIO(batch), SCENARIO(large)});
+}

@@ -1,0 +1,234 @@
+// Host memory that kernels reach.
+#include "scenarios.h"
+
+#include <csignal>
+#include <thread>
+
+extern "C" __global__ void add(const int *in, int *total)
+{
+#ifndef IDLE
+    total[threadIdx.x] += in[threadIdx.x];
+#endif
+}
+
+static int *zeros()
+{
+    return upload(std::vector<int>(count));
+}
+
+static int *managed_array(size_t values)
+{
+    void *memory;
+    HIP(hipMallocManaged(&memory, values * sizeof(int)));
+    std::memset(memory, 0, values * sizeof(int));
+    return static_cast<int *>(memory);
+}
+
+static void registered()
+{
+    std::vector<int> memory(2 * count + 3);
+    int *host = memory.data() + 3, *alias;
+    HIP(hipHostRegister(host, 2 * bytes, hipHostRegisterMapped));
+    HIP(hipHostGetDevicePointer(reinterpret_cast<void **>(&alias), host, 0));
+    for (int round = 0; round < 2; round++) {
+        put_ramp(host, round);
+        add<<<1, count>>>(alias, alias + count);
+        HIP(hipDeviceSynchronize());
+    }
+    HIP(hipHostUnregister(host));
+    EXPECT(host[count + 5] == 11);
+}
+
+// Page protection would break both of these.
+static void system_calls()
+{
+    int *host = pinned_array<int>(count), *total = zeros(), ends[2];
+    EXPECT(pipe(ends) == 0);
+    for (int round = 0; round < 2; round++) {
+        EXPECT(write(ends[1], ramp(count, round).data(), bytes) == bytes);
+        EXPECT(read(ends[0], host, bytes) == bytes);
+        add<<<1, count>>>(host, total);
+        HIP(hipDeviceSynchronize());
+        std::signal(SIGSEGV, [](int) { _exit(71); });
+    }
+    EXPECT(download(total, count)[5] == 11);
+}
+
+__global__ void add_through(int *const *table, int *total)
+{
+    total[threadIdx.x] += table[0][threadIdx.x];
+}
+
+__global__ void keep(int **table, int *values)
+{
+    table[0] = values;
+}
+
+static void add_twice_through(int *const *table, int *host)
+{
+    int *total = zeros();
+    for (int round = 0; round < 2; round++) {
+        put_ramp(host, round);
+        add_through<<<1, count>>>(table, total);
+        HIP(hipDeviceSynchronize());
+    }
+    EXPECT(download(total, count)[5] == 11);
+}
+
+// No launch names the memory that it reads.
+static void indirect()
+{
+    int *host = pinned_array<int>(count);
+    add_twice_through(upload(std::vector<int *>{host}), host);
+
+    int **table = pinned_array<int *>(1);
+    table[0] = host = pinned_array<int>(count);
+    add_twice_through(table, host);
+
+    table = device_array<int *>(1);
+    keep<<<1, 1>>>(table, host = pinned_array<int>(count));
+    HIP(hipDeviceSynchronize());
+    add_twice_through(table, host);
+}
+
+// The second launch's entry finds the first one's results, which are no input.
+static void back_to_back()
+{
+    int *in = managed_array(count), *total = managed_array(count);
+    put_ramp(in, 1);
+    for (int round = 0; round < 3; round++) {
+        add<<<1, count>>>(in, total);
+        usleep(20000);
+    }
+    HIP(hipDeviceSynchronize());
+    EXPECT(total[5] == 18);
+}
+
+// The CPU fills one slot while the GPU may be reading another of the same allocation.
+static void ring()
+{
+    int *slots = pinned_array<int>(4 * count), *total = zeros();
+    for (int slot = 0; slot < 4; slot++) {
+        put_ramp(slots + slot * count, slot + 1);
+        add<<<1, count>>>(slots + slot * count, total);
+    }
+    EXPECT(download(total, count)[5] == 30);
+}
+
+static void copies_between()
+{
+    int *values = managed_array(2 * count), *device = upload(ramp(count, 1));
+    hipStream_t stream = new_stream();
+    HIP(hipMemcpyAsync(values, device, bytes, hipMemcpyDefault, stream));
+    add<<<1, count, 0, stream>>>(values, values + count);
+    HIP(hipMemcpyAsync(device, values + count, bytes, hipMemcpyDefault, stream));
+    HIP(hipStreamSynchronize(stream));
+    values[0] = 50;
+    HIP(hipMemcpy(device + 1, values, sizeof(int), hipMemcpyDefault));
+    EXPECT(download(device, 3) == (std::vector<int>{1, 50, 3}));
+}
+
+static void in_graph()
+{
+    int *in = pinned_array<int>(count), *total = managed_array(count);
+    hipStream_t stream = new_stream();
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    add<<<1, count, 0, stream>>>(in, total);
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    for (int round = 0; round < 2; round++) {
+        put_ramp(in, round);
+        HIP(hipGraphLaunch(exec, stream));
+        HIP(hipStreamSynchronize(stream));
+    }
+    EXPECT(total[5] == 11);
+}
+
+__global__ void await(const volatile int *flag, int value)
+{
+    while (*flag != value) {
+    }
+}
+
+static void handshakes()
+{
+    int *flag = pinned_array<int>(1), *in = pinned_array<int>(count), *total = zeros();
+    *flag = 0;
+    for (int round = 1; round <= 5; round++) {
+        await<<<1, 1>>>(flag, round);
+        add<<<1, count>>>(in, total);
+        put_ramp(in, round);
+        __atomic_store_n(flag, round, __ATOMIC_SEQ_CST);
+        HIP(hipDeviceSynchronize());
+    }
+    EXPECT(download(total, count)[5] == 40);
+}
+
+// The flag is set during the wait, by a thread that never calls HIP.
+static void other_thread()
+{
+    int *flag = pinned_array<int>(1), *total = zeros();
+    *flag = 0;
+    await<<<1, 1>>>(flag, 1);
+    std::thread setter([=] {
+        usleep(30000);
+        __atomic_store_n(flag, 1, __ATOMIC_SEQ_CST);
+    });
+    HIP(hipDeviceSynchronize());
+    setter.join();
+    EXPECT(download(total, count)[5] == 0);
+}
+
+// The source is written after the upload is queued, but before the stream gets there.
+static void gated_upload()
+{
+    int *flag = pinned_array<int>(1), *in = pinned_array<int>(count), *device = zeros();
+    hipStream_t stream = new_stream();
+    *flag = 0;
+    await<<<1, 1, 0, stream>>>(flag, 1);
+    HIP(hipMemcpyAsync(device, in, bytes, hipMemcpyHostToDevice, stream));
+    put_ramp(in, 8);
+    __atomic_store_n(flag, 1, __ATOMIC_SEQ_CST);
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(device, count) == ramp(count, 8));
+}
+
+// The CPU learns from a stream's write that a kernel is done, and calls no wait.
+static void write_value()
+{
+    uint64_t *done = pinned_array<uint64_t>(1);
+    int *in = pinned_array<int>(count), *total = zeros();
+    hipStream_t stream = new_stream();
+    *done = 0;
+    for (uint64_t round = 1; round <= 3; round++) {
+        put_ramp(in, static_cast<int>(round));
+        add<<<1, count, 0, stream>>>(in, total);
+        HIP(hipStreamWriteValue64(stream, done, round, 0));
+        while (__atomic_load_n(done, __ATOMIC_SEQ_CST) != round)
+            usleep(100);
+    }
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(total, count)[5] == 21);
+}
+
+static void staging()
+{
+    const size_t size = 64 << 20;
+    char *buffer = pinned_array<char>(size);
+    int *in = zeros(), *total = zeros();
+    std::memset(buffer, 1, 4096);
+    HIP(hipMemcpy(in, buffer, bytes, hipMemcpyHostToDevice));
+    add<<<1, count>>>(in, total);
+    EXPECT(download(total, count)[5] == 0x01010101);
+}
+
+int main(int argc, char **argv)
+{
+    return run_scenarios(argc, argv,
+                         {SCENARIO(registered), SCENARIO(system_calls), SCENARIO(indirect),
+                          SCENARIO(back_to_back), SCENARIO(ring), SCENARIO(copies_between),
+                          SCENARIO(in_graph), SCENARIO(handshakes), SCENARIO(other_thread),
+                          SCENARIO(gated_upload), SCENARIO(write_value), SCENARIO(staging)});
+}
