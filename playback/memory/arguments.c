@@ -10,6 +10,8 @@
 #define LOWEST_ADDRESS (UINT64_C(1) << 20)
 #define ADDRESS_LIMIT (UINT64_C(1) << 47)
 
+#define HALF_LIMIT 64 /* arguments beyond these are not tried as halves of an address */
+
 struct argument {
     size_t number;
     uint8_t *bytes;
@@ -78,53 +80,74 @@ static void inspect(struct hrr_replay_call *call, const struct argument *argumen
     }
 }
 
-/*
- * An address may come as two 32-bit arguments. Low then high, side by side, is a word like any
- * other. This joins an upper half with any other argument that makes it a live address.
- */
-static void translate_halves(struct hrr_replay_call *call, const struct hrr_value *layout,
-                             const struct argument *high, uint8_t *data, size_t size)
+/* Translates two arguments if together they are a live address. */
+static bool join_halves(struct hrr_replay_call *call, const struct argument *low,
+                        const struct argument *high)
 {
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
     uint32_t halves[2];
+    memcpy(&halves[0], low->bytes, sizeof halves[0]);
     memcpy(&halves[1], high->bytes, sizeof halves[1]);
-    if (halves[1] - (table->moved_low >> 32) > (table->moved_span >> 32) + 1)
-        return;
-    for (size_t i = 0; i < hrr_value_count(layout); i++) {
-        struct argument low;
-        if (i == high->number || !find_argument(layout, i, data, size, &low) ||
-            low.size != sizeof halves[0])
-            continue;
-        memcpy(&halves[0], low.bytes, low.size);
-        uint64_t word = (uint64_t)halves[1] << 32 | halves[0];
-        struct hrr_allocation *allocation = hrr_allocations_resolve(table, word);
-        if (!allocation)
-            continue;
-        if (low.bytes + low.size != high->bytes) {
-            word = hrr_allocation_live(allocation, word);
-            memcpy(halves, &word, sizeof word);
-            memcpy(low.bytes, &halves[0], low.size);
-            memcpy(high->bytes, &halves[1], high->size);
-        }
-        mark_launch(call, allocation);
-        return;
+    uint64_t word = (uint64_t)halves[1] << 32 | halves[0];
+    struct hrr_allocation *allocation =
+        hrr_allocations_resolve(&call->replay->memory->allocations, word);
+    if (!allocation)
+        return false;
+    mark_launch(call, allocation);
+    /* Low then high, side by side, is a word like any other. */
+    if (low->bytes + low->size != high->bytes) {
+        word = hrr_allocation_live(allocation, word);
+        memcpy(halves, &word, sizeof word);
+        memcpy(low->bytes, &halves[0], sizeof halves[0]);
+        memcpy(high->bytes, &halves[1], sizeof halves[1]);
     }
+    return true;
+}
+
+/* An address may come as two 32-bit arguments, in any order. The nearest that fit are paired. */
+static void translate_halves(struct hrr_replay_call *call, const struct hrr_value *layout,
+                             uint64_t halves, uint64_t highs, uint8_t *data, size_t size)
+{
+    for (size_t distance = 1; distance < HALF_LIMIT && (highs & halves); distance++) {
+        for (size_t i = 0; i < 2 * HALF_LIMIT; i++) {
+            size_t high_number = i % HALF_LIMIT;
+            size_t low_number = i < HALF_LIMIT ? high_number - distance : high_number + distance;
+            struct argument low;
+            struct argument high;
+            if (low_number < HALF_LIMIT && (highs & halves) >> high_number & 1 &&
+                halves >> low_number & 1 && find_argument(layout, low_number, data, size, &low) &&
+                find_argument(layout, high_number, data, size, &high) &&
+                join_halves(call, &low, &high))
+                halves &= ~(UINT64_C(1) << low_number | UINT64_C(1) << high_number);
+        }
+    }
+}
+
+static bool may_be_high_half(const struct hrr_allocations *table, const struct argument *argument)
+{
+    uint32_t half;
+    memcpy(&half, argument->bytes, sizeof half);
+    return table->moved_span && half >= table->moved_low >> 32 &&
+           half <= (table->moved_low + table->moved_span) >> 32 && half != 0;
 }
 
 bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_value *layout,
                                  void *data, size_t size)
 {
     struct argument argument = {.bytes = data, .size = size};
+    uint64_t halves = 0;
+    uint64_t highs = 0;
     if (!layout)
         inspect(call, &argument);
     for (size_t i = 0; i < hrr_value_count(layout); i++) {
         if (!find_argument(layout, i, data, size, &argument))
             continue;
-        if (argument.size == sizeof(uint32_t) && call->replay->memory->allocations.moved_span)
-            translate_halves(call, layout, &argument, data, size);
-        else
-            inspect(call, &argument);
+        inspect(call, &argument);
+        if (argument.size == sizeof(uint32_t) && i < HALF_LIMIT) {
+            halves |= UINT64_C(1) << i;
+            highs |= (uint64_t)may_be_high_half(&call->replay->memory->allocations, &argument) << i;
+        }
     }
+    translate_halves(call, layout, halves, highs, data, size);
     hrr_pointers_translate(call->replay, data, size);
     return true;
 }

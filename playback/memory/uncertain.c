@@ -27,6 +27,7 @@ struct change {
     uint64_t index;
     const char *api;
     uint64_t patience;
+    uint64_t allocation; /* the live address of the one that holds it, or 0 */
     struct hrr_box box; /* at its live address */
     uint8_t *was;       /* both are packed and translated, in one block */
     uint8_t *now;
@@ -42,7 +43,8 @@ struct hrr_uncertain {
     pthread_mutex_t lock; /* guards the rest, and changes of `count` */
     struct change *changes;
     size_t capacity;
-    struct hrr_map flags; /* live addresses where a write has ended a stall before */
+    struct hrr_map flags; /* by live address: whether a flag there has ended a stall before */
+    struct hrr_map made; /* by allocation: the bytes that we wrote since its last check */
     bool watching;
 };
 
@@ -125,9 +127,12 @@ static uint64_t outstanding(const struct change *change)
     return count;
 }
 
-static void report(const struct hrr_uncertain *uncertain, const struct change *change,
+static void report(struct hrr_uncertain *uncertain, const struct change *change, uint64_t made,
                    const char *text)
 {
+    struct hrr_map_entry *total = hrr_map_insert(&uncertain->made, change->allocation);
+    if (total)
+        total->number += made;
     hrr_report_add(uncertain->replay->report, &(struct hrr_finding){.section = HRR_SECTION_CAVEAT,
                                                                     .index = change->index,
                                                                     .api = change->api,
@@ -136,7 +141,7 @@ static void report(const struct hrr_uncertain *uncertain, const struct change *c
 
 static void force_runs(struct hrr_uncertain *uncertain, const struct change *change, bool flags)
 {
-    bool forced = false;
+    uint64_t made = 0;
     for (struct run run = {0}; next_run(change, &run);) {
         if ((run.size <= FLAG_SIZE) != flags)
             continue;
@@ -144,15 +149,16 @@ static void force_runs(struct hrr_uncertain *uncertain, const struct change *cha
             struct run word = {run.offset + i, word_size(change, run.offset + i), run.live + i};
             if (is_untouched(change, &word)) {
                 memcpy(word.live, change->now + word.offset, word.size);
-                forced = true;
+                made += word.size;
             }
         }
     }
-    if (!forced)
+    if (!made)
         return;
-    if (change->kind != HRR_CHANGE_SOURCE && !hrr_map_insert(&uncertain->flags, change->box.start))
-        return;
-    report(uncertain, change,
+    struct hrr_map_entry *known = hrr_map_insert(&uncertain->flags, change->box.start);
+    if (known)
+        known->number = flags;
+    report(uncertain, change, made,
            "an uncertain write: host memory changed while the GPU was using it, and the replay "
            "stalled until that change was made as if by the CPU");
 }
@@ -206,20 +212,22 @@ static void *watch(void *context)
 {
     struct hrr_uncertain *uncertain = context;
     uint64_t activity = 0;
-    uint64_t left = 0;
+    uint64_t least = UINT64_MAX;
     uint64_t since = clock_now();
-    while (!hrr_report_stopped(uncertain->replay->report) || uncertain->count) {
+    for (;;) {
         usleep(WATCH_PAUSE_US);
         if (activity != uncertain->activity) {
             activity = uncertain->activity;
+            least = UINT64_MAX;
             since = clock_now();
             continue;
         }
         pthread_mutex_lock(&uncertain->lock);
-        uint64_t now_left = total_outstanding(uncertain, false);
-        if (now_left != left || relieve(uncertain, clock_now() - since))
+        uint64_t left = total_outstanding(uncertain, false);
+        if (left < least || relieve(uncertain, clock_now() - since)) {
+            least = left;
             since = clock_now();
-        left = now_left;
+        }
         pthread_mutex_unlock(&uncertain->lock);
     }
     return NULL;
@@ -240,8 +248,8 @@ static uint64_t patience_for(const struct hrr_replay_call *call, enum hrr_change
     if (change->allocation && change->allocation->busy &&
         recorded->entry_ns > change->allocation->busy_since_ns)
         busy += recorded->entry_ns - change->allocation->busy_since_ns;
-    uint64_t patience = hrr_map_find(&uncertain->flags, (uintptr_t)change->live)
-                            ? PATIENCE_FOR_KNOWN_FLAG
+    const struct hrr_map_entry *known = hrr_map_find(&uncertain->flags, (uintptr_t)change->live);
+    uint64_t patience = known && known->number ? PATIENCE_FOR_KNOWN_FLAG
                             : LEAST_PATIENCE + SLOWDOWN * busy;
     uint64_t watchdog = call->replay->options->sync_watchdog_ms;
     if (watchdog && watchdog < patience / MILLISECOND * 2)
@@ -285,6 +293,7 @@ bool hrr_uncertain_add(struct hrr_replay_call *call, enum hrr_change_kind kind,
                           .api = call->function->name,
                           .box = change->box,
                           .was = calloc(2, change->payload->size)};
+    kept.allocation = change->allocation ? change->allocation->origin.live : 0;
     kept.box.start = (uintptr_t)change->live;
     if (!kept.was)
         return hrr_replay_fail_memory(call);
@@ -316,9 +325,9 @@ static bool lags(const struct hrr_replay_call *call, const struct run *run)
 }
 
 /* The GPU has finished, so a run that it left alone was the CPU's. */
-static uint64_t infer(struct hrr_replay_call *call, struct change *change)
+static void infer(struct hrr_replay_call *call, struct change *change)
 {
-    const struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
+    struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
     uint64_t made = 0;
     change->done = true;
     for (struct run run = {0}; !uncertain->strict && next_run(change, &run);) {
@@ -329,10 +338,9 @@ static uint64_t infer(struct hrr_replay_call *call, struct change *change)
         }
     }
     if (made)
-        report(uncertain, change,
+        report(uncertain, change, made,
                "an uncertain write: host memory changed while the GPU was using it, and this run's "
                "GPU left those bytes alone, so they were taken for the CPU's and not checked");
-    return made;
 }
 
 void hrr_uncertain_settle(struct hrr_replay_call *call, bool (*is_idle)(struct hrr_replay *replay))
@@ -358,14 +366,16 @@ uint64_t hrr_uncertain_conclude(struct hrr_replay_call *call,
                                 const struct hrr_allocation *allocation)
 {
     struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
-    uint64_t made = 0;
     pthread_mutex_lock(&uncertain->lock);
     for (size_t i = 0; i < uncertain->count; i++) {
         struct change *change = &uncertain->changes[i];
         if (change->kind == HRR_CHANGE_SHARED &&
-            change->box.start - allocation->origin.live < allocation->origin.size)
-            made += infer(call, change);
+            change->allocation == allocation->origin.live)
+            infer(call, change);
     }
+    const struct hrr_map_entry *total = hrr_map_find(&uncertain->made, allocation->origin.live);
+    uint64_t made = total ? total->number : 0;
+    hrr_map_remove(&uncertain->made, allocation->origin.live);
     sweep(uncertain);
     pthread_mutex_unlock(&uncertain->lock);
     return made;

@@ -30,7 +30,10 @@ void hrr_uncertain_touch(struct hrr_uncertain *uncertain);
  */
 void hrr_uncertain_settle(struct hrr_replay_call *call, bool (*is_idle)(struct hrr_replay *replay));
 
-/* Settles the changes in an allocation that the GPU has finished with. Returns the bytes made. */
+/*
+ * Settles the changes in an allocation that the GPU has finished with. Returns how many of its
+ * bytes replay has written in the GPU's place since the last time.
+ */
 uint64_t hrr_uncertain_conclude(struct hrr_replay_call *call,
                                 const struct hrr_allocation *allocation);
 

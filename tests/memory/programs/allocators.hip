@@ -193,7 +193,7 @@ static void peers()
 static void unwritten()
 {
     void *ordered;
-    HIP(hipMallocAsync(&ordered, bytes, nullptr));
+    HIP(hipMallocAsync(&ordered, bytes, new_stream(0)));
     for (int *values : {device_array<int>(count), static_cast<int *>(ordered)})
         EXPECT(download(values, count) == std::vector<int>(count, 0x5a5a5a5a));
 }
@@ -280,7 +280,7 @@ __global__ void unmask(uint64_t masked)
 static void masked()
 {
     void *ordered;
-    HIP(hipMallocAsync(&ordered, bytes, nullptr));
+    HIP(hipMallocAsync(&ordered, bytes, new_stream(0)));
     HIP(hipMemset(ordered, 0, bytes));
     for (int *values : {upload(std::vector<int>(count)), static_cast<int *>(ordered)}) {
         unmask<<<1, count>>>(~reinterpret_cast<uint64_t>(values));
