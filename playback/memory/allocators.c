@@ -48,10 +48,11 @@ static bool place(struct hrr_replay_call *call, const struct hrr_value *allocate
     };
     memory.ordered = hrr_memory_stream(call, &memory.stream);
     hrr_replay_await_return(call);
-    if (!hrr_placement_take(placement, &memory)) {
+    struct hrr_error error;
+    if (!hrr_placement_take(placement, &memory, &error)) {
         hrr_replay_note(call, HRR_SECTION_NOTE,
                         "its memory is not at the recorded address, so pointers to it are "
-                        "translated");
+                        "translated: %s", error.message);
         return false;
     }
     answer(call, memory.address, hrr_note_number(allocated, "pitch"));

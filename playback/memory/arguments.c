@@ -10,6 +10,7 @@
 #define LOWEST_ADDRESS (UINT64_C(1) << 20)
 #define ADDRESS_LIMIT (UINT64_C(1) << 47)
 
+#define NEAR (UINT64_C(1) << 35)
 #define HALF_LIMIT 64 /* arguments beyond these are not tried as halves of an address */
 
 struct argument {
@@ -43,11 +44,17 @@ static void mark_launch(const struct hrr_replay_call *call, struct hrr_allocatio
     allocation->launches[allocation->launch_count++ % HRR_RECENT_LAUNCHES] = mark;
 }
 
+static bool is_near_allocation(const struct hrr_replay_call *call, uint64_t word)
+{
+    const struct hrr_range_map *all = &call->replay->memory->allocations.by_recorded;
+    return word >= 2 * NEAR && word < ADDRESS_LIMIT && hrr_range_map_overlap(all, word - NEAR, 2 * NEAR);
+}
+
 static void report_stray(struct hrr_replay_call *call, const struct argument *argument,
                          uint64_t word)
 {
     bool is_address = argument->is_pointer ? word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT
-                                           : hrr_word_is_like_address(word);
+                                           : is_near_allocation(call, word);
     if (!is_address || call->recorded_status != 0)
         return;
     char what[600];

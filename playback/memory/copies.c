@@ -3,7 +3,9 @@
 #include "api/copy.h"
 #include "api/slot.h"
 #include "api/type.h"
+#include "common/array.h"
 #include "playback/hip.h"
+#include "playback/memory/placement.h"
 #include "playback/memory/boxes.h"
 #include "playback/memory/pointers.h"
 #include "playback/memory/uncertain.h"
@@ -115,8 +117,26 @@ static void prepare_side(struct preparation *preparation, const struct hrr_copy_
         preparation->state->must_fail = true;
 }
 
+static void open_to_peers(const struct hrr_replay_call *call, const struct hrr_copy *copy)
+{
+    struct hrr_replay_memory *memory = call->replay->memory;
+    const struct hrr_allocation *sides[] = {
+        hrr_allocations_find_live(&memory->allocations, copy->from.box.start),
+        hrr_allocations_find_live(&memory->allocations, copy->to.box.start),
+    };
+    bool crosses = false;
+    for (size_t i = 0; i < HRR_COUNT(sides); i++)
+        crosses |= sides[i] && !sides[i]->origin.host && sides[i]->device != call->recorded->device;
+    for (size_t i = 0; crosses && i < HRR_COUNT(sides); i++)
+        if (sides[i] && sides[i]->placed)
+            hrr_placement_open(memory->placement, sides[i]->origin.live);
+}
+
 static void prepare_copy(const struct hrr_copy *copy, void *context)
 {
+    const struct preparation *preparation = context;
+    if (preparation->call->replay->device_count > 1)
+        open_to_peers(preparation->call, copy);
     prepare_side(context, &copy->from, false);
     prepare_side(context, &copy->to, true);
 }
@@ -143,7 +163,7 @@ static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *str
 
 bool hrr_copies_prepare(struct hrr_replay_call *call)
 {
-    if (!call->memory_state && call->recorded_status == HRR_HIP_SUCCESS)
+    if (!call->memory_state && call->recorded_status == HRR_HIP_SUCCESS && call->replay->device_count == 1)
         return true;
     struct preparation preparation = {
         .call = call,

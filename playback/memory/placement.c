@@ -54,6 +54,7 @@ struct mapping {
     size_t users;
     size_t announced; /* releases that are under way */
     bool pooled;      /* it outlives its users, as a pool's memory does */
+    bool open;        /* to every peer that can reach its device */
     struct ordered_release *releases;
     size_t release_count;
     size_t release_capacity;
@@ -125,14 +126,13 @@ static bool can_reach(int device, int peer)
     return HRR_HIP(hipDeviceCanAccessPeer, &can, device, peer) == 0 && can;
 }
 
-/* A pool's own list of peers is not followed, so its memory is open to all of them. */
 static bool open_to_devices(const struct hrr_placement *placement, const struct mapping *mapping)
 {
     if (!set_access(mapping, mapping->device, ACCESS_READ_WRITE))
         return false;
     for (int peer = 0; peer < placement->device_count; peer++)
         if (peer != mapping->device && (placement->readers[mapping->device] >> peer & 1 ||
-                                        (mapping->pooled && can_reach(peer, mapping->device))))
+                                        (mapping->open && can_reach(peer, mapping->device))))
             set_access(mapping, peer, ACCESS_READ_WRITE);
     return true;
 }
@@ -168,17 +168,24 @@ static void unmap(struct hrr_placement *placement, struct mapping *mapping)
     free(mapping);
 }
 
-static struct mapping *add_mapping(struct hrr_placement *placement, const struct mapping *model)
+static struct mapping *add_mapping(struct hrr_placement *placement, const struct mapping *model,
+                                   struct hrr_error *error)
 {
-    struct mapping *mapping = malloc(sizeof *mapping);
-    if (!mapping)
+    if (!hrr_areas_reserve(&placement->areas, model->start)) {
+        hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the address is taken, or the runtime refuses it");
         return NULL;
-    *mapping = *model;
-    if (hrr_range_map_insert(&placement->mappings, model->start, model->size, mapping, NULL)) {
-        if (hrr_areas_reserve(&placement->areas, model->start) && map(placement, mapping))
-            return mapping;
-        hrr_range_map_remove(&placement->mappings, model->start);
     }
+    struct mapping *mapping = malloc(sizeof *mapping);
+    if (!mapping || !hrr_range_map_insert(&placement->mappings, model->start, model->size, mapping, NULL)) {
+        hrr_fail_memory(error);
+        free(mapping);
+        return NULL;
+    }
+    *mapping = *model;
+    if (map(placement, mapping))
+        return mapping;
+    hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the runtime could not map memory there");
+    hrr_range_map_remove(&placement->mappings, model->start);
     free(mapping);
     return NULL;
 }
@@ -223,12 +230,13 @@ static void follow_releases(struct mapping *mapping, const struct hrr_placed *me
     mapping->release_count = kept;
 }
 
-bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory)
+bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory, struct hrr_error *error)
 {
     const struct hrr_range *extent = hrr_range_map_find(&placement->plan.extents, memory->address);
-    if (!extent || memory->device < 0 || memory->device >= placement->device_count ||
-        hrr_range_map_overlap(&placement->plan.exported, memory->address, memory->size))
-        return false;
+    if (!extent || memory->device < 0 || memory->device >= placement->device_count)
+        return hrr_fail(error, HRR_ERROR_INVALID, "its address or device is unknown");
+    if (hrr_range_map_overlap(&placement->plan.exported, memory->address, memory->size))
+        return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "it is shared with another process");
     bool whole = extent->number & HRR_EXTENT_WHOLE;
     struct mapping model = {
         .start = whole ? extent->start : memory->address,
@@ -236,14 +244,17 @@ bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed
                       : (memory->size + HRR_PLAN_PAGE - 1) / HRR_PLAN_PAGE * HRR_PLAN_PAGE,
         .device = memory->device,
         .pooled = memory->ordered,
+        .open = memory->ordered, /* a pool's own list of peers is not followed */
     };
     pthread_mutex_lock(&placement->lock);
     struct mapping *mapping = await_releases(placement, model.start, model.size);
-    if (!mapping)
-        mapping = add_mapping(placement, &model);
-    else if (mapping->start != model.start || mapping->size < model.size ||
-             mapping->device != model.device)
+    if (!mapping) {
+        mapping = add_mapping(placement, &model, error);
+    } else if (mapping->start != model.start || mapping->size < model.size ||
+               mapping->device != model.device) {
+        hrr_fail(error, HRR_ERROR_UNSUPPORTED, "other memory is still mapped there");
         mapping = NULL;
+    }
     if (mapping) {
         mapping->users++;
         follow_releases(mapping, memory);
@@ -302,8 +313,19 @@ void hrr_placement_share(struct hrr_placement *placement, int device, int peer, 
     const struct hrr_range_map *mappings = &placement->mappings;
     for (const struct hrr_range *range = NULL; (range = hrr_range_map_next(mappings, range));) {
         const struct mapping *mapping = range->pointer;
-        if (mapping->device == peer && !mapping->pooled)
+        if (mapping->device == peer && !mapping->open)
             set_access(mapping, device, shared ? ACCESS_READ_WRITE : ACCESS_NONE);
+    }
+    pthread_mutex_unlock(&placement->lock);
+}
+
+void hrr_placement_open(struct hrr_placement *placement, uint64_t address)
+{
+    pthread_mutex_lock(&placement->lock);
+    struct mapping *mapping = overlap(placement, address, 1);
+    if (mapping && !mapping->open) {
+        mapping->open = true;
+        open_to_devices(placement, mapping);
     }
     pthread_mutex_unlock(&placement->lock);
 }

@@ -22,8 +22,8 @@ struct hrr_placed {
     void *stream;
 };
 
-/* False if the memory cannot be had there, which is no error. */
-bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory);
+/* False, with the reason, if the memory cannot be had there. Replay can go on without. */
+bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory, struct hrr_error *error);
 
 /* Says that hrr_placement_release() will follow, so that a new allocation there waits for it. */
 void hrr_placement_announce_release(struct hrr_placement *placement, uint64_t address);
@@ -33,6 +33,9 @@ void hrr_placement_release(struct hrr_placement *placement, const struct hrr_pla
 
 /* Lets `device` reach what is placed on `peer`, now and later, or stops it. */
 void hrr_placement_share(struct hrr_placement *placement, int device, int peer, bool shared);
+
+/* Lets every peer reach some memory, as the runtime does for a copy between devices. */
+void hrr_placement_open(struct hrr_placement *placement, uint64_t address);
 
 /* Ends all that is placed on an idle device. */
 void hrr_placement_reset(struct hrr_placement *placement, int device);

@@ -18,9 +18,9 @@ static uint64_t load(const uint8_t *bytes)
     return word;
 }
 
-bool hrr_word_is_like_address(uint64_t word)
+static bool is_like_address(uint64_t word)
 {
-    return word >= UINT64_C(0x700000000000) && word < UINT64_C(0x7ffc00000000);
+    return word >> 40 != 0 && word >> 47 == 0;
 }
 
 void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size)
@@ -56,7 +56,7 @@ static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live
 {
     struct hrr_allocations *table = &call->replay->memory->allocations;
     unsigned char resident;
-    if (!hrr_word_is_like_address(recorded) || !hrr_word_is_like_address(live) ||
+    if (!is_like_address(recorded) || !is_like_address(live) ||
         recorded % PAGE != live % PAGE || hrr_allocations_resolve(table, recorded) ||
         hrr_allocations_find_live(table, live) ||
         mincore(hrr_pointer_to(live / PAGE * PAGE), PAGE, &resident) != 0)
@@ -103,7 +103,7 @@ void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t
     for (size_t offset = 0; offset + WORD <= size; offset += sizeof(uint32_t)) {
         uint64_t word = load(bytes + offset);
         const struct hrr_range *range =
-            word >> 32 && word >> 47 == 0 ? hrr_range_map_floor(&table->by_live, word) : NULL;
+            word >> 47 == 0 ? hrr_range_map_floor(&table->by_live, word) : NULL;
         if (range && word - range->start <= range->size) {
             word += ((const struct hrr_allocation *)range->pointer)->origin.recorded - range->start;
             memcpy(bytes + offset, &word, WORD);

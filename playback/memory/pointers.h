@@ -3,9 +3,6 @@
 
 #include "playback/memory/state.h"
 
-/* Whether a word lies where Linux maps memory, below the main thread's stack. */
-bool hrr_word_is_like_address(uint64_t word);
-
 /* Turns recorded bytes into live ones. */
 void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size);
 

@@ -1,0 +1,33 @@
+"""What the tests of the scenario programs share."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import harness
+
+DELAY = 2000
+
+
+class Test(harness.Test):
+    source: str
+
+    def program(self, sdk: harness.Sdk | None = None) -> harness.Program:
+        return harness.program(f"tests/memory/programs/{self.source}", sdk)
+
+    def swap(self, kernel: str, macro: str) -> tuple[str, str]:
+        """The options that replace a kernel by its build with `macro` defined."""
+        code = harness.code_object(f"tests/memory/programs/{self.source}", flags=[f"-D{macro}"])
+        return "--replace-kernel", f"{kernel}={code}"
+
+    def replays(self, archive: Path, sdk: harness.Sdk) -> Iterator[harness.Replay]:
+        """With delayed queues, and again without placement where the runtime has it."""
+        yield self.replay(archive, sdk=sdk, env={"HRR_SOFTGPU_DELAY": DELAY})
+        if sdk.version >= (6,):
+            yield self.replay(archive, "--no-placement", sdk=sdk)
+
+    def attachments(self, archive: Path, name: str) -> list[tuple[str, Any]]:
+        """Each attachment called `name`, with the function of its call."""
+        return [(call["api"], item["value"]) for call in self.dump(archive)
+                for item in [*call.get("before", []), *call.get("after", [])]
+                if item["name"] == name]
