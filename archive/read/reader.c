@@ -206,6 +206,7 @@ bool hrr_reader_skim(struct hrr_reader *reader, const struct hrr_call **call,
     next->api = reader->process->schema.function_names[found->api];
     next->returned = found->returned;
     next->ends_thread = found->ends_thread;
+    next->has_before = found->before.size > 0;
     next->entry_order = found->local ? 0 : found->order;
     next->return_order = found->local || !found->returned ? 0 : found->return_order;
     next->entry_ns = to_ns(reader, found->entry_ticks);

@@ -62,6 +62,7 @@ struct hrr_call {
     uint32_t api_index; /* dense within one process, for tables of the caller's own */
     bool returned;      /* false for a call in flight when the recording ended */
     bool ends_thread;   /* the thread exited after it; only its destructors can make more calls */
+    bool has_before;    /* `before` has items, which can be known without decoding */
     /* One counter orders all entries and returns. Both are 0 for a query local to its thread. */
     uint64_t entry_order;
     uint64_t return_order;

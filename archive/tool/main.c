@@ -1,0 +1,252 @@
+#include "archive/tool/command.h"
+#include "common/array.h"
+#include "common/cli.h"
+#include "common/log.h"
+#include "common/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: hrr-archive COMMAND [OPTION...] ARCHIVE\n"
+    "       hrr-archive diff [OPTION...] ARCHIVE ARCHIVE\n"
+    "\n"
+    "Looks into, compares, packs and repairs archives. It needs no HIP, and runs nothing in them.\n"
+    "\n"
+    "Commands:\n"
+    "  info      what an archive holds, how it ended, and whether it should replay\n"
+    "  dump      its calls, one a line\n"
+    "  diff      the first call or payload where two runs differ; exit status as diff(1)\n"
+    "  timeline  a trace that Perfetto opens\n"
+    "  extract   its code objects and payloads, as files in a new folder\n"
+    "  pack      one compressed file, which every command reads in place\n"
+    "  repair    finishes a cut-off archive, or all that are under a folder\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output PATH     where timeline (stdout), pack (ARCHIVE.pack) and extract write\n"
+    "  --json                info, dump: print JSON\n"
+    "  --process PID         only this process\n"
+    "  --salvage             use what is intact of a damaged archive, with warnings\n"
+    "  --verify              info: also check every value and payload\n"
+    "  --function PATTERN    dump: only these functions, such as 'hipMemcpy*'; may be repeated\n"
+    "  --kernel PATTERN      dump: only calls that name these kernels; may be repeated\n"
+    "  --thread N            dump: only this thread\n"
+    "  --range FIRST:LAST    dump, timeline, extract: only these calls; either may be left out\n"
+    "  --nodes               dump: list each graph launch's nodes with their current arguments\n"
+    "  --times               dump: show when each call began and how long it took\n"
+    "  --payloads            dump --json: add each payload's bytes, in hexadecimal\n"
+    "  --data                diff: compare only what the programs downloaded\n"
+    "  --tolerance TYPE:A:R  diff --data: compare f16, bf16, f32 or f64 within A + R * |first|\n"
+    "\n"
+    "Example:\n"
+    "  hrr-archive dump --kernel saxpy run.hrr\n";
+
+enum option_name {
+    OUTPUT = 'o',
+    JSON = 1,
+    PROCESS,
+    SALVAGE,
+    VERIFY,
+    FUNCTION,
+    KERNEL,
+    THREAD,
+    RANGE,
+    NODES,
+    TIMES,
+    PAYLOADS,
+    DATA,
+    TOLERANCE,
+};
+
+static const struct option options[] = {
+    {"output", required_argument, NULL, OUTPUT},
+    {"json", no_argument, NULL, JSON},
+    {"process", required_argument, NULL, PROCESS},
+    {"salvage", no_argument, NULL, SALVAGE},
+    {"verify", no_argument, NULL, VERIFY},
+    {"function", required_argument, NULL, FUNCTION},
+    {"kernel", required_argument, NULL, KERNEL},
+    {"thread", required_argument, NULL, THREAD},
+    {"range", required_argument, NULL, RANGE},
+    {"nodes", no_argument, NULL, NODES},
+    {"times", no_argument, NULL, TIMES},
+    {"payloads", no_argument, NULL, PAYLOADS},
+    {"data", no_argument, NULL, DATA},
+    {"tolerance", required_argument, NULL, TOLERANCE},
+    {0},
+};
+
+struct command {
+    const char *name;
+    hrr_command *run;
+    int archives;
+    unsigned char options[12]; /* those that it takes */
+};
+
+static const struct command commands[] = {
+    {"info", hrr_run_info, 1, {JSON, PROCESS, SALVAGE, VERIFY}},
+    {"dump",
+     hrr_run_dump,
+     1,
+     {JSON, PROCESS, SALVAGE, FUNCTION, KERNEL, THREAD, RANGE, NODES, TIMES, PAYLOADS}},
+    {"timeline", hrr_run_timeline, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
+    {"extract", hrr_run_extract, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
+    {"pack", hrr_run_pack, 1, {OUTPUT}},
+    {"repair", hrr_run_repair, 1, {0}},
+};
+
+struct invocation {
+    struct hrr_cli cli;
+    struct hrr_request request;
+    bool given[UINT8_MAX + 1];
+};
+
+static bool parse_range(char *text, struct hrr_request *request, struct hrr_error *error)
+{
+    char *separator = strpbrk(text, ":-");
+    const char *last = separator ? separator + 1 : text;
+
+    if (separator)
+        *separator = '\0';
+    if (((*text || !separator) &&
+         !hrr_number_parse(text, 0, INT64_MAX, &request->first_index, error)) ||
+        (*last && !hrr_number_parse(last, 0, INT64_MAX, &request->last_index, error)))
+        return false;
+    return request->first_index <= request->last_index ||
+           hrr_fail(error, HRR_ERROR_INVALID, "it ends before it begins");
+}
+
+static bool take_value(int option, struct hrr_request *request, struct hrr_error *error)
+{
+    switch (option) {
+    case OUTPUT:
+        request->output = optarg;
+        return *optarg || hrr_fail(error, HRR_ERROR_INVALID, "the path is empty");
+    case PROCESS:
+        return hrr_number_parse(optarg, 0, UINT32_MAX, &request->pid, error);
+    case THREAD:
+        return hrr_number_parse(optarg, 0, UINT32_MAX, &request->thread, error);
+    case FUNCTION:
+        request->functions.items[request->functions.count++] = optarg;
+        return true;
+    case KERNEL:
+        request->kernels.items[request->kernels.count++] = optarg;
+        return true;
+    case RANGE:
+        return parse_range(optarg, request, error);
+    case TOLERANCE:
+        return hrr_tolerance_parse(optarg, &request->tolerance, error);
+    default:
+        return true;
+    }
+}
+
+static const char *name_of(int option)
+{
+    const struct option *known = options;
+
+    while (known->val != option)
+        known++;
+    return known->name;
+}
+
+/* Returns NULL, with the status set, once it has said what is wrong. */
+static const struct command *choose_command(struct invocation *invocation, int count, char **words)
+{
+    const struct command *command = NULL;
+    struct hrr_cli *cli = &invocation->cli;
+    const bool *given = invocation->given;
+
+    for (size_t i = 0; count > 0 && i < HRR_COUNT(commands); i++) {
+        if (strcmp(commands[i].name, words[0]) == 0)
+            command = &commands[i];
+    }
+    if (count == 0)
+        hrr_cli_usage_error(cli, "name a command, such as info, and an archive");
+    else if (!command)
+        hrr_cli_usage_error(cli, "there is no command '%s'", words[0]);
+    else if (count != 1 + command->archives)
+        hrr_cli_usage_error(cli, "%s takes %s", command->name,
+                            command->archives == 1 ? "one archive" : "two archives");
+    else if (given[PAYLOADS] && !given[JSON])
+        hrr_cli_usage_error(cli, "--payloads needs --json; extract writes payloads as files");
+    else if (given[TOLERANCE] && !given[DATA])
+        hrr_cli_usage_error(cli, "--tolerance needs --data");
+    else if (command->run == hrr_run_extract && !given[OUTPUT])
+        hrr_cli_usage_error(cli, "extract needs a folder to make: -o FOLDER");
+    else
+        return command;
+    return NULL;
+}
+
+static int run(struct invocation *invocation, int count, char **words)
+{
+    const struct command *command = choose_command(invocation, count, words);
+    struct hrr_request *request = &invocation->request;
+    const bool *given = invocation->given;
+    struct hrr_error error = {0};
+    int status;
+
+    if (!command)
+        return HRR_EXIT_USAGE;
+    for (const struct option *option = options; option->name; option++) {
+        if (given[option->val] && !memchr(command->options, option->val, sizeof command->options))
+            return hrr_cli_usage_error(&invocation->cli, "%s does not take --%s", command->name,
+                                       option->name);
+    }
+    request->path = words[1];
+    request->other_path = words[command->archives];
+    request->json = given[JSON];
+    request->salvage = given[SALVAGE];
+    request->verify = given[VERIFY];
+    request->nodes = given[NODES];
+    request->times = given[TIMES];
+    request->payloads = given[PAYLOADS];
+    request->data = given[DATA];
+    status = command->run(request, &error);
+    if (status == HRR_EXIT_TROUBLE && error.code == HRR_ERROR_NONE && ferror(stdout))
+        return 0;
+    if (status == HRR_EXIT_TROUBLE && error.code != HRR_ERROR_NONE) {
+        fflush(stdout);
+        hrr_log_error("%s", error.message);
+        if (strstr(error.message, " is damaged at ") && !request->salvage)
+            hrr_log_info("info, dump and extract can use what is intact, with --salvage");
+    }
+    return status;
+}
+
+static int parse_and_run(struct invocation *invocation, int argc, char **argv)
+{
+    struct hrr_error error;
+    int option;
+
+    while ((option = hrr_cli_next(&invocation->cli, argc, argv)) != HRR_CLI_END) {
+        if (option == HRR_CLI_EXIT)
+            return invocation->cli.status;
+        if (!take_value(option, &invocation->request, &error))
+            return hrr_cli_usage_error(&invocation->cli, "--%s: %s", name_of(option),
+                                       error.message);
+        invocation->given[option] = true;
+    }
+    return hrr_cli_finish(run(invocation, argc - optind, argv + optind));
+}
+
+int main(int argc, char **argv)
+{
+    const char **patterns = calloc(2 * (size_t)argc + 1, sizeof *patterns);
+    struct invocation invocation = {
+        .cli = {.name = "hrr-archive", .help = help, .short_options = "o:", .options = options},
+        .request = {.pid = HRR_ANY, .thread = HRR_ANY, .last_index = HRR_ANY},
+    };
+    int status;
+
+    if (!patterns) {
+        hrr_log_error("out of memory");
+        return HRR_EXIT_TROUBLE;
+    }
+    invocation.request.functions.items = patterns;
+    invocation.request.kernels.items = patterns + argc;
+    status = parse_and_run(&invocation, argc, argv);
+    free(patterns);
+    return status;
+}

@@ -1,0 +1,45 @@
+#include "archive/tool/survey.h"
+#include "common/log.h"
+#include "common/number.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* So that damage is found by the sender, who may still have a good copy. */
+static bool verify(const struct hrr_process *process, size_t index, void *request,
+                   struct hrr_error *error)
+{
+    struct hrr_survey survey;
+    bool ok = hrr_survey_take(&survey, request, process, error);
+
+    (void)index;
+    hrr_survey_free(&survey);
+    return ok;
+}
+
+int hrr_run_pack(const struct hrr_request *request, struct hrr_error *error)
+{
+    struct hrr_archive *archive = hrr_open_requested(request, request->path, error);
+    struct hrr_request verifying = *request;
+    struct hrr_buffer name = {0};
+    size_t length = strlen(request->path);
+    const char *output;
+    struct stat packed;
+    bool ok;
+
+    if (!archive)
+        return HRR_EXIT_TROUBLE;
+    while (length > 1 && request->path[length - 1] == '/')
+        length--;
+    hrr_buffer_printf(&name, "%.*s.pack", (int)length, request->path);
+    output = request->output ? request->output : hrr_buffer_text(&name);
+    verifying.verify = true;
+    ok = (!name.failed || hrr_fail_memory(error)) &&
+         hrr_visit_processes(&verifying, archive, verify, &verifying, error) &&
+         hrr_archive_pack(archive, output, error);
+    if (ok && stat(output, &packed) == 0)
+        hrr_log_info("wrote %s (%s)", output, hrr_size_format((uint64_t)packed.st_size).text);
+    hrr_buffer_free(&name);
+    hrr_archive_close(archive);
+    return hrr_exit_status(ok);
+}

@@ -1,0 +1,52 @@
+/* What one pass over a process's calls finds, for `info`. */
+#pragma once
+
+#include "archive/tool/command.h"
+#include "common/map.h"
+#include "graph/meaning.h"
+
+/* An outlook hides all that are above it here. */
+enum hrr_outlook {
+    HRR_OUTLOOK_REPLAYS,
+    HRR_OUTLOOK_PARTLY, /* it replays as far as it was recorded */
+    HRR_OUTLOOK_INCONCLUSIVE,
+    HRR_OUTLOOK_REFUSED,
+};
+
+struct hrr_forecast {
+    enum hrr_outlook outlook;
+    char text[400]; /* not escaped */
+};
+
+struct hrr_tally {
+    const char *name;
+    uint64_t count;
+};
+
+/* Largest first. */
+struct hrr_tallies {
+    struct hrr_tally *items;
+    size_t count;
+};
+
+struct hrr_survey {
+    const struct hrr_process *process;
+    uint64_t calls;
+    uint64_t launches;
+    uint64_t graph_launches;
+    uint64_t uncertain_writes;
+    uint64_t uncertain_bytes;
+    uint64_t end_ns;
+    uint32_t threads;
+    bool damaged; /* --salvage left calls out */
+    struct hrr_tallies apis;
+    struct hrr_tallies kernels; /* by mangled name; a captured launch counts once */
+    struct hrr_call **in_flight;
+    size_t in_flight_count, in_flight_capacity;
+    struct hrr_forecast forecast;
+};
+
+/* Free the survey even after a failure. */
+bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *request,
+                     const struct hrr_process *process, struct hrr_error *error);
+void hrr_survey_free(struct hrr_survey *survey);

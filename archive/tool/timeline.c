@@ -1,0 +1,168 @@
+/* Chrome's trace event format: a slice for each call, on a track for each thread. */
+#include "archive/tool/command.h"
+#include "archive/tool/show.h"
+#include "common/demangle/demangle.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct timeline {
+    const struct hrr_request *request;
+    struct hrr_buffer out;
+    struct hrr_buffer text;
+    uint64_t origin_ns; /* when the first process began */
+    size_t events;
+    /* Of the process in hand. Tracks are numbered by us, since process ids can repeat. */
+    const struct hrr_process *process;
+    size_t track;
+    uint64_t start_ns;
+    uint32_t named_threads;
+    struct hrr_allocations allocations;
+};
+
+static void begin_event(struct timeline *timeline, const char *phase, uint32_t thread)
+{
+    hrr_buffer_printf(&timeline->out, "%s{\"ph\": \"%s\", \"pid\": %zu, \"tid\": %" PRIu32 ", ",
+                      timeline->events++ > 0 ? ",\n" : "", phase, timeline->track, thread + 1);
+}
+
+/* Writes and empties the text that was gathered. */
+static void add_gathered(struct timeline *timeline)
+{
+    hrr_json_text(&timeline->out, hrr_buffer_text(&timeline->text));
+    timeline->out.failed |= timeline->text.failed;
+    hrr_buffer_clear(&timeline->text);
+}
+
+static void name_track(struct timeline *timeline, const char *what, uint32_t thread)
+{
+    begin_event(timeline, "M", thread);
+    hrr_buffer_printf(&timeline->out, "\"name\": \"%s_name\", \"args\": {\"name\": ", what);
+    add_gathered(timeline);
+    hrr_buffer_append_text(&timeline->out, "}}");
+}
+
+static void add_microseconds(struct hrr_buffer *out, const char *key, uint64_t ns)
+{
+    hrr_buffer_printf(out, "\"%s\": %" PRIu64 ".%03" PRIu64 ", ", key, ns / 1000, ns % 1000);
+}
+
+static void add_call(struct timeline *timeline, const struct hrr_meaning *meaning,
+                     const struct hrr_call *call)
+{
+    struct hrr_show show = {&timeline->text, timeline->process, &timeline->allocations, false, {0}};
+    uint64_t kernel = meaning->effect == HRR_EFFECT_LAUNCH ? hrr_call_kernel(call) : 0;
+
+    for (; timeline->named_threads <= call->thread; timeline->named_threads++) {
+        hrr_buffer_printf(&timeline->text, "thread %" PRIu32, timeline->named_threads);
+        name_track(timeline, "thread", timeline->named_threads);
+    }
+    /* A slice that only begins is drawn as unfinished. */
+    begin_event(timeline, call->returned ? "X" : "B", call->thread);
+    add_microseconds(&timeline->out, "ts", timeline->start_ns + call->entry_ns);
+    if (call->returned)
+        add_microseconds(&timeline->out, "dur", call->duration_ns);
+    hrr_buffer_append_text(&timeline->out, "\"cat\": \"hip\", \"name\": ");
+    hrr_buffer_append_text(&timeline->text, call->api);
+    if (kernel != 0)
+        hrr_buffer_printf(&timeline->text, " %s",
+                          hrr_demangle(hrr_symbol_of(timeline->process, "kernel", kernel)).text);
+    add_gathered(timeline);
+    hrr_buffer_printf(&timeline->out,
+                      ", \"args\": {\"index\": %" PRIu64 ", \"call\": ", call->index);
+    hrr_show_call(&show, call);
+    add_gathered(timeline);
+    hrr_buffer_append_text(&timeline->out, "}}");
+}
+
+static bool take_call(struct timeline *timeline, const struct hrr_meaning *meaning,
+                      const struct hrr_call *call, struct hrr_error *error)
+{
+    if (!hrr_allocations_add(&timeline->allocations, meaning, call, error))
+        return false;
+    if (call->index >= timeline->request->first_index)
+        add_call(timeline, meaning, call);
+    hrr_allocations_release(&timeline->allocations, meaning, call);
+    return hrr_emit(&timeline->out, error);
+}
+
+static void begin_process(struct timeline *timeline, const struct hrr_process *process,
+                          size_t index)
+{
+    const struct hrr_process_info *info = hrr_process_info(process);
+    const struct hrr_value *note = hrr_value_find(&info->notes, "process");
+
+    if (timeline->origin_ns == 0)
+        timeline->origin_ns = info->start_ns;
+    timeline->process = process;
+    timeline->track = index + 1;
+    timeline->start_ns =
+        info->start_ns > timeline->origin_ns ? info->start_ns - timeline->origin_ns : 0;
+    timeline->named_threads = 0;
+    timeline->allocations = (struct hrr_allocations){.process = process};
+    hrr_buffer_printf(&timeline->text, "%s, pid %" PRIu32,
+                      hrr_value_text(hrr_value_find(note, "program"), "unknown"), info->pid);
+    if (hrr_value_find(note, "rank"))
+        hrr_buffer_printf(&timeline->text, ", rank %" PRIu64,
+                          hrr_value_number(hrr_value_find(note, "rank"), 0));
+    name_track(timeline, "process", 0);
+}
+
+static bool add_process(const struct hrr_process *process, size_t index, void *context,
+                        struct hrr_error *error)
+{
+    struct timeline *timeline = context;
+    const struct hrr_request *request = timeline->request;
+    struct hrr_meaning *meanings = hrr_meanings_load(process, error);
+    struct hrr_reader *reader = meanings ? hrr_reader_open(process, error) : NULL;
+    const struct hrr_call *call;
+    bool ok = reader != NULL;
+
+    begin_process(timeline, process, index);
+    while (ok && (ok = hrr_skim_requested(request, reader, &call, error)) && call &&
+           call->index <= request->last_index)
+        ok = hrr_reader_decode(reader, error)
+                 ? take_call(timeline, &meanings[call->api_index], call, error)
+                 : hrr_overlook(request, error);
+    hrr_allocations_free(&timeline->allocations);
+    hrr_reader_close(reader);
+    free(meanings);
+    return ok;
+}
+
+/* A trace is as private as its archive, and never takes the place of a pack. */
+static bool redirect_stdout(const char *path, struct hrr_error *error)
+{
+    struct hrr_archive *existing = hrr_archive_open(path, 0, NULL);
+    bool is_archive = existing != NULL;
+    int descriptor;
+
+    hrr_archive_close(existing);
+    if (is_archive)
+        return hrr_fail(error, HRR_ERROR_INVALID, "%s is an archive; choose another name", path);
+    descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+    if (descriptor < 0 || dup2(descriptor, STDOUT_FILENO) < 0)
+        return hrr_fail_errno(error, "cannot write %s", path);
+    if (descriptor != STDOUT_FILENO)
+        close(descriptor);
+    return true;
+}
+
+int hrr_run_timeline(const struct hrr_request *request, struct hrr_error *error)
+{
+    struct hrr_archive *archive = hrr_open_requested(request, request->path, error);
+    struct timeline timeline = {.request = request};
+    bool ok = archive && (!request->output || redirect_stdout(request->output, error));
+
+    hrr_buffer_append_text(&timeline.out, "{\"displayTimeUnit\": \"ns\", \"traceEvents\": [\n");
+    ok = ok && hrr_visit_processes(request, archive, add_process, &timeline, error);
+    hrr_buffer_append_text(&timeline.out, "\n]}\n");
+    ok = ok && hrr_emit(&timeline.out, error);
+    hrr_buffer_free(&timeline.out);
+    hrr_buffer_free(&timeline.text);
+    hrr_archive_close(archive);
+    return hrr_exit_status(ok);
+}

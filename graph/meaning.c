@@ -1,0 +1,74 @@
+#include "graph/meaning.h"
+
+#include "api/lookup.h"
+#include "api/type.h"
+
+#include <stdlib.h>
+
+struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error)
+{
+    const struct hrr_process_info *info = hrr_process_info(process);
+    const struct hrr_value *runtime = hrr_value_find(&info->notes, "runtime");
+    const struct hrr_release *release =
+        hrr_release_find(hrr_value_text(hrr_value_find(runtime, "release"), ""));
+    struct hrr_meaning *meanings = calloc((size_t)info->api_count + 1, sizeof *meanings);
+
+    if (!meanings) {
+        hrr_fail_memory(error);
+        return NULL;
+    }
+    if (!release)
+        release = &hrr_releases[HRR_RELEASE_COUNT - 1];
+    for (uint32_t i = 0; i < info->api_count; i++) {
+        int number = hrr_function_find(info->api_names[i]);
+
+        if (number >= 0)
+            meanings[i] = (struct hrr_meaning){
+                .function = &hrr_functions[number],
+                .signature = &release->signatures[number],
+                .effect = hrr_functions[number].effect,
+                .traits = hrr_functions[number].traits,
+            };
+    }
+    return meanings;
+}
+
+static const struct hrr_value *find_role(const struct hrr_meaning *meaning,
+                                         const struct hrr_value *parameters, unsigned role)
+{
+    const struct hrr_field *field =
+        meaning->signature ? hrr_field_by_role(meaning->signature->arguments, role) : NULL;
+
+    return field ? hrr_value_find(parameters, field->name) : NULL;
+}
+
+const struct hrr_value *hrr_meaning_input(const struct hrr_meaning *meaning,
+                                          const struct hrr_call *call, unsigned role)
+{
+    return find_role(meaning, &call->inputs, role);
+}
+
+const struct hrr_value *hrr_meaning_output(const struct hrr_meaning *meaning,
+                                           const struct hrr_call *call, unsigned role)
+{
+    return find_role(meaning, &call->outputs, role);
+}
+
+bool hrr_call_succeeded(const struct hrr_call *call)
+{
+    return call->returned && (call->result.kind != HRR_VALUE_ENUM || call->result.integer == 0);
+}
+
+static uint64_t find_kernel(const struct hrr_value *value)
+{
+    uint64_t kernel = value->kind == HRR_VALUE_KERNEL ? value->number : 0;
+
+    for (size_t i = 0; kernel == 0 && i < hrr_value_count(value); i++)
+        kernel = find_kernel(&value->list.items[i]);
+    return kernel;
+}
+
+uint64_t hrr_call_kernel(const struct hrr_call *call)
+{
+    return find_kernel(&call->inputs);
+}

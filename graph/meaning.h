@@ -1,0 +1,31 @@
+/* What this build's manifest says about recorded calls. It needs no HIP runtime. */
+#pragma once
+
+#include "common/api.h"
+#include "common/error.h"
+#include "generated/hrr_api.h"
+
+#include <hrr/archive.h>
+
+struct hrr_meaning {
+    /* Both NULL for a function that this build does not know. */
+    const struct hrr_function *function;
+    const struct hrr_signature *signature; /* in the layouts of the recorded release */
+    unsigned effect;
+    uint32_t traits;
+};
+
+/* An array by `api_index`, for free(). */
+struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error);
+
+/* The parameter that has a role, as on entry or as on return. NULL if there is none. */
+const struct hrr_value *hrr_meaning_input(const struct hrr_meaning *meaning,
+                                          const struct hrr_call *call, unsigned role);
+const struct hrr_value *hrr_meaning_output(const struct hrr_meaning *meaning,
+                                           const struct hrr_call *call, unsigned role);
+
+/* Whether it returned hipSuccess, or returned and has no status. */
+bool hrr_call_succeeded(const struct hrr_call *call);
+
+/* The id of the first kernel among the inputs, at any depth, or 0. */
+uint64_t hrr_call_kernel(const struct hrr_call *call);
