@@ -7,12 +7,6 @@
 
 #define LARGEST_BRIDGE (UINT64_C(2) << 20)
 
-enum area_state {
-    AREA_HELD,
-    AREA_RESERVED,
-    AREA_LOST,
-};
-
 static bool hold(struct hrr_range_map *areas, uint64_t start, uint64_t size,
                  struct hrr_error *error)
 {
@@ -43,27 +37,52 @@ bool hrr_areas_hold(struct hrr_range_map *areas, const struct hrr_plan *plan,
     return true;
 }
 
-bool hrr_areas_reserve(struct hrr_range_map *areas, uint64_t address)
+/* Only pages that are known to be held are ever unmapped: any others may be in use. */
+static bool let_go(struct hrr_range_map *areas, uint64_t start, uint64_t size)
 {
-    struct hrr_range *area = hrr_range_map_find(areas, address);
-    if (!area || area->number != AREA_HELD)
-        return area && area->number == AREA_RESERVED;
-    void *wanted = hrr_pointer_to(area->start);
+    uint64_t end = start + size;
+    for (uint64_t next = start; next < end;) {
+        const struct hrr_range *area = hrr_range_map_find(areas, next);
+        if (!area)
+            return false;
+        next = area->start + area->size;
+    }
+    struct hrr_range *area;
+    while ((area = hrr_range_map_overlap(areas, start, size))) {
+        uint64_t area_end = area->start + area->size;
+        if (area->start < start)
+            area->size = start - area->start;
+        else
+            hrr_range_map_remove(areas, area->start);
+        if (area_end > end && !hrr_range_map_insert(areas, end, area_end - end, NULL, NULL))
+            return false;
+    }
+    return munmap(hrr_pointer_to(start), size) == 0;
+}
+
+bool hrr_areas_reserve(struct hrr_range_map *areas, uint64_t start, uint64_t size)
+{
+    void *wanted = hrr_pointer_to(start);
     void *given = NULL;
-    munmap(wanted, area->size);
+    if (!let_go(areas, start, size))
+        return false;
     /* The runtime reports success even where it chose another address. */
-    if (HRR_HIP(hipMemAddressReserve, .ptr = &given, .size = area->size, .addr = wanted) != 0)
+    if (HRR_HIP(hipMemAddressReserve, .ptr = &given, .size = size, .addr = wanted) != 0)
         given = NULL;
     if (given && given != wanted)
-        HRR_HIP(hipMemAddressFree, .devPtr = given, .size = area->size);
-    area->number = given == wanted ? AREA_RESERVED : AREA_LOST;
+        HRR_HIP(hipMemAddressFree, .devPtr = given, .size = size);
     return given == wanted;
+}
+
+void hrr_areas_return(struct hrr_range_map *areas, uint64_t start, uint64_t size)
+{
+    HRR_HIP(hipMemAddressFree, .devPtr = hrr_pointer_to(start), .size = size);
+    hold(areas, start, size, NULL);
 }
 
 void hrr_areas_free(struct hrr_range_map *areas)
 {
     for (const struct hrr_range *area = NULL; (area = hrr_range_map_next(areas, area));)
-        if (area->number == AREA_HELD)
-            munmap(hrr_pointer_to(area->start), area->size);
+        munmap(hrr_pointer_to(area->start), area->size);
     hrr_range_map_free(areas);
 }

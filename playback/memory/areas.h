@@ -1,7 +1,7 @@
 /*
- * Ranges of addresses kept for placed memory. Each is held from before the runtime is loaded, and
- * handed to it as one reservation when first needed. Neighbours share an area, since a process may
- * have only so many mappings.
+ * Ranges of addresses kept for placed memory, from before the runtime is loaded. Neighbours share
+ * an area, since a process may have only so many mappings. Each piece that is mapped gets its own
+ * reservation: HIP 7.2 refuses access to mappings of different sizes within one.
  */
 #pragma once
 
@@ -11,8 +11,11 @@
 bool hrr_areas_hold(struct hrr_range_map *areas, const struct hrr_plan *plan,
                     struct hrr_error *error);
 
-/* Whether the runtime has reserved the area that holds `address`, or does so now. */
-bool hrr_areas_reserve(struct hrr_range_map *areas, uint64_t address);
+/* Hands some held pages to the runtime as a reservation. False if it will not have them there. */
+bool hrr_areas_reserve(struct hrr_range_map *areas, uint64_t start, uint64_t size);
 
-/* Lets go of the areas that are only held, and forgets all. */
+/* Takes them back. */
+void hrr_areas_return(struct hrr_range_map *areas, uint64_t start, uint64_t size);
+
+/* Lets go of all that is held. */
 void hrr_areas_free(struct hrr_range_map *areas);

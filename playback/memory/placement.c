@@ -163,6 +163,7 @@ static void unmap(struct hrr_placement *placement, struct mapping *mapping)
         HRR_HIP(hipEventDestroy, mapping->releases[i].event);
     HRR_HIP(hipMemUnmap, .ptr = hrr_pointer_to(mapping->start), .size = mapping->size);
     HRR_HIP(hipMemRelease, mapping->physical);
+    hrr_areas_return(&placement->areas, mapping->start, mapping->size);
     hrr_range_map_remove(&placement->mappings, mapping->start);
     free(mapping->releases);
     free(mapping);
@@ -171,12 +172,13 @@ static void unmap(struct hrr_placement *placement, struct mapping *mapping)
 static struct mapping *add_mapping(struct hrr_placement *placement, const struct mapping *model,
                                    struct hrr_error *error)
 {
-    if (!hrr_areas_reserve(&placement->areas, model->start)) {
+    if (!hrr_areas_reserve(&placement->areas, model->start, model->size)) {
         hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the address is taken, or the runtime refuses it");
         return NULL;
     }
     struct mapping *mapping = malloc(sizeof *mapping);
-    if (!mapping || !hrr_range_map_insert(&placement->mappings, model->start, model->size, mapping, NULL)) {
+    if (!mapping ||
+        !hrr_range_map_insert(&placement->mappings, model->start, model->size, mapping, NULL)) {
         hrr_fail_memory(error);
         free(mapping);
         return NULL;
@@ -185,6 +187,7 @@ static struct mapping *add_mapping(struct hrr_placement *placement, const struct
     if (map(placement, mapping))
         return mapping;
     hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the runtime could not map memory there");
+    hrr_areas_return(&placement->areas, model->start, model->size);
     hrr_range_map_remove(&placement->mappings, model->start);
     free(mapping);
     return NULL;
@@ -230,7 +233,8 @@ static void follow_releases(struct mapping *mapping, const struct hrr_placed *me
     mapping->release_count = kept;
 }
 
-bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory, struct hrr_error *error)
+bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory,
+                        struct hrr_error *error)
 {
     const struct hrr_range *extent = hrr_range_map_find(&placement->plan.extents, memory->address);
     if (!extent || memory->device < 0 || memory->device >= placement->device_count)
