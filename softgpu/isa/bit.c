@@ -80,7 +80,12 @@ WIDE_LANEWISE(mbcnt_hi_u32_b32, u32, u32, ones_below_lane((u64)a << 32, lane) + 
 const struct hrr_isa_opcode hrr_isa_bit_opcodes[] = {
     {VOP1 + 1, "v_mov_b32", {U32, U32}, hrr_isa_run_vector, .lanes = mov_b32},
     {VOP1 + 56, "v_mov_b64", {U64, U64}, hrr_isa_run_vector, GFX942_ONLY, .lanes = mov_b64},
-    {VOP2 + 0, "v_cndmask_b32", {U32, U32, U32, MASK}, hrr_isa_run_vector, .lanes = cndmask_b32},
+    {VOP2 + 0,
+     "v_cndmask_b32",
+     {U32, U32, U32, MASK},
+     hrr_isa_run_vector,
+     ANY_TYPE,
+     .lanes = cndmask_b32},
     {VOP3P + 88,
      "v_accvgpr_read_b32",
      {U32, U32},

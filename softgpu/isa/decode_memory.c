@@ -95,9 +95,8 @@ static void decode_flat_address(struct hrr_isa_decoder *decoder)
         hrr_isa_decode_vgpr(decoder, hrr_isa_bits(decoder->second, 7, 0), false, vector_type);
     instruction->sources[HRR_ISA_BASE] =
         hrr_isa_decode_sgpr(decoder, scalar, has_scalar ? scalar_type : NONE);
-    instruction->addressing.offset = instruction->encoding == FLAT
-                                         ? (int32_t)hrr_isa_bits(decoder->first, 11, 0)
-                                         : (int32_t)hrr_isa_sign_extend(decoder->first, 13);
+    instruction->addressing.offset = (int32_t)hrr_isa_sign_extend(decoder->first, 13);
+    decoder->refused |= instruction->encoding == FLAT && instruction->addressing.offset < 0;
 }
 
 /* A load that goes to LDS has no destination register. Only loads of up to a word can. */

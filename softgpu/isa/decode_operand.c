@@ -2,6 +2,7 @@
 #include "softgpu/isa/decoder.h"
 
 enum {
+    RESERVED_SGPR = 125,
     SGPR_CODES = 128,
     INTEGER_ZERO = 128,
     INTEGER_64 = 192,
@@ -87,7 +88,8 @@ static struct hrr_isa_operand operand(enum hrr_isa_operand_kind kind, uint32_t i
 struct hrr_isa_operand hrr_isa_decode_sgpr(struct hrr_isa_decoder *decoder, uint32_t index,
                                            enum hrr_isa_type type)
 {
-    decoder->refused |= type != NONE && index + hrr_isa_type_words(type) > SGPR_CODES;
+    decoder->refused |=
+        type != NONE && (index == RESERVED_SGPR || index + hrr_isa_type_words(type) > SGPR_CODES);
     return operand(HRR_ISA_SGPR, index, type);
 }
 

@@ -5,6 +5,7 @@
 enum {
     PREFIX_VOPC = 0x3e,
     PREFIX_VOP1 = 0x3f,
+    FIRST_LONG_ONLY = VOP3 + 448,
     SDWA_WORD_0 = 4,
     SDWA_DWORD = 6,
 };
@@ -12,6 +13,15 @@ enum {
 static bool has_modifier(const struct hrr_isa_operand *operand)
 {
     return operand->field_bits || operand->absolute || operand->negate;
+}
+
+static bool suits_modifiers(const struct hrr_isa_opcode *opcode,
+                            const struct hrr_isa_operand *source)
+{
+    if (hrr_isa_type_is_float(source->type))
+        return !source->sign_extend;
+    return (!source->absolute && !source->negate) ||
+           (opcode->flags & ANY_TYPE && source->type != MASK);
 }
 
 static void select_half(struct hrr_isa_operand *operand, bool high)
@@ -63,8 +73,10 @@ static void finish(struct hrr_isa_decoder *decoder)
     instruction->is_plain = !instruction->clamp && !instruction->output_scale &&
                             !instruction->dpp.enabled && !instruction->destination.field_bits &&
                             !(opcode->flags & FLUSHES);
-    for (unsigned i = 0; i < 3; i++)
+    for (unsigned i = 0; i < 3; i++) {
         instruction->is_plain &= !has_modifier(&instruction->sources[i]);
+        decoder->refused |= !suits_modifiers(opcode, &instruction->sources[i]);
+    }
 
     /* Only handlers that compute lane by lane apply modifiers. */
     if (!instruction->is_plain && !opcode->lanes && !opcode->condition && !(opcode->flags & MIXED))
@@ -205,7 +217,13 @@ static void decode_long_sources(struct hrr_isa_decoder *decoder)
 static void decode_op_sel(struct hrr_isa_decoder *decoder)
 {
     struct hrr_isa_instruction *instruction = decoder->instruction;
+    const struct hrr_isa_opcode *opcode = instruction->opcode;
     uint32_t op_sel = hrr_isa_bits(decoder->first, 14, 11);
+    bool zeroes_half =
+        !(opcode->flags & KEEPS_HALF) && (opcode->types[0] == U16 || opcode->types[0] == F16);
+
+    /* The opcodes that are older than op_sel lack it. */
+    decoder->refused |= op_sel && (opcode->code < FIRST_LONG_ONLY || zeroes_half);
 
     for (unsigned i = 0; i < 3; i++) {
         struct hrr_isa_operand *source = &instruction->sources[i];
@@ -216,7 +234,7 @@ static void decode_op_sel(struct hrr_isa_decoder *decoder)
         }
     }
     if (hrr_isa_bit(op_sel, 3)) {
-        decoder->refused |= !(instruction->opcode->flags & KEEPS_HALF);
+        decoder->refused |= !(opcode->flags & KEEPS_HALF);
         select_half(&instruction->destination, true);
     }
 }

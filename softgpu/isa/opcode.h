@@ -74,6 +74,7 @@ enum hrr_isa_opcode_flag {
     READS_BITS = 1 << 19,   /* it sees subnormals in every mode */
     NEGATES = 1 << 20,      /* blgp negates the sources */
     WHOLE_RESULT = 1 << 21, /* SDWA applies only to the source */
+    ANY_TYPE = 1 << 22,     /* its sources may be floats, and have their modifiers */
 };
 
 typedef void hrr_isa_handler(struct hrr_isa_wave *wave,

@@ -93,6 +93,18 @@ static u32 packed_fma_f16(u32 a, u32 b, u32 c, unsigned low)
     return (u32)hrr_isa_half_bits(sum) << low;
 }
 
+static f64 dot_of_halves(u32 a, u32 b, f32 c)
+{
+    return pair_product_f16(a, b, 0) + pair_product_f16(a, b, 16) + c;
+}
+
+/* gfx90a's dot products take subnormal halves as zero. */
+static u32 flushed_halves(u32 pair)
+{
+    return pair &
+           (0x80008000 | (pair & 0x7c00 ? 0xffff : 0) | (pair & 0x7c000000 ? 0xffff0000 : 0));
+}
+
 HRR_ISA_INLINE i64 dot(u32 a, u32 b, u32 c, unsigned width, bool is_signed)
 {
     i64 sum = is_signed ? (i32)c : (i64)c;
@@ -115,8 +127,9 @@ static i64 saturated_dot(u32 a, u32 b, u32 c, unsigned width, bool is_signed)
 }
 
 LANEWISE(pk_fmac_f16, u32, u32, packed_fma_f16(a, b, c, 0) | packed_fma_f16(a, b, c, 16))
-LANE_FUNCTION(dot2_f32_f16, f32, u32, u32, f32,
-              pair_product_f16(a, b, 0) + pair_product_f16(a, b, 16) + c)
+LANE_FUNCTION(dot2_f32_f16, f32, u32, u32, f32, dot_of_halves(a, b, c))
+LANE_FUNCTION(dot2_flushed, f32, u32, u32, f32,
+              dot_of_halves(flushed_halves(a), flushed_halves(b), c))
 LANEWISE(dot2_i32_i16, u32, u32, dot(a, b, c, 16, true))
 LANEWISE(dot2_u32_u16, u32, u32, dot(a, b, c, 16, false))
 LANEWISE(dot4_i32_i8, u32, u32, dot(a, b, c, 8, true))
@@ -203,7 +216,18 @@ const struct hrr_isa_opcode hrr_isa_packed_opcodes[] = {
      fma_mixed,
      MIXED | KEEPS_HALF | HIGH_HALF},
 
-    {VOP3P + 35, "v_dot2_f32_f16", {F32, U32, U32, F32}, run_dot, FLUSHES, .lanes = dot2_f32_f16},
+    {VOP3P + 35,
+     "v_dot2_f32_f16",
+     {F32, U32, U32, F32},
+     run_dot,
+     FLUSHES | GFX90A_ONLY,
+     .lanes = dot2_flushed},
+    {VOP3P + 35,
+     "v_dot2_f32_f16",
+     {F32, U32, U32, F32},
+     run_dot,
+     FLUSHES | GFX942_ONLY,
+     .lanes = dot2_f32_f16},
     {VOP3P + 38,
      "v_dot2_i32_i16",
      {I32, U32, U32, I32},
@@ -244,7 +268,13 @@ const struct hrr_isa_opcode hrr_isa_packed_opcodes[] = {
      "v_dot2c_f32_f16",
      {F32, U32, U32, F32},
      hrr_isa_run_vector,
-     ACCUMULATES | FLUSHES,
+     ACCUMULATES | FLUSHES | GFX90A_ONLY,
+     .lanes = dot2_flushed},
+    {VOP2 + 55,
+     "v_dot2c_f32_f16",
+     {F32, U32, U32, F32},
+     hrr_isa_run_vector,
+     ACCUMULATES | FLUSHES | GFX942_ONLY,
      .lanes = dot2_f32_f16},
     {VOP2 + 56,
      "v_dot2c_i32_i16",

@@ -1,0 +1,185 @@
+"""One wave's state, and the means to run assembly on it. execute.c is the other side."""
+
+import functools
+import random
+import struct
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+
+ARCHS = ("gfx90a", "gfx942")
+TOOLS = harness.BUILD / "tests/isa"
+
+LANES = range(64)
+ALL = 2**64 - 1
+VCC, M0, EXEC = 106, 124, 126
+CODE, CODE_SIZE = 0x10000, 256
+MEMORY, SHARED, PRIVATE = 0x7000FFFFF000, 1 << 48, 2 << 48
+PRIVATE_SIZE = 64
+ACCUMULATOR = 64  # State.get numbers a0 so
+DEFAULT_MODE = 0x3F0  # IEEE, with subnormals
+
+DONE, PREEMPTED, WAITING, FAULTED = range(4)
+FAULT_MEMORY, FAULT_SCRATCH, FAULT_MISALIGNED, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED = range(6)
+
+PARTS = {"sgprs": 512, "status": 8, "vgprs": 128 * 256, "memory": 8192, "lds": 8192,
+         "scratch": 64 * PRIVATE_SIZE}
+STATE_SIZE = sum(PARTS.values())
+OUTCOME = struct.Struct("<2Q4I64s")
+NOISE = random.Random(0).randbytes(STATE_SIZE)
+
+
+class State:
+    """Whatever a test does not set holds noise, which the instruction must leave alone."""
+
+    def __init__(self, data=NOISE):
+        self.data = bytearray(data)
+        start = 0
+        for name, size in PARTS.items():
+            part = memoryview(self.data)[start:start + size]
+            setattr(self, name, part.cast("I") if name in ("sgprs", "status", "vgprs") else part)
+            start += size
+        if data is NOISE:
+            self.scc, self.mode, self.exec = 0, DEFAULT_MODE, ALL
+
+    def scalar(self, index, words=1):
+        return sum(self.sgprs[index + i] << 32 * i for i in range(words))
+
+    def set_scalar(self, index, value, words=1):
+        for i in range(words):
+            self.sgprs[index + i] = value >> 32 * i & 0xFFFFFFFF
+
+    def get(self, index, lane, words=1):
+        if words == 1:
+            return self.vgprs[index * 64 + lane]
+        return sum(self.vgprs[(index + i) * 64 + lane] << 32 * i for i in range(words))
+
+    def set(self, index, lane, value, words=1):
+        for i in range(words):
+            self.vgprs[(index + i) * 64 + lane] = value >> 32 * i & 0xFFFFFFFF
+
+    def active(self):
+        mask = self.exec
+        return [lane for lane in LANES if mask >> lane & 1]
+
+    scc = property(lambda self: self.status[0], lambda self, v: self.status.__setitem__(0, int(v)))
+    mode = property(lambda self: self.status[1], lambda self, v: self.status.__setitem__(1, v))
+    exec = property(lambda self: self.scalar(EXEC, 2), lambda self, v: self.set_scalar(EXEC, v, 2))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    pc: int
+    fault_address: int
+    status: int
+    fault_kind: int
+    fault_lane: int
+    interrupts: int
+    instruction: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """Assembly, and what it must do.
+
+    `model(state, turn, rng)` is a generator. It sets up `state`, yields while the code runs, and
+    is sent the state that the code left. It then changes `state` as the code should have.
+    """
+
+    text: str
+    model: Callable
+    turns: int = 2
+    expect: dict | None = None  # fields of the Outcome, if it should not simply end
+    archs: tuple = ARCHS
+
+    @property
+    def mnemonic(self):
+        name = self.text.split()[0].rstrip(";")
+        for suffix in ("_e32", "_e64", "_sdwa", "_dpp"):
+            name = name.removesuffix(suffix)
+        return name
+
+
+def read(memory, offset, size):
+    return int.from_bytes(memory[offset:offset + size], "little")
+
+
+def write(memory, offset, size, value):
+    memory[offset:offset + size] = (value % 256**size).to_bytes(size, "little")
+
+
+def registers(prefix, first, words):
+    return f"{prefix}{first}" if words == 1 else f"{prefix}[{first}:{first + words - 1}]"
+
+
+@functools.cache
+def opcodes(arch, kind="implemented"):
+    lines = harness.run([TOOLS / "isa-describe", arch, "opcodes"]).stdout.splitlines()
+    return {line.split()[0] for line in lines if line.endswith(kind)}
+
+
+def assemble_object(source, arch, folder):
+    Path(folder, "code.s").write_text(source)
+    harness.run(["llvm-mc-19", "-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj",
+                 "code.s", "-o", "code.o"], cwd=folder)
+    return Path(folder, "code.o")
+
+
+def assemble(texts, arch):
+    """Each text, with semicolons between its instructions, becomes CODE_SIZE bytes that end."""
+    source = "".join(f"{text.replace(';', chr(10))}\ns_endpgm\n.p2align 8\n" for text in texts)
+    with tempfile.TemporaryDirectory() as folder:
+        harness.run(["llvm-objcopy-19", "-O", "binary", "-j", ".text",
+                     assemble_object(source, arch, folder), "code.bin"], cwd=folder)
+        code = Path(folder, "code.bin").read_bytes()
+    assert len(code) == CODE_SIZE * len(texts)
+    return [code[start:start + CODE_SIZE] for start in range(0, len(code), CODE_SIZE)]
+
+
+class Machine(subprocess.Popen):
+    def __init__(self, arch):
+        super().__init__([TOOLS / "isa-execute", arch], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def run(self, code, state):
+        self.stdin.write(code + state.data)
+        self.stdin.flush()
+        *numbers, name = OUTCOME.unpack(self.stdout.read(OUTCOME.size))
+        return Outcome(*numbers, name.rstrip(b"\0").decode()), State(self.stdout.read(STATE_SIZE))
+
+
+def first_difference(before, actual, expected):
+    for part in PARTS:
+        for i, (got, wanted) in enumerate(zip(getattr(actual, part), getattr(expected, part))):
+            if got == wanted:
+                continue
+            if part != "vgprs":
+                inputs = [hex(word) for word in before.sgprs[2:10]]
+                return f"{part}[{i}] is {got:#x}, not {wanted:#x}; s2 to s9 were {inputs}"
+            inputs = [hex(before.get(index, i % 64)) for index in range(2, 10)]
+            return f"v{i // 64}, lane {i % 64}, is {got:#x}, not {wanted:#x}; v2 to v9 were {inputs}"
+    return None
+
+
+def check(machine, case, code, turns):
+    """Returns what is wrong, or None."""
+    rng = random.Random(case.text)
+    for turn in turns:
+        state = State()
+        model = case.model(state, turn, rng)
+        next(model)
+        before = bytes(state.data)
+        outcome, actual = machine.run(code, state)
+        if any(getattr(outcome, key) != value
+               for key, value in ({"status": DONE} | (case.expect or {})).items()):
+            return f"{case.text}: {outcome}"
+        try:
+            model.send(actual)
+        except StopIteration:
+            pass
+        if actual.data != state.data:
+            return f"{case.text}, turn {turn}: {first_difference(State(before), actual, state)}"
+    return None

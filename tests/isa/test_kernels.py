@@ -1,0 +1,15 @@
+"""Compiled kernels, whose results the host computes from the same source."""
+
+import harness
+
+
+class Kernels(harness.Test):
+    def check(self, *arguments, **options):
+        program = harness.program("tests/isa/kernels.hip", *arguments, **options)
+        self.assertEqual(self.execute(program).stdout, "ok\n")
+
+    def test_gfx90a(self):
+        self.check()
+
+    def test_gfx942(self):
+        self.check(harness.sdk("7.2.4"), arch="gfx942")
