@@ -59,6 +59,13 @@ static void from_files(char **paths)
         launch(function);
 }
 
+static void load(char **path)
+{
+    hipModule_t module;
+    HIP(hipModuleLoadData(&module, read_file(*path).data()));
+    find_add(module);
+}
+
 static void launch_forms(char **path)
 {
     hipModule_t module;
@@ -157,6 +164,34 @@ static void registered(char **paths)
     std::printf("%d\n", download(packed.values, 64)[0]);
 }
 
+// Touches most of capture, but creates no queue, which takes the runtime most of a second.
+static void briefly(char **path)
+{
+    static char stub;
+    static int variable;
+    std::vector<char> image = read_file(*path);
+    void **registered = register_bundle(image);
+    Packed packed = {pinned_array<int>(64), 2, 30};
+    void *arguments[] = {&packed.values, &packed.small, &packed.large};
+    hipKernelNodeParams settings = {};
+    hipModule_t module;
+    hipGraph_t graph;
+    hipGraphNode_t node;
+
+    __hipRegisterFunction(registered, &stub, "add", "add", -1U, nullptr, nullptr, nullptr, nullptr,
+                          nullptr);
+    __hipRegisterVar(registered, &variable, "variable", "variable", 0, sizeof variable, 0, 0);
+    HIP(hipModuleLoadData(&module, image.data()));
+    find_add(module);
+    settings.func = &stub;
+    settings.kernelParams = arguments;
+    HIP(hipGraphCreate(&graph, 0));
+    HIP(hipGraphAddKernelNode(&node, graph, nullptr, 0, &settings));
+    HIP(hipGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device_array<int>(64), packed.values, 256,
+                                hipMemcpyHostToDevice));
+    HIP(hipModuleUnload(module));
+}
+
 #if HIP_VERSION >= 70200000
 static void library(char **path)
 {
@@ -181,6 +216,6 @@ static void library(char **)
 
 int main(int, char **argv)
 {
-    return run_mode(argv, {MODE(from_memory), MODE(from_files), MODE(launch_forms), MODE(at_edge),
-                           MODE(sandboxed), MODE(registered), MODE(library)});
+    return run_mode(argv, {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms), MODE(at_edge),
+                           MODE(sandboxed), MODE(registered), MODE(briefly), MODE(library)});
 }

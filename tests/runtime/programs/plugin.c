@@ -26,3 +26,9 @@ const char *by_origin(void)
 {
     return dlopen("libneighbour.so", RTLD_NOW) ? linked() : "not found";
 }
+
+/* Never called: a test gives this import a name that hrr does not know. */
+hipError_t stop_profiler(void)
+{
+    return hipProfilerStop();
+}

@@ -1,0 +1,78 @@
+"""What a call's record holds."""
+
+import json
+
+from recorded import CaptureTest, is_unreadable, program
+
+
+class Arguments(CaptureTest):
+    def test_arguments_and_outputs_are_followed(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                self.check_deep(sdk, self.read(self.record(program("arguments", sdk), "deep")))
+
+    def check_deep(self, sdk, process):
+        self.assertEqual(process.note("runtime")["release"], sdk.name)
+        name = self.recording.stdout.splitlines()[0]
+        self.assertEqual(process.one("hipDeviceGetName")["outputs"]["name"], name)
+        self.assertEqual(process.note("device")["name"], name)
+
+        memory = process.one("hipMalloc")["outputs"]["ptr"]
+        first = process.one("hipGraphAddEmptyNode")["outputs"]["pGraphNode"]
+        fill = process.one("hipGraphAddMemsetNode")
+        self.assertEqual(fill["args"]["pDependencies"], [first])
+        self.assertEqual(fill["args"]["pMemsetParams"], {
+            "dst": memory, "elementSize": 4, "height": 1, "pitch": 0, "value": 77, "width": 64})
+
+        counting, listing = process.named("hipGraphGetNodes")
+        self.assertIsNone(counting["args"]["nodes"])
+        self.assertEqual((listing["args"]["numNodes"], listing["outputs"]["numNodes"]), (8, 2))
+        self.assertCountEqual(listing["outputs"]["nodes"], [first, fill["outputs"]["pGraphNode"]])
+
+        self.assertEqual(list(process.one("hipPointerGetAttribute")["outputs"]["data"].values()), [0])
+        copy = process.one("hipDrvMemcpy3D")["args"]["pCopy"]
+        self.assertEqual(
+            [copy[key] for key in ("srcMemoryType", "dstMemoryType", "dstDevice", "Height", "Depth")],
+            ["hipMemoryTypeHost", "hipMemoryTypeDevice", memory, 4, 2])
+
+        for earlier, later in zip(process.calls, process.calls[1:]):
+            self.assertLessEqual(earlier["entry_ns"] + earlier["duration_ns"], later["entry_ns"])
+
+    def test_bad_pointers_are_recorded_as_unreadable(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                process = self.read(self.record(program("arguments", sdk), "bad_pointers"))
+                self.assertEqual(
+                    [[name for name, value in call["args"].items() if is_unreadable(value)]
+                     for call in process.calls],
+                    [["kname"], ["image"], ["fname"], ["cuMask"], ["pDependencies", "pMemsetParams"],
+                     ["args"]])
+                self.assertNotIn("hipSuccess", [call["result"] for call in process.calls])
+                self.assertEqual(process.notes("unreplayable"), [])
+
+    def test_last_error_is_as_without_capture(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                arguments = program("arguments", sdk)
+                self.record(arguments, "last_error")
+                self.assertEqual(self.recording.stdout, self.execute(arguments, "last_error").stdout)
+                self.assertRegex(self.recording.stdout, "^101 101 0\n")
+
+    def test_runtime_starts_no_earlier_than_without_capture(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(program("arguments", sdk), "late_environment",
+                                      gpu=("--gpus", 2))
+                self.assertEqual(len(self.read(archive).notes("device")), 1)
+
+    def test_only_unreplayable_calls_that_succeed_are_listed(self):
+        archive = self.record(program("arguments"), "callbacks")
+        reason = "it runs a function of the recorded program"
+        self.assertEqual(json.loads((archive / "manifest.json").read_text())["unreplayable_apis"],
+                         {"hipStreamAddCallback": [reason]})
+        self.assertRegex(self.recording.stderr, rf"\A[^\n]*hipStreamAddCallback.*{reason}\n\Z")
+        self.assertEqual(len(self.read(archive).named("hipStreamAddCallback")), 3)
+
+    def test_log_level_silences_warnings(self):
+        self.record(program("arguments"), "callbacks", env={"HRR_LOG": "error"})
+        self.assertEqual((self.recording.stdout, self.recording.stderr), ("ok\n", ""))

@@ -1,0 +1,197 @@
+"""Kernel arguments for each form of launch, and the code that is stored."""
+
+import json
+import struct
+
+import harness
+from recorded import PROGRAMS, CaptureTest, blob, is_unreadable, program
+
+KERNELS = PROGRAMS / "kernels.hip"
+PREFIX = "hipv4-amdgcn-amd-amdhsa--"
+KEEP = ("--keep-debug-info",)
+SMALL_AND_LARGE = [b"\2", struct.pack("q", 30)]
+
+
+class CodeTest(CaptureTest):
+    def bundle(self, files, *options):
+        """A bundle of the bare code objects in `files`, by target."""
+        path = self.new_path(".co")
+        targets = ["host-x86_64-unknown-linux-gnu", *(PREFIX + target for target in files)]
+        harness.run(["clang-offload-bundler-19", "--type=o", "--bundle-align=4096", *options,
+                     f"--targets={','.join(targets)}", "--input=/dev/null", f"--output={path}",
+                     *(f"--input={file}" for file in files.values())])
+        return path
+
+
+class Launches(CodeTest):
+    def test_registered_kernel(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                process = self.read(self.record(program("launches", sdk), "forms"))
+                memory = process.address_bytes(process.one("hipMalloc")["outputs"]["ptr"])
+                found = [process.one("hipLaunchKernel")["args"]["args"],
+                         process.one("hipExtLaunchKernel")["args"]["args"],
+                         [call["args"]["arg"] for call in process.named("hipSetupArgument")],
+                         process.one("hipGraphAddKernelNode")["args"]["pNodeParams"]["kernelParams"],
+                         process.one("hipLaunchCooperativeKernel")["args"]["kernelParams"]]
+                self.assertEqual([list(map(blob, arguments)) for arguments in found],
+                                 [[memory, struct.pack("i", amount)] for amount in range(1, 6)])
+                self.assertEqual(process.note("kernel")["arguments"],
+                                 [{"offset": 0, "size": 8, "kind": "global_buffer"},
+                                  {"offset": 8, "size": 4, "kind": "by_value"}])
+                managed = process.note("variable")
+                self.assertEqual((managed["name"], process.payload(managed["initial"])),
+                                 ("shared_total", struct.pack("i", 9)))
+
+    def test_module_kernel(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                process = self.read(self.record(program("modules", sdk), "launch_forms",
+                                                harness.code_object(KERNELS, sdk)))
+                memory = process.address_bytes(process.one("hipMalloc")["outputs"]["ptr"])
+                for api in ("hipModuleLaunchKernel", "hipHccModuleLaunchKernel"):
+                    packed = blob(process.one(api)["args"]["extra"])
+                    self.assertEqual(struct.unpack("8sbq", packed), (memory, 2, 30))
+                extended = process.one("hipExtModuleLaunchKernel")["args"]
+                self.assertEqual(list(map(blob, extended["kernelParams"])),
+                                 [memory, *SMALL_AND_LARGE])
+                self.assertEqual((extended["globalWorkSizeX"], extended["localWorkSizeX"]), (256, 64))
+                self.assertEqual([extended["startEvent"], extended["stopEvent"]],
+                                 [call["outputs"]["event"] for call in process.named("hipEventCreate")])
+
+    def test_function_handle_of_a_registered_kernel(self):
+        for sdk in self.each_sdk(since=(6, 2)):
+            with self.subTest(sdk=sdk.name):
+                process = self.read(self.record(program("launches", sdk), "by_handle"))
+                ((kernel, arguments),) = process.launches()
+                self.assertEqual((kernel["name"], arguments[1]), ("add", struct.pack("i", 7)))
+
+    def test_kernel_of_a_library(self):
+        for sdk in self.each_sdk(since=(7, 2)):
+            process = self.read(self.record(program("modules", sdk), "library",
+                                            harness.code_object(KERNELS, sdk)))
+            ((kernel, arguments),) = process.launches()
+            self.assertEqual((kernel["name"], arguments[1:]), ("add", SMALL_AND_LARGE))
+
+
+class Storage(CodeTest):
+    def test_modules_with_one_kernel_name_stay_apart(self):
+        files = [harness.code_object(KERNELS, bare=True, flags=flags)
+                 for flags in ((), ("-DAMOUNT=100", "-g"))]
+        for mode in ("from_memory", "from_files"):
+            with self.subTest(mode=mode):
+                process = self.read(self.record(program("modules"), mode, *files, options=KEEP))
+                self.assertEqual(self.recording.stdout, "33\n132\nok\n")
+                self.assertEqual([process.code(kernel["module"]) for kernel, _ in process.launches()],
+                                 [[file.read_bytes()] for file in files])
+
+    def test_debug_sections_are_stripped(self):
+        file = harness.code_object(KERNELS, bare=True, flags=("-DAMOUNT=100", "-g"))
+        archive = self.record(program("modules"), "from_files", file)
+        (code,) = self.read(archive).code(1)
+        for text in (b"tests/runtime/programs", b"clang version"):
+            self.assertIn(text, file.read_bytes())
+            self.assertNotIn(text, code)
+        self.assert_verdict(self.replay(archive), "reproduced")
+
+    def test_only_used_bundles_are_stored(self):
+        foreign = harness.code_object(KERNELS, flags=("-DAMOUNT=100",))
+        process = self.read(self.record(program("modules"), "registered",
+                                        harness.code_object(KERNELS), foreign))
+        self.assertEqual((self.recording.stdout, self.recording.stderr), ("33\nok\n", ""))
+        self.assertEqual([len(process.notes(name))
+                          for name in ("module", "code_object", "kernel", "variable")], [1, 1, 1, 0])
+
+    def test_code_is_noted_for_used_devices_and_stored_once(self):
+        archive = self.record(program("launches"), "second_device", gpu=("--gpus", 3))
+        process = self.read(archive)
+        notes = process.notes("code_object")
+        self.assertEqual([note["device"] for note in notes], [2, 1])
+        self.assertEqual(notes[0]["payload"], notes[1]["payload"])
+        self.assertEqual(process.one("hipMemcpyFromSymbol")["device"], 1)
+
+    def check_choice(self, sdk, device, bundle, target):
+        """What is stored is what the runtime handed to the loader, and nothing else."""
+        loaded = self.new_path("")
+        loaded.mkdir()
+        archive = self.record(program("modules", sdk), "load", bundle, options=KEEP,
+                              gpu=("--arch", device, "--dump-code", loaded))
+        process = self.read(archive)
+        self.assertEqual(process.note("code_object")["target"], PREFIX + target)
+        (code,) = process.code(1)
+        self.assertEqual([file.read_bytes() for file in loaded.iterdir()
+                          if b"unused.kd" in file.read_bytes()], [code])
+        self.assertEqual(sum(path.read_bytes().count(b"\x7fELF") for path in archive.glob("*/*")), 1)
+
+    def test_choice_by_features(self):
+        targets = ["gfx908", *(f"gfx90a:sramecc{ecc}:xnack{xnack}" for ecc in "+-" for xnack in "+-")]
+        bundle = harness.code_object(KERNELS, arch=",".join(targets))
+        for sdk in self.each_sdk():
+            for target in targets[1:]:
+                with self.subTest(sdk=sdk.name, target=target):
+                    self.check_choice(sdk, target, bundle, target)
+
+    def test_choice_of_a_generic_target(self):
+        for sdk in self.each_sdk(since=(6, 4)):
+            files = {target: self.generic_code(sdk, target)
+                     for target in ("gfx9-4-generic", "gfx942", "gfx90a")}
+            with self.subTest(sdk=sdk.name):
+                self.check_choice(sdk, "gfx942", self.bundle(files), "gfx942")
+                del files["gfx942"]
+                self.check_choice(sdk, "gfx942", self.bundle(files), "gfx9-4-generic")
+
+    def generic_code(self, sdk, target):
+        """clang 19 cannot build for gfx9-4-generic, which is gfx942's code under another number."""
+        is_generic = target.endswith("generic")
+        file = harness.code_object(KERNELS, sdk, arch="gfx942" if is_generic else target, bare=True,
+                                   flags=("-mcode-object-version=6", "-nogpulib"))
+        if not is_generic:
+            return file
+        code = bytearray(file.read_bytes())
+        code[48], code[51] = 0x5f, 1
+        path = self.new_path(".co")
+        path.write_bytes(code)
+        return path
+
+    def test_compressed_bundle(self):
+        for sdk in self.each_sdk(since=(7,)):
+            files = {target: harness.code_object(KERNELS, sdk, arch=target, bare=True)
+                     for target in ("gfx942", "gfx90a")}
+            self.check_choice(sdk, "gfx90a", self.bundle(files, "--compress"), "gfx90a")
+
+    def test_ambiguous_choice_stores_each(self):
+        file = harness.code_object(KERNELS, bare=True)
+        bundle = self.bundle({"gfx90a:xnack-": file, "gfx90a:xnack+": file, "gfx908": file})
+        bundle.write_bytes(bundle.read_bytes().replace(b"--gfx908", b"--gfx90a"))
+        process = self.read(self.record(program("modules"), "load", bundle))
+        self.assertCountEqual([note["target"] for note in process.notes("code_object")],
+                              [PREFIX + "gfx90a", PREFIX + "gfx90a:xnack-"])
+
+
+class BadImages(CodeTest):
+    def test_each_gets_its_own_warning(self):
+        file = harness.code_object(KERNELS, bare=True)
+        elf, bundle = bytearray(file.read_bytes()), bytearray(self.bundle({"gfx90a": file}).read_bytes())
+        (sections,) = struct.unpack_from("Q", elf, 40)
+        struct.pack_into("Q", elf, sections + 64 + 32, 1 << 40)
+        struct.pack_into("Q", bundle, bundle.index(PREFIX.encode()) - 16, 1 << 40)
+        paths = [self.new_path(".co") for _ in range(3)]
+        for path, image in zip(paths, (elf, bundle, b".version 7.0\n" * 8)):
+            path.write_bytes(image)
+
+        process = self.read(self.record(program("modules"), "at_edge", *paths))
+        self.assertEqual([note["kind"] for note in process.notes("caveat")],
+                         ["image_malformed", "image_malformed", "image_unknown"])
+        self.assertEqual(self.recording.stderr.count("is not stored"), 3)
+        self.assertEqual(process.notes("code_object"), [])
+
+    def test_sandbox_that_forbids_the_probe(self):
+        archive = self.record(program("modules"), "sandboxed", harness.code_object(KERNELS, bare=True))
+        process = self.read(archive)
+        self.assertEqual(self.recording.stdout, "33\nok\n")
+        self.assertIn("process_vm_readv", process.note("caveat")["text"])
+        self.assertTrue(is_unreadable(process.one("hipModuleLoadData")["args"]["image"]))
+        self.assertEqual(process.one("hipModuleGetFunction")["args"]["kname"], "add")
+        self.assertIn("hipModuleLoadData",
+                      json.loads((archive / "manifest.json").read_text())["unreplayable_apis"])
+        self.assert_verdict(self.replay(archive), "refused")

@@ -1,0 +1,154 @@
+"""hrr-record as a command: usage, exit statuses, signals, and the folder that it makes."""
+
+import os
+import shutil
+import signal
+import stat
+import subprocess
+
+import harness
+from recorded import CAPTURE, RECORD, CaptureTest, program
+
+
+class Usage(CaptureTest):
+    def test_mistakes_are_named_and_create_nothing(self):
+        for arguments, status, message in [
+            ([], 2, "-o ARCHIVE"),
+            (["-o", "a"], 2, "name the program"),
+            (["-o", "a", "--frobnicate", "true"], 2, "--frobnicate"),
+            (["-o", "a", "--max-size", "lots", "true"], 2, "--max-size"),
+            (["-o", "a", "--max-size", "0", "true"], 2, "--max-size"),
+            (["-o", "a", "--ranks", "3-1", "true"], 2, "not a list of ranks"),
+            (["-o", "a", "--fill", "256", "true"], 2, "not a byte"),
+            (["-o", "a", "--force", "--append", "true"], 2, "choose one"),
+            (["-o", "no/such/folder", "true"], 2, "No such file"),
+            (["-o", "a", "no-such-program"], 127, "no-such-program"),
+            (["-o", "a", "./no-such-program"], 127, "No such file"),
+            (["-o", "a", "/etc/passwd"], 126, "Permission denied"),
+            (["-o", "a", "/etc"], 126, "Is a directory"),
+        ]:
+            with self.subTest(arguments=arguments):
+                result = harness.run([RECORD, *arguments], status=status, cwd=self.folder)
+                self.assertIn(message, result.stderr)
+                self.assertEqual((result.stdout, os.listdir(self.folder)), ("", []))
+
+    def test_program_without_hip_is_untouched(self):
+        script = 'cd /; echo "$1"; exit 5'
+        result = harness.run([RECORD, "-o", "a", "sh", "-c", script, "sh", "--force"], status=5,
+                             cwd=self.folder)
+        self.assertEqual(result.stdout, "--force\n")
+        self.assertRegex(result.stderr, r"\A[^\n]*nothing was recorded: no process called HIP.*\n\Z")
+
+    def test_static_program_is_named_as_the_cause(self):
+        source = self.folder / "static.c"
+        source.write_text("int main(void) { return 0; }")
+        harness.run(["cc", "-static", source, "-o", self.folder / "static"])
+        result = harness.run([RECORD, "-o", "a", "./static"], cwd=self.folder)
+        self.assertIn("statically linked", result.stderr)
+
+
+class Folder(CaptureTest):
+    def mark(self, label, *options, status=0):
+        return harness.run([*harness.softgpu(), RECORD, "-o", "run.hrr", *options,
+                            *program("lives").command("marks", label)],
+                           status=status, cwd=self.folder)
+
+    def test_earlier_run_is_replaced_only_when_asked(self):
+        archive = self.folder / "run.hrr"
+        self.mark(1)
+        self.assertIn("--force", self.mark(2, status=2).stderr)
+        self.mark(3, "--append")
+        self.assertEqual(self.marks(archive), [[1], [3]])
+        self.mark(4, "--force")
+        self.assertEqual(self.marks(archive), [[4]])
+
+    def test_other_files_and_links_are_left_alone(self):
+        other = self.folder / "other"
+        other.mkdir()
+        (self.folder / "run.hrr").symlink_to(other)
+        self.mark(1, "--force", status=2)
+        self.assertEqual(os.listdir(other), [])
+        (other / "thesis").write_text("mine")
+        (self.folder / "run.hrr").unlink()
+        other.rename(self.folder / "run.hrr")
+        self.mark(1, "--force", status=2)
+        self.assertEqual(os.listdir(self.folder / "run.hrr"), ["thesis"])
+
+    def test_archive_is_private(self):
+        self.addCleanup(os.umask, os.umask(0))
+        secret = "secret-of-the-environment"
+        archive = self.record(harness.case("saxpy"), env={"USER": secret, "TOKEN": secret})
+        for path in [archive, *archive.rglob("*")]:
+            self.assertEqual(stat.S_IMODE(path.stat().st_mode), 0o700 if path.is_dir() else 0o600)
+            if path.is_file():
+                for text in (secret, str(harness.case("saxpy").path.parent), "clang version"):
+                    self.assertNotIn(text.encode(), path.read_bytes(), path)
+
+
+class Signals(CaptureTest):
+    def start_waiting(self, archive):
+        words = [*harness.softgpu(), RECORD, "-o", archive, *program("lives").command("waits")]
+        recorder = self.enterContext(subprocess.Popen(words, stdout=subprocess.PIPE))
+        self.addCleanup(recorder.kill)
+        recorder.stdout.readline()
+        return recorder
+
+    def test_signals_are_passed_on(self):
+        for number in (signal.SIGTERM, signal.SIGUSR1):
+            with self.subTest(signal=number.name):
+                archive = self.new_path()
+                recorder = self.start_waiting(archive)
+                recorder.send_signal(number)
+                self.assertEqual(recorder.wait(60), -number)
+                self.assertEqual(self.read(archive).ending, ("signal", number))
+
+    def test_program_does_not_outlive_a_killed_recorder(self):
+        archive = self.new_path()
+        recorder = self.start_waiting(archive)
+        recorder.kill()
+        # The pipe ends only once the program has gone too.
+        self.assertEqual(recorder.communicate(timeout=60)[0], b"")
+        self.assertEqual(self.marks(archive), [[1]])
+
+    def test_handlers_and_mask_are_as_without_capture(self):
+        lives = program("lives")
+        self.record(lives, "shows_handlers")
+        self.assertEqual(self.recording.stdout, self.execute(lives, "shows_handlers").stdout)
+
+
+class Preloading(CaptureTest):
+    def preloaded(self, script):
+        return harness.run([*harness.softgpu(), "bash", "-c", script, program("lives").path],
+                           env={"LD_PRELOAD": CAPTURE, "HIP_HRR_CAPTURE_OUTPUT": "run.hrr"},
+                           cwd=self.folder)
+
+    def test_children_join_one_archive_and_never_see_amds_variable(self):
+        result = self.preloaded('cd /; "$0" marks 1; "$0" marks 2; env')
+        self.assertNotIn("HIP_HRR_CAPTURE_OUTPUT", result.stdout)
+        self.assertEqual(self.marks(self.folder / "run.hrr"), [[1], [2]])
+
+    def test_second_run_is_refused_but_runs(self):
+        self.preloaded('"$0" marks 1')
+        result = self.preloaded('"$0" marks 2')
+        self.assertEqual(result.stdout, "ok\n")
+        self.assertIn("already holds a recording", result.stderr)
+        self.assertEqual(self.marks(self.folder / "run.hrr"), [[1]])
+
+    def test_program_without_hip_leaves_nothing(self):
+        self.assertEqual(self.preloaded("ls").stderr, "")
+        self.assertEqual(os.listdir(self.folder), [])
+
+    def test_privileged_process_records_nothing(self):
+        groups = [65534] if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+        if not groups or os.statvfs(self.folder).f_flag & os.ST_NOSUID:
+            self.skipTest("cannot make a setgid program here")
+        # The loader ignores LD_PRELOAD in such a process, so this one links the library.
+        linked = harness.program("tests/runtime/programs/routes.c",
+                                 link_flags=["-Wl,--no-as-needed", CAPTURE])
+        copy = shutil.copy(linked.path, self.folder / "routes")
+        os.chown(copy, -1, min(groups))
+        for mode, records in ((0o2755, False), (0o755, True)):
+            os.chmod(copy, mode)
+            harness.run([copy, "each", linked.sdk.library], cwd=self.folder,
+                        env={"HIP_HRR_CAPTURE_OUTPUT": "run.hrr"})
+            self.assertEqual((self.folder / "run.hrr").exists(), records)

@@ -1,0 +1,85 @@
+"""Threads, processes and ranks."""
+
+import os
+
+import harness
+from recorded import RECORD, CaptureTest, program
+
+
+class Processes(CaptureTest):
+    def test_fork_after_calls_gives_two_parts(self):
+        parent, child = self.read_all(self.record(program("lives"), "forks"))
+        self.assertEqual(parent.marks(), [1, 2])
+        self.assertEqual(child.note("process")["parent_pid"], parent.note("process")["pid"])
+        for process, error in ((parent, "hipErrorNotReady"), (child, "hipErrorOutOfMemory")):
+            self.assertEqual([call["args"]["hip_error"] for call in process.named("hipGetErrorName")],
+                             [error] * 1000)
+
+    def test_killed_worker_keeps_its_part(self):
+        processes = self.read_all(self.record(program("lives"), "forks_workers"))
+        self.assertEqual([(process.marks(), process.complete) for process in processes],
+                         [([], True), ([1], True), ([2], False)])
+
+    def test_exec_reuses_the_pid_in_a_new_part(self):
+        lives = program("lives")
+        before, after = self.read_all(self.record(lives, "execs", *lives.command("marks", 2)))
+        self.assertEqual((before.marks(), after.marks()), ([1], [2]))
+        self.assertEqual(before.note("process")["pid"], after.note("process")["pid"])
+        self.assertEqual(after.ending, ("exit", 0))
+
+    def test_destructors_keep_their_thread_and_device(self):
+        process = self.read(self.record(program("lives"), "late_calls", gpu=("--gpus", 2)))
+        self.assertEqual([(call["args"]["size"], call["thread"], call["device"])
+                          for call in process.named("hipMalloc")],
+                         [(1, 0, 0), (2, 1, 1), (3, 1, 1), (4, 0, 0)])
+
+
+class Ranks(CaptureTest):
+    def ranks(self, archive):
+        notes = [process.note("process") for process in self.read_all(archive)]
+        return sorted((note["rank"], note["world_size"]) for note in notes)
+
+    def mpirun(self, *words, status=0):
+        options = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+        return harness.run(["mpirun", *options, "--oversubscribe", "--mca", "plm", "isolated",
+                            "-n", 4, *harness.softgpu(), *words], status=status, cwd=self.folder)
+
+    def test_ranks_of_mpirun_join_one_archive(self):
+        words = [RECORD, "-o", "job.hrr", *program("lives").command("marks", 1)]
+        self.assertEqual(self.mpirun(*words).stdout, "ok\n" * 4)
+        self.assertIn("already holds a recording", self.mpirun(*words, status=2).stderr)
+        self.assertEqual(self.ranks(self.folder / "job.hrr"), [(rank, 4) for rank in range(4)])
+
+    def test_only_chosen_ranks_are_recorded(self):
+        result = self.mpirun(RECORD, "-o", "job.hrr", "--ranks", "0,2-3",
+                             *program("lives").command("marks", 1))
+        self.assertEqual(result.stdout, "ok\n" * 4)
+        self.assertNotIn("hrr", result.stderr)
+        self.assertEqual(self.ranks(self.folder / "job.hrr"), [(0, 4), (2, 4), (3, 4)])
+
+    def test_other_launchers(self):
+        slurm = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_NTASKS": 2, "SLURM_PROCID": 0}
+        torchrun = slurm | {"MASTER_ADDR": "node-a", "MASTER_PORT": 1, "WORLD_SIZE": 2}
+        for job, rank, other_job in [
+            (slurm, "SLURM_PROCID", {"SLURM_STEP_ID": 1}),
+            (torchrun, "RANK", {"MASTER_PORT": 2}),
+            ({"PMI_JOBID": 7, "PMI_SIZE": 2}, "PMI_RANK", {"PMI_JOBID": 8}),
+        ]:
+            with self.subTest(rank=rank):
+                archive = self.new_path()
+                words = [*harness.softgpu(), RECORD, "-o", archive,
+                         *program("lives").command("marks", 1)]
+                harness.run(words, env=job | {rank: 1})
+                harness.run(words, env=job | {rank: 0})
+                harness.run(words, env=job | {rank: 0} | other_job, status=2)
+                self.assertEqual(self.ranks(archive), [(0, 2), (1, 2)])
+
+    def test_ranks_are_chosen_below_a_launcher_too(self):
+        script = 'for rank in 0 1 2; do RANK=$rank "$0" marks 1; done'
+        words = [*harness.softgpu(), RECORD, "-o", "job.hrr", "--ranks"]
+        command = ["sh", "-c", script, program("lives").path]
+        job = {"MASTER_ADDR": "node-a", "WORLD_SIZE": 3}
+        result = harness.run([*words, "5", *command], env=job, cwd=self.folder)
+        self.assertIn("--ranks", result.stderr)
+        harness.run([*words, "1", *command], env=job, cwd=self.folder)
+        self.assertEqual(self.ranks(self.folder / "job.hrr"), [(1, 3)])

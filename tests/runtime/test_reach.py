@@ -1,0 +1,111 @@
+"""Every route to HIP is caught, or else reported."""
+
+import shutil
+import struct
+import sys
+
+import harness
+from recorded import PROGRAMS, RECORD, CaptureTest, program
+
+
+def plugin(sdk=None):
+    return harness.shared_library(PROGRAMS / "plugin.c", sdk, link_flags=["-Wl,-rpath,$ORIGIN"])
+
+
+class Caught(CaptureTest):
+    def check(self, sdk, arguments, count):
+        routes = program("routes", sdk)
+        process = self.read(self.record(routes, *arguments))
+        self.assertEqual(self.recording.stdout, "hipErrorOutOfMemory\n" * count)
+        self.assertEqual(self.recording.stderr, "")
+        self.assertEqual([call["api"] for call in process.calls], ["hipGetErrorName"] * count)
+
+    def test_each_route(self):
+        for sdk in self.each_sdk():
+            for arguments, count in [
+                (["probe", sdk.library], 3),
+                (["versioned", sdk.library], 1),
+                (["each", sdk.library, sdk.library], 2),
+                (["plugin", plugin(sdk)], 1),
+                (["plugin", plugin(sdk), "by_next"], 1),
+                (["plugin", plugin(sdk), "by_own_scope"], 1),
+                (["deep_other", "libm.so.6", plugin(sdk)], 1),
+            ]:
+                with self.subTest(sdk=sdk.name, arguments=arguments):
+                    self.check(sdk, arguments, count)
+
+    def test_dlopen_keeps_its_callers_run_path(self):
+        copy = shutil.copy(plugin(), self.folder)
+        shutil.copy(plugin(), self.folder / "libneighbour.so")
+        self.check(None, ["plugin", copy, "by_origin"], 1)
+
+    def test_get_proc_address(self):
+        for sdk in self.each_sdk(since=(6, 2)):
+            with self.subTest(sdk=sdk.name):
+                lookup, call = self.read(self.record(program("arguments", sdk), "entry_point")).calls
+                self.assertEqual(lookup["args"]["symbol"], "hipGetDeviceProperties")
+                self.assertEqual(call["api"], "hipGetDevicePropertiesR0600")
+                self.assertRegex(call["outputs"]["prop"]["gcnArchName"], "^gfx90a")
+
+    def test_python_with_ctypes_and_hiprtc(self):
+        archive = self.new_path()
+        result = harness.run([*harness.softgpu(), RECORD, "-o", archive, sys.executable,
+                              harness.ROOT / "examples/jit.py"])
+        self.assertEqual((result.stdout, result.stderr), ("ok\n", ""))
+        process = self.read(archive)
+        self.assertEqual(process.launches()[0][1][1:], [struct.pack("f", 3), struct.pack("i", 1000)])
+        replay = self.replay(archive)
+        self.assert_verdict(replay, "reproduced")
+        self.assertEqual((replay["launches"], replay["checks"]["bytes"]), (1, 4000))
+
+
+class Reported(CaptureTest):
+    def check(self, arguments, kind, text, blind=True, env=None):
+        archive = self.record(program("routes"), *arguments, env=env)
+        (caveat,) = self.read(archive).notes("caveat")
+        self.assertEqual((caveat["kind"], caveat["blind"]), (kind, blind))
+        self.assertIn(text, caveat["text"])
+        self.assertEqual(self.recording.stderr.count(caveat["text"]), 1)
+        return archive
+
+    def altered_runtime(self, old=b"", new=b""):
+        path = self.folder / "runtime.so"
+        original = harness.installed_sdk().library.read_bytes()
+        self.assertIn(old, original)
+        path.write_bytes(original.replace(old, new))
+        return path
+
+    def test_deep_binding(self):
+        archive = self.check(["deep", plugin()], "deep_bind", "libplugin.so")
+        self.assert_verdict(self.replay(archive), "inconclusive")
+
+    def test_other_namespace(self):
+        self.check(["namespace", plugin()], "namespace", "dlmopen")
+
+    def test_second_copy(self):
+        self.check(["each", harness.installed_sdk().library, self.altered_runtime()],
+                   "second_runtime", "second copy")
+
+    def test_function_newer_than_the_manifest(self):
+        # The new name has the old one's hash, so the loader still finds it.
+        old, new = b"hipProfilerStop\0", b"hipProfilerStpO\0"
+        runtime = self.altered_runtime(old, new)
+        self.check(["count", runtime, "hipProfilerStpO"], "unknown_function", "hipProfilerStpO")
+
+        importer = self.folder / "importer.so"
+        importer.write_bytes(plugin().read_bytes().replace(old, new))
+        self.check(["count", runtime], "unknown_function", "hipProfilerStpO",
+                   env={"LD_PRELOAD": f"{runtime}:{importer}"})
+
+        unused = self.record(program("routes"), "count", runtime)
+        self.assertEqual(self.read(unused).notes("caveat"), [])
+
+    def test_runtime_newer_than_the_layouts(self):
+        archive = self.record(program("routes"), "count", harness.installed_sdk().library)
+        version = struct.pack("i", self.read(archive).note("runtime")["version"])
+        self.check(["count", self.altered_runtime(version, struct.pack("i", 990100000))],
+                   "newer_runtime", "HIP 99.1", blind=False)
+
+    def test_transport_below_hip(self):
+        self.check(["plugin", shutil.copy(plugin(), self.folder / "libuct_rocm.so.0")],
+                   "transport", "UCX", blind=False)
