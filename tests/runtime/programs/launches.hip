@@ -83,6 +83,17 @@ static void threads(char **)
         worker.join();
 }
 
+// A bug on purpose: one thread writes the text that capture reads for another.
+static void racing_argument(char **)
+{
+    static char name[16];
+    void *(*volatile fill)(void *, int, size_t) = std::memset;
+    std::thread writer([&] { fill(name, 'k', 8); });
+
+    (void)hipModuleGetFunction(nullptr, nullptr, name);
+    writer.join();
+}
+
 #if HIP_VERSION >= 60200000
 static void by_handle(char **)
 {
@@ -103,5 +114,5 @@ static void by_handle(char **)
 
 int main(int, char **argv)
 {
-    return run_mode(argv, {MODE(forms), MODE(second_device), MODE(threads), MODE(by_handle)});
+    return run_mode(argv, {MODE(forms), MODE(second_device), MODE(threads), MODE(racing_argument), MODE(by_handle)});
 }

@@ -1,0 +1,23 @@
+# The capture library once more, under ThreadSanitizer, which cannot be mixed with the others.
+if(HRR_SANITIZE)
+  return()
+endif()
+
+add_library(hrr-capture-tsan SHARED)
+foreach(part hrr-capture hrr_job hrr_archive_writer hrr_archive_format hrr_common)
+  get_target_property(folder ${part} SOURCE_DIR)
+  get_target_property(sources ${part} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
+    get_source_file_property(options ${source} DIRECTORY ${folder} COMPILE_OPTIONS)
+    if(options)
+      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${options}")
+    endif()
+    target_sources(hrr-capture-tsan PRIVATE ${source})
+  endforeach()
+endforeach()
+
+target_compile_options(hrr-capture-tsan PRIVATE -fsanitize=thread -O1)
+target_link_options(hrr-capture-tsan PRIVATE -fsanitize=thread LINKER:-Bsymbolic)
+target_link_libraries(hrr-capture-tsan PRIVATE $<TARGET_PROPERTY:hrr-capture,LINK_LIBRARIES>)
+set_target_properties(hrr-capture-tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
