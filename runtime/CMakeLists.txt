@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c interpose/*.c interpose/*.S mem
 list(FILTER sources EXCLUDE REGEX "/job\\.c$")
 add_library(hrr-capture SHARED ${sources} ${PROJECT_SOURCE_DIR}/generated/hrr_capture.c)
 target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_api hrr_generated
-                      hrr_code_object $<TARGET_NAME_IF_EXISTS:hrr_graph> ${CMAKE_DL_LIBS})
+                      hrr_code_object ${CMAKE_DL_LIBS})
 # The addresses of the shims must be our own, even where an earlier library has the same names.
 target_link_options(hrr-capture PRIVATE LINKER:-Bsymbolic LINKER:-z,now)
 hrr_preloaded(hrr-capture exports.map)

@@ -19,5 +19,6 @@ endforeach()
 
 target_compile_options(hrr-capture-tsan PRIVATE -fsanitize=thread -O1)
 target_link_options(hrr-capture-tsan PRIVATE -fsanitize=thread LINKER:-Bsymbolic)
-target_link_libraries(hrr-capture-tsan PRIVATE $<TARGET_PROPERTY:hrr-capture,LINK_LIBRARIES>)
+get_target_property(libraries hrr-capture LINK_LIBRARIES)
+target_link_libraries(hrr-capture-tsan PRIVATE ${libraries})
 set_target_properties(hrr-capture-tsan PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
