@@ -77,19 +77,23 @@ static inline void hrr_put_raw(struct hrr_encoder *encoder, const void *data, si
     encoder->size += size;
 }
 
+/* Needs room for 1 + HRR_VARINT_MAX bytes. */
+static inline uint8_t *hrr_tag_store(uint8_t *to, enum hrr_tag tag, uint64_t number)
+{
+    if (number < HRR_TAG_LONG_NUMBER) {
+        *to = (uint8_t)((uint64_t)tag << HRR_TAG_SHIFT | number);
+        return to + 1;
+    }
+    *to = (uint8_t)(tag << HRR_TAG_SHIFT | HRR_TAG_LONG_NUMBER);
+    return hrr_varint_store(to + 1, number);
+}
+
 static inline void hrr_put_tag(struct hrr_encoder *encoder, enum hrr_tag tag, uint64_t number)
 {
     if (!hrr_encoder_reserve(encoder, 1 + HRR_VARINT_MAX))
         return;
     uint8_t *start = encoder->data;
-    uint8_t *to = start + encoder->size;
-    if (number < HRR_TAG_LONG_NUMBER) {
-        *to++ = (uint8_t)((uint64_t)tag << HRR_TAG_SHIFT | number);
-    } else {
-        *to++ = (uint8_t)(tag << HRR_TAG_SHIFT | HRR_TAG_LONG_NUMBER);
-        to = hrr_varint_store(to, number);
-    }
-    encoder->size = (size_t)(to - start);
+    encoder->size = (size_t)(hrr_tag_store(start + encoder->size, tag, number) - start);
 }
 
 static inline void hrr_put_tagged_text(struct hrr_encoder *encoder, enum hrr_tag tag,

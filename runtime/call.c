@@ -12,10 +12,10 @@
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/survey.h"
 #include "runtime/memory/memory.h"
+#include "runtime/plan.h"
 #include "runtime/session.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"
-#include "runtime/walk.h"
 
 #include <errno.h>
 
@@ -36,7 +36,7 @@ static void invoke(unsigned api, const void *arguments, union hrr_result *result
 static bool is_recorded(const struct hrr_capture_call *call)
 {
     /* The stream goes away if the runtime forks within the call. */
-    return call->encoder && call->thread->stream;
+    return call->plan && call->thread->stream;
 }
 
 static bool is_local(const struct hrr_capture_call *call)
@@ -51,13 +51,18 @@ void hrr_capture_enter(struct hrr_capture_call *call)
 
     if (!hrr_session_admit(call) || (!thread->stream && !hrr_thread_open_stream(thread)))
         return;
+    call->plan = hrr_plan_of(call);
+    if (!call->plan) {
+        hrr_capture_out_of_memory();
+        return;
+    }
     hrr_survey_if_due();
     if (!thread->device_is_used && !(traits & (HRR_TRAIT_LOCAL | HRR_TRAIT_CHANGES_DEVICE)))
         thread->device_is_used = hrr_devices_use(call->device);
 
     call->encoder =
         hrr_stream_begin_entry(thread->stream, call->api, call->device, is_local(call));
-    hrr_walk_inputs(call);
+    hrr_plan_run(call, call->plan->on_entry);
     if (is_local(call)) {
         hrr_stream_commit_entry(thread->stream);
         return;
@@ -101,7 +106,7 @@ void hrr_capture_leave(struct hrr_capture_call *call)
     if (!is_recorded(call))
         return;
     call->encoder = hrr_stream_begin_return(thread->stream);
-    hrr_walk_outputs(call);
+    hrr_plan_run(call, call->succeeded ? call->plan->on_success : call->plan->on_failure);
     if (!is_local(call)) {
         hrr_loading_after(call);
         hrr_capture_memory_after(call);
@@ -124,6 +129,7 @@ struct hrr_encoder *hrr_capture_attach(struct hrr_capture_call *call, const char
 void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
 {
     struct hrr_capture_thread *thread = &hrr_this_thread;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
 
     /* The runtime calls its own exports. */
     if (thread->call) {
@@ -143,6 +149,7 @@ void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
     thread->call = &call;
     thread->program_errno = errno;
     thread->proven_count = 0;
+    thread->stack_in_use = frame >= thread->stack_bottom ? frame : UINTPTR_MAX;
     if (!hrr_hip_function(function) && !(hrr_hip_find(NULL) && hrr_hip_function(function))) {
         hrr_capture_forward(&call);
     } else if (call.function->capture_hook) {

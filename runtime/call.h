@@ -20,6 +20,7 @@ struct hrr_encoder;
 struct hrr_capture_kernel;
 struct hrr_capture_thread;
 struct hrr_module;
+struct hrr_plan;
 struct hrr_writer;
 
 struct hrr_capture_call {
@@ -41,6 +42,7 @@ struct hrr_capture_call {
     const char *unreplayable;
     /* What the call's image became, until the runtime gives it a handle; else NULL. */
     struct hrr_module *module;
+    const struct hrr_plan *plan; /* NULL if the call is not being recorded */
     struct hrr_capture_thread *thread;
 };
 

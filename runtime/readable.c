@@ -1,7 +1,6 @@
 #include "runtime/readable.h"
 
 #include "common/probe.h"
-#include "runtime/thread.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,14 +14,6 @@ enum {
     /* Above this, one probe of many pages is cheaper than a probe of each. */
     FEW_PAGES = 16,
 };
-
-/* From our own frame up, the stack is in use. A program with fibers may be on another stack. */
-static bool is_on_stack(const struct hrr_capture_thread *thread, uintptr_t start, uintptr_t end)
-{
-    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-
-    return thread->stack_bottom <= frame && frame <= start && end <= thread->stack_top;
-}
 
 /*
  * The kernel copies the mask in before it rejects the operation, and so changes nothing. Unlike
@@ -47,7 +38,7 @@ static bool page_is_readable(struct hrr_capture_thread *thread, uintptr_t page)
     return true;
 }
 
-bool hrr_capture_readable(const void *memory, size_t size)
+bool hrr_is_readable_elsewhere(const void *memory, size_t size)
 {
     struct hrr_capture_thread *thread = &hrr_this_thread;
     uintptr_t start = (uintptr_t)memory;
@@ -55,7 +46,7 @@ bool hrr_capture_readable(const void *memory, size_t size)
 
     if (end < start)
         return false;
-    if (size == 0 || is_on_stack(thread, start, end))
+    if (size == 0)
         return true;
     if (size > FEW_PAGES * PAGE && hrr_probe_range(memory, size) == HRR_PROBE_READABLE)
         return true;
@@ -64,6 +55,11 @@ bool hrr_capture_readable(const void *memory, size_t size)
             return false;
     }
     return true;
+}
+
+bool hrr_capture_readable(const void *memory, size_t size)
+{
+    return hrr_is_readable(memory, size);
 }
 
 bool hrr_capture_read(void *to, const void *from, size_t size)

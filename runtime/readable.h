@@ -1,8 +1,20 @@
 /* Following the program's pointers, any of which may be bad. See also runtime/call.h. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "runtime/thread.h"
+
+bool hrr_is_readable_elsewhere(const void *memory, size_t size);
+
+/* hrr_capture_readable(), for the paths that every call takes. */
+static inline bool hrr_is_readable(const void *memory, size_t size)
+{
+    const struct hrr_capture_thread *thread = &hrr_this_thread;
+    uintptr_t start = (uintptr_t)memory;
+
+    return (thread->stack_in_use <= start && start < thread->stack_top &&
+            size <= thread->stack_top - start) ||
+           hrr_is_readable_elsewhere(memory, size);
+}
 
 /* strnlen that never faults. Returns false if the text runs into unreadable memory. */
 bool hrr_readable_string(const char *text, size_t limit, size_t *length);

@@ -38,6 +38,7 @@ static void find_stack(struct hrr_capture_thread *thread)
     if (pthread_attr_getstack(&attributes, &bottom, &size) == 0) {
         thread->stack_bottom = (uintptr_t)bottom;
         thread->stack_top = (uintptr_t)bottom + size;
+        thread->stack_in_use = UINTPTR_MAX;
     }
     pthread_attr_destroy(&attributes);
 }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum {
-    HRR_MOST_PARAMETERS = 32,
+    HRR_MOST_PARAMETERS = 24, /* of any function */
     HRR_PROVEN_PAGES = 4,
 };
 
@@ -22,6 +22,8 @@ struct hrr_capture_thread {
     /* Both 0 if unknown. */
     uintptr_t stack_bottom;
     uintptr_t stack_top;
+    /* From this call's frame up, the stack is readable. UINTPTR_MAX on a fiber's own stack. */
+    uintptr_t stack_in_use;
     /* The numbers of pages that this call has found readable. */
     size_t proven_count;
     uintptr_t proven[HRR_PROVEN_PAGES];

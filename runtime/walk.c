@@ -13,8 +13,6 @@ struct context {
     uint64_t most; /* bounds the count of an output */
 };
 
-static const struct context unbounded = {.most = UINT64_MAX};
-
 static void walk_field(struct hrr_capture_call *call, const struct hrr_slot *slot,
                        struct context context);
 static void walk_type(struct hrr_capture_call *call, const struct hrr_type *type, void *memory,
@@ -49,7 +47,7 @@ bool hrr_walk_follow(struct hrr_capture_call *call, const void *pointer, uint64_
         return false;
     }
     if (count > HRR_WALK_LIMIT || count * item_size > HRR_WALK_LIMIT ||
-        !hrr_capture_readable(pointer, count * item_size)) {
+        !hrr_is_readable(pointer, count * item_size)) {
         hrr_put_unreadable(call->encoder, (uintptr_t)pointer);
         return false;
     }
@@ -196,11 +194,6 @@ static void walk_counted(struct hrr_capture_call *call, const struct hrr_slot *s
         walk_run(call, type->element, items, count, context.tag);
 }
 
-static bool is_counted(const struct hrr_field *field)
-{
-    return field->count || field->count_from;
-}
-
 static void walk_field(struct hrr_capture_call *call, const struct hrr_slot *slot,
                        struct context context)
 {
@@ -215,7 +208,7 @@ static void walk_field(struct hrr_capture_call *call, const struct hrr_slot *slo
         context.tag = hrr_slot_tag(slot);
     if (field->type->shape == HRR_SHAPE_CODEC)
         hrr_capture_codecs[field->type->kind](call, slot);
-    else if (is_counted(field))
+    else if (hrr_field_is_counted(field))
         walk_counted(call, slot, context);
     else
         walk_type(call, field->type, slot->memory, context.tag);
@@ -235,55 +228,32 @@ static struct hrr_slot parameter(const struct hrr_capture_call *call, uint32_t i
                              call->arguments};
 }
 
-static uint64_t room_on_entry(const struct hrr_slot *slot)
+void hrr_walk_measure_room(struct hrr_capture_call *call, uint32_t index)
 {
-    uint8_t counter = slot->field->count_from;
-    uint64_t room = 0;
+    struct hrr_slot slot = parameter(call, index);
+    uint8_t counter = slot.field->count_from;
+    uint64_t *room = &call->thread->room[index];
 
-    if (counter && !(slot->parent->fields[counter - 1].flags & HRR_FIELD_IN))
-        return UINT64_MAX;
-    return hrr_slot_count(slot, hrr_capture_read, &room) ? room : 0;
+    if (counter && !(slot.parent->fields[counter - 1].flags & HRR_FIELD_IN))
+        *room = UINT64_MAX;
+    else if (!hrr_slot_count(&slot, hrr_capture_read, room))
+        *room = 0;
 }
 
-void hrr_walk_inputs(struct hrr_capture_call *call)
+void hrr_walk_parameter(struct hrr_capture_call *call, uint32_t index)
 {
-    uint32_t count = call->signature->arguments->length;
+    struct hrr_slot slot = parameter(call, index);
 
-    for (uint32_t i = 0; i < count; i++) {
-        struct hrr_slot slot = parameter(call, i);
-        uint16_t flags = slot.field->flags;
-
-        if ((flags & HRR_FIELD_OUT) && is_counted(slot.field) && i < HRR_MOST_PARAMETERS)
-            call->thread->room[i] = room_on_entry(&slot);
-        if ((flags & HRR_FIELD_IN) || !(flags & HRR_FIELD_OUT))
-            walk_field(call, &slot, unbounded);
-        else if (load_pointer(slot.memory))
-            hrr_put_absent(call->encoder);
-        else
-            hrr_put_null(call->encoder);
-    }
+    walk_field(call, &slot,
+               (struct context){.most = call->returned ? call->thread->room[index] : UINT64_MAX});
 }
 
-void hrr_walk_outputs(struct hrr_capture_call *call)
+void hrr_walk_result(struct hrr_capture_call *call)
 {
-    const struct hrr_signature *signature = call->signature;
-    uint16_t written = call->succeeded ? HRR_FIELD_OUT : HRR_FIELD_ALWAYS;
-    uint32_t next = 0;
+    const struct hrr_field *result = call->signature->result;
 
-    if (signature->result->flags & HRR_FIELD_OMIT)
+    if (result->flags & HRR_FIELD_OMIT)
         hrr_put_absent(call->encoder);
     else
-        walk_type(call, signature->result->type, call->result, 0);
-    for (uint32_t i = 0; i < signature->arguments->length; i++) {
-        if (!(signature->arguments->fields[i].flags & written))
-            continue;
-        /* Those after the last output need no value at all. */
-        for (; next < i; next++)
-            hrr_put_absent(call->encoder);
-        next++;
-
-        struct hrr_slot slot = parameter(call, i);
-        uint64_t room = i < HRR_MOST_PARAMETERS ? call->thread->room[i] : 0;
-        walk_field(call, &slot, (struct context){.most = room});
-    }
+        walk_type(call, result->type, call->result, 0);
 }

@@ -6,11 +6,11 @@
 /* No list or text in a call's arguments is longer. A count beyond it is a mistake. */
 #define HRR_WALK_LIMIT ((size_t)16 << 20)
 
-/* One value for each parameter. An output is absent, or null if the program gave it no place. */
-void hrr_walk_inputs(struct hrr_capture_call *call);
+void hrr_walk_parameter(struct hrr_capture_call *call, uint32_t index);
+void hrr_walk_result(struct hrr_capture_call *call);
 
-/* The result, then the outputs that the runtime wrote. */
-void hrr_walk_outputs(struct hrr_capture_call *call);
+/* On entry: notes the count of an output, which on return can hold no more. */
+void hrr_walk_measure_room(struct hrr_capture_call *call, uint32_t index);
 
 /* For codecs: one value of `type`, from memory that is readable. */
 void hrr_walk_value(struct hrr_capture_call *call, const struct hrr_type *type, void *memory);

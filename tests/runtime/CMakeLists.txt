@@ -1,3 +1,5 @@
+hrr_unit_test(capture_limits SOURCES test_limits.c LIBRARIES hrr_generated)
+
 # The capture library once more, under ThreadSanitizer, which cannot be mixed with the others.
 if(HRR_SANITIZE)
   return()

@@ -1,0 +1,24 @@
+#include "generated/hrr_api.h"
+#include "runtime/thread.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static void every_function_fits_what_a_thread_keeps(void **state)
+{
+    (void)state;
+    for (size_t release = 0; release < HRR_RELEASE_COUNT; release++) {
+        for (size_t api = 0; api < HRR_API_COUNT; api++)
+            assert_in_range(hrr_releases[release].signatures[api].arguments->length, 0,
+                            HRR_MOST_PARAMETERS);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_function_fits_what_a_thread_keeps)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
