@@ -11,6 +11,9 @@ target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_api hrr
 target_link_options(hrr-capture PRIVATE LINKER:-Bsymbolic LINKER:-z,now)
 hrr_preloaded(hrr-capture exports.map)
 
+# A few well-predicted comparisons beat an indirect jump for each value.
+set_source_files_properties(plan_run.c PROPERTIES COMPILE_OPTIONS -fno-jump-tables)
+
 # A sanitizer's runtime calls dlsym while it starts, before instrumented code may run.
 set_source_files_properties(interpose/loader.c interpose/symbols.c
                             PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")

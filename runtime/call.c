@@ -137,13 +137,22 @@ void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
         return;
     }
 
+    /* With a member left out, gcc clears the whole with a slow string instruction. */
     struct hrr_capture_call call = {
         .api = function,
         .function = &hrr_functions[function],
         .signature = &hrr_capture_release()->signatures[function],
         .arguments = arguments,
         .result = result,
+        .returned = false,
+        .succeeded = false,
         .device = thread->device,
+        .kernel = NULL,
+        .encoder = NULL,
+        .memory_state = NULL,
+        .unreplayable = NULL,
+        .module = NULL,
+        .plan = NULL,
         .thread = thread,
     };
     thread->call = &call;
