@@ -117,14 +117,23 @@ static void launch(long count, bool crowded)
         crowd_memory(values);
     HIP(hipStreamCreate(&stream));
     nothing<<<1, 1, 0, stream>>>(values, amount, factor);
+    // HIP 5 keeps each launch's memory until someone waits, and page faults would drown the rest.
+    auto wait_sometimes = [&, wait = UNCAUGHT(hipStreamSynchronize), launches = 0]() mutable {
+        if (++launches % 50 == 0)
+            HIP(wait(stream));
+    };
     double added = added_by_recorder(
         count,
         [&] {
+            wait_sometimes();
             chevrons([](auto... all) { return __hipPushCallConfiguration(all...); },
                      [](auto... all) { return __hipPopCallConfiguration(all...); },
                      [](auto... all) { return hipLaunchKernel(all...); }, stream, arguments);
         },
-        [&] { chevrons(push, pop, start, stream, arguments); });
+        [&] {
+            wait_sometimes();
+            chevrons(push, pop, start, stream, arguments);
+        });
     HIP(hipStreamSynchronize(stream));
     std::printf("{\"added\": %f}\n", added);
 }
