@@ -62,7 +62,7 @@ void hrr_capture_blind_spot(const char *kind, const char *format, ...)
 
 void hrr_caveat_unreplayable(const char *api, const char *reason)
 {
-    if (hrr_writer_unreplayable(hrr_capture_writer(), api, reason))
+    if (hrr_session_open() && hrr_writer_unreplayable(hrr_capture_writer(), api, reason))
         hrr_log_warning("%s is recorded, but cannot be replayed: %s", api, reason);
 }
 

@@ -126,9 +126,15 @@ static bool unpack(struct hrr_metadata *metadata, const void *data, size_t size,
     size_t used = 0;
 
     msgpack_unpacked_init(&unpacked);
-    bool read = msgpack_unpack_next(&unpacked, data, size, &used) == MSGPACK_UNPACK_SUCCESS
-                    ? read_kernels(metadata, &unpacked.data, error)
-                    : hrr_fail(error, HRR_ERROR_INVALID, "it is not valid MessagePack");
+    msgpack_unpack_return outcome = msgpack_unpack_next(&unpacked, data, size, &used);
+    bool read = false;
+
+    if (outcome == MSGPACK_UNPACK_SUCCESS)
+        read = read_kernels(metadata, &unpacked.data, error);
+    else if (outcome == MSGPACK_UNPACK_NOMEM_ERROR)
+        hrr_fail_memory(error);
+    else
+        hrr_fail(error, HRR_ERROR_INVALID, "it is not valid MessagePack");
     msgpack_unpacked_destroy(&unpacked);
     return read || hrr_fail_within(error, "kernel metadata");
 }

@@ -13,7 +13,9 @@
 #include <errno.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 256 };
+enum {
+    LONGEST_NAME = 256
+};
 
 static size_t own_index(void)
 {
@@ -52,7 +54,10 @@ void *hrr_lookup_versioned_symbol(void *handle, const char *name, const char *ve
 {
     int saved_errno = errno;
     int api = hrr_function_find(name);
-    void *address = ask_loader(handle, name, version);
+    /* What comes next for the caller may be in its own scope, where our search would not look. */
+    void *address = handle == RTLD_NEXT && api >= 0 && runtime_has(api)
+                        ? (void *)hrr_capture_shims[api]
+                        : ask_loader(handle, name, version);
 
     if (address && api >= 0 && hrr_libraries_index_of(address) == own_index()) {
         /* A shim with nothing behind it must not be found. This also sets dlerror. */

@@ -14,11 +14,11 @@ class Arguments(CaptureTest):
     def check_deep(self, sdk, process):
         self.assertEqual(process.note("runtime")["release"], sdk.name)
         name = self.recording.stdout.splitlines()[0]
-        self.assertEqual(process.one("hipDeviceGetName")["outputs"]["name"], name)
+        self.assertEqual(process.one("hipDeviceGetName")["args"]["name"], name)
         self.assertEqual(process.note("device")["name"], name)
 
-        memory = process.one("hipMalloc")["outputs"]["ptr"]
-        first = process.one("hipGraphAddEmptyNode")["outputs"]["pGraphNode"]
+        memory = process.one("hipMalloc")["args"]["ptr"]
+        first = process.one("hipGraphAddEmptyNode")["args"]["pGraphNode"]
         fill = process.one("hipGraphAddMemsetNode")
         self.assertEqual(fill["args"]["pDependencies"], [first])
         self.assertEqual(fill["args"]["pMemsetParams"], {
@@ -26,10 +26,10 @@ class Arguments(CaptureTest):
 
         counting, listing = process.named("hipGraphGetNodes")
         self.assertIsNone(counting["args"]["nodes"])
-        self.assertEqual((listing["args"]["numNodes"], listing["outputs"]["numNodes"]), (8, 2))
-        self.assertCountEqual(listing["outputs"]["nodes"], [first, fill["outputs"]["pGraphNode"]])
+        self.assertEqual((listing["args_on_entry"]["numNodes"], listing["args"]["numNodes"]), (8, 2))
+        self.assertCountEqual(listing["args"]["nodes"], [first, fill["args"]["pGraphNode"]])
 
-        self.assertEqual(list(process.one("hipPointerGetAttribute")["outputs"]["data"].values()), [0])
+        self.assertEqual(list(process.one("hipPointerGetAttribute")["args"]["data"].values()), [0])
         copy = process.one("hipDrvMemcpy3D")["args"]["pCopy"]
         self.assertEqual(
             [copy[key] for key in ("srcMemoryType", "dstMemoryType", "dstDevice", "Height", "Depth")],

@@ -89,7 +89,7 @@ class Cases(CaptureTest):
 
     def test_failed_calls(self):
         def inspect(process):
-            calls = process.calls[:9]
+            calls = process.dump("--range", "0:8")
             self.assertEqual([call["result"] for call in calls], [
                 *["hipErrorOutOfMemory"] * 3, *["hipSuccess"] * 3, *["hipErrorInvalidValue"] * 3])
             self.assertEqual((calls[0]["args"]["size"], calls[7]["args"]), (1 << 50, {"deviceId": None}))

@@ -28,7 +28,7 @@ class Launches(CodeTest):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 process = self.read(self.record(program("launches", sdk), "forms"))
-                memory = process.address_bytes(process.one("hipMalloc")["outputs"]["ptr"])
+                (memory,) = process.allocations()
                 found = [process.one("hipLaunchKernel")["args"]["args"],
                          process.one("hipExtLaunchKernel")["args"]["args"],
                          [call["args"]["arg"] for call in process.named("hipSetupArgument")],
@@ -40,15 +40,15 @@ class Launches(CodeTest):
                                  [{"offset": 0, "size": 8, "kind": "global_buffer"},
                                   {"offset": 8, "size": 4, "kind": "by_value"}])
                 managed = process.note("variable")
-                self.assertEqual((managed["name"], process.payload(managed["initial"])),
-                                 ("shared_total", struct.pack("i", 9)))
+                self.assertEqual((managed["name"], process.extracted("*-variable.bin")),
+                                 ("shared_total", [struct.pack("i", 9)]))
 
     def test_module_kernel(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 process = self.read(self.record(program("modules", sdk), "launch_forms",
                                                 harness.code_object(KERNELS, sdk)))
-                memory = process.address_bytes(process.one("hipMalloc")["outputs"]["ptr"])
+                (memory,) = process.allocations()
                 for api in ("hipModuleLaunchKernel", "hipHccModuleLaunchKernel"):
                     packed = blob(process.one(api)["args"]["extra"])
                     self.assertEqual(struct.unpack("8sbq", packed), (memory, 2, 30))
@@ -57,7 +57,7 @@ class Launches(CodeTest):
                                  [memory, *SMALL_AND_LARGE])
                 self.assertEqual((extended["globalWorkSizeX"], extended["localWorkSizeX"]), (256, 64))
                 self.assertEqual([extended["startEvent"], extended["stopEvent"]],
-                                 [call["outputs"]["event"] for call in process.named("hipEventCreate")])
+                                 [call["args"]["event"] for call in process.named("hipEventCreate")])
 
     def test_function_handle_of_a_registered_kernel(self):
         for sdk in self.each_sdk(since=(6, 2)):

@@ -144,7 +144,7 @@ class Preloading(CaptureTest):
             self.skipTest("cannot make a setgid program here")
         # The loader ignores LD_PRELOAD in such a process, so this one links the library.
         linked = harness.program("tests/runtime/programs/routes.c",
-                                 link_flags=["-Wl,--no-as-needed", CAPTURE])
+                                 link_flags=[f"-Wl,--no-as-needed,-rpath,{CAPTURE.parent}", CAPTURE])
         copy = shutil.copy(linked.path, self.folder / "routes")
         os.chown(copy, -1, min(groups))
         for mode, records in ((0o2755, False), (0o755, True)):

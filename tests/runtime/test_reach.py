@@ -45,7 +45,7 @@ class Caught(CaptureTest):
                 lookup, call = self.read(self.record(program("arguments", sdk), "entry_point")).calls
                 self.assertEqual(lookup["args"]["symbol"], "hipGetDeviceProperties")
                 self.assertEqual(call["api"], "hipGetDevicePropertiesR0600")
-                self.assertRegex(call["outputs"]["prop"]["gcnArchName"], "^gfx90a")
+                self.assertRegex(call["args"]["prop"]["gcnArchName"], "^gfx90a")
 
     def test_python_with_ctypes_and_hiprtc(self):
         archive = self.new_path()
