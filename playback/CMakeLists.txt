@@ -12,5 +12,5 @@ target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
 file(GLOB worker CONFIGURE_DEPENDS code/*.c debug/*.c memory/*.c values/*.c worker/*.c)
 add_executable(hrr-replay-worker ${worker} call.c handles.c hip.c
                                  ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
-target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer m)
+target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer hrr_graph m)
 hrr_private(hrr-replay-worker)

@@ -1,0 +1,38 @@
+"""The options reach single nodes of a graph."""
+
+from debugging import DebugTest, lines, wrong
+
+
+class Graphs(DebugTest):
+    def test_an_overrun_in_an_updated_node_is_named_and_isolated(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.workload("updated_graph", sdk=sdk)
+                second = self.launches(archive)[1]
+                self.assert_has(self.fault(archive, "--check-memory", sdk=sdk), index=second,
+                                node=40, kernel="add", allocation_size=4000)
+                small = self.isolate(archive, f"{second}:40", sdk=sdk)
+                self.assert_has(self.fault(small, "--check-memory", sdk=sdk), kernel="add",
+                                work_item="(232, 0, 0)")
+                before = self.isolate(archive, f"{second}:39", sdk=sdk)
+                self.assert_verdict(self.replay(before, "--check-memory", sdk=sdk), "reproduced")
+
+    def test_every_kind_of_node_keeps_its_effect(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.workload("captured_graph", "built_graph", sdk=sdk)
+                replay = self.replay(archive, "--trace-kernels", "--timing", sdk=sdk)
+                self.assert_verdict(replay, "reproduced")
+                first, second, _ = self.calls(archive, "hipGraphLaunch")
+                self.assertEqual([line.split(" grid")[0] for line in lines(replay)][:4],
+                                 [f"call {index}, node {node}" for index in (first, second)
+                                  for node in ("3: add", "4: twice")])
+                self.assertEqual({row["kernel"]: row["count"] for row in replay["timing"]},
+                                 {"add": 2, "twice": 3})
+
+    def test_hashes_and_replacements(self):
+        archive = self.workload("captured_graph")
+        right = lines(self.replay(archive, "--hash-launches"))
+        replay = self.replay(archive, "--hash-launches", *wrong("twice"))
+        self.assert_verdict(replay, "diverged")
+        self.assertEqual([a == b for a, b in zip(right, lines(replay))][:2], [True, False])
