@@ -1,5 +1,6 @@
 #include "playback/debug/node_call.h"
 
+#include "api/lookup.h"
 #include "api/type.h"
 #include "playback/code/code.h"
 #include "playback/notes.h"
@@ -14,7 +15,8 @@ static void add(struct hrr_node_call *made, const char *name, const struct hrr_v
     item->name = name;
 }
 
-static void add_number(struct hrr_node_call *made, const char *name, enum hrr_value_kind kind, uint64_t number)
+static void add_number(struct hrr_node_call *made, const char *name, enum hrr_value_kind kind,
+                       uint64_t number)
 {
     add(made, name, &(struct hrr_value){.kind = kind, .number = number});
 }
@@ -38,7 +40,8 @@ static bool is_given(const struct hrr_value *value)
     return value && value->kind != HRR_VALUE_NULL && value->kind != HRR_VALUE_ABSENT;
 }
 
-static bool make_launch(struct hrr_node_call *made, const struct hrr_replay *replay, const struct hrr_graph_node *node)
+static bool make_launch(struct hrr_node_call *made, const struct hrr_replay *replay,
+                        const struct hrr_graph_node *node)
 {
     static const char *const grid_names[] = {"gridDimX", "gridDimY", "gridDimZ"};
     static const char *const block_names[] = {"blockDimX", "blockDimY", "blockDimZ"};
@@ -89,7 +92,8 @@ static bool make_fill(struct hrr_node_call *made, const struct hrr_graph_node *n
         add_number(made, "value", HRR_VALUE_SIGNED, (uint64_t)(int32_t)value);
     } else {
         made->call.api = element_size == 2 ? "hipMemsetD16Async" : "hipMemsetD8Async";
-        add_number(made, "value", HRR_VALUE_UNSIGNED, element_size == 2 ? (uint16_t)value : (uint8_t)value);
+        add_number(made, "value", HRR_VALUE_UNSIGNED,
+                   element_size == 2 ? (uint16_t)value : (uint8_t)value);
     }
     return true;
 }
@@ -132,14 +136,17 @@ static bool make_event_call(struct hrr_node_call *made, const struct hrr_graph_n
     const struct hrr_value *event = input(node, HRR_ROLE_EVENT);
 
     made->call.api = waits ? "hipStreamWaitEvent" : "hipEventRecord";
-    add(made, "event", event ? event : hrr_value_find(settings_of(node, waits ? "eventWait" : "eventRecord"), "event"));
+    add(made, "event",
+        event ? event
+              : hrr_value_find(settings_of(node, waits ? "eventWait" : "eventRecord"), "event"));
     if (waits)
         add_number(made, "flags", HRR_VALUE_UNSIGNED, 0);
     return true;
 }
 
 /* Copies a record into `items`, with another value for its stream. Returns whether it has one. */
-static bool redirect(struct hrr_value *record, struct hrr_value *items, const char *name, uint64_t stream)
+static bool redirect(struct hrr_value *record, struct hrr_value *items, const char *name,
+                     uint64_t stream)
 {
     bool has_stream = false;
 
@@ -156,10 +163,12 @@ static bool redirect(struct hrr_value *record, struct hrr_value *items, const ch
     return has_stream;
 }
 
-static bool make_captured(struct hrr_node_call *made, const struct hrr_graph_node *node, uint64_t stream)
+static bool make_captured(struct hrr_node_call *made, const struct hrr_graph_node *node,
+                          uint64_t stream)
 {
     const struct hrr_function *function = node->meaning->function;
-    const struct hrr_field *field = hrr_field_by_role(node->meaning->signature->arguments, HRR_ROLE_STREAM);
+    const struct hrr_field *field =
+        hrr_field_by_role(node->meaning->signature->arguments, HRR_ROLE_STREAM);
 
     made->call.api = hrr_functions[function->base].name;
     made->call.inputs = node->call->inputs;
@@ -167,10 +176,12 @@ static bool make_captured(struct hrr_node_call *made, const struct hrr_graph_nod
         return true;
 
     struct hrr_value *config = &made->inputs[0];
-    return input(node, HRR_ROLE_CONFIG) && (redirect(config, made->config, "stream", stream) || redirect(config, made->config, "hStream", stream));
+    return input(node, HRR_ROLE_CONFIG) && (redirect(config, made->config, "stream", stream) ||
+                                            redirect(config, made->config, "hStream", stream));
 }
 
-static bool make_added(struct hrr_node_call *made, const struct hrr_replay *replay, const struct hrr_graph_node *node, uint64_t stream)
+static bool make_added(struct hrr_node_call *made, const struct hrr_replay *replay,
+                       const struct hrr_graph_node *node, uint64_t stream)
 {
     add_number(made, "stream", HRR_VALUE_HANDLE, stream);
     switch (node->kind) {
@@ -188,7 +199,29 @@ static bool make_added(struct hrr_node_call *made, const struct hrr_replay *repl
     }
 }
 
-bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay, const struct hrr_graph_node *node, uint64_t stream)
+/* Replay binds parameters by their places. */
+static bool put_in_order(struct hrr_node_call *made, const struct hrr_replay *replay)
+{
+    const struct hrr_type *parameters =
+        replay->release->signatures[hrr_function_find(made->call.api)].arguments;
+    struct hrr_value ordered[HRR_NODE_CALL_ITEMS];
+
+    if (parameters->length != made->call.inputs.list.count)
+        return false;
+    for (size_t i = 0; i < parameters->length; i++) {
+        const struct hrr_value *value =
+            hrr_value_find(&made->call.inputs, parameters->fields[i].name);
+
+        if (!value)
+            return false;
+        ordered[i] = *value;
+    }
+    memcpy(made->inputs, ordered, parameters->length * sizeof *ordered);
+    return true;
+}
+
+bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay,
+                        const struct hrr_graph_node *node, uint64_t stream)
 {
     made->call = (struct hrr_call){
         .returned = true,
@@ -201,5 +234,7 @@ bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *rep
     /* The graph owns that memory, and gives it the same address at each launch. */
     if (node->kind == HRR_NODE_ALLOCATE || node->kind == HRR_NODE_FREE)
         return false;
-    return node->captured ? make_captured(made, node, stream) : make_added(made, replay, node, stream);
+    if (node->captured)
+        return make_captured(made, node, stream);
+    return make_added(made, replay, node, stream) && put_in_order(made, replay);
 }

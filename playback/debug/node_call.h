@@ -14,4 +14,5 @@ struct hrr_node_call {
 };
 
 /* `stream` is a recorded handle. Returns false if no such call exists. */
-bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay, const struct hrr_graph_node *node, uint64_t stream);
+bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay,
+                        const struct hrr_graph_node *node, uint64_t stream);

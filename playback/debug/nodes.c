@@ -24,9 +24,11 @@ void hrr_nodes_follow(struct hrr_replay_call *call)
 {
     struct hrr_error error;
 
-    if (call->function->base == HRR_API_hipGraphKernelNodeSetAttribute && hrr_note_number(hrr_value_find(&call->recorded->inputs, "value"), "cooperative"))
+    if (call->function->base == HRR_API_hipGraphKernelNodeSetAttribute &&
+        hrr_note_number(hrr_value_find(&call->recorded->inputs, "value"), "cooperative"))
         has_cooperative_node = true;
-    if (hrr_graph_model_wants(model, call->recorded) && !hrr_graph_model_feed(model, call->recorded, &error))
+    if (hrr_graph_model_wants(model, call->recorded) &&
+        !hrr_graph_model_feed(model, call->recorded, &error))
         hrr_replay_fail(call, &error);
 }
 
@@ -38,7 +40,8 @@ static uint64_t recorded_stream(const struct hrr_replay_call *call)
 }
 
 /* Why the nodes cannot run one by one, or NULL. It may use `text`. */
-static const char *find_obstacle(const struct hrr_replay_call *call, const struct hrr_graph_listing *listing, char *text, size_t size)
+static const char *find_obstacle(const struct hrr_replay_call *call,
+                                 const struct hrr_graph_listing *listing, char *text, size_t size)
 {
     struct hrr_node_call made;
 
@@ -64,12 +67,16 @@ static bool launch_whole(struct hrr_replay_call *call, const char *obstacle)
     const struct hrr_replay_options *options = call->replay->options;
 
     if (call->recorded->index == options->isolate.index) {
-        hrr_replay_note(call, HRR_SECTION_ERROR, "cannot isolate a node of this graph: %s", obstacle);
+        hrr_replay_note(call, HRR_SECTION_ERROR, "cannot isolate a node of this graph: %s",
+                        obstacle);
         return false;
     }
-    hrr_replay_note(call, HRR_SECTION_CAVEAT, "the graph ran whole, so the options did not reach its single nodes: %s", obstacle);
+    hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                    "the graph ran whole, so the options did not reach its single nodes: %s",
+                    obstacle);
     /* Bounds must not change under kernels that nothing keeps track of. */
-    return hrr_replay_perform(call) && (!(options->check_memory || options->sync_after_launch) || hrr_wait_for_stream(call, hrr_call_stream(call)));
+    return hrr_replay_perform(call) && (!(options->check_memory || options->sync_after_launch) ||
+                                        hrr_wait_for_stream(call, hrr_call_stream(call)));
 }
 
 static bool launch_one_by_one(struct hrr_replay_call *call, const struct hrr_graph_listing *listing)

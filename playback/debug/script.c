@@ -55,6 +55,16 @@ void hrr_script_load(const struct hrr_script *script, const char *kernel)
     leave(script);
 }
 
+static void attach_allocation(const struct hrr_script *script, uint64_t address, uint64_t size)
+{
+    struct hrr_encoder *allocated = hrr_stream_attach(script->stream, "allocated");
+
+    hrr_put_record(allocated);
+    hrr_put_address(hrr_put_key(allocated, "address"), address);
+    hrr_put_unsigned(hrr_put_key(allocated, "size"), size);
+    hrr_put_end(allocated);
+}
+
 static void note_variable(const struct hrr_script *script, uint64_t id, const char *name,
                           uint64_t size)
 {
@@ -92,6 +102,7 @@ void hrr_script_global(const struct hrr_script *script, uint64_t id, const char 
     hrr_put_address(outputs, address);
     if (!script->is_registered)
         hrr_put_unsigned(outputs, size);
+    attach_allocation(script, address, size);
     leave(script);
 }
 
@@ -102,12 +113,7 @@ void hrr_script_allocate(const struct hrr_script *script, uint64_t address, uint
     hrr_put_absent(inputs);
     hrr_put_unsigned(inputs, size);
     hrr_put_address(turn(script), address);
-
-    struct hrr_encoder *allocated = hrr_stream_attach(script->stream, "allocated");
-    hrr_put_record(allocated);
-    hrr_put_address(hrr_put_key(allocated, "address"), address);
-    hrr_put_unsigned(hrr_put_key(allocated, "size"), size);
-    hrr_put_end(allocated);
+    attach_allocation(script, address, size);
     leave(script);
 }
 

@@ -146,6 +146,9 @@ void hrr_timing_report(struct hrr_replay *replay)
         if (samples && samples->count > 0)
             report_kernel(replay->report, entry->key, samples);
     }
+    if (replay->softgpu)
+        hrr_report_note(replay->report, HRR_SECTION_NOTE,
+                        "these times are the software GPU's, and say nothing about a real GPU's");
     if (read_count < stopped_count)
         hrr_report_note(replay->report, HRR_SECTION_NOTE,
                         "the timings leave out %" PRIu64 " launches whose events could not be read",

@@ -47,7 +47,8 @@ static void mark_launch(const struct hrr_replay_call *call, struct hrr_allocatio
 static bool is_near_allocation(const struct hrr_replay_call *call, uint64_t word)
 {
     const struct hrr_range_map *all = &call->replay->memory->allocations.by_recorded;
-    return word >= 2 * NEAR && word < ADDRESS_LIMIT && hrr_range_map_overlap(all, word - NEAR, 2 * NEAR);
+    return word >= 2 * NEAR && word < ADDRESS_LIMIT &&
+           hrr_range_map_overlap(all, word - NEAR, 2 * NEAR);
 }
 
 static void report_stray(struct hrr_replay_call *call, const struct argument *argument,
@@ -137,6 +138,23 @@ static bool may_be_high_half(const struct hrr_allocations *table, const struct a
            half <= (table->moved_low + table->moved_span) >> 32 && half != 0;
 }
 
+/* A kernel that uses freed memory should fault where it lay, so that the report can name it. */
+static void translate_stale(const struct hrr_allocations *table, uint8_t *data, size_t size)
+{
+    uint64_t word;
+    for (size_t offset = 0; table->freed.count && offset + sizeof word <= size;
+         offset += sizeof word) {
+        memcpy(&word, data + offset, sizeof word);
+        const struct hrr_allocation *freed = hrr_allocations_resolve_freed(table, word);
+        if (!freed || hrr_allocations_resolve(table, word) ||
+            hrr_allocations_find_live(table, word))
+            continue;
+        word = hrr_allocation_live(freed, word);
+        if (!hrr_allocations_find_live(table, word))
+            memcpy(data + offset, &word, sizeof word);
+    }
+}
+
 bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_value *layout,
                                  void *data, size_t size)
 {
@@ -156,5 +174,6 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_
     }
     translate_halves(call, layout, halves, highs, data, size);
     hrr_pointers_translate(call->replay, data, size);
+    translate_stale(&call->replay->memory->allocations, data, size);
     return true;
 }

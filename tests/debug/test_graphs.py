@@ -1,6 +1,9 @@
 """The options reach single nodes of a graph."""
 
-from debugging import DebugTest, lines, wrong
+import shutil
+
+import harness
+from debugging import SOURCE, DebugTest, lines, wrong
 
 
 class Graphs(DebugTest):
@@ -36,3 +39,17 @@ class Graphs(DebugTest):
         replay = self.replay(archive, "--hash-launches", *wrong("twice"))
         self.assert_verdict(replay, "diverged")
         self.assertEqual([a == b for a, b in zip(right, lines(replay))][:2], [True, False])
+
+    def test_symbols_boxes_and_a_kernel_of_a_module(self):
+        sdk = harness.sdk("7.2.4")
+        shutil.copy(harness.code_object(SOURCE), self.folder / "module.co")
+        archive = self.workload("relay_graph", sdk=sdk)
+        replay = self.replay(archive, "--hash-launches", sdk=sdk)
+        self.assert_verdict(replay, "reproduced")
+        self.assertRegex(lines(replay)[0], "node 5: twice changed 16 bytes")
+
+    def test_a_graph_that_allocates_runs_whole_and_says_so(self):
+        sdk = harness.sdk("7.2.4")
+        replay = self.replay(self.workload("allocating_graph", sdk=sdk), "--check-memory", sdk=sdk)
+        self.assert_verdict(replay, "reproduced")
+        self.assertIn("the graph ran whole", str(replay["caveats"]))

@@ -75,6 +75,7 @@ class Tune(DebugTest):
         self.assertEqual({name: row["count"] for name, row in rows.items()}, {"add": 3, "twice": 1})
         self.assertGreaterEqual(rows["add"]["median_ms"], 5)
         self.assertGreaterEqual(rows["add"]["total_ms"], 15)
+        self.assertIn("say nothing about a real GPU", str(replay["notes"]))
 
     def test_repeat_restores_memory(self):
         archive = self.workload("chain")

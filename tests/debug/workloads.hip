@@ -259,10 +259,73 @@ static void built_graph()
     EXPECT(download(copy, 64) == std::vector<int>(64, 0x20406));
 }
 
+__device__ char mailbox[64];
+
+// Bytes pass from a fill of rows, through a global and a box, to a kernel of module.co.
+static void relay_graph()
+{
+    char *rows = upload(std::vector<char>(64, 0)), *middle = device_array<char>(64),
+         *end = device_array<char>(64);
+    void *arguments[] = {&end};
+    hipMemsetParams fill = {};
+    hipMemcpy3DParms box = {};
+    hipKernelNodeParams kernel = {};
+    hipGraphNode_t nodes[5];
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    hipModule_t module;
+    hipStream_t stream = new_stream();
+    fill.dst = rows;
+    fill.elementSize = fill.width = 1;
+    fill.pitch = 4;
+    fill.height = 16;
+    fill.value = 21;
+    box.srcPtr = make_hipPitchedPtr(middle, 64, 64, 1);
+    box.dstPtr = make_hipPitchedPtr(end, 64, 64, 1);
+    box.extent = make_hipExtent(64, 1, 1);
+    box.kind = hipMemcpyDeviceToDevice;
+    HIP(hipModuleLoad(&module, "module.co"));
+    HIP(hipModuleGetFunction(reinterpret_cast<hipFunction_t *>(&kernel.func), module, "twice"));
+    kernel.gridDim = dim3(2);
+    kernel.blockDim = dim3(8);
+    kernel.kernelParams = arguments;
+    HIP(hipGraphCreate(&graph, 0));
+    HIP(hipGraphAddMemsetNode(&nodes[0], graph, nullptr, 0, &fill));
+    HIP(hipGraphAddMemcpyNodeToSymbol(&nodes[1], graph, &nodes[0], 1, &mailbox, rows, 64, 0,
+                                      box.kind));
+    HIP(hipGraphAddMemcpyNodeFromSymbol(&nodes[2], graph, &nodes[1], 1, middle, &mailbox, 64, 0,
+                                        box.kind));
+    HIP(hipGraphAddMemcpyNode(&nodes[3], graph, &nodes[2], 1, &box));
+    HIP(hipGraphAddKernelNode(&nodes[4], graph, &nodes[3], 1, &kernel));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(reinterpret_cast<int *>(end), 16) == std::vector<int>(16, 42));
+}
+
+static void allocating_graph()
+{
+    int *result = device_array<int>(64);
+    hipStream_t stream = new_stream();
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    int *values = from_pool(64, stream);
+    add<<<1, 64, 0, stream>>>(values, 4);
+    HIP(hipMemcpyAsync(result, values, 256, hipMemcpyDeviceToDevice, stream));
+    HIP(hipFreeAsync(values, stream));
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(result, 64) == std::vector<int>(64, 4));
+}
+
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
                      {MODE(use_after_free), MODE(pool_overrun), MODE(late_kernel), MODE(endless),
                       MODE(arena), MODE(chain), MODE(linked), MODE(other_launches),
-                      MODE(updated_graph), MODE(captured_graph), MODE(built_graph)});
+                      MODE(updated_graph), MODE(captured_graph), MODE(built_graph),
+                      MODE(relay_graph), MODE(allocating_graph)});
 }
