@@ -7,9 +7,8 @@
 static const struct hrr_box pitched = {
     .start = 1000, .width = 3, .rows = 2, .slices = 2, .pitch = 5, .slice_pitch = 16};
 
-static void rows_are_found_as_by_a_search(void **state)
+UNIT_TEST(rows_are_found_as_by_a_search)
 {
-    (void)state;
     const uint64_t starts[] = {1000, 1005, 1016, 1021};
     assert_int_equal(hrr_box_size(&pitched), 12);
     assert_int_equal(hrr_box_extent(&pitched), 24);
@@ -28,9 +27,8 @@ static void rows_are_found_as_by_a_search(void **state)
     }
 }
 
-static void malformed_boxes_are_refused(void **state)
+UNIT_TEST(malformed_boxes_are_refused)
 {
-    (void)state;
     struct hrr_box boxes[] = {pitched, pitched, pitched, pitched, pitched};
     boxes[0].rows = 0;
     boxes[1].pitch = 2;
@@ -54,9 +52,8 @@ static struct hrr_copy copy_in(const struct hrr_release *release, unsigned api, 
     return copy;
 }
 
-static void roles_give_the_geometry_in_every_release(void **state)
+UNIT_TEST(roles_give_the_geometry_in_every_release)
 {
-    (void)state;
     char host[1];
     for (size_t i = 0; i < HRR_RELEASE_COUNT; i++) {
         struct hrr_args_hipMemcpy2D rows = {

@@ -1,5 +1,6 @@
 """What the tests of the scenario programs share."""
 
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,10 @@ class Test(harness.Test):
 
     def attachments(self, archive: Path, name: str) -> list[tuple[str, Any]]:
         """Each attachment called `name`, with the function of its call."""
-        return [(call["api"], item["value"]) for call in self.dump(archive)
-                for item in [*call.get("before", []), *call.get("after", [])]
-                if item["name"] == name]
+        return [(call["api"], value) for call in self.dump(archive, "--payloads")
+                for side in ("before", "after") for value in call.get(side, {}).get(name, [])]
+
+
+def ramp(first: int, count: int = 64) -> str:
+    """The bytes of the programs' ramp(), as dump shows them."""
+    return struct.pack(f"{count}i", *range(first, first + count)).hex()

@@ -6,9 +6,9 @@
 
 extern "C" __global__ void bump(int *values)
 {
-#if defined(WRONG)
+#ifdef WRONG
     values[threadIdx.x] += 1 + (threadIdx.x == 5);
-#elif !defined(IDLE)
+#else
     values[threadIdx.x] += 1;
 #endif
 }
@@ -323,10 +323,10 @@ static void below_hip()
 
 int main(int argc, char **argv)
 {
-    return run_scenarios(
-        argc, argv,
-        {SCENARIO(plain), SCENARIO(rounding), SCENARIO(kinds), SCENARIO(pools),
-         SCENARIO(virtual_memory), SCENARIO(graph_memory), SCENARIO(limits), SCENARIO(churn),
-         SCENARIO(reset), SCENARIO(peers), SCENARIO(unwritten), SCENARIO(halves), SCENARIO(structs),
-         SCENARIO(globals), SCENARIO(kernel_made_pointer), SCENARIO(masked), SCENARIO(below_hip)});
+    return run_scenarios(argc, argv,
+                         {SCENARIO(plain), SCENARIO(rounding), SCENARIO(kinds), SCENARIO(pools),
+                          SCENARIO(virtual_memory), SCENARIO(graph_memory), SCENARIO(limits),
+                          SCENARIO(churn), SCENARIO(reset), SCENARIO(peers), SCENARIO(unwritten),
+                          SCENARIO(halves), SCENARIO(structs), SCENARIO(globals),
+                          SCENARIO(kernel_made_pointer), SCENARIO(masked), SCENARIO(below_hip)});
 }

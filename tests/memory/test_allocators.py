@@ -1,0 +1,80 @@
+"""Every kind of memory, at its recorded address and elsewhere, and the report of a mismatch."""
+
+import scenarios
+from scenarios import DELAY
+
+SCENARIOS = ("plain", "kinds", "pools", "virtual_memory", "graph_memory", "limits", "churn",
+             "halves", "structs", "globals", "peers", "reset")
+
+
+class Allocators(scenarios.Test):
+    source = "allocators.hip"
+
+    def test_every_kind_reproduces(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), *SCENARIOS, gpu=("--gpus", 2))
+                for replay in self.replays(archive, sdk):
+                    self.assert_verdict(replay, "reproduced")
+                    self.assertEqual((replay["caveats"], replay["notes"]), ([], []))
+
+    def test_allocations_that_share_pages_are_placed(self):
+        for sdk in self.each_sdk(since=(6,)):
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), "churn", "limits", "masked",
+                                      gpu=("--pack",))
+                replay = self.replay(archive, sdk=sdk)
+                self.assert_verdict(replay, "reproduced")
+                self.assertEqual(replay["notes"], [])
+
+    def test_only_placement_finds_a_disguised_pointer(self):
+        for sdk in self.each_sdk(since=(6,)):
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), "masked")
+                self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
+                self.assert_verdict(self.replay(archive, "--no-placement", sdk=sdk), "faulted")
+
+    def test_memory_that_cannot_be_placed_is_translated(self):
+        for sdk in self.each_sdk(since=(6,)):
+            with self.subTest(sdk=sdk.name):
+                replay = self.replay(self.record(self.program(sdk), "structs"), sdk=sdk,
+                                     env={"HRR_SOFTGPU_REFUSE_HINTS": 1})
+                self.assert_verdict(replay, "reproduced")
+                self.assertIn("not at the recorded address", replay["notes"][0]["text"])
+
+    def test_fill_comes_before_the_program_s_own_writes(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), "unwritten", "plain",
+                                      options=("--fill", "0x5a"), gpu=("--delay", DELAY))
+                self.assert_verdict(next(self.replays(archive, sdk)), "reproduced")
+
+    def test_memory_from_below_hip_is_reported(self):
+        replay = self.replay(self.record(self.program(), "below_hip"))
+        self.assert_verdict(replay, "inconclusive")
+        self.assertIn("argument 0 of ignore", replay["unresolved"][0]["text"])
+        self.assertEqual(replay["checks"]["passed"], 1, "the pointer must not be nulled")
+
+    def test_a_pointer_that_a_kernel_made_is_paired(self):
+        replay = self.replay(self.record(self.program(), "kernel_made_pointer"))
+        self.assert_verdict(replay, "reproduced")
+        self.assertIn("only device code knew", replay["caveats"][0])
+
+    def test_a_mismatch_says_where_it_lies(self):
+        archive = self.record(self.program(), "plain")
+        calls = {call["api"]: call["index"] for call in self.dump(archive)}
+        replay = self.replay(archive, *self.swap("bump", "WRONG"))
+        self.assert_verdict(replay, "diverged")
+        expected = {"index": calls["hipMemcpyAsync"], "allocation_index": calls["hipMalloc"],
+                    "first_byte": 20, "offset": 256 + 20, "expected": "0x06", "actual": "0x07",
+                    "differing": 1, "launches": f"call {calls['hipLaunchKernel']} (bump)"}
+        self.assertEqual({key: replay["mismatches"][0][key] for key in expected}, expected)
+
+    def test_comparison_is_exact_unless_a_tolerance_is_given(self):
+        archive = self.record(self.program(), "rounding")
+        wrong = self.swap("third", "WRONG")
+        self.assert_verdict(self.replay(archive, *wrong), "diverged")
+        self.assert_verdict(self.replay(archive, *wrong, "--tolerance", "f32:1e-6:0"), "diverged")
+        replay = self.replay(archive, *wrong, "--tolerance", "f32:0:1e-4")
+        self.assert_verdict(replay, "reproduced")
+        self.assertTrue(any("64 values differed" in text for text in replay["caveats"]), replay)

@@ -1,0 +1,48 @@
+"""Copies of every shape, and the moments at which their bytes are taken."""
+
+import scenarios
+from scenarios import DELAY, ramp
+
+# Each with its number of checks.
+SCENARIOS = {"waits": 10, "chain": 2, "pageable_async": 2, "volume": 1, "driver_pitch": 1,
+             "array": 1, "fill_pinned": 2, "captured": 3, "retargeted": 2, "large": 1}
+
+
+class Copies(scenarios.Test):
+    source = "copies.cpp"
+
+    def test_every_shape_reproduces(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                chosen = SCENARIOS | ({"batch": 1} if sdk.version >= (7, 1) else {})
+                archive = self.record(self.program(sdk), *chosen, gpu=("--delay", DELAY))
+                for replay in self.replays(archive, sdk):
+                    self.assert_verdict(replay, "reproduced")
+                    self.assertEqual(replay["checks"]["passed"], sum(chosen.values()))
+                    self.assertEqual(replay["caveats"], [])
+
+    def test_a_download_is_taken_by_the_call_that_waited_for_it(self):
+        waits = ["hipStreamSynchronize", "hipDeviceSynchronize", "hipStreamQuery",
+                 "hipEventSynchronize", "hipStreamSynchronize", "hipMemcpy", "hipStreamSynchronize",
+                 "hipStreamSynchronize", "hipStreamSynchronize", "hipFree"]
+        archive = self.record(self.program(), "waits", gpu=("--delay", 5 * DELAY))
+        self.assertEqual([(api, box["data"]["hex"])
+                          for api, box in self.attachments(archive, "download")],
+                         [(api, ramp(first)) for first, api in enumerate(waits, 1)])
+
+    def test_an_upload_leaves_out_what_a_download_will_write(self):
+        uploads = self.attachments(self.record(self.program(), "chain"), "upload")
+        self.assertEqual([box["data"]["hex"] for api, box in uploads if api == "hipMemcpyAsync"],
+                         [ramp(7 + 64)])
+
+    def test_a_graph_reads_its_source_at_each_launch(self):
+        uploads = self.attachments(self.record(self.program(), "captured"), "upload")
+        self.assertEqual([(api, box["data"]["hex"]) for api, box in uploads],
+                         [("hipGraphLaunch", ramp(first)) for first in range(3)])
+
+    def test_a_copy_that_is_left_out_diverges(self):
+        archive = self.record(self.program(), "driver_pitch")
+        for api in ("hipMemset2D", "hipMemcpyParam2D"):
+            replay = self.replay(archive, "--drop", api)
+            self.assert_verdict(replay, "diverged")
+            self.assertEqual(replay["mismatches"][0]["differing"], 700)

@@ -1,0 +1,47 @@
+"""Host memory that kernels reach."""
+
+import harness
+import scenarios
+from scenarios import DELAY, ramp
+
+CERTAIN = ("registered", "system_calls", "back_to_back", "copies_between", "in_graph", "staging",
+           "indirect")
+UNCERTAIN = ("ring", "write_value", "handshakes", "other_thread", "gated_upload")
+
+
+class Shared(scenarios.Test):
+    source = "shared.hip"
+
+    def test_writes_between_waits_leave_no_doubt(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                for replay in self.replays(self.record(self.program(sdk), *CERTAIN), sdk):
+                    self.assert_verdict(replay, "reproduced")
+                    self.assertEqual(replay["caveats"], [])
+
+    def test_writes_under_a_busy_gpu_are_made_with_a_caveat(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), *UNCERTAIN)
+                replay = self.replay(archive, sdk=sdk, env={"HRR_SOFTGPU_DELAY": DELAY})
+                self.assert_verdict(replay, "reproduced")
+                for words in ("left those bytes alone", "stalled", "source of a queued upload"):
+                    self.assertIn(words, "".join(replay["caveats"]))
+
+    def test_uncertain_results_do_not_hide_an_idle_kernel(self):
+        archive = self.record(self.program(), "back_to_back")
+        self.assert_verdict(self.replay(archive, *self.swap("add", "IDLE")), "diverged")
+        self.assert_verdict(self.replay(archive, "--drop", "hipLaunchKernel"), "diverged")
+
+    def test_only_memory_that_kernels_reach_is_stored(self):
+        writes = self.attachments(self.record(self.program(), "staging", "system_calls"),
+                                  "host_write")
+        self.assertEqual([box["data"]["hex"] for _, box in writes], [ramp(0), ramp(1)])
+
+    def test_managed_variables(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                program = harness.program("tests/memory/programs/managed_variable.hip", sdk)
+                replay = self.replay(self.record(program), sdk=sdk)
+                self.assert_verdict(replay, "reproduced")
+                self.assertEqual(replay["checks"], {"passed": 2, "failed": 0, "bytes": 8})
