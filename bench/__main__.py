@@ -35,6 +35,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--repeats", type=int, default=15, help="of each measurement (default: 15)")
     parser.add_argument("--folder", type=Path, default=harness.BUILD,
                         help="on the disk to measure, with 12 GiB free (default: the build)")
+    parser.add_argument("--busy", action="store_true",
+                        help="time whole commands by the processor, on a machine with other work")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(GROUPS):
         parser.error(f"no such group: {', '.join(sorted(unknown))}")
@@ -60,12 +62,13 @@ def main() -> None:
     for name in options.groups or GROUPS:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=options.folder) as folder:
             try:
-                rows = GROUPS[name](Lab(Path(folder).resolve(), options.repeats))
+                rows = GROUPS[name](Lab(Path(folder).resolve(), options.repeats, options.busy))
             except FileNotFoundError as missing:
                 sys.exit(f"bench/run: {name}: {missing}")
         print(*rows, sep="\n", flush=True)
         loads.append(os.getloadavg()[0])
-    print(f"\n{describe_machine()}; {options.repeats} repeats; load average up to {max(loads):.1f}.")
+    print(f"\n{describe_machine()}; {options.repeats} repeats"
+          f"{' with `--busy`' if options.busy else ''}; load average up to {max(loads):.1f}.")
 
 
 main()

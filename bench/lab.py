@@ -1,6 +1,7 @@
 """Runs workloads in a scratch folder: alone, under hrr, and under uftrace."""
 
 import os
+import resource
 import shutil
 import subprocess
 import time
@@ -24,6 +25,7 @@ def size_of(path: Path) -> int:
 class Lab:
     folder: Path
     repeats: int
+    processor_time: bool
 
     @property
     def archive(self) -> Path:
@@ -50,9 +52,13 @@ class Lab:
         return harness.run(words, cwd=self.folder, timeout=3600)
 
     def seconds(self, words: Words) -> float:
-        start = time.perf_counter()
+        start = self.clock()
         self.run(words)
-        return time.perf_counter() - start
+        return self.clock() - start
+
+    def clock(self) -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime if self.processor_time else time.perf_counter()
 
     def peak_mebibytes(self, words: Words) -> float:
         """Of the largest process that the command starts."""

@@ -33,26 +33,26 @@ static void *find_uncaught(const char *name)
 
 #define UNCAUGHT(function) reinterpret_cast<decltype(&function)>(find_uncaught(#function))
 
-template <typename Work> static double nanoseconds(clockid_t clock, long count, Work work)
+// In processor time, so that waiting for a busy core does not count.
+template <typename Work> static double nanoseconds(long count, Work work)
 {
     timespec start, end;
 
-    clock_gettime(clock, &start);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
     for (long i = 0; i < count; i++)
         work();
-    clock_gettime(clock, &end);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
     return (end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec);
 }
 
-// In processor time, so that waiting for a busy core does not count.
 template <typename Caught, typename Uncaught>
 static double added_by_recorder(long count, Caught caught, Uncaught uncaught)
 {
     double added = 0;
 
     for (long turn = 0; turn < turns; turn++) {
-        added += nanoseconds(CLOCK_THREAD_CPUTIME_ID, count / turns, caught);
-        added -= nanoseconds(CLOCK_THREAD_CPUTIME_ID, count / turns, uncaught);
+        added += nanoseconds(count / turns, caught);
+        added -= nanoseconds(count / turns, uncaught);
     }
     return added / count;
 }
@@ -160,7 +160,7 @@ static void upload(long count, bool fresh)
     auto timed = [&](auto work) {
         if (fresh)
             scramble(words);
-        return nanoseconds(CLOCK_MONOTONIC, 1, work);
+        return nanoseconds(1, work);
     };
     for (long i = 0; i < count; i++) {
         added += timed(

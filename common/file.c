@@ -94,8 +94,8 @@ static int create_beside(int folder, const char *path, mode_t mode, char tempora
     return descriptor;
 }
 
-bool hrr_file_replace_at(int folder, const char *path, const void *data, size_t size, mode_t mode,
-                         struct hrr_error *error)
+static bool replace(int folder, const char *path, const void *data, size_t size, mode_t mode,
+                    bool durably, struct hrr_error *error)
 {
     char temporary[PATH_MAX];
     int descriptor = create_beside(folder, path, mode, temporary);
@@ -103,7 +103,7 @@ bool hrr_file_replace_at(int folder, const char *path, const void *data, size_t 
 
     if (descriptor < 0)
         return hrr_fail_errno(error, "cannot write %s", path);
-    ok = hrr_write_all(descriptor, data, size) && fsync(descriptor) == 0 &&
+    ok = hrr_write_all(descriptor, data, size) && (!durably || fsync(descriptor) == 0) &&
          renameat(folder, temporary, folder, path) == 0;
     if (!ok) {
         hrr_fail_errno(error, "cannot write %s", path);
@@ -116,5 +116,11 @@ bool hrr_file_replace_at(int folder, const char *path, const void *data, size_t 
 bool hrr_file_replace(const char *path, const void *data, size_t size, mode_t mode,
                       struct hrr_error *error)
 {
-    return hrr_file_replace_at(AT_FDCWD, path, data, size, mode, error);
+    return replace(AT_FDCWD, path, data, size, mode, true, error);
+}
+
+bool hrr_file_replace_at(int folder, const char *path, const void *data, size_t size, mode_t mode,
+                         struct hrr_error *error)
+{
+    return replace(folder, path, data, size, mode, false, error);
 }

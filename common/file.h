@@ -16,7 +16,7 @@ bool hrr_file_read(const char *path, size_t limit, struct hrr_buffer *content,
 bool hrr_file_replace(const char *path, const void *data, size_t size, mode_t mode,
                       struct hrr_error *error);
 
-/* The same for a path relative to the open folder `folder`. */
+/* The same relative to the open `folder`, but without waiting for the disk, as a recording must. */
 bool hrr_file_replace_at(int folder, const char *path, const void *data, size_t size, mode_t mode,
                          struct hrr_error *error);
 

@@ -13,6 +13,8 @@
 static struct hrr_lock lock = HRR_LOCK_INIT;
 static struct hrr_map modules;
 static struct hrr_map symbols;
+static bool any_unindexed;
+static uint32_t last_serial;
 static _Atomic uint64_t generation = 1;
 
 void hrr_registry_lock(void)
@@ -58,8 +60,35 @@ struct hrr_module *hrr_registry_find_module(const void *handle)
     return hrr_map_get(&modules, (uintptr_t)handle);
 }
 
+static void index_symbol(struct hrr_symbol *symbol)
+{
+    struct hrr_map_entry *entry = hrr_map_insert(&symbols, (uintptr_t)symbol->handle);
+
+    /* Many modules register one inline kernel's stub. The runtime keeps the first too. */
+    if (!entry)
+        hrr_capture_out_of_memory();
+    else if (!entry->pointer || ((struct hrr_symbol *)entry->pointer)->serial > symbol->serial)
+        entry->pointer = symbol;
+}
+
+static void index_modules(void)
+{
+    for (struct hrr_map_entry *entry = hrr_map_next(&modules, NULL); entry;
+         entry = hrr_map_next(&modules, entry)) {
+        struct hrr_module *module = entry->pointer;
+
+        for (struct hrr_symbol *symbol = module->symbols; symbol && module->has_unindexed;
+             symbol = symbol->next)
+            index_symbol(symbol);
+        module->has_unindexed = false;
+    }
+    any_unindexed = false;
+}
+
 struct hrr_symbol *hrr_registry_find_symbol(const void *handle)
 {
+    if (any_unindexed)
+        index_modules();
     return hrr_map_get(&symbols, (uintptr_t)handle);
 }
 
@@ -74,7 +103,8 @@ void hrr_registry_remove_module(const void *handle)
         struct hrr_symbol *symbol = module->symbols;
 
         module->symbols = symbol->next;
-        hrr_map_remove(&symbols, (uintptr_t)symbol->handle);
+        if (hrr_map_get(&symbols, (uintptr_t)symbol->handle) == symbol)
+            hrr_map_remove(&symbols, (uintptr_t)symbol->handle);
         if (symbol->kind == HRR_SYMBOL_MANAGED && symbol->variable)
             hrr_variable_retire(symbol->variable);
         free(symbol);
@@ -96,15 +126,10 @@ void hrr_registry_add_symbol(const struct hrr_symbol *symbol)
 {
     struct hrr_module *module = symbol->module;
 
-    /* Many modules register one inline kernel's stub. The runtime keeps the first too. */
-    if (hrr_registry_find_symbol(symbol->handle))
-        return;
-
     /* Not from the module's arena, whose first block would dwarf a module that is never used. */
     size_t details_size = symbol->details ? sizeof *symbol->details : 0;
     struct hrr_symbol *copy = malloc(sizeof *copy + details_size);
-    if (!copy || !hrr_map_put(&symbols, (uintptr_t)symbol->handle, copy)) {
-        free(copy);
+    if (!copy) {
         hrr_capture_out_of_memory();
         return;
     }
@@ -112,5 +137,11 @@ void hrr_registry_add_symbol(const struct hrr_symbol *symbol)
     if (symbol->details)
         copy->details = memcpy(copy + 1, symbol->details, details_size);
     copy->next = module->symbols;
+    copy->serial = ++last_serial;
     module->symbols = copy;
+    /* A process that never launches, as many that load a framework do not, needs no index. */
+    if (module->id)
+        index_symbol(copy);
+    else
+        any_unindexed = module->has_unindexed = true;
 }

@@ -27,7 +27,8 @@ struct hrr_symbol {
     const void *handle;
     const char *name; /* lives as long as the module */
     enum hrr_symbol_kind kind;
-    union { /* NULL until noted */
+    uint32_t serial; /* in the order of declaration */
+    union {          /* NULL until noted */
         struct hrr_capture_kernel *kernel;
         struct hrr_capture_variable *variable;
     };
@@ -58,6 +59,7 @@ struct hrr_module {
     size_t devices_covered; /* how many of the used devices it has been stored for */
     int first_device;       /* the one that an image was loaded on */
     struct hrr_symbol *symbols;
+    bool has_unindexed; /* some of its symbols cannot yet be found by handle */
     struct hrr_code_object *code_objects;
     struct hrr_arena arena;
 };
@@ -78,6 +80,6 @@ void hrr_registry_add_module(const void *handle, struct hrr_module *module);
 struct hrr_module *hrr_registry_find_module(const void *handle);
 void hrr_registry_remove_module(const void *handle);
 
-/* Copies `symbol` and its details into its module. */
+/* Copies `symbol` and its details into its module. Of those with one handle, the first counts. */
 void hrr_registry_add_symbol(const struct hrr_symbol *symbol);
 struct hrr_symbol *hrr_registry_find_symbol(const void *handle);
