@@ -5,4 +5,5 @@ target_link_libraries(hrr_isa PUBLIC hrr_common m)
 # Rows of the opcode tables leave out the fields that they do not need. Lane loops must vectorise
 # in every build type, and must round exactly where the source says so.
 target_compile_options(hrr_isa PRIVATE -Wno-missing-field-initializers -O2 -ftree-vectorize
+                                       $<$<C_COMPILER_ID:GNU>:-fpeel-loops -fno-tree-loop-distribute-patterns>
                                        -fno-math-errno -fno-trapping-math -ffp-contract=off)

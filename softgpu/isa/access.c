@@ -29,24 +29,23 @@ static bool is_in_aperture(uint64_t address, uint64_t aperture)
     return address >> 32 == aperture >> 32;
 }
 
-static bool find_window(struct hrr_isa_workgroup *workgroup, uint64_t address,
-                        enum hrr_isa_access access, struct hrr_isa_window *window)
+/* Returns NULL if the device refuses. The window is good until the next call. */
+HRR_ISA_INLINE const struct hrr_isa_window *
+find_window(struct hrr_isa_workgroup *workgroup, uint64_t address, enum hrr_isa_access access)
 {
     const struct hrr_isa_device *device = &workgroup->dispatch->device;
     struct hrr_isa_window_cache *cache =
         access == HRR_ISA_WRITE ? &workgroup->writable : &workgroup->readable;
 
     for (uint32_t i = 0; i < LESSER(cache->added, HRR_ISA_REMEMBERED_WINDOWS); i++) {
-        if (holds(&cache->windows[i], address, 1)) {
-            *window = cache->windows[i];
-            return true;
-        }
+        if (address - cache->windows[i].address < cache->windows[i].size)
+            return &cache->windows[i];
     }
-    if (!device->resolve(device->context, address, access, window))
-        return false;
+    if (!device->resolve(device->context, address, access, &cache->newest))
+        return NULL;
     if (access != HRR_ISA_READ_AHEAD)
-        cache->windows[cache->added++ % HRR_ISA_REMEMBERED_WINDOWS] = *window;
-    return true;
+        cache->windows[cache->added++ % HRR_ISA_REMEMBERED_WINDOWS] = cache->newest;
+    return &cache->newest;
 }
 
 static struct place locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t address,
@@ -66,8 +65,12 @@ static struct place locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t ad
         place.kind = IN_OWN_SCRATCH;
         place.window = (struct hrr_isa_window){HRR_ISA_PRIVATE_APERTURE, workgroup->private_size,
                                                wave->scratch + lane * workgroup->private_size};
-    } else if (!find_window(workgroup, address, access, &place.window)) {
-        return (struct place){.kind = UNMAPPED};
+    } else {
+        const struct hrr_isa_window *window = find_window(workgroup, address, access);
+
+        if (!window)
+            return (struct place){.kind = UNMAPPED};
+        place.window = *window;
     }
     return place;
 }
@@ -125,13 +128,14 @@ bool hrr_isa_move_bytes(struct hrr_isa_wave *wave, unsigned lane, uint64_t addre
 bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *bytes, uint32_t size)
 {
     unsigned lane = hrr_isa_first_lane(hrr_isa_exec(wave));
-    struct hrr_isa_window window;
+    const struct hrr_isa_window *window = find_window(wave->workgroup, address, HRR_ISA_READ);
 
-    if (!find_window(wave->workgroup, address, HRR_ISA_READ, &window))
+    if (!window)
         return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
-    if (!holds(&window, address, size))
+    if (!holds(window, address, size))
         return hrr_isa_move_bytes(wave, lane, address, bytes, size, HRR_ISA_READ_AHEAD);
-    memcpy(bytes, host_address(&window, address), size);
+    for (uint32_t done = 0; done < size; done += 4)
+        memcpy((uint8_t *)bytes + done, host_address(window, address + done), 4);
     return true;
 }
 
@@ -139,11 +143,12 @@ bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *byte
 static bool allows(struct hrr_isa_workgroup *workgroup, uint64_t address, uint32_t size,
                    enum hrr_isa_access access)
 {
-    struct hrr_isa_window window;
+    for (uint64_t next = address; next - address < size;) {
+        const struct hrr_isa_window *window = find_window(workgroup, next, access);
 
-    for (uint64_t next = address; next - address < size; next = window.address + window.size) {
-        if (!find_window(workgroup, next, access, &window))
+        if (!window)
             return false;
+        next = window->address + window->size;
     }
     return true;
 }
@@ -296,4 +301,12 @@ bool hrr_isa_store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *ad
                    uint32_t size, const uint32_t *rows)
 {
     return store(wave, addresses, size, (uint32_t *)rows);
+}
+
+void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t size,
+                        enum hrr_isa_access access)
+{
+    const struct hrr_isa_window *window = find_window(wave->workgroup, address, access);
+
+    return window && holds(window, address, size) ? host_address(window, address) : NULL;
 }

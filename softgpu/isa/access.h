@@ -22,10 +22,15 @@ bool hrr_isa_load(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *add
 bool hrr_isa_store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
                    uint32_t size, const uint32_t *rows);
 
+/* Where a range of global memory is, if one window holds all of it. It never faults. */
+void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t size,
+                        enum hrr_isa_access access);
+
 /* One lane's access, which may cross windows. */
 bool hrr_isa_move_bytes(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, void *bytes,
                         uint32_t size, enum hrr_isa_access access);
 
+/* `size` is a multiple of 4. */
 bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *bytes, uint32_t size);
 
 /* Finds the word or two of a lane's atomic. Beyond the end of LDS, `*host` becomes NULL. */

@@ -37,6 +37,23 @@ static u32 ones_below_lane(u64 mask, size_t lane)
     return (u32)__builtin_popcountll(mask & hrr_isa_low_bits(lane));
 }
 
+/* Nearly every address takes this shift. It vectorises better as two words. */
+HRR_ISA_WIDE static void lshlrev_b64(u32 *result, const u32 *const sources[4])
+{
+    const u32 *counts = sources[0];
+    const u32 *values = sources[1];
+
+    FOR_EACH_LANE (lane) {
+        u32 count = counts[lane] % 32;
+        u32 within_word = (counts[lane] >> 5 & 1) - 1;
+        u32 low = values[lane] << count;
+        u32 high = values[HRR_ISA_LANES + lane] << count | values[lane] >> 1 >> (31 - count);
+
+        result[lane] = low & within_word;
+        result[HRR_ISA_LANES + lane] = (high & within_word) | (low & ~within_word);
+    }
+}
+
 WIDE_LANEWISE(mov_b32, u32, u32, a)
 WIDE_LANEWISE(mov_b64, u64, u64, a)
 WIDE_LANEWISE(cndmask_b32, u32, u32, c ? b : a)
@@ -56,7 +73,7 @@ LANEWISE(ashrrev_i16, i16, i16, b >> (a & 15))
 WIDE_LANEWISE(lshlrev_b32, u32, u32, b << a % 32)
 WIDE_LANEWISE(lshrrev_b32, u32, u32, b >> a % 32)
 WIDE_LANEWISE(ashrrev_i32, i32, i32, b >> (a & 31))
-WIDE_LANE_FUNCTION(lshlrev_b64, u64, u32, u64, u32, b << (u64)a % 64)
+
 WIDE_LANE_FUNCTION(lshrrev_b64, u64, u32, u64, u32, b >> (u64)a % 64)
 WIDE_LANE_FUNCTION(ashrrev_i64, i64, u32, i64, u32, b >> (u64)a % 64)
 

@@ -1,6 +1,6 @@
 /* Tells the encodings apart, and decodes the scalar ones. */
 #include "softgpu/isa/decoder.h"
-#include "softgpu/isa/wave.h"
+#include "softgpu/isa/vector.h"
 
 /* The top six bits of the 64-bit encodings. */
 enum {
@@ -157,4 +157,6 @@ void hrr_isa_decode(enum hrr_isa_arch arch, const uint32_t words[2],
         instruction->run = instruction->opcode->run;
     else
         instruction->run = hrr_isa_refuse;
+    if (instruction->run == hrr_isa_run_vector)
+        instruction->run = hrr_isa_vector_handler(instruction);
 }

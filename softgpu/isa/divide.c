@@ -33,8 +33,8 @@ static int biased_exponent(const struct precision *precision, f64 value)
 }
 
 /* `value` is one of the other two. */
-static struct scaling find_scaling(const struct precision *precision, f64 value, f64 denominator,
-                                   f64 numerator)
+static struct scaling find_rare_scaling(const struct precision *precision, f64 value,
+                                        f64 denominator, f64 numerator)
 {
     f64 up = precision->scale;
     int top = biased_exponent(precision, numerator);
@@ -57,6 +57,16 @@ static struct scaling find_scaling(const struct precision *precision, f64 value,
     return (struct scaling){top <= precision->mantissa_bits + 1 ? up : 1, false};
 }
 
+/* Values of ordinary sizes need no scaling in either precision. */
+HRR_ISA_INLINE struct scaling find_scaling(const struct precision *precision, f64 value,
+                                           f64 denominator, f64 numerator)
+{
+    if (LESSER(fabs(numerator), fabs(denominator)) > 0x1p-40 &&
+        GREATER(fabs(numerator), fabs(denominator)) < 0x1p40)
+        return (struct scaling){1, false};
+    return find_rare_scaling(precision, value, denominator, numerator);
+}
+
 /* Only huge and tiny quotients are scaled, so the estimate's size tells which way. */
 static f64 unscaling(const struct precision *precision, f64 estimate)
 {
@@ -64,17 +74,18 @@ static f64 unscaling(const struct precision *precision, f64 estimate)
 }
 
 /* A subnormal quotient must be rounded once, after scaling, so that case needs wider numbers. */
-static f32 last_step_f32(f32 a, f32 b, f32 c, bool is_scaled)
+HRR_ISA_INLINE f32 last_step_f32(f32 a, f32 b, f32 c, bool is_scaled)
 {
     return is_scaled ? (f32)(((f64)a * b + c) * unscaling(&single, c)) : fmaf(a, b, c);
 }
 
-static f64 last_step_f64(f64 a, f64 b, f64 c, bool is_scaled)
+HRR_ISA_INLINE f64 last_step_f64(f64 a, f64 b, f64 c, bool is_scaled)
 {
     return is_scaled ? (f64)(((__float128)a * b + c) * unscaling(&twice, c)) : fma(a, b, c);
 }
 
-static f64 fixed_up(const struct precision *precision, f64 quotient, f64 denominator, f64 numerator)
+HRR_ISA_INLINE f64 fixed_up(const struct precision *precision, f64 quotient, f64 denominator,
+                            f64 numerator)
 {
     f64 sign = copysign(1, numerator) * copysign(1, denominator);
     int exponent = biased_exponent(precision, numerator) - biased_exponent(precision, denominator);
@@ -90,8 +101,8 @@ LANEWISE(div_scale_f32, f32, f32, (a * find_scaling(&single, a, b, c).factor))
 LANEWISE(div_scale_f64, f64, f64, (a * find_scaling(&twice, a, b, c).factor))
 LANEWISE(is_scaled_f32, u32, f32, find_scaling(&single, a, b, c).changes_quotient)
 LANEWISE(is_scaled_f64, u32, f64, find_scaling(&twice, a, b, c).changes_quotient)
-LANEWISE(div_fmas_f32, f32, f32, last_step_f32(a, b, c, sources[3][lane]))
-LANEWISE(div_fmas_f64, f64, f64, last_step_f64(a, b, c, sources[3][lane]))
+WIDE_LANEWISE(div_fmas_f32, f32, f32, last_step_f32(a, b, c, sources[3][lane]))
+WIDE_LANEWISE(div_fmas_f64, f64, f64, last_step_f64(a, b, c, sources[3][lane]))
 LANEWISE(div_fixup_f16, f16, f16, fixed_up(&half, a, b, c))
 LANEWISE(div_fixup_f32, f32, f32, fixed_up(&single, a, b, c))
 LANEWISE(div_fixup_f64, f64, f64, fixed_up(&twice, a, b, c))

@@ -86,6 +86,7 @@ enum {
 
 struct hrr_isa_instruction {
     hrr_isa_handler *run; /* never NULL: what we lack gets a handler that refuses it */
+
     const struct hrr_isa_opcode *opcode; /* NULL if the words mean nothing to us */
     enum hrr_isa_encoding encoding;
     uint32_t first_word;

@@ -15,10 +15,12 @@
 
 /* Rows may be the same register, but no lane may touch another lane's word. */
 #ifdef __clang__
-#define FOR_EACH_LANE(lane) for (size_t lane = 0; (lane) < HRR_ISA_LANES; (lane)++)
+#define INDEPENDENT_LANES
 #else
-#define FOR_EACH_LANE(lane) _Pragma("GCC ivdep") for (size_t lane = 0; lane < HRR_ISA_LANES; lane++)
+#define INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif
+#define FOR_EACH_LANE(lane)                                                                        \
+    INDEPENDENT_LANES for (size_t lane = 0; (lane) < HRR_ISA_LANES; (lane)++)
 
 /* The types that lanes compute in. Each has a get_ and a put_ function. */
 typedef uint16_t u16;
@@ -63,6 +65,12 @@ HRR_ISA_INLINE f64 f64_from_bits(u64 bits)
 HRR_ISA_INLINE u64 f64_to_bits(f64 value)
 {
     return (union hrr_isa_double_word){.value = value}.bits;
+}
+
+HRR_ISA_INLINE void fill_row(uint32_t *row, uint32_t value)
+{
+    FOR_EACH_LANE (lane)
+        row[lane] = value;
 }
 
 #define get_u16(row, lane) ((u16)(row)[lane])

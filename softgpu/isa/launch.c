@@ -208,7 +208,9 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
     }
 }
 
-static void clear_registers(struct hrr_isa_wave *wave, const struct kernel_descriptor *descriptor)
+/* The scalar registers are cleared as two rows, as memset starts slowly at their size. */
+HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
+                                         const struct kernel_descriptor *descriptor)
 {
     size_t row_size = HRR_ISA_LANES * sizeof(uint32_t);
     uint32_t total = 8 * (hrr_isa_bits(descriptor->resources_1, 5, 0) + 1);
@@ -217,9 +219,11 @@ static void clear_registers(struct hrr_isa_wave *wave, const struct kernel_descr
 
     if (accumulators > HRR_ISA_VGPRS - HRR_ISA_FIRST_ACCUMULATOR)
         accumulators = HRR_ISA_VGPRS - HRR_ISA_FIRST_ACCUMULATOR;
-    memset(wave->sgprs, 0, sizeof wave->sgprs);
+    FOR_EACH_LANE (i)
+        wave->sgprs[i] = wave->sgprs[HRR_ISA_LANES + i] = 0;
     memset(hrr_isa_row(wave, 0), 0, ordinary * row_size);
-    memset(hrr_isa_row(wave, HRR_ISA_FIRST_ACCUMULATOR), 0, accumulators * row_size);
+    if (accumulators)
+        memset(hrr_isa_row(wave, HRR_ISA_FIRST_ACCUMULATOR), 0, accumulators * row_size);
 }
 
 static uint32_t initial_mode(uint32_t resources_1)

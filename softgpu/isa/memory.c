@@ -5,6 +5,8 @@
 
 #include <stdatomic.h>
 
+#define ROW_SIZE (4 * HRR_ISA_LANES)
+
 HRR_ISA_WIDE static void flat_addresses(struct hrr_isa_wave *wave,
                                         const struct hrr_isa_instruction *instruction,
                                         struct hrr_isa_addresses *addresses)
@@ -100,6 +102,51 @@ static void store(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *i
         hrr_isa_transfer_store(wave, instruction, &addresses);
 }
 
+/* The commonest access of all: every lane's word follows the last one's, in one window. */
+HRR_ISA_INLINE void *find_row(struct hrr_isa_wave *wave,
+                              const struct hrr_isa_instruction *instruction,
+                              enum hrr_isa_access access)
+{
+    const struct hrr_isa_operand *vector = &instruction->sources[HRR_ISA_ADDRESS];
+    const uint32_t *low = hrr_isa_row(wave, vector->index);
+    const uint32_t *high = hrr_isa_row(wave, vector->index + vector->words - 1U);
+    uint32_t high_matters = vector->words == 2 ? UINT32_MAX : 0;
+    uint32_t difference = 0;
+    uint64_t address = hrr_isa_read_scalar(wave, &instruction->sources[HRR_ISA_BASE]) +
+                       (uint64_t)instruction->addressing.offset + low[0] +
+                       ((uint64_t)(high[0] & high_matters) << 32);
+
+    if (hrr_isa_exec(wave) != HRR_ISA_ALL_LANES || instruction->addressing.to_lds ||
+        (uint64_t)low[0] + ROW_SIZE - 4 != low[HRR_ISA_LANES - 1])
+        return NULL;
+    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++)
+        difference |= (low[lane] - 4 * lane - low[0]) | ((high[lane] ^ high[0]) & high_matters);
+    return difference ? NULL : hrr_isa_find_span(wave, address, ROW_SIZE, access);
+}
+
+HRR_ISA_WIDE static void load_word(struct hrr_isa_wave *wave,
+                                   const struct hrr_isa_instruction *instruction)
+{
+    const void *row =
+        instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_READ) : NULL;
+
+    if (row)
+        memcpy(hrr_isa_row(wave, instruction->destination.index), row, ROW_SIZE);
+    else
+        load(wave, instruction);
+}
+
+HRR_ISA_WIDE static void store_word(struct hrr_isa_wave *wave,
+                                    const struct hrr_isa_instruction *instruction)
+{
+    void *row = instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_WRITE) : NULL;
+
+    if (row)
+        memcpy(row, hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index), ROW_SIZE);
+    else
+        store(wave, instruction);
+}
+
 static void atomic(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
     struct hrr_isa_addresses addresses;
@@ -132,7 +179,7 @@ const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
     EVERYWHERE(17, "load_sbyte", {U32, U64}, load, SIGN_EXTENDS, .variant = 1),
     EVERYWHERE(18, "load_ushort", {U32, U64}, load, .variant = 2),
     EVERYWHERE(19, "load_sshort", {U32, U64}, load, SIGN_EXTENDS, .variant = 2),
-    EVERYWHERE(20, "load_dword", {U32, U64}, load, .variant = 4),
+    EVERYWHERE(20, "load_dword", {U32, U64}, load_word, .variant = 4),
     EVERYWHERE(21, "load_dwordx2", {U64, U64}, load, .variant = 8),
     EVERYWHERE(22, "load_dwordx3", {U96, U64}, load, .variant = 12),
     EVERYWHERE(23, "load_dwordx4", {U128, U64}, load, .variant = 16),
@@ -140,7 +187,7 @@ const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
     EVERYWHERE(25, "store_byte_d16_hi", {NONE, U64, U32}, store, HIGH_HALF, .variant = 1),
     EVERYWHERE(26, "store_short", {NONE, U64, U32}, store, .variant = 2),
     EVERYWHERE(27, "store_short_d16_hi", {NONE, U64, U32}, store, HIGH_HALF, .variant = 2),
-    EVERYWHERE(28, "store_dword", {NONE, U64, U32}, store, .variant = 4),
+    EVERYWHERE(28, "store_dword", {NONE, U64, U32}, store_word, .variant = 4),
     EVERYWHERE(29, "store_dwordx2", {NONE, U64, U64}, store, .variant = 8),
     EVERYWHERE(30, "store_dwordx3", {NONE, U64, U96}, store, .variant = 12),
     EVERYWHERE(31, "store_dwordx4", {NONE, U64, U128}, store, .variant = 16),

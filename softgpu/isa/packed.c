@@ -31,7 +31,7 @@ static void run_aside(struct hrr_isa_wave *wave, const struct hrr_isa_instructio
     uint32_t saved[HRR_ISA_LANES];
 
     memcpy(saved, destination, sizeof saved);
-    hrr_isa_run_vector(wave, instruction);
+    hrr_isa_vector_handler(instruction)(wave, instruction);
     memcpy(row, destination, sizeof saved);
     memcpy(destination, saved, sizeof saved);
 }

@@ -34,22 +34,21 @@ void hrr_isa_program_destroy(struct hrr_isa_program *program)
     free(program);
 }
 
-const struct hrr_isa_instruction *hrr_isa_program_decode(struct hrr_isa_program *program,
-                                                         size_t index)
+struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index)
 {
     size_t left = program->size - 4 * index;
     uint32_t words[2] = {0};
-    struct hrr_isa_instruction *instruction;
+    struct hrr_isa_step *step;
 
     memcpy(words, program->bytes + 4 * index, left < sizeof words ? left : sizeof words);
     pthread_mutex_lock(&program->lock);
-    instruction = hrr_arena_alloc(&program->arena, sizeof *instruction);
+    step = hrr_arena_alloc(&program->arena, sizeof *step);
     pthread_mutex_unlock(&program->lock);
-    if (!instruction)
+    if (!step)
         return NULL;
 
-    /* Two threads may both get here. They publish equal instructions, so either may win. */
-    hrr_isa_decode(program->arch, words, instruction);
-    atomic_store_explicit(&program->decoded[index], instruction, memory_order_release);
-    return instruction;
+    /* Two threads may both get here. They publish equal steps, so either may win. */
+    hrr_isa_decode(program->arch, words, &step->instruction);
+    atomic_store_explicit(&program->decoded[index], step, memory_order_release);
+    return step;
 }

@@ -7,17 +7,22 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+struct hrr_isa_step {
+    /* The step that lies after this one, once it has been decoded. */
+    _Atomic(struct hrr_isa_step *) next;
+    struct hrr_isa_instruction instruction;
+};
+
 struct hrr_isa_program {
     enum hrr_isa_arch arch;
     uint64_t address;
     const uint8_t *bytes;
     size_t size;
     /* One for each whole word of the image. Each is set once, and read without the lock. */
-    _Atomic(const struct hrr_isa_instruction *) *decoded;
+    _Atomic(struct hrr_isa_step *) *decoded;
     pthread_mutex_t lock;
     struct hrr_arena arena;
 };
 
 /* Decodes the instruction that starts at the image's word `index`. Returns NULL without memory. */
-const struct hrr_isa_instruction *hrr_isa_program_decode(struct hrr_isa_program *program,
-                                                         size_t index);
+struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index);

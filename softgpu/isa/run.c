@@ -48,42 +48,60 @@ static void blame(struct hrr_isa_fault *fault, const struct hrr_isa_instruction 
 }
 
 /* Returns NULL after a fault. */
-static const struct hrr_isa_instruction *fetch(struct hrr_isa_wave *wave,
-                                               struct hrr_isa_program *program)
+static struct hrr_isa_step *fetch(struct hrr_isa_wave *wave)
 {
+    struct hrr_isa_program *program = wave->workgroup->dispatch->program;
     uint64_t offset = wave->pc - program->address;
-    const struct hrr_isa_instruction *instruction;
+    struct hrr_isa_step *step;
 
     if (offset % 4 != 0 || offset / 4 >= program->size / 4) {
         hrr_isa_wave_fault(wave, HRR_ISA_FAULT_JUMP, hrr_isa_first_lane(hrr_isa_exec(wave)))
             ->address = wave->pc;
         return NULL;
     }
-    instruction = atomic_load_explicit(&program->decoded[offset / 4], memory_order_acquire);
-    if (!instruction)
-        instruction = hrr_isa_program_decode(program, offset / 4);
-    if (!instruction)
+    step = atomic_load_explicit(&program->decoded[offset / 4], memory_order_acquire);
+    if (!step)
+        step = hrr_isa_program_decode(program, offset / 4);
+    if (!step)
         hrr_isa_wave_fault(wave, HRR_ISA_FAULT_NO_MEMORY, hrr_isa_first_lane(hrr_isa_exec(wave)));
-    return instruction;
+    return step;
 }
 
-/* Returns how many instructions ran. A turn never ends between a jump and its target's check. */
+/* The step to run after the one at `pc`. Returns NULL if the wave cannot go on. */
+static struct hrr_isa_step *follow(struct hrr_isa_wave *wave, struct hrr_isa_step *step,
+                                   uint64_t pc)
+{
+    struct hrr_isa_step *next = NULL;
+
+    if (wave->state == HRR_ISA_RUNNING)
+        next = fetch(wave);
+    if (wave->state == HRR_ISA_STOPPED)
+        blame(wave->workgroup->fault, &step->instruction, pc);
+    else if (next && wave->pc == pc + step->instruction.size)
+        atomic_store_explicit(&step->next, next, memory_order_release);
+    return next;
+}
+
+/* Returns how many instructions ran. */
 static uint32_t take_turn(struct hrr_isa_wave *wave)
 {
-    struct hrr_isa_program *program = wave->workgroup->dispatch->program;
-    const struct hrr_isa_instruction *next = fetch(wave, program);
-    uint32_t count = 0;
+    struct hrr_isa_step *step = fetch(wave);
+    uint64_t pc = wave->pc;
+    uint32_t count;
 
-    while (next && count < TURN) {
-        const struct hrr_isa_instruction *instruction = next;
-        uint64_t pc = wave->pc;
+    for (count = 0; step && count < TURN; count++) {
+        struct hrr_isa_step *next = atomic_load_explicit(&step->next, memory_order_acquire);
+        uint64_t after = pc + step->instruction.size;
 
-        wave->pc += instruction->size;
-        instruction->run(wave, instruction);
-        count++;
-        next = wave->state == HRR_ISA_RUNNING ? fetch(wave, program) : NULL;
-        if (wave->state == HRR_ISA_STOPPED)
-            blame(wave->workgroup->fault, instruction, pc);
+        wave->pc = after;
+        if (step->instruction.run != hrr_isa_ignore)
+            step->instruction.run(wave, &step->instruction);
+        if (!next || wave->pc != after || wave->state != HRR_ISA_RUNNING) {
+            next = follow(wave, step, pc);
+            after = wave->pc;
+        }
+        step = next;
+        pc = after;
     }
     return count;
 }

@@ -1,6 +1,6 @@
 #include "softgpu/isa/vector.h"
 
-#include <xmmintrin.h>
+#include <emmintrin.h>
 
 enum {
     ROUNDING_MODES = HRR_ISA_MODE_ROUND_32 | HRR_ISA_MODE_ROUND_16_64,
@@ -10,34 +10,47 @@ enum {
     HALF_WAVE = HRR_ISA_LANES / 2,
 };
 
+/* Opcodes that are common enough to have handlers of their own. */
+enum {
+    MOVE = VOP1 + 1,
+    ADD_CARRY_OUT = VOP2 + 25,
+    ADD_CARRY_IN_OUT = VOP2 + 28,
+};
+
 /* What a lane function reads for a source that its opcode lacks. */
 static const struct hrr_isa_rows no_source;
 
-HRR_ISA_INLINE void fill_row(uint32_t *row, uint32_t value)
-{
-    FOR_EACH_LANE (lane)
-        row[lane] = value;
-}
+#define EIGHT_BITS(first)                                                                          \
+    1U << (first), 2U << (first), 4U << (first), 8U << (first), 16U << (first), 32U << (first),    \
+        64U << (first), 128U << (first)
+
+_Alignas(64) static const uint32_t lane_bits[HALF_WAVE] = {EIGHT_BITS(0), EIGHT_BITS(8),
+                                                           EIGHT_BITS(16), EIGHT_BITS(24)};
 
 /* Masks are taken in halves, so that their bits are as wide as the words that they go with. */
 HRR_ISA_INLINE void expand_mask(uint32_t *row, uint64_t mask)
 {
     for (uint32_t lane = 0; lane < HALF_WAVE; lane++) {
-        row[lane] = (uint32_t)mask >> lane & 1;
-        row[HALF_WAVE + lane] = (uint32_t)(mask >> HALF_WAVE) >> lane & 1;
+        row[lane] = ((uint32_t)mask & lane_bits[lane]) != 0;
+        row[HALF_WAVE + lane] = ((uint32_t)(mask >> HALF_WAVE) & lane_bits[lane]) != 0;
     }
 }
 
+/* Compilers do not find the instruction that gathers bits. Each word here fits in a byte. */
 HRR_ISA_INLINE uint64_t collect_mask(const uint32_t *row, uint32_t wanted)
 {
-    uint32_t low = 0;
-    uint32_t high = 0;
+    const __m128i *words = (const __m128i *)row;
+    uint64_t unwanted = 0;
 
-    for (uint32_t lane = 0; lane < HALF_WAVE; lane++) {
-        low |= (uint32_t)((row[lane] & wanted) != 0) << lane;
-        high |= (uint32_t)((row[HALF_WAVE + lane] & wanted) != 0) << lane;
+    for (unsigned lane = 0; lane < HRR_ISA_LANES; lane += 16, words += 4) {
+        __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(words[0], words[1]),
+                                        _mm_packs_epi32(words[2], words[3]));
+        __m128i shared = _mm_and_si128(bytes, _mm_set1_epi8((char)wanted));
+
+        unwanted |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(shared, _mm_setzero_si128()))
+                    << lane;
     }
-    return (uint64_t)high << HALF_WAVE | low;
+    return ~unwanted;
 }
 
 HRR_ISA_INLINE const uint32_t *source_rows(struct hrr_isa_wave *wave,
@@ -98,17 +111,19 @@ HRR_ISA_INLINE void compute(struct hrr_isa_wave *wave,
         opcode->lanes(result, sources);
 }
 
-/* Nearly every instruction comes here: it has no modifier, and no mode changes its meaning. */
-HRR_ISA_WIDE static void run_plain(struct hrr_isa_wave *wave,
-                                   const struct hrr_isa_instruction *instruction)
+/* Without modifiers, and in modes that leave its meaning alone. */
+HRR_ISA_INLINE void run_plain(struct hrr_isa_wave *wave,
+                              const struct hrr_isa_instruction *instruction, unsigned source_count)
 {
     uint32_t *destination = hrr_isa_row(wave, instruction->destination.index);
     uint64_t lanes = hrr_isa_exec(wave);
+    const uint32_t *sources[4] = {no_source.words, no_source.words, no_source.words,
+                                  no_source.words};
     struct hrr_isa_rows spares[4];
     struct hrr_isa_rows result;
-    const uint32_t *sources[4];
 
-    for (unsigned i = 0; i < 4; i++)
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < source_count; i++)
         sources[i] = source_rows(wave, &instruction->sources[i], &spares[i]);
     compute(wave, instruction, sources, lanes == HRR_ISA_ALL_LANES ? destination : result.words,
             lanes);
@@ -209,19 +224,106 @@ static void run_indexed(struct hrr_isa_wave *wave, const struct hrr_isa_instruct
     run_modified(wave, &moved);
 }
 
-static bool depends_on_float_mode(const struct hrr_isa_instruction *instruction)
+HRR_ISA_INLINE bool is_plain_now(const struct hrr_isa_wave *wave,
+                                 const struct hrr_isa_instruction *instruction)
 {
-    return hrr_isa_type_is_float(instruction->destination.type) ||
-           hrr_isa_type_is_float(instruction->sources[0].type);
+    if ((wave->mode & (FLOAT_MODES | HRR_ISA_MODE_INDEXING)) == SUBNORMAL_MODES)
+        return true;
+    return !(wave->mode & HRR_ISA_MODE_INDEXING) &&
+           !hrr_isa_type_is_float(instruction->destination.type) &&
+           !hrr_isa_type_is_float(instruction->sources[0].type);
+}
+
+/* Nearly every instruction comes to one of these two. */
+HRR_ISA_WIDE static void run_short(struct hrr_isa_wave *wave,
+                                   const struct hrr_isa_instruction *instruction)
+{
+    if (is_plain_now(wave, instruction))
+        run_plain(wave, instruction, 2);
+    else
+        hrr_isa_run_vector(wave, instruction);
+}
+
+HRR_ISA_WIDE static void run_long(struct hrr_isa_wave *wave,
+                                  const struct hrr_isa_instruction *instruction)
+{
+    if (is_plain_now(wave, instruction))
+        run_plain(wave, instruction, 3);
+    else
+        hrr_isa_run_vector(wave, instruction);
 }
 
 void hrr_isa_run_vector(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
     if (wave->mode & HRR_ISA_MODE_INDEXING)
         run_indexed(wave, instruction);
-    else if (instruction->is_plain &&
-             ((wave->mode & FLOAT_MODES) == SUBNORMAL_MODES || !depends_on_float_mode(instruction)))
-        run_plain(wave, instruction);
     else
         run_modified(wave, instruction);
+}
+
+/* Returns the carries out of half a wave. */
+HRR_ISA_INLINE uint32_t add_half(uint32_t *sums, const uint32_t *a, const uint32_t *b,
+                                 uint32_t carries_in)
+{
+    uint32_t carries = 0;
+
+    INDEPENDENT_LANES
+    for (size_t lane = 0; lane < HALF_WAVE; lane++) {
+        uint32_t sum = a[lane] + b[lane] + ((carries_in & lane_bits[lane]) != 0);
+
+        carries |= (u32)((i32)((a[lane] & b[lane]) | ((a[lane] | b[lane]) & ~sum)) >> 31) &
+                   lane_bits[lane];
+        sums[lane] = sum;
+    }
+    return carries;
+}
+
+/* A 64-bit address takes two of these, so they get the sum and the carries in one pass. */
+HRR_ISA_WIDE static void run_add_with_carry(struct hrr_isa_wave *wave,
+                                            const struct hrr_isa_instruction *instruction)
+{
+    uint32_t *sums = hrr_isa_row(wave, instruction->destination.index);
+    uint64_t in = hrr_isa_read_scalar(wave, &instruction->sources[2]);
+    struct hrr_isa_rows spares[2];
+    const uint32_t *a;
+    const uint32_t *b;
+    uint64_t low;
+    uint64_t high;
+
+    if (hrr_isa_exec(wave) != HRR_ISA_ALL_LANES || wave->mode & HRR_ISA_MODE_INDEXING) {
+        run_long(wave, instruction);
+        return;
+    }
+    a = source_rows(wave, &instruction->sources[0], &spares[0]);
+    b = source_rows(wave, &instruction->sources[1], &spares[1]);
+    if (in == 0) {
+        low = add_half(sums, a, b, 0);
+        high = add_half(sums + HALF_WAVE, a + HALF_WAVE, b + HALF_WAVE, 0);
+    } else {
+        low = add_half(sums, a, b, (uint32_t)in);
+        high =
+            add_half(sums + HALF_WAVE, a + HALF_WAVE, b + HALF_WAVE, (uint32_t)(in >> HALF_WAVE));
+    }
+    hrr_isa_set_pair(wave, instruction->mask_destination.index, high << HALF_WAVE | low);
+}
+
+HRR_ISA_WIDE static void run_broadcast(struct hrr_isa_wave *wave,
+                                       const struct hrr_isa_instruction *instruction)
+{
+    if (hrr_isa_exec(wave) != HRR_ISA_ALL_LANES || wave->mode & HRR_ISA_MODE_INDEXING)
+        run_short(wave, instruction);
+    else
+        fill_row(hrr_isa_row(wave, instruction->destination.index),
+                 (uint32_t)hrr_isa_read_scalar(wave, &instruction->sources[0]));
+}
+
+hrr_isa_handler *hrr_isa_vector_handler(const struct hrr_isa_instruction *instruction)
+{
+    if (!instruction->is_plain || instruction->sources[3].kind != HRR_ISA_ABSENT)
+        return hrr_isa_run_vector;
+    if (instruction->opcode->code == ADD_CARRY_OUT || instruction->opcode->code == ADD_CARRY_IN_OUT)
+        return run_add_with_carry;
+    if (instruction->opcode->code == MOVE && instruction->sources[0].kind != HRR_ISA_VGPR)
+        return run_broadcast;
+    return instruction->sources[2].kind == HRR_ISA_ABSENT ? run_short : run_long;
 }

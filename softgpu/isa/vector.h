@@ -11,6 +11,9 @@ struct hrr_isa_rows {
 /* Runs the opcode's lane functions, with every modifier and mode. */
 hrr_isa_handler hrr_isa_run_vector;
 
+/* The fastest handler that does the same for this instruction. */
+hrr_isa_handler *hrr_isa_vector_handler(const struct hrr_isa_instruction *instruction);
+
 /* Runs the opcode's lane function on the low halves of its sources, and on the high ones. */
 hrr_isa_handler hrr_isa_run_packed;
 

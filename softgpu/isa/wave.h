@@ -51,6 +51,7 @@ struct hrr_isa_wave {
 
 struct hrr_isa_window_cache {
     struct hrr_isa_window windows[HRR_ISA_REMEMBERED_WINDOWS];
+    struct hrr_isa_window newest;
     uint32_t added;
 };
 

@@ -28,7 +28,7 @@ DPP = {"row_shl": 0x100, "row_shr": 0x110, "row_ror": 0x120, "wave_shl": 0x12F, 
 IGNORED = {"glc", "slc", "scc", "sc0", "sc1", "nt", "nv", "gds", "da"}
 FIELDS = ("clamp omod dpp_ctrl row_mask bank_mask bound_ctrl cbsz abid blgp offset idxen offen lds "
           "dmask unorm").split()
-SYMBOLIC = re.compile(r"(hwreg|sendmsg|gpr_idx|swizzle)\([^)]*\)|\w+cnt\(\d+\)")
+SYMBOLIC = re.compile(r"(hwreg|sendmsg|gpr_idx|swizzle)\([^)]*\)|\w+cnt\(\d+\)|\bat\d+")
 
 
 def disassemble(path, arch, line=LINE):
