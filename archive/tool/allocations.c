@@ -160,6 +160,17 @@ struct hrr_place hrr_allocations_find(const struct hrr_allocations *allocations,
     return (struct hrr_place){range->pointer, range->start, address - range->start};
 }
 
+size_t hrr_allocations_scan(const struct hrr_allocations *allocations, const uint8_t *bytes,
+                            size_t size, size_t start, uint64_t *address)
+{
+    for (size_t offset = start; allocations && offset + sizeof *address <= size; offset++) {
+        memcpy(address, bytes + offset, sizeof *address);
+        if (hrr_allocations_find(allocations, *address).allocation)
+            return offset;
+    }
+    return size;
+}
+
 void hrr_allocations_free(struct hrr_allocations *allocations)
 {
     for (const struct hrr_range *range = hrr_range_map_next(&allocations->ranges, NULL); range;

@@ -89,6 +89,7 @@ static const struct command commands[] = {
      hrr_run_dump,
      1,
      {JSON, PROCESS, SALVAGE, FUNCTION, KERNEL, THREAD, RANGE, NODES, TIMES, PAYLOADS}},
+    {"diff", hrr_run_diff, 2, {DATA, TOLERANCE}},
     {"timeline", hrr_run_timeline, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
     {"extract", hrr_run_extract, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
     {"pack", hrr_run_pack, 1, {OUTPUT}},

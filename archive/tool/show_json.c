@@ -190,15 +190,15 @@ static void json_pointer(struct hrr_show *show, uint64_t address, size_t *count)
 
 static void json_pointers(struct hrr_show *show, const struct hrr_value *value, size_t *count)
 {
-    uint64_t word;
+    size_t size = value->kind == HRR_VALUE_BYTES ? value->bytes.size : 0;
+    uint64_t address;
 
     if (value->kind == HRR_VALUE_ADDRESS)
         json_pointer(show, value->number, count);
-    for (size_t offset = 0;
-         value->kind == HRR_VALUE_BYTES && offset + sizeof word <= value->bytes.size;
-         offset += sizeof word) {
-        memcpy(&word, (const uint8_t *)value->bytes.data + offset, sizeof word);
-        json_pointer(show, word, count);
+    for (size_t offset = 0; offset < size; offset += sizeof address) {
+        offset = hrr_allocations_scan(show->allocations, value->bytes.data, size, offset, &address);
+        if (offset < size)
+            json_pointer(show, address, count);
     }
     for (size_t i = 0; i < hrr_value_count(value); i++)
         json_pointers(show, &value->list.items[i], count);

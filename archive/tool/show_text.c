@@ -70,9 +70,16 @@ static void show_bytes(struct hrr_show *show, const uint8_t *bytes, size_t size)
         return;
     }
     hrr_buffer_append_text(show->out, "<");
-    for (size_t offset = 0; offset < size && offset < BYTES_SHOWN; offset += word) {
+    for (size_t offset = 0; offset < size && offset < BYTES_SHOWN;) {
+        size_t near = size - offset < 2 * word ? size : offset + 2 * word;
+        uint64_t address;
+        size_t plain =
+            hrr_allocations_scan(show->allocations, bytes, near, offset, &address) - offset;
+        size_t count = plain > 0 && plain < word ? plain : word;
+
         hrr_buffer_append_text(show->out, offset > 0 ? " " : "");
-        show_word(show, bytes + offset, size - offset < word ? size - offset : word);
+        show_word(show, bytes + offset, count);
+        offset += count;
     }
     if (size > BYTES_SHOWN)
         hrr_buffer_printf(show->out, " ... %zu bytes", size);

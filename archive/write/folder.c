@@ -178,7 +178,9 @@ static bool claim_folder(int folder, int ledger, const char *path, const char *j
     hrr_seal(&header, sizeof header);
     if (read_header(folder, &found) &&
         (if_exists == HRR_EXISTING_JOIN || (job && memcmp(&found, &header, sizeof header) == 0)))
-        return hrr_format_header_check(&found, sizeof found, HRR_MAGIC_FOLDER, path, error);
+        return hrr_format_header_check(&found, sizeof found, HRR_MAGIC_FOLDER, path, error) &&
+               (faccessat(folder, HRR_FILE_MANIFEST, F_OK, 0) == 0 ||
+                hrr_ledger_reset(folder, ledger, error));
 
     if (!hrr_disk_list(folder, HRR_PART_PREFIX, &parts))
         ok = hrr_fail_errno(error, "cannot read %s", path);

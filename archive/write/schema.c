@@ -80,7 +80,7 @@ static bool describe(struct hrr_writer *writer, unsigned function, struct hrr_er
 {
     struct description description = {.writer = writer};
     const struct hrr_signature *signature;
-    struct hrr_encoder records = {0};
+    struct hrr_encoder records = {0}, function_content;
     bool ok;
 
     if (!writer->options.release)
@@ -89,15 +89,19 @@ static bool describe(struct hrr_writer *writer, unsigned function, struct hrr_er
     hrr_put_string(&description.content, writer->options.functions[function].name);
     put_type_number(&description, signature->result ? signature->result->type : NULL);
     put_fields(&description, signature->arguments);
-    hrr_journal_frame(&writer->notes, &records, HRR_RECORD_FUNCTION, &description.content);
+    /* The function goes last, so that notes which are cut off never have it without its types. */
+    function_content = description.content;
+    description.content = (struct hrr_encoder){0};
     for (size_t i = 0; i < description.type_count; i++) {
         description.content.size = 0;
         put_type(&description, description.types[i]);
         hrr_journal_frame(&writer->notes, &records, HRR_RECORD_TYPE, &description.content);
     }
+    hrr_journal_frame(&writer->notes, &records, HRR_RECORD_FUNCTION, &function_content);
     ok = hrr_part_commit_notes(writer, &records, error);
     hrr_encoder_free(&records);
     hrr_encoder_free(&description.content);
+    hrr_encoder_free(&function_content);
     free(description.types);
     return ok;
 }

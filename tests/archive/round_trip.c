@@ -69,11 +69,10 @@ static void pack(const char *from, const char *to)
     hrr_archive_close(archive);
 }
 
-static void values_come_back_from_folder_and_pack(void **state)
+UNIT_TEST(values_come_back_from_folder_and_pack)
 {
     const char *const paths[] = {"a", "a/", "a.pack", "again.pack"};
 
-    (void)state;
     sample_write("a");
     pack("a", "a.pack");
     pack("a.pack", "again.pack");
@@ -86,7 +85,7 @@ static void values_come_back_from_folder_and_pack(void **state)
     }
 }
 
-static void payloads_are_stored_once_and_without_gaps(void **state)
+UNIT_TEST(payloads_are_stored_once_and_without_gaps)
 {
     static uint8_t image[3][700][1024], plain[3][600][1000];
     struct hrr_rows rows = {image, 1000, 600, 1024, 3, sizeof image[0], false};
@@ -94,7 +93,6 @@ static void payloads_are_stored_once_and_without_gaps(void **state)
     struct hrr_writer *writer = sample_open(&options);
     struct hrr_payload pitched, same, changed, empty;
 
-    (void)state;
     for (size_t i = 0; i < sizeof image; i++)
         ((uint8_t *)image)[i] = (uint8_t)(i * 2654435761U >> 13);
     for (size_t row = 0; row < 1800; row++)
@@ -189,24 +187,22 @@ static void assert_holds_in_order(const char *path, const volatile uint64_t *fin
     close_all(opened);
 }
 
-static void threads_merge_in_order(void **state)
+UNIT_TEST(threads_merge_in_order)
 {
     uint64_t finished[THREADS] = {0};
 
-    (void)state;
     record_threads("a", CALLS_EACH, finished);
     assert_holds_in_order("a", finished);
     pack("a", "a.pack");
     assert_holds_in_order("a.pack", finished);
 }
 
-static void a_kill_loses_no_finished_call(void **state)
+UNIT_TEST(a_kill_loses_no_finished_call)
 {
     volatile uint64_t *finished =
         mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     unsigned seed = 1;
 
-    (void)state;
     for (int round = 0; round < 20; round++) {
         uint64_t moment = 1 + (uint64_t)rand_r(&seed) % 3000;
         struct opened opened;
@@ -238,7 +234,7 @@ static void a_kill_loses_no_finished_call(void **state)
     }
 }
 
-static void a_small_call_is_small(void **state)
+UNIT_TEST(a_small_call_is_small)
 {
     struct hrr_writer_options options = sample_options("a");
     struct hrr_writer *writer = sample_open(&options);
@@ -246,7 +242,6 @@ static void a_small_call_is_small(void **state)
     struct hrr_stream *stream = hrr_stream_open(writer, &thread);
     struct stat file;
 
-    (void)state;
     for (int i = 0; i < CALLS_EACH; i++)
         sample_query(stream, 0, true);
     hrr_writer_close(writer);
@@ -254,7 +249,7 @@ static void a_small_call_is_small(void **state)
     assert_in_range(file.st_size, CALLS_EACH, 24 * CALLS_EACH);
 }
 
-static void times_are_in_nanoseconds(void **state)
+UNIT_TEST(times_are_in_nanoseconds)
 {
     struct hrr_writer_options options = sample_options("a");
     struct hrr_writer *writer = sample_open(&options);
@@ -263,7 +258,6 @@ static void times_are_in_nanoseconds(void **state)
     struct timespec start, end;
     struct opened opened;
 
-    (void)state;
     clock_gettime(CLOCK_MONOTONIC, &start);
     hrr_stream_begin_entry(stream, SAMPLE_QUERY, 0, false);
     hrr_stream_commit_entry(stream);
@@ -279,7 +273,7 @@ static void times_are_in_nanoseconds(void **state)
     close_all(opened);
 }
 
-static void a_large_call_spans_windows(void **state)
+UNIT_TEST(a_large_call_spans_windows)
 {
     static uint8_t bytes[3 << 20] = {[0] = 1, [sizeof bytes - 1] = 2};
     struct hrr_writer_options options = sample_options("a");
@@ -288,7 +282,6 @@ static void a_large_call_spans_windows(void **state)
     struct hrr_stream *stream = hrr_stream_open(writer, &thread);
     struct opened opened;
 
-    (void)state;
     for (size_t size = 3; size <= sizeof bytes; size *= 2) {
         hrr_put_bytes(hrr_stream_begin_entry(stream, SAMPLE_QUERY, 0, false), bytes, size);
         hrr_stream_commit_entry(stream);
@@ -306,7 +299,7 @@ static void a_large_call_spans_windows(void **state)
     close_all(opened);
 }
 
-static void a_value_can_be_put_again(void **state)
+UNIT_TEST(a_value_can_be_put_again)
 {
     struct hrr_writer_options options = sample_options("b");
     struct hrr_writer *writer = sample_open(&options);
@@ -315,7 +308,6 @@ static void a_value_can_be_put_again(void **state)
     const struct hrr_call *call;
     struct opened opened;
 
-    (void)state;
     sample_write("a");
     opened = open_first("a");
     next_call(opened);

@@ -1,0 +1,107 @@
+"""Every command of hrr-archive, on the archive of every case, as a folder and packed."""
+
+import collections
+import json
+import signal
+
+import harness
+
+ARGUMENTS = {"call_storm": ("launch", 50, 2)}
+NEEDS_MORE_THAN_A_COMMAND = {"dlopen_client"}
+# What these leave in host memory, or how far they come, depends on timing.
+RACY = {"mapped_host", "no_hidden_sync", "out_of_bounds"}
+
+
+def tool(*arguments, status=0):
+    return harness.run([harness.command("hrr-archive"), *arguments], status=status)
+
+
+class Cases(harness.Test):
+    def check_timeline(self, archive, calls):
+        events = tool("timeline", archive).json()["traceEvents"]
+        slices = [event for event in events if event["ph"] in "XB"]
+        self.assertEqual([(event["name"].split()[0], event["tid"] - 1) for event in slices],
+                         [(call["api"], call["thread"]) for call in calls])
+        self.assertEqual({event["tid"] for event in events if event["name"] == "thread_name"},
+                         {call["thread"] + 1 for call in calls})
+
+    def check_extract(self, archive, calls):
+        folder = self.new_path(".files")
+        listed = [line.split("\t") for line in tool("extract", archive, "-o", folder).stdout.splitlines()]
+        files = {path.read_bytes() for path in folder.glob("*/*.bin")}
+        boxes = [box for call in calls for side in ("before", "after")
+                 for boxes in call[side].values() for box in boxes
+                 if isinstance(box, dict) and "data" in box]
+        self.assertLessEqual({bytes.fromhex(box["data"]["hex"]) for box in boxes}, files)
+        for name, size, _ in listed:
+            self.assertEqual((folder / name).stat().st_size, int(size))
+        for code in folder.glob("*/*.co"):
+            self.assertEqual(code.read_bytes()[:4], b"\x7fELF")
+
+    def check(self, name):
+        program, arguments = harness.case(name), ARGUMENTS.get(name, ())
+        folder, packed = self.record(program, *arguments, status=None), self.new_path(".pack")
+        tool("pack", folder, "-o", packed)
+        calls = self.dump(folder, "--payloads")
+        [process] = self.info(folder)["processes"]
+        self.assertEqual([call["index"] for call in calls], list(range(process["calls"])))
+        self.assertEqual(collections.Counter(call["api"] for call in calls), process["apis"])
+        for archive in (folder, packed):
+            self.assertEqual(self.dump(archive, "--payloads"), calls)
+            self.assertEqual(len(tool("dump", archive).stdout.splitlines()), len(calls))
+            self.assertIn("\nshould replay: ", tool("info", "--verify", archive).stdout)
+            self.check_timeline(archive, calls)
+            self.check_extract(archive, calls)
+        tool("repair", folder)
+        tool("diff", folder, packed)
+        if name not in RACY:
+            tool("diff", packed, self.record(program, *arguments, status=None))
+
+    def test_every_case(self):
+        names = {path.stem for path in harness.CASES.iterdir() if path.suffix in (".hip", ".c")}
+        for name in sorted(names - NEEDS_MORE_THAN_A_COMMAND):
+            with self.subTest(name):
+                self.check(name)
+
+    def test_a_killed_run(self):
+        archive, packed = self.record(harness.case("killed"), status=None), self.new_path(".pack")
+        tool("pack", archive, "-o", packed)
+        [process] = self.info(packed)["processes"]
+        self.assertEqual((process["complete"], process["ending"], process["launches"]),
+                         (False, {"signal": signal.SIGKILL}, 300))
+        self.assertEqual(process["kernels"][0]["name"], "increment")
+        self.assertEqual(self.replay(packed)["checks"]["passed"], 300)
+
+    def test_saxpy_in_full(self):
+        archive = self.record(harness.case("saxpy"))
+        self.assertRegex(tool("dump", "--kernel", "sax*", archive).stdout,
+                         r"^\d+ \[t0\] hipLaunchKernel\(function_address=saxpy, numBlocks=\{x=40, y=1, "
+                         r"z=1\}, .* args=\[0x40000000, device1\+0, device2\+0, 10000\], .* = hipSuccess\n$")
+        [download] = self.dump(archive, "--function", "hipMemc*", "--range", "4:")
+        self.assertEqual(download["args"]["kind"], "hipMemcpyDeviceToHost")
+        self.assertEqual([(place["allocation"], place["offset"]) for place in download["pointers"]],
+                         [("device2", 0)])
+        self.assertEqual([call["index"] for call in self.dump(archive, "--range", "2:3")], [2, 3])
+        self.assertEqual(self.dump(archive, "--thread", 1), [])
+        self.assertRegex(tool("dump", "--times", "--range", 0, archive).stdout,
+                         r"^0 \[t0\] \d+\.\d{6} hipMalloc.* <\d+\.\d{9}>\n$")
+        text = tool("info", archive).stdout
+        for words in ("cleanly, with exit status 0", "gfx90a", "1  saxpy", "should replay: yes\n"):
+            self.assertIn(words, text)
+        trace = self.new_path(".json")
+        tool("timeline", archive, "-o", trace)
+        self.assertIn("hipLaunchKernel saxpy",
+                      [event["name"] for event in json.loads(trace.read_text())["traceEvents"]])
+        self.assertIn("hipMalloc(", harness.run(
+            [harness.command("hrr-replay"), "--info", "--events", archive]).stdout)
+
+    def test_the_call_in_flight_and_an_unreplayable_one(self):
+        archive = self.record(harness.program("tests/archive/variants.cpp"), "dies", status=9)
+        info = self.info(archive)
+        self.assertEqual([call["api"] for call in info["processes"][0]["in_flight"]],
+                         ["hipDeviceSynchronize"])
+        self.assertFalse(info["should_replay"])
+        text = tool("info", archive).stdout
+        self.assertRegex(text, r"in flight +\d+ \[t0\] hipDeviceSynchronize\(\)")
+        self.assertIn("should replay: no: hipStreamAddCallback will be refused", text)
+        self.assertTrue(tool("dump", archive).stdout.endswith("() = ? <in flight>\n"))
