@@ -9,7 +9,8 @@ if(NOT HRR_CLANG_INCLUDE OR NOT HRR_CLANG_LIBRARY OR NOT HRR_YAML_LIBRARY)
 endif()
 
 # All that needs no libclang.
-file(GLOB sources CONFIGURE_DEPENDS base/*.c model/*.c manifest/*.c join/*.c emit/*.c gate/*.c)
+file(GLOB sources CONFIGURE_DEPENDS base/*.c model/*.c manifest/*.c join/*.c emit/*.c gate/*.c
+                                    matrix/*.c)
 add_library(hrr_codegen STATIC ${sources})
 target_link_libraries(hrr_codegen PUBLIC hrr_common ${HRR_YAML_LIBRARY})
 

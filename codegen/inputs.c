@@ -93,26 +93,49 @@ static void load_model(struct hrr_inputs *inputs, const char *name)
                                 rival->release));
 }
 
-static void load_manifest(struct hrr_inputs *inputs)
+/* Their paths from the root. */
+static struct hrr_list yaml_files(const struct hrr_inputs *inputs, const char *folder)
 {
-    const char *folder = hrr_pool_printf("%s/manifest", inputs->root);
-    struct hrr_list names = hrr_folder_names(folder);
-    bool found = false;
+    struct hrr_list names = hrr_folder_names(hrr_pool_printf("%s/%s", inputs->root, folder));
+    struct hrr_list paths = {0};
 
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = hrr_pool_printf("manifest/%s", (const char *)names.items[i]);
-        const char *text;
+        const char *name = names.items[i];
 
-        if (!hrr_text_ends(path, ".yaml") && !hrr_text_ends(path, ".yml"))
-            continue;
-        found = true;
-        text = read_input(inputs, path);
-        if (text)
-            hrr_manifest_add(&inputs->manifest, path, text);
+        if (hrr_text_ends(name, ".yaml") || hrr_text_ends(name, ".yml"))
+            hrr_list_add(&paths, hrr_pool_printf("%s/%s", folder, name));
     }
-    if (!found)
-        give_up(inputs, folder, "there is no .yaml file here; name the project's root with --root");
+    return paths;
+}
+
+static void load_manifest(struct hrr_inputs *inputs)
+{
+    struct hrr_list paths = yaml_files(inputs, "manifest");
+
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *text = read_input(inputs, paths.items[i]);
+
+        if (text)
+            hrr_manifest_add(&inputs->manifest, paths.items[i], text);
+    }
+    if (paths.count == 0)
+        give_up(inputs, hrr_pool_printf("%s/manifest", inputs->root),
+                "there is no .yaml file here; name the project's root with --root");
     inputs->unreadable |= inputs->manifest.unreadable;
+}
+
+static void load_plan(struct hrr_inputs *inputs)
+{
+    struct hrr_list paths = yaml_files(inputs, "matrix");
+
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *text = read_input(inputs, paths.items[i]);
+        const struct hrr_node *root = text ? hrr_node_parse(paths.items[i], text) : NULL;
+
+        if (root)
+            hrr_list_add(&inputs->plan_files, root);
+        inputs->unreadable |= !root;
+    }
 }
 
 void hrr_inputs_load(struct hrr_inputs *inputs, const char *root)
@@ -123,6 +146,7 @@ void hrr_inputs_load(struct hrr_inputs *inputs, const char *root)
     for (size_t i = 0; i < names.count; i++)
         load_model(inputs, names.items[i]);
     load_manifest(inputs);
+    load_plan(inputs);
 }
 
 /* The model whose layouts a runtime of this version would get, as hrr_release_for() chooses. */
@@ -228,5 +252,9 @@ const struct hrr_api *hrr_inputs_join(struct hrr_inputs *inputs)
     if (inputs->models.count == 0 && !inputs->unreadable)
         give_up(inputs, HRR_MODEL_FOLDER, "there is no model here; make one with --add-sdk");
     api = inputs->unreadable ? NULL : hrr_api_join(&inputs->manifest, inputs->models);
+    if (api && inputs->plan_files.count)
+        inputs->plan = hrr_plan_make(
+            api, inputs->plan_files,
+            hrr_folder_names(hrr_pool_printf("%s/" HRR_WORKLOAD_FOLDER, inputs->root)));
     return hrr_refusal_count() ? NULL : api;
 }

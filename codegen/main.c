@@ -119,7 +119,7 @@ static bool report_baseline(const struct run *run)
 
 static int generate(const struct run *run)
 {
-    struct hrr_index outputs = hrr_emit_all(run->api);
+    struct hrr_index outputs = hrr_emit_all(run->api, run->inputs.plan);
     struct hrr_error error;
 
     if (!hrr_tree_write(run->inputs.root, &outputs, &error))
@@ -130,7 +130,7 @@ static int generate(const struct run *run)
 
 static int check(const struct run *run)
 {
-    struct hrr_index outputs = hrr_emit_all(run->api);
+    struct hrr_index outputs = hrr_emit_all(run->api, run->inputs.plan);
     bool stale = hrr_tree_check(run->inputs.root, &outputs) > 0;
 
     if (stale)
@@ -196,11 +196,7 @@ static int explain(const struct run *run)
 
 static int summarise(const struct run *run)
 {
-    size_t counts[HRR_CLASS_LIMIT];
-
-    hrr_api_count_classes(run->api, counts);
-    for (size_t i = 0; i < HRR_CLASS_LIMIT; i++)
-        hrr_say("%-13s %4zu", hrr_class_names[i], counts[i]);
+    hrr_plan_print_summary(run->inputs.plan, run->api);
     return EXIT_CURRENT;
 }
 

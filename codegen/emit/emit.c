@@ -3,6 +3,7 @@
 #include "codegen/base/text.h"
 #include "common/array.h"
 
+#define MATRIX_PATH "generated/hrr_matrix.h"
 #define BANNER HRR_GENERATED_MARK " from manifest/ and generated/models/. Do not edit."
 
 static const struct {
@@ -32,7 +33,7 @@ static const char *banner_for(const char *path)
     return hrr_text_ends(path, ".md") ? "<!-- " BANNER " -->\n" : "# " BANNER "\n";
 }
 
-struct hrr_index hrr_emit_all(const struct hrr_api *api)
+struct hrr_index hrr_emit_all(const struct hrr_api *api, const struct hrr_plan *plan)
 {
     struct hrr_index outputs = {0};
 
@@ -42,6 +43,13 @@ struct hrr_index hrr_emit_all(const struct hrr_api *api)
         hrr_buffer_append_text(&out, banner_for(files[i].path));
         files[i].emit(&out, api);
         hrr_index_put(&outputs, files[i].path, hrr_pool_adopt(&out));
+    }
+    if (plan) {
+        struct hrr_buffer out = {0};
+
+        hrr_buffer_append_text(&out, banner_for(MATRIX_PATH));
+        hrr_emit_matrix(&out, api, plan);
+        hrr_index_put(&outputs, MATRIX_PATH, hrr_pool_adopt(&out));
     }
     for (size_t i = 0; i < api->models.count; i++) {
         const struct hrr_model *model = api->models.items[i];

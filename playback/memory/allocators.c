@@ -1,5 +1,6 @@
 #include "playback/memory/allocators.h"
 
+#include "common/probe.h"
 #include "playback/code/code.h"
 #include "playback/hip.h"
 #include "playback/memory/placement.h"
@@ -52,7 +53,8 @@ static bool place(struct hrr_replay_call *call, const struct hrr_value *allocate
     if (!hrr_placement_take(placement, &memory, &error)) {
         hrr_replay_note(call, HRR_SECTION_NOTE,
                         "its memory is not at the recorded address, so pointers to it are "
-                        "translated: %s", error.message);
+                        "translated: %s",
+                        error.message);
         return false;
     }
     answer(call, memory.address, hrr_note_number(allocated, "pitch"));
@@ -172,6 +174,10 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     };
     if (!origin.live || call->result.status != HRR_HIP_SUCCESS)
         return true;
+    /* HIP 5.2's hipHostAlloc gives device memory. */
+    if ((traits & HRR_TRAIT_PINNED) &&
+        hrr_probe_range(hrr_pointer_to(origin.live), 1) == HRR_PROBE_UNREADABLE)
+        origin.host = false;
     if (!size_is_true(call, &origin))
         return hrr_memory_damaged(call, allocated);
     struct hrr_allocation *allocation = add(call, &origin);

@@ -1,4 +1,5 @@
 /* The pointers in a kernel's arguments. */
+#include "playback/handles.h"
 #include "playback/kernel_name.h"
 #include "playback/memory/pointers.h"
 #include "playback/notes.h"
@@ -51,12 +52,20 @@ static bool is_near_allocation(const struct hrr_replay_call *call, uint64_t word
            hrr_range_map_overlap(all, word - NEAR, 2 * NEAR);
 }
 
+/* The compiler marks a texture or surface object as a pointer, like any other. */
+static bool is_device_handle(const struct hrr_replay_call *call, uint64_t word)
+{
+    uint64_t live;
+    return hrr_handles_find(call->replay->handles, HRR_HANDLE_TEXTURE, word, &live) ||
+           hrr_handles_find(call->replay->handles, HRR_HANDLE_SURFACE, word, &live);
+}
+
 static void report_stray(struct hrr_replay_call *call, const struct argument *argument,
                          uint64_t word)
 {
     bool is_address = argument->is_pointer ? word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT
                                            : is_near_allocation(call, word);
-    if (!is_address || call->recorded_status != 0)
+    if (!is_address || call->recorded_status != 0 || is_device_handle(call, word))
         return;
     char what[600];
     snprintf(what, sizeof what, "argument %zu of %s", argument->number,

@@ -269,6 +269,10 @@ static bool rebuild(const struct place *place, const struct hrr_value *value)
         return rebuild_address(place, value);
     case HRR_SHAPE_CALLBACK:
         return rebuild_callback(place, value);
+    case HRR_SHAPE_OPAQUE:
+        /* A stub never follows its user data, but HIP 5.2 refuses a host node that has none. */
+        return place->call->outcome != HRR_OUTCOME_STUBBED ||
+               store_word(place, hrr_value_number(value, 0));
     case HRR_SHAPE_POINTER:
         return rebuild_pointer(place, value);
     case HRR_SHAPE_ARRAY:

@@ -59,11 +59,14 @@ static int device_of(const struct hrr_region *region)
                                                                            : region->device;
 }
 
-static enum hrr_region_kind kind_of(const struct hrr_capture_call *call)
+static enum hrr_region_kind kind_of(const struct hrr_capture_call *call, uint64_t address)
 {
     uint32_t traits = call->function->traits;
     if (traits & HRR_TRAIT_REGISTERED)
         return HRR_REGION_REGISTERED;
+    /* HIP 5.2's hipHostAlloc gives device memory. */
+    if ((traits & HRR_TRAIT_PINNED) && !hrr_capture_readable(hrr_memory_at(address), 1))
+        return HRR_REGION_DEVICE;
     if (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED) ||
         hrr_observed_value(call, HRR_ROLE_FLAGS, 0) == SIGNAL_MEMORY)
         return HRR_REGION_HOST;
@@ -148,9 +151,10 @@ static void add_copy_of(struct hrr_observer *observer, const struct hrr_region *
 void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
     unsigned effect = call->function->effect;
+    uint64_t start = hrr_observed_value(call, HRR_ROLE_ADDRESS, 0);
     struct hrr_region region = {
-        .start = hrr_observed_value(call, HRR_ROLE_ADDRESS, 0),
-        .kind = effect == HRR_EFFECT_ALLOCATE ? kind_of(call) : HRR_REGION_DEVICE,
+        .start = start,
+        .kind = effect == HRR_EFFECT_ALLOCATE ? kind_of(call, start) : HRR_REGION_DEVICE,
         .device = call->device,
     };
     if (!region.start)

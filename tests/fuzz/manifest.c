@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         add_model(&models, "2.0.0");
         api = hrr_api_join(&manifest, models);
         if (hrr_refusal_count() == 0) {
-            struct hrr_index outputs = hrr_emit_all(api);
+            struct hrr_index outputs = hrr_emit_all(api, NULL);
 
             REQUIRE(hrr_index_get(&outputs, HRR_SCHEMA_PATH));
         }

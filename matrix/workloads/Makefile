@@ -1,0 +1,34 @@
+# Builds the matrix's workloads into $(OUT), for one HIP SDK. They are host code, which compiles
+# quickly; only support/*.hip needs a HIP compiler.
+
+OUT ?= ../../build/matrix-workloads
+DEVICE_CXX ?= hipcc -std=c++17
+HIP_INCLUDE ?= /usr/include
+HIP_LIBRARY ?= -lamdhip64
+
+CXXFLAGS = -std=c++17 -fPIC -Wall -Wno-deprecated-declarations -Wno-unused-result \
+           -D__HIP_PLATFORM_AMD__ -I../.. $(addprefix -isystem ,$(filter-out /usr/include,$(HIP_INCLUDE)))
+HEADERS = $(wildcard support/*.h)
+PROGRAMS = $(patsubst %.cpp,$(OUT)/%,$(wildcard *.cpp probes/*.cpp))
+SUPPORT = $(OUT)/support/workload.o $(OUT)/support/kernels.o
+
+all: $(PROGRAMS) $(OUT)/module.co
+
+# A sysroot's library needs a newer libc than the linker sees here.
+$(PROGRAMS): $(OUT)/%: %.cpp $(HEADERS) $(SUPPORT)
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) $< $(SUPPORT) $(HIP_LIBRARY) -Wl,--allow-shlib-undefined -pthread -o $@
+
+$(OUT)/support/workload.o: support/workload.cpp $(HEADERS)
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) -c $< -o $@
+
+$(OUT)/support/kernels.o: support/kernels.hip $(HEADERS)
+	@mkdir -p $(@D)
+	$(DEVICE_CXX) -O2 -fPIC -w -I../.. -c $< -o $@
+
+$(OUT)/module.co: support/module.hip
+	@mkdir -p $(@D)
+	$(DEVICE_CXX) -O2 -w --cuda-device-only -c $< -o $@
+
+.PHONY: all
