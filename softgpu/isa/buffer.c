@@ -10,12 +10,13 @@ struct hrr_isa_buffer hrr_isa_buffer_read(const uint32_t descriptor[4])
                                    .adds_lane = hrr_isa_bit(descriptor[3], 23)};
 }
 
-static bool is_inside(const struct hrr_isa_buffer *buffer, uint32_t index, uint32_t offset,
+/* `offset` includes the scalar one: rocBLAS's kernels count on that at the edges of a matrix. */
+static bool is_inside(const struct hrr_isa_buffer *buffer, uint32_t index, uint64_t offset,
                       uint32_t size, bool has_index)
 {
     if (buffer->stride != 0 && has_index)
         return index < buffer->records;
-    return (uint64_t)offset + size <= buffer->records;
+    return offset + size <= buffer->records;
 }
 
 bool hrr_isa_buffer_addresses(struct hrr_isa_wave *wave,
@@ -25,7 +26,8 @@ bool hrr_isa_buffer_addresses(struct hrr_isa_wave *wave,
     const struct hrr_isa_addressing *form = &instruction->addressing;
     struct hrr_isa_buffer buffer =
         hrr_isa_buffer_read(&wave->sgprs[instruction->sources[HRR_ISA_BASE].index]);
-    uint64_t base = buffer.base + hrr_isa_read_scalar(wave, &instruction->sources[HRR_ISA_EXTRA]);
+    uint64_t scalar_offset = hrr_isa_read_scalar(wave, &instruction->sources[HRR_ISA_EXTRA]);
+    uint64_t base = buffer.base + scalar_offset;
     const uint32_t *indices = hrr_isa_row(wave, instruction->sources[HRR_ISA_ADDRESS].index);
     const uint32_t *offsets = form->has_index ? indices + HRR_ISA_LANES : indices;
 
@@ -46,7 +48,8 @@ bool hrr_isa_buffer_addresses(struct hrr_isa_wave *wave,
             continue;
         }
         addresses->of[lane] = base + (uint64_t)index * buffer.stride + offset + skip;
-        if (!is_inside(&buffer, index, offset, skip + size, form->has_index || buffer.adds_lane))
+        if (!is_inside(&buffer, index, scalar_offset + offset, skip + size,
+                       form->has_index || buffer.adds_lane))
             addresses->lanes &= ~(UINT64_C(1) << lane);
     }
     return true;

@@ -287,17 +287,17 @@ def lds_cases():
 
 def bounds_cases():
     def short_buffer(state, lane):
-        set_buffer(state, MEMORY, 100)
+        set_buffer(state, MEMORY - 40, 140, scalar_offset=40)
         state.set(2, lane, 16 * lane)
         set_m0(state, lane)
 
     def inside(lane):
         return max(0, min(16, 100 - 16 * lane))
-    yield each_lane("buffer_load_dwordx4 v[2:5], v2, s[4:7], 0 offen", short_buffer, lambda state, lane:
+    yield each_lane("buffer_load_dwordx4 v[2:5], v2, s[4:7], s2 offen", short_buffer, lambda state, lane:
                     state.set(2, lane, read(state.memory, 16 * lane, inside(lane)), 4))
-    yield each_lane("buffer_store_dwordx4 v[8:11], v2, s[4:7], 0 offen", short_buffer, lambda state, lane:
+    yield each_lane("buffer_store_dwordx4 v[8:11], v2, s[4:7], s2 offen", short_buffer, lambda state, lane:
                     write(state.memory, 16 * lane, inside(lane), state.get(8, lane, 4)))
-    yield each_lane("buffer_load_dword v2, s[4:7], 0 offen lds", short_buffer, lambda state, lane:
+    yield each_lane("buffer_load_dword v2, s[4:7], s2 offen lds", short_buffer, lambda state, lane:
                     write(state.lds, 0x100 + 4 * lane, 4, read(state.memory, 16 * lane, 4 * (lane < 7))))
     yield each_lane("scratch_load_dword v8, off, s4 offset:4", from_scalar_only(8), lambda state, lane:
                     state.set(8, lane, read(state.scratch, PRIVATE_SIZE * lane + 12, 4)))
