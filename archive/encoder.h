@@ -56,8 +56,18 @@ static inline bool hrr_encoder_reserve(struct hrr_encoder *encoder, size_t more)
            hrr_encoder_grow(encoder, more);
 }
 
+/* May write all of HRR_VARINT_MAX bytes, whatever it returns. */
 static inline uint8_t *hrr_varint_store(uint8_t *to, uint64_t number)
 {
+    /* Every pointer takes seven bytes, which are spread out at once. */
+    if (number >> 42 != 0 && number >> 49 == 0) {
+        number = (number & 0xfffffff) | (number >> 28) << 32;
+        number = (number & 0x00003fff00003fff) | (number & 0x0fffc0000fffc000) << 2;
+        number = (number & 0x007f007f007f007f) | (number & 0x3f803f803f803f80) << 1;
+        number |= 0x808080808080;
+        memcpy(to, &number, sizeof number);
+        return to + 7;
+    }
     for (; number >= 0x80; number >>= 7)
         *to++ = (uint8_t)(number | 0x80);
     *to++ = (uint8_t)number;

@@ -9,6 +9,7 @@ target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_api hrr
                       hrr_code_object ${CMAKE_DL_LIBS})
 # The addresses of the shims must be our own, even where an earlier library has the same names.
 target_link_options(hrr-capture PRIVATE LINKER:-Bsymbolic LINKER:-z,now)
+target_compile_options(hrr-capture PRIVATE -ftls-model=initial-exec -fno-plt)
 hrr_preloaded(hrr-capture exports.map)
 
 # A few well-predicted comparisons beat an indirect jump for each value.

@@ -27,7 +27,7 @@ static void invoke(unsigned api, const void *arguments, union hrr_result *result
         real = hrr_hip_substitute(api);
     if (real)
         hrr_invokers[api](real, arguments, result);
-    else if (hrr_returns_status(&hrr_capture_release()->signatures[api]))
+    else if (hrr_returns_status(&hrr_session_release->signatures[api]))
         *result = (union hrr_result){.status = HRR_STATUS_NOT_SUPPORTED};
     else
         *result = (union hrr_result){.words = {0}};
@@ -60,14 +60,14 @@ void hrr_capture_enter(struct hrr_capture_call *call)
     if (!thread->device_is_used && !(traits & (HRR_TRAIT_LOCAL | HRR_TRAIT_CHANGES_DEVICE)))
         thread->device_is_used = hrr_devices_use(call->device);
 
-    call->encoder =
-        hrr_stream_begin_entry(thread->stream, call->api, call->device, is_local(call));
+    call->encoder = hrr_stream_begin_entry(thread->stream, call->api, call->device, is_local(call));
     hrr_plan_run(call, call->plan->on_entry);
     if (is_local(call)) {
         hrr_stream_commit_entry(thread->stream);
         return;
     }
-    hrr_loading_before(call);
+    if (call->function->effect == HRR_EFFECT_UNLOAD_MODULE)
+        hrr_loading_forget(call);
     hrr_capture_memory_before(call);
     hrr_stream_commit_entry(thread->stream);
     if (call->memory_state)
@@ -107,10 +107,10 @@ void hrr_capture_leave(struct hrr_capture_call *call)
         return;
     call->encoder = hrr_stream_begin_return(thread->stream);
     hrr_plan_run(call, call->succeeded ? call->plan->on_success : call->plan->on_failure);
-    if (!is_local(call)) {
+    if (call->module || call->function->effect == HRR_EFFECT_FIND_KERNEL)
         hrr_loading_after(call);
+    if (!is_local(call))
         hrr_capture_memory_after(call);
-    }
     if (call->succeeded && why_unreplayable(call))
         hrr_caveat_unreplayable(call->function->name, why_unreplayable(call));
     hrr_stream_commit_return(thread->stream);
@@ -126,7 +126,8 @@ struct hrr_encoder *hrr_capture_attach(struct hrr_capture_call *call, const char
     return hrr_stream_attach(call->thread->stream, name);
 }
 
-void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
+__attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
+                                          union hrr_result *result)
 {
     struct hrr_capture_thread *thread = &hrr_this_thread;
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
@@ -141,7 +142,7 @@ void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
     struct hrr_capture_call call = {
         .api = function,
         .function = &hrr_functions[function],
-        .signature = &hrr_capture_release()->signatures[function],
+        .signature = &hrr_session_release->signatures[function],
         .arguments = arguments,
         .result = result,
         .returned = false,

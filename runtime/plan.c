@@ -1,44 +1,39 @@
 #include "runtime/plan.h"
 
 #include "api/slot.h"
+#include "api/type.h"
 #include "archive/encoder.h"
-#include "generated/hrr_api.h"
 #include "runtime/thread.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Simple values may fill only so much of a list, which leaves two steps for each parameter. */
-enum { MOST_SIMPLE_STEPS = HRR_MOST_STEPS - 2 * HRR_MOST_PARAMETERS - 2 };
+enum {
+    MOST_SIMPLE_STEPS = HRR_MOST_STEPS - 2 * HRR_MOST_PARAMETERS - 2
+};
 
 struct list {
     struct hrr_step steps[HRR_MOST_STEPS];
     size_t count;
 };
 
-static const struct hrr_plan *_Atomic plans[HRR_API_COUNT];
+const struct hrr_plan *_Atomic hrr_plans[HRR_API_COUNT];
 
-static bool add(struct list *list, enum hrr_step_kind kind, enum hrr_tag tag,
-                enum hrr_step_base base, uint32_t offset)
+static bool add(struct list *list, enum hrr_step_kind kind, enum hrr_tag tag, uint32_t offset)
 {
-    list->steps[list->count++] = (struct hrr_step){
-        .kind = (uint8_t)kind, .tag = (uint8_t)tag, .base = (uint8_t)base, .offset = (uint16_t)offset};
+    list->steps[list->count++] =
+        (struct hrr_step){.kind = (uint8_t)kind, .tag = (uint8_t)tag, .offset = (uint16_t)offset};
     return list->count < MOST_SIMPLE_STEPS && offset <= UINT16_MAX;
 }
 
-static bool add_mark(struct list *list, enum hrr_tag tag)
-{
-    return add(list, HRR_STEP_MARK, tag, HRR_BASE_ARGUMENTS, 0);
-}
-
 static bool add_number(struct list *list, const struct hrr_type *type, enum hrr_tag tag,
-                       enum hrr_step_base base, uint32_t offset)
+                       uint32_t offset)
 {
     if (tag == HRR_TAG_SIGNED || tag == HRR_TAG_ENUM)
-        return type->size == sizeof(int32_t) && add(list, HRR_STEP_SIGNED, tag, base, offset);
+        return type->size == sizeof(int32_t) && add(list, HRR_STEP_SIGNED, tag, offset);
     if (type->size == sizeof(uint32_t))
-        return add(list, HRR_STEP_WORD, tag, base, offset);
-    return type->size == sizeof(uint64_t) && add(list, HRR_STEP_LONG, tag, base, offset);
+        return add(list, HRR_STEP_WORD, tag, offset);
+    return type->size == sizeof(uint64_t) && add(list, HRR_STEP_LONG, tag, offset);
 }
 
 static bool is_plain(const struct hrr_field *field)
@@ -47,66 +42,64 @@ static bool is_plain(const struct hrr_field *field)
 }
 
 /* These return false, and leave steps for the caller to drop, if the value is not simple. */
-static bool add_value(struct list *list, const struct hrr_type *type, enum hrr_step_base base,
-                      uint32_t offset);
+static bool add_value(struct list *list, const struct hrr_type *type, uint32_t offset);
 
-static bool add_struct(struct list *list, const struct hrr_type *type, enum hrr_step_base base,
-                       uint32_t offset)
+static bool add_struct(struct list *list, const struct hrr_type *type, uint32_t offset)
 {
-    bool simple = add_mark(list, HRR_TAG_STRUCT);
+    bool simple = add(list, HRR_STEP_MARK, HRR_TAG_STRUCT, 0);
 
     for (uint32_t i = 0; simple && i < type->length; i++) {
         const struct hrr_field *field = &type->fields[i];
 
-        simple = is_plain(field) && add_value(list, field->type, base, offset + field->offset);
+        simple = is_plain(field) && add_value(list, field->type, offset + field->offset);
     }
-    return simple && add_mark(list, HRR_TAG_END);
+    return simple && add(list, HRR_STEP_MARK, HRR_TAG_END, 0);
+}
+
+static bool add_value(struct list *list, const struct hrr_type *type, uint32_t offset)
+{
+    switch (type->shape) {
+    case HRR_SHAPE_UNSIGNED:
+        return add_number(list, type, HRR_TAG_UNSIGNED, offset);
+    case HRR_SHAPE_SIGNED:
+        return add_number(list, type, HRR_TAG_SIGNED, offset);
+    case HRR_SHAPE_ENUM:
+        return add_number(list, type, HRR_TAG_ENUM, offset);
+    case HRR_SHAPE_HANDLE:
+        return add_number(list, type, HRR_TAG_HANDLE, offset);
+    case HRR_SHAPE_ADDRESS:
+        return add_number(list, type, HRR_TAG_ADDRESS, offset);
+    case HRR_SHAPE_STRUCT:
+        return add_struct(list, type, offset);
+    default:
+        return false;
+    }
 }
 
 static bool add_pointer(struct list *list, const struct hrr_type *element, uint32_t offset)
 {
     size_t follow = list->count;
 
-    if (!add(list, HRR_STEP_FOLLOW, HRR_TAG_ABSENT, HRR_BASE_ARGUMENTS, offset) ||
-        element->size > UINT16_MAX || !add_value(list, element, HRR_BASE_FOLLOWED, 0))
+    if (!add(list, HRR_STEP_FOLLOW, HRR_TAG_ABSENT, offset) || element->size > UINT16_MAX ||
+        !add_value(list, element, 0))
         return false;
     list->steps[follow].size = (uint16_t)element->size;
-    list->steps[follow].count = (uint8_t)(list->count - follow - 1);
+    list->steps[follow].count = (uint16_t)(list->count - follow - 1);
     return true;
 }
 
-static bool add_value(struct list *list, const struct hrr_type *type, enum hrr_step_base base,
-                      uint32_t offset)
+static void add_parameter(struct list *list, const struct hrr_field *field, uint32_t index)
 {
-    switch (type->shape) {
-    case HRR_SHAPE_UNSIGNED:
-        return add_number(list, type, HRR_TAG_UNSIGNED, base, offset);
-    case HRR_SHAPE_SIGNED:
-        return add_number(list, type, HRR_TAG_SIGNED, base, offset);
-    case HRR_SHAPE_ENUM:
-        return add_number(list, type, HRR_TAG_ENUM, base, offset);
-    case HRR_SHAPE_HANDLE:
-        return add_number(list, type, HRR_TAG_HANDLE, base, offset);
-    case HRR_SHAPE_ADDRESS:
-        return add_number(list, type, HRR_TAG_ADDRESS, base, offset);
-    case HRR_SHAPE_STRUCT:
-        return add_struct(list, type, base, offset);
-    case HRR_SHAPE_POINTER:
-        return base == HRR_BASE_ARGUMENTS && add_pointer(list, type->element, offset);
-    default:
-        return false;
-    }
-}
-
-static void add_field(struct list *list, const struct hrr_field *field, enum hrr_step_base base,
-                      uint32_t index)
-{
+    const struct hrr_type *type = field->type;
     size_t start = list->count;
 
-    if (is_plain(field) && add_value(list, field->type, base, field->offset))
+    if (is_plain(field) &&
+        (type->shape == HRR_SHAPE_POINTER ? add_pointer(list, type->element, field->offset)
+                                          : add_value(list, type, field->offset)))
         return;
     list->count = start;
-    add(list, base == HRR_BASE_RESULT ? HRR_STEP_RESULT : HRR_STEP_WALK, HRR_TAG_ABSENT, base, index);
+    add(list, is_plain(field) && type->shape == HRR_SHAPE_CODEC ? HRR_STEP_CODEC : HRR_STEP_WALK,
+        HRR_TAG_ABSENT, index);
 }
 
 static void plan_entry(struct list *list, const struct hrr_type *arguments)
@@ -116,11 +109,11 @@ static void plan_entry(struct list *list, const struct hrr_type *arguments)
         bool is_output = field->flags & HRR_FIELD_OUT;
 
         if (is_output && hrr_field_is_counted(field))
-            add(list, HRR_STEP_ROOM, HRR_TAG_ABSENT, HRR_BASE_ARGUMENTS, i);
+            add(list, HRR_STEP_ROOM, HRR_TAG_ABSENT, i);
         if (is_output && !(field->flags & HRR_FIELD_IN))
-            add(list, HRR_STEP_PLACE, HRR_TAG_ABSENT, HRR_BASE_ARGUMENTS, field->offset);
+            add(list, HRR_STEP_PLACE, HRR_TAG_ABSENT, field->offset);
         else
-            add_field(list, field, HRR_BASE_ARGUMENTS, i);
+            add_parameter(list, field, i);
     }
 }
 
@@ -132,12 +125,12 @@ static void plan_return(struct list *list, const struct hrr_signature *signature
 
     while (count > 0 && !(fields[count - 1].flags & written))
         count--;
-    add_field(list, signature->result, HRR_BASE_RESULT, 0);
+    add(list, hrr_returns_status(signature) ? HRR_STEP_STATUS : HRR_STEP_RESULT, HRR_TAG_ENUM, 0);
     for (uint32_t i = 0; i < count; i++) {
         if (fields[i].flags & written)
-            add_field(list, &fields[i], HRR_BASE_ARGUMENTS, i);
+            add_parameter(list, &fields[i], i);
         else
-            add_mark(list, HRR_TAG_ABSENT);
+            add(list, HRR_STEP_MARK, HRR_TAG_ABSENT, 0);
     }
 }
 
@@ -151,8 +144,9 @@ static const struct hrr_step *keep(struct hrr_step **end, const struct list *lis
     return start;
 }
 
-static __attribute__((noinline)) struct hrr_plan *make_plan(const struct hrr_signature *signature)
+const struct hrr_plan *hrr_plan_make(const struct hrr_capture_call *call)
 {
+    const struct hrr_signature *signature = call->signature;
     struct list entry = {0};
     struct list success = {0};
     struct list failure = {0};
@@ -170,17 +164,7 @@ static __attribute__((noinline)) struct hrr_plan *make_plan(const struct hrr_sig
     plan->on_entry = keep(&end, &entry);
     plan->on_success = keep(&end, &success);
     plan->on_failure = keep(&end, &failure);
-    return plan;
-}
-
-const struct hrr_plan *hrr_plan_of(const struct hrr_capture_call *call)
-{
-    const struct hrr_plan *plan = plans[call->api];
-
-    /* A plan is never freed, since a thread that made it at the same moment may be using it. */
-    if (!plan || plan->signature != call->signature) {
-        plan = make_plan(call->signature);
-        plans[call->api] = plan;
-    }
+    /* One that this replaces is never freed, since another thread may be using it. */
+    hrr_plans[call->api] = plan;
     return plan;
 }

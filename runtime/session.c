@@ -21,22 +21,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum state {
-    STATE_UNOPENED,
-    STATE_OPEN, /* but the runtime has not been asked what it is */
-    STATE_RECORDING,
-    STATE_OFF,
-};
-
-static _Atomic enum state state;
+_Atomic enum hrr_session_state hrr_session_state;
 static struct hrr_writer *_Atomic writer;
-static const struct hrr_release *_Atomic release = &hrr_releases[HRR_RELEASE_COUNT - 1];
+const struct hrr_release *_Atomic hrr_session_release = &hrr_releases[HRR_RELEASE_COUNT - 1];
 static struct hrr_lock open_lock = HRR_LOCK_INIT;
 static struct hrr_lock identify_lock = HRR_LOCK_INIT;
 
 const struct hrr_release *hrr_capture_release(void)
 {
-    return release;
+    return hrr_session_release;
 }
 
 struct hrr_writer *hrr_capture_writer(void)
@@ -66,14 +59,14 @@ void hrr_capture_out_of_memory(void)
 static void announce_stop(const char *reason, void *context)
 {
     (void)context;
-    state = STATE_OFF;
+    hrr_session_state = HRR_SESSION_OFF;
     hrr_log_error("recording stopped, and the program carries on: %s", reason);
 }
 
 /* Never undoes a stop, which any thread may have made meanwhile. */
-static void advance(enum state from, enum state to)
+static void advance(enum hrr_session_state from, enum hrr_session_state to)
 {
-    atomic_compare_exchange_strong(&state, &from, to);
+    atomic_compare_exchange_strong(&hrr_session_state, &from, to);
 }
 
 static void note_process(const struct hrr_settings *settings, const struct hrr_job *job)
@@ -113,7 +106,7 @@ static bool open_part(void)
         .max_size = settings->max_size,
         .functions = hrr_functions,
         .function_count = HRR_API_COUNT,
-        .release = release,
+        .release = hrr_session_release,
         .on_stop = announce_stop,
     };
     struct hrr_error error;
@@ -132,13 +125,13 @@ static bool open_part(void)
 
 bool hrr_session_open(void)
 {
-    if (state == STATE_UNOPENED) {
+    if (hrr_session_state == HRR_SESSION_UNOPENED) {
         hrr_lock(&open_lock);
-        if (state == STATE_UNOPENED)
-            advance(STATE_UNOPENED, open_part() ? STATE_OPEN : STATE_OFF);
+        if (hrr_session_state == HRR_SESSION_UNOPENED)
+            advance(HRR_SESSION_UNOPENED, open_part() ? HRR_SESSION_OPEN : HRR_SESSION_OFF);
         hrr_unlock(&open_lock);
     }
-    return state != STATE_OFF;
+    return hrr_session_state != HRR_SESSION_OFF;
 }
 
 bool hrr_session_is_wanted(void)
@@ -153,21 +146,23 @@ static void identify_runtime(void)
     struct hrr_encoder note = {0};
 
     hrr_capture_ask(HRR_API_hipRuntimeGetVersion, &arguments);
-    release = hrr_release_for(version);
+
+    const struct hrr_release *release = hrr_release_for(version);
+    hrr_session_release = release;
     hrr_writer_set_release(writer, release);
     hrr_put_unsigned(hrr_put_key(&note, "version"), (uint64_t)version);
-    hrr_put_string(hrr_put_key(&note, "release"), hrr_capture_release()->name);
+    hrr_put_string(hrr_put_key(&note, "release"), release->name);
     hrr_writer_note(writer, "runtime", &note);
-    hrr_log_debug("recording HIP %d with the layouts of %s", version, hrr_capture_release()->name);
+    hrr_log_debug("recording HIP %d with the layouts of %s", version, release->name);
     if (hrr_release_is_newer(version))
         hrr_capture_caveat("newer_runtime",
                            "HIP %d.%d is newer than this build of hrr, which reads its structs as "
                            "those of %s",
-                           version / 10000000, version / 100000 % 100, hrr_capture_release()->name);
+                           version / 10000000, version / 100000 % 100, release->name);
     hrr_devices_discover();
 }
 
-static bool start(const struct hrr_capture_call *call)
+bool hrr_session_start(const struct hrr_capture_call *call)
 {
     if (!hrr_session_open())
         return false;
@@ -176,20 +171,12 @@ static bool start(const struct hrr_capture_call *call)
     if (hrr_call_is_inert(call))
         return true;
     hrr_lock(&identify_lock);
-    if (state == STATE_OPEN) {
+    if (hrr_session_state == HRR_SESSION_OPEN) {
         identify_runtime();
-        advance(STATE_OPEN, STATE_RECORDING);
+        advance(HRR_SESSION_OPEN, HRR_SESSION_RECORDING);
     }
     hrr_unlock(&identify_lock);
-    return state == STATE_RECORDING;
-}
-
-bool hrr_session_admit(struct hrr_capture_call *call)
-{
-    if (state != STATE_RECORDING && !start(call))
-        return false;
-    call->signature = &hrr_capture_release()->signatures[call->api];
-    return true;
+    return hrr_session_state == HRR_SESSION_RECORDING;
 }
 
 static void restart_in_child(void)
@@ -197,7 +184,7 @@ static void restart_in_child(void)
     if (writer)
         hrr_writer_abandon(writer);
     writer = NULL;
-    state = STATE_UNOPENED;
+    hrr_session_state = HRR_SESSION_UNOPENED;
     hrr_lock_reset(&open_lock);
     hrr_lock_reset(&identify_lock);
     hrr_thread_after_fork();

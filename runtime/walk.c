@@ -39,21 +39,6 @@ static double load_float(const struct hrr_type *type, const void *memory)
     return real;
 }
 
-bool hrr_walk_follow(struct hrr_capture_call *call, const void *pointer, uint64_t count,
-                     size_t item_size)
-{
-    if (!pointer) {
-        hrr_put_null(call->encoder);
-        return false;
-    }
-    if (count > HRR_WALK_LIMIT || count * item_size > HRR_WALK_LIMIT ||
-        !hrr_is_readable(pointer, count * item_size)) {
-        hrr_put_unreadable(call->encoder, (uintptr_t)pointer);
-        return false;
-    }
-    return true;
-}
-
 static void walk_text(struct hrr_capture_call *call, const char *text, uint64_t limit)
 {
     size_t length = 0;
@@ -219,18 +204,9 @@ void hrr_walk_value(struct hrr_capture_call *call, const struct hrr_type *type, 
     walk_type(call, type, memory, 0);
 }
 
-static struct hrr_slot parameter(const struct hrr_capture_call *call, uint32_t index)
-{
-    const struct hrr_type *arguments = call->signature->arguments;
-    const struct hrr_field *field = &arguments->fields[index];
-
-    return (struct hrr_slot){field, (char *)call->arguments + field->offset, arguments,
-                             call->arguments};
-}
-
 void hrr_walk_measure_room(struct hrr_capture_call *call, uint32_t index)
 {
-    struct hrr_slot slot = parameter(call, index);
+    struct hrr_slot slot = hrr_walk_slot(call, index);
     uint8_t counter = slot.field->count_from;
     uint64_t *room = &call->thread->room[index];
 
@@ -242,7 +218,7 @@ void hrr_walk_measure_room(struct hrr_capture_call *call, uint32_t index)
 
 void hrr_walk_parameter(struct hrr_capture_call *call, uint32_t index)
 {
-    struct hrr_slot slot = parameter(call, index);
+    struct hrr_slot slot = hrr_walk_slot(call, index);
 
     walk_field(call, &slot,
                (struct context){.most = call->returned ? call->thread->room[index] : UINT64_MAX});

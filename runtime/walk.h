@@ -1,10 +1,21 @@
 /* Records arguments by their descriptions, to `call->encoder`. */
 #pragma once
 
+#include "archive/encoder.h"
 #include "runtime/call.h"
+#include "runtime/readable.h"
 
 /* No list or text in a call's arguments is longer. A count beyond it is a mistake. */
 #define HRR_WALK_LIMIT ((size_t)16 << 20)
+
+static inline struct hrr_slot hrr_walk_slot(const struct hrr_capture_call *call, uint32_t index)
+{
+    const struct hrr_type *arguments = call->signature->arguments;
+    const struct hrr_field *field = &arguments->fields[index];
+
+    return (struct hrr_slot){field, (char *)call->arguments + field->offset, arguments,
+                             call->arguments};
+}
 
 void hrr_walk_parameter(struct hrr_capture_call *call, uint32_t index);
 void hrr_walk_result(struct hrr_capture_call *call);
@@ -19,5 +30,13 @@ void hrr_walk_value(struct hrr_capture_call *call, const struct hrr_type *type, 
  * For codecs: whether `pointer` leads to `count` readable items. If it does not, this has put the
  * null or the unreadable value that stands for them.
  */
-bool hrr_walk_follow(struct hrr_capture_call *call, const void *pointer, uint64_t count,
-                     size_t item_size);
+static inline bool hrr_walk_follow(struct hrr_capture_call *call, const void *pointer,
+                                   uint64_t count, size_t item_size)
+{
+    bool readable = pointer && count <= HRR_WALK_LIMIT && count * item_size <= HRR_WALK_LIMIT &&
+                    hrr_is_readable(pointer, count * item_size);
+
+    if (!readable)
+        hrr_put_tag(call->encoder, pointer ? HRR_TAG_UNREADABLE : HRR_TAG_NULL, (uintptr_t)pointer);
+    return readable;
+}

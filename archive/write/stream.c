@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 enum {
+    FEW_BYTES = 3,
     NUMBERS_MAX = 3 * HRR_VARINT_MAX, /* in front of a record's values */
     /* Beside its values, one commit holds at most a thread, a device, attachments and an entry. */
     COMMIT_OVERHEAD = 4 * HRR_FRAME_MAX + 2 * HRR_VARINT_MAX + NUMBERS_MAX,
@@ -63,10 +64,29 @@ static inline void add_number(struct record *record, uint64_t number)
 
 static inline void add_values(struct record *record, struct hrr_encoder *values)
 {
-    if (values->size > 0)
+    /* Most calls have a few bytes, which cost less than a call of memcpy. */
+    if (values->size > FEW_BYTES) {
         memcpy(record->next, values->data, values->size);
+    } else {
+        for (size_t i = 0; i < FEW_BYTES && i < values->size; i++)
+            record->next[i] = values->data[i];
+    }
     record->next += values->size;
     values->size = 0;
+}
+
+static __attribute__((noinline)) uint32_t check_of_long(const uint8_t *bytes, size_t length,
+                                                        uint32_t seed)
+{
+    return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
+}
+
+/* Only the hash's few instructions for short input are inlined. */
+static inline uint32_t check_of(const uint8_t *bytes, size_t length, uint32_t seed)
+{
+    if (length > 16)
+        return check_of_long(bytes, length, seed);
+    return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
 }
 
 static inline void end_record(struct hrr_stream *stream, struct record record)
@@ -78,13 +98,14 @@ static inline void end_record(struct hrr_stream *stream, struct record record)
     for (unsigned i = 1; i < record.size_width; i++, size >>= 7)
         record.start[i] = (uint8_t)(size | 0x80);
     record.start[record.size_width] = (uint8_t)size;
-    check = (uint32_t)XXH3_64bits_withSeed(record.start, length, stream->lane.journal.check);
+    check = check_of(record.start, length, stream->lane.journal.check);
     memcpy(record.next, &check, sizeof check);
     stream->lane.journal.check = check;
     stream->lane.next = record.next + sizeof check;
 }
 
-static void write_number(struct hrr_stream *stream, enum hrr_record_kind kind, uint64_t number)
+static __attribute__((noinline)) void write_number(struct hrr_stream *stream,
+                                                   enum hrr_record_kind kind, uint64_t number)
 {
     struct record record = begin_record(stream, kind, 0);
 
@@ -92,7 +113,7 @@ static void write_number(struct hrr_stream *stream, enum hrr_record_kind kind, u
     end_record(stream, record);
 }
 
-static void write_attachments(struct hrr_stream *stream)
+static __attribute__((noinline)) void write_attachments(struct hrr_stream *stream)
 {
     struct record record = begin_record(stream, HRR_RECORD_ATTACHMENTS, stream->attachments.size);
 
@@ -114,7 +135,7 @@ static inline uint64_t advance(uint64_t *last, uint64_t now)
     return step;
 }
 
-static __attribute__((cold)) void stop_for_encoding(struct hrr_writer *writer)
+static __attribute__((cold, noinline)) void stop_for_encoding(struct hrr_writer *writer)
 {
     struct hrr_guard guard = hrr_guard_enter();
     struct hrr_error error;
@@ -154,7 +175,7 @@ struct hrr_encoder *hrr_stream_begin_entry(struct hrr_stream *stream, unsigned f
     return &stream->values;
 }
 
-void hrr_stream_commit_entry(struct hrr_stream *stream)
+__attribute__((flatten)) void hrr_stream_commit_entry(struct hrr_stream *stream)
 {
     struct hrr_writer *writer = stream->writer;
     struct record record;
@@ -194,7 +215,7 @@ struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
     return &stream->values;
 }
 
-void hrr_stream_commit_return(struct hrr_stream *stream)
+__attribute__((flatten)) void hrr_stream_commit_return(struct hrr_stream *stream)
 {
     struct record record;
 

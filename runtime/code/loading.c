@@ -17,10 +17,8 @@ static void *pointer_of(const struct hrr_capture_call *call, unsigned role)
     return hrr_slot_pointer(&slot);
 }
 
-void hrr_loading_before(struct hrr_capture_call *call)
+void hrr_loading_forget(struct hrr_capture_call *call)
 {
-    if (call->function->effect != HRR_EFFECT_UNLOAD_MODULE)
-        return;
     hrr_registry_lock();
     hrr_registry_remove_module(pointer_of(call, HRR_ROLE_MODULE));
     hrr_registry_unlock();
@@ -61,13 +59,15 @@ static const char *ask_name(const void *kernel)
     const char *name = NULL;
     struct hrr_args_hipKernelGetName arguments = {(void *)&name, (void *)kernel};
 
-    return hrr_capture_ask(HRR_API_hipKernelGetName, &arguments) == HRR_STATUS_SUCCESS ? name : NULL;
+    return hrr_capture_ask(HRR_API_hipKernelGetName, &arguments) == HRR_STATUS_SUCCESS ? name
+                                                                                       : NULL;
 }
 
 static uint64_t count_library_kernels(const struct hrr_capture_call *call)
 {
     unsigned count = 0;
-    struct hrr_args_hipLibraryGetKernelCount arguments = {&count, pointer_of(call, HRR_ROLE_MODULE)};
+    struct hrr_args_hipLibraryGetKernelCount arguments = {&count,
+                                                          pointer_of(call, HRR_ROLE_MODULE)};
 
     hrr_capture_ask(HRR_API_hipLibraryGetKernelCount, &arguments);
     return count;

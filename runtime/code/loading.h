@@ -3,8 +3,8 @@
 
 #include "runtime/call.h"
 
-/* After the inputs are walked. A handle is forgotten before the runtime can hand it out again. */
-void hrr_loading_before(struct hrr_capture_call *call);
+/* On entry to a call that unloads, since the runtime may at once hand its handles out again. */
+void hrr_loading_forget(struct hrr_capture_call *call);
 
-/* After the outputs are walked. */
+/* On return from a call that has a `module`, or finds kernels. */
 void hrr_loading_after(struct hrr_capture_call *call);

@@ -1,5 +1,6 @@
 #include "runtime/memory/work.h"
 
+#include "api/slot.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "runtime/memory/boxes.h"
@@ -17,7 +18,9 @@ static _Thread_local struct {
 
 void hrr_observe_configuration(const struct hrr_capture_call *call)
 {
-    launch.stream = hrr_observed_value(call, HRR_ROLE_STREAM, 0);
+    struct hrr_slot stream =
+        hrr_slot_by_role(call->signature->arguments, call->arguments, HRR_ROLE_STREAM);
+    launch.stream = (uintptr_t)hrr_slot_pointer(&stream);
     launch.count = 0;
 }
 

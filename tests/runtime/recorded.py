@@ -18,6 +18,12 @@ def program(name, sdk=None):
     return harness.program(source, sdk)
 
 
+def kernels(sdk=None, *, flags=(), **options):
+    """A build of programs/kernels.hip."""
+    return harness.code_object(PROGRAMS / "kernels.hip", sdk,
+                               flags=("-nogpuinc", "-nogpulib", *flags), **options)
+
+
 def blob(value):
     return bytes.fromhex(value)
 

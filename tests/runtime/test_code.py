@@ -4,9 +4,8 @@ import json
 import struct
 
 import harness
-from recorded import PROGRAMS, CaptureTest, blob, is_unreadable, program
+from recorded import CaptureTest, blob, is_unreadable, kernels, program
 
-KERNELS = PROGRAMS / "kernels.hip"
 PREFIX = "hipv4-amdgcn-amd-amdhsa--"
 KEEP = ("--keep-debug-info",)
 SMALL_AND_LARGE = [b"\2", struct.pack("q", 30)]
@@ -47,7 +46,7 @@ class Launches(CodeTest):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 process = self.read(self.record(program("modules", sdk), "launch_forms",
-                                                harness.code_object(KERNELS, sdk)))
+                                                kernels(sdk)))
                 (memory,) = process.allocations()
                 for api in ("hipModuleLaunchKernel", "hipHccModuleLaunchKernel"):
                     packed = blob(process.one(api)["args"]["extra"])
@@ -69,14 +68,14 @@ class Launches(CodeTest):
     def test_kernel_of_a_library(self):
         for sdk in self.each_sdk(since=(7, 2)):
             process = self.read(self.record(program("modules", sdk), "library",
-                                            harness.code_object(KERNELS, sdk)))
+                                            kernels(sdk)))
             ((kernel, arguments),) = process.launches()
             self.assertEqual((kernel["name"], arguments[1:]), ("add", SMALL_AND_LARGE))
 
 
 class Storage(CodeTest):
     def test_modules_with_one_kernel_name_stay_apart(self):
-        files = [harness.code_object(KERNELS, bare=True, flags=flags)
+        files = [kernels(bare=True, flags=flags)
                  for flags in ((), ("-DAMOUNT=100", "-g"))]
         for mode in ("from_memory", "from_files"):
             with self.subTest(mode=mode):
@@ -86,7 +85,7 @@ class Storage(CodeTest):
                                  [[file.read_bytes()] for file in files])
 
     def test_debug_sections_are_stripped(self):
-        file = harness.code_object(KERNELS, bare=True, flags=("-DAMOUNT=100", "-g"))
+        file = kernels(bare=True, flags=("-DAMOUNT=100", "-g"))
         archive = self.record(program("modules"), "from_files", file)
         (code,) = self.read(archive).code(1)
         for text in (b"tests/runtime/programs", b"clang version"):
@@ -95,9 +94,9 @@ class Storage(CodeTest):
         self.assert_verdict(self.replay(archive), "reproduced")
 
     def test_only_used_bundles_are_stored(self):
-        foreign = harness.code_object(KERNELS, flags=("-DAMOUNT=100",))
+        foreign = kernels(flags=("-DAMOUNT=100",))
         process = self.read(self.record(program("modules"), "registered",
-                                        harness.code_object(KERNELS), foreign))
+                                        kernels(), foreign))
         self.assertEqual((self.recording.stdout, self.recording.stderr), ("33\nok\n", ""))
         self.assertEqual([len(process.notes(name))
                           for name in ("module", "code_object", "kernel", "variable")], [1, 1, 1, 0])
@@ -125,7 +124,7 @@ class Storage(CodeTest):
 
     def test_choice_by_features(self):
         targets = ["gfx908", *(f"gfx90a:sramecc{ecc}:xnack{xnack}" for ecc in "+-" for xnack in "+-")]
-        bundle = harness.code_object(KERNELS, arch=",".join(targets))
+        bundle = kernels(arch=",".join(targets))
         for sdk in self.each_sdk():
             for target in targets[1:]:
                 with self.subTest(sdk=sdk.name, target=target):
@@ -143,8 +142,8 @@ class Storage(CodeTest):
     def generic_code(self, sdk, target):
         """clang 19 cannot build for gfx9-4-generic, which is gfx942's code under another number."""
         is_generic = target.endswith("generic")
-        file = harness.code_object(KERNELS, sdk, arch="gfx942" if is_generic else target, bare=True,
-                                   flags=("-mcode-object-version=6", "-nogpulib"))
+        file = kernels(sdk, arch="gfx942" if is_generic else target, bare=True,
+                                   flags=("-mcode-object-version=6",))
         if not is_generic:
             return file
         code = bytearray(file.read_bytes())
@@ -155,12 +154,12 @@ class Storage(CodeTest):
 
     def test_compressed_bundle(self):
         for sdk in self.each_sdk(since=(7,)):
-            files = {target: harness.code_object(KERNELS, sdk, arch=target, bare=True)
+            files = {target: kernels(sdk, arch=target, bare=True)
                      for target in ("gfx942", "gfx90a")}
             self.check_choice(sdk, "gfx90a", self.bundle(files, "--compress"), "gfx90a")
 
     def test_ambiguous_choice_stores_each(self):
-        file = harness.code_object(KERNELS, bare=True)
+        file = kernels(bare=True)
         bundle = self.bundle({"gfx90a:xnack-": file, "gfx90a:xnack+": file, "gfx908": file})
         bundle.write_bytes(bundle.read_bytes().replace(b"--gfx908", b"--gfx90a"))
         process = self.read(self.record(program("modules"), "load", bundle))
@@ -170,7 +169,7 @@ class Storage(CodeTest):
 
 class BadImages(CodeTest):
     def test_each_gets_its_own_warning(self):
-        file = harness.code_object(KERNELS, bare=True)
+        file = kernels(bare=True)
         elf, bundle = bytearray(file.read_bytes()), bytearray(self.bundle({"gfx90a": file}).read_bytes())
         (sections,) = struct.unpack_from("Q", elf, 40)
         struct.pack_into("Q", elf, sections + 64 + 32, 1 << 40)
@@ -186,7 +185,7 @@ class BadImages(CodeTest):
         self.assertEqual(process.notes("code_object"), [])
 
     def test_sandbox_that_forbids_the_probe(self):
-        archive = self.record(program("modules"), "sandboxed", harness.code_object(KERNELS, bare=True))
+        archive = self.record(program("modules"), "sandboxed", kernels(bare=True))
         process = self.read(archive)
         self.assertEqual(self.recording.stdout, "33\nok\n")
         self.assertIn("process_vm_readv", process.note("caveat")["text"])

@@ -6,7 +6,7 @@ import signal
 import struct
 
 import harness
-from recorded import PROGRAMS, RECORD, CaptureTest, program
+from recorded import PROGRAMS, RECORD, CaptureTest, kernels, program
 
 KILLS = 200
 THREADS = 3
@@ -81,7 +81,7 @@ class Failures(CaptureTest):
     def test_each_write_and_allocation_fails_in_turn(self):
         failing = harness.shared_library(PROGRAMS / "failing.c")
         modules = program("modules")
-        words = ("briefly", harness.code_object(PROGRAMS / "kernels.hip"))
+        words = ("briefly", kernels())
         whole = self.read(self.record(modules, *words)).outline()
         kinds = set()
         for turn in itertools.count(1):

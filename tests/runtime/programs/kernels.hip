@@ -1,16 +1,18 @@
 // Device code to load as a module. AMOUNT tells two builds apart.
-#include <hip/hip_runtime.h>
+// It uses no header or library, so it builds quickly, and for any target.
+#define KERNEL extern "C" __attribute__((global))
 
 #ifndef AMOUNT
 #define AMOUNT 1
 #endif
 
-extern "C" __global__ void add(int *values, char small, long large)
+KERNEL void add(int *values, char small, long large)
 {
-    values[blockIdx.x * blockDim.x + threadIdx.x] += AMOUNT + small + static_cast<int>(large);
+    unsigned item = __builtin_amdgcn_workgroup_id_x() * 64 + __builtin_amdgcn_workitem_id_x();
+    values[item] += AMOUNT + small + static_cast<int>(large);
 }
 
-extern "C" __global__ void unused(int *values)
+KERNEL void unused(int *values)
 {
     *values = 0;
 }

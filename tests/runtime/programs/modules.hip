@@ -198,7 +198,8 @@ static void library(char **path)
     hipLibrary_t loaded;
     hipKernel_t kernels[8] = {};
 
-    HIP(hipLibraryLoadFromFile(&loaded, *path, nullptr, nullptr, 0, nullptr, nullptr, 0));
+    HIP(hipLibraryLoadFromFile(&loaded, *path, static_cast<hipJitOption *>(nullptr), nullptr, 0,
+                               nullptr, nullptr, 0));
     HIP(hipLibraryEnumerateKernels(kernels, 8, loaded));
     for (int i = 0; i < 2; i++) {
         const char *name = nullptr;
@@ -216,6 +217,7 @@ static void library(char **)
 
 int main(int, char **argv)
 {
-    return run_mode(argv, {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms), MODE(at_edge),
-                           MODE(sandboxed), MODE(registered), MODE(briefly), MODE(library)});
+    return run_mode(argv, {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
+                           MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly),
+                           MODE(library)});
 }
