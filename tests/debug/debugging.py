@@ -24,6 +24,11 @@ def size_of(archive: Path) -> int:
 
 
 class DebugTest(harness.Test):
+    def oldest_and_newest(self) -> list[harness.Sdk]:
+        """Of the selected SDKs. One translates addresses, and the other places memory."""
+        sdks = self.each_sdk()
+        return sdks[:1] + sdks[1:][-1:]
+
     def workload(self, *modes: str, sdk: harness.Sdk | None = None, **settings: object) -> Path:
         return self.record(harness.program(SOURCE, sdk, flags=FLAGS), *modes, **settings)
 

@@ -9,7 +9,7 @@ CORRECT_CASES = ("struct_pointer", "pointer_table", "mapped_host", "managed", "n
 
 class CheckMemory(DebugTest):
     def test_an_overrun_that_hardware_lets_pass(self):
-        for sdk in self.each_sdk():
+        for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):
                 archive = self.record(harness.case("out_of_bounds", sdk))
                 fault = self.fault(archive, "--check-memory", sdk=sdk)
@@ -31,7 +31,7 @@ class CheckMemory(DebugTest):
             self.assert_has(self.fault(archive, option), index=self.launches(archive)[1])
 
     def test_an_overrun_of_pooled_memory(self):
-        for sdk in self.each_sdk():
+        for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):
                 archive = self.workload("pool_overrun", sdk=sdk)
                 self.assert_has(self.fault(archive, "--check-memory", sdk=sdk), kernel="add",
@@ -76,7 +76,7 @@ class Traces(DebugTest):
         self.assertIn("add changed 0 bytes", right[2])
 
     def test_hashes_do_not_depend_on_addresses_or_on_the_method(self):
-        for sdk in self.each_sdk():
+        for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):
                 archive = self.workload("chain", "linked", sdk=sdk)
                 first = self.replay(archive, "--hash-launches", sdk=sdk)

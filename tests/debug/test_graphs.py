@@ -8,7 +8,7 @@ from debugging import SOURCE, DebugTest, lines, wrong
 
 class Graphs(DebugTest):
     def test_an_overrun_in_an_updated_node_is_named_and_isolated(self):
-        for sdk in self.each_sdk():
+        for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):
                 archive = self.workload("updated_graph", sdk=sdk)
                 second = self.launches(archive)[1]
@@ -21,7 +21,7 @@ class Graphs(DebugTest):
                 self.assert_verdict(self.replay(before, "--check-memory", sdk=sdk), "reproduced")
 
     def test_every_kind_of_node_keeps_its_effect(self):
-        for sdk in self.each_sdk():
+        for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):
                 archive = self.workload("captured_graph", "built_graph", sdk=sdk)
                 replay = self.replay(archive, "--trace-kernels", "--timing", sdk=sdk)

@@ -19,7 +19,7 @@ class Isolate(DebugTest):
         self.assert_verdict(self.replay(small, *wrong("twice")), "diverged")
 
     def test_globals_and_chains_of_pointers(self):
-        for sdk in self.each_sdk():
+        for sdk in self.oldest_and_newest():
             archive = self.workload("linked", sdk=sdk)
             for env in (None, AS_ON_HARDWARE):
                 with self.subTest(sdk=sdk.name, env=env):

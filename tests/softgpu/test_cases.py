@@ -33,7 +33,13 @@ class Cases(harness.Test):
 
     def test_code_object_versions(self):
         sdk = harness.sdk("7.2.4")
-        for version in (4, 6):
+        # Version 6 has the launch interface of 5, for which alone the device libraries are built.
+        libraries = [f"--hip-device-lib={name}.bc" for name in
+                     ("ockl", "oclc_abi_version_500", "oclc_isa_version_90a")]
+        for version, flags in ((4, []), (6, libraries)):
             with self.subTest(version=version):
-                program = harness.case("saxpy", sdk, flags=[f"-mcode-object-version={version}"])
+                program = harness.case("saxpy", sdk,
+                                       flags=[f"-mcode-object-version={version}", *flags])
+                # An ELF header for AMD's HSA has the ABI 0x40, whose versions count from 2.
+                self.assertIn(b"\x7fELF\2\1\1\x40" + bytes([version - 2]), program.path.read_bytes())
                 self.assertEqual(self.execute(program).stdout, "ok\n")

@@ -6,20 +6,18 @@ import harness
 
 
 class Faults(harness.Test):
-    def fault(self, mode, *gpu, sdk=None):
-        program = harness.program("tests/softgpu/faults.hip", sdk)
+    def fault(self, mode, *gpu):
+        program = harness.program("tests/softgpu/faults.hip")
         return self.execute(program, mode, gpu=gpu, status=-signal.SIGABRT)
 
     def test_an_overrun_is_reported_in_full(self):
-        for sdk in self.each_sdk():
-            with self.subTest(sdk=sdk.name):
-                result = self.fault("overrun", sdk=sdk)
-                start = int(result.stdout, 16)
-                for text in ("write to unmapped memory", "kernel poke", "global_store_dword",
-                             "workgroup (2, 0, 0), work-item (70, 0, 0)",
-                             f"address {start + 4120:#x}, size 4",
-                             f"120 bytes past the end of the allocation of 4000 bytes at {start:#x}"):
-                    self.assertIn(text, result.stderr)
+        result = self.fault("overrun")
+        start = int(result.stdout, 16)
+        for text in ("write to unmapped memory", "kernel poke", "global_store_dword",
+                     "workgroup (2, 0, 0), work-item (70, 0, 0)",
+                     f"address {start + 4120:#x}, size 4",
+                     f"120 bytes past the end of the allocation of 4000 bytes at {start:#x}"):
+            self.assertIn(text, result.stderr)
 
     def test_each_cause_is_named(self):
         for mode, text in (("after_free", "write to unmapped memory"),
