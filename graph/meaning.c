@@ -26,6 +26,7 @@ struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct 
             meanings[i] = (struct hrr_meaning){
                 .function = &hrr_functions[number],
                 .signature = &release->signatures[number],
+                .release = release,
                 .effect = hrr_functions[number].effect,
                 .traits = hrr_functions[number].traits,
             };

@@ -8,9 +8,10 @@
 #include <hrr/archive.h>
 
 struct hrr_meaning {
-    /* Both NULL for a function that this build does not know. */
+    /* All NULL for a function that this build does not know. */
     const struct hrr_function *function;
     const struct hrr_signature *signature; /* in the layouts of the recorded release */
+    const struct hrr_release *release;
     unsigned effect;
     uint32_t traits;
 };

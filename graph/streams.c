@@ -114,20 +114,21 @@ static bool begin(const struct hrr_graph_step *step, uint64_t stream)
     return front && hrr_step_add_dependencies(step, graph, &front->nodes);
 }
 
-static bool end(const struct hrr_graph_step *step, struct hrr_graph *graph)
+static bool end(const struct hrr_graph_step *step, uint64_t stream, struct hrr_graph *graph)
 {
-    uint64_t serial = graph->serial;
+    const struct hrr_release *release = step->meaning->release;
 
-    if (hrr_call_succeeded(step->call)) {
-        if (!hrr_step_bind_graph(step, graph, HRR_ROLE_GRAPH))
-            return false;
-    } else {
-        /* Some failures end the capture and some do not, so it is kept, and no longer trusted. */
+    /* Some failures end the capture and some do not, so it is kept, and no longer trusted. */
+    if (!hrr_call_succeeded(step->call)) {
         graph->doubt = "an attempt to end its capture failed";
         return true;
     }
-    return drop_fronts_of(&step->model->streams, serial, step->error) &&
-           drop_fronts_of(&step->model->events, serial, step->error);
+    drop_front(&step->model->streams, stream);
+    /* HIP 5.2 forgets the streams that joined, whose later work still goes into the graph. */
+    return hrr_step_bind_graph(step, graph, HRR_ROLE_GRAPH) &&
+           drop_fronts_of(&step->model->events, graph->serial, step->error) &&
+           ((release->major == 5 && release->minor == 2) ||
+            drop_fronts_of(&step->model->streams, graph->serial, step->error));
 }
 
 static bool inspect(const struct hrr_graph_step *step, struct hrr_graph *graph,
@@ -221,7 +222,7 @@ bool hrr_step_follow_streams(const struct hrr_graph_step *step)
     struct hrr_map_entry *legacy;
 
     if (step->meaning->effect == HRR_EFFECT_END_CAPTURE)
-        return !graph || end(step, graph);
+        return !graph || end(step, key, graph);
     if (!hrr_call_succeeded(step->call))
         return true;
     if (!stream)
