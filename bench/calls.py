@@ -26,7 +26,7 @@ def query(lab: Lab) -> list[str]:
 def threads(lab: Lab) -> list[str]:
     def added(count: int) -> float:
         words = lab.workload("query", QUERIES, count, sdk=harness.sdk("7.2.4"))
-        return float(lab.under_hrr(words, {"hipGetDevice": QUERIES * count})["added"])
+        return lab.under_hrr(words, {"hipGetDevice": QUERIES * count})["added"]
 
     two, one = lab.in_turns(lambda: added(2), lambda: added(1))
     return [compared("The same on two threads, HIP 7.2.4", Figure.median(two, "ns"),

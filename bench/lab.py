@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import harness
 
@@ -67,7 +67,7 @@ class Lab:
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             raise RuntimeError(f"{words} ended with wait status {status}")
-        return usage.ru_maxrss / 1024
+        return float(usage.ru_maxrss) / 1024
 
     def check_archive(self, calls: Mapping[str, int]) -> None:
         """A recorder that drops calls could be as fast as it liked."""
@@ -77,12 +77,12 @@ class Lab:
         if found != calls or not process["complete"]:
             raise RuntimeError(f"the archive should be complete and hold {calls}: {process}")
 
-    def under_hrr(self, words: Words, calls: Mapping[str, int]) -> Any:
-        answer = self.run(self.recording(words)).json()
+    def under_hrr(self, words: Words, calls: Mapping[str, int]) -> dict[str, float]:
+        answer: dict[str, float] = self.run(self.recording(words)).json()
         self.check_archive(calls)
         return answer
 
-    def under_uftrace(self, words: Words, arguments: Mapping[str, int]) -> Any:
+    def under_uftrace(self, words: Words, arguments: Mapping[str, int]) -> dict[str, float]:
         """Records the functions that are named, each with its result and so many arguments."""
         trace = self.folder / "uftrace.data"
         options = []
@@ -90,5 +90,6 @@ class Lab:
             options += ["-A", f"{api}@{','.join(f'arg{i + 1}' for i in range(count))}",
                         "-R", f"{api}@retval/i32"]
         shutil.rmtree(trace, ignore_errors=True)
-        return self.run(self.on_gpu(
+        answer: dict[str, float] = self.run(self.on_gpu(
             ["uftrace", "record", "--force", "--no-event", "-d", trace, *options, *words])).json()
+        return answer

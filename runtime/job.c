@@ -17,13 +17,25 @@ static const struct launcher {
     const char *local_size;
     const char *names[4];
 } launchers[] = {
-    {"MASTER_ADDR", "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE",
+    {"MASTER_ADDR",
+     "RANK",
+     "WORLD_SIZE",
+     "LOCAL_WORLD_SIZE",
      {"TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT", "SLURM_JOB_ID"}},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", NULL,
+    {"OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_RANK",
+     "OMPI_COMM_WORLD_SIZE",
+     NULL,
      {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports"}},
-    {"PMI_RANK", "PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS",
+    {"PMI_RANK",
+     "PMI_RANK",
+     "PMI_SIZE",
+     "MPI_LOCALNRANKS",
      {"PMI_JOBID", "PALS_APID", "SLURM_JOB_ID", "SLURM_STEP_ID"}},
-    {"SLURM_STEP_ID", "SLURM_PROCID", "SLURM_NTASKS", NULL,
+    {"SLURM_STEP_ID",
+     "SLURM_PROCID",
+     "SLURM_NTASKS",
+     NULL,
      {"SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID"}},
 };
 

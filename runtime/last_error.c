@@ -6,7 +6,9 @@
 #include "runtime/status.h"
 #include "runtime/thread.h"
 
-enum { FIRST_STICKY_MAJOR = 7 };
+enum {
+    FIRST_STICKY_MAJOR = 7
+};
 
 static bool errors_are_sticky(void)
 {

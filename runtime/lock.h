@@ -8,7 +8,10 @@ struct hrr_lock {
     int cancel_state;
 };
 
-#define HRR_LOCK_INIT {.mutex = PTHREAD_MUTEX_INITIALIZER}
+#define HRR_LOCK_INIT                                                                              \
+    {                                                                                              \
+        .mutex = PTHREAD_MUTEX_INITIALIZER                                                         \
+    }
 
 static inline void hrr_lock(struct hrr_lock *lock)
 {

@@ -34,7 +34,7 @@ struct hrr_target_text hrr_target_format(const struct hrr_target *target);
 /* Whether `device` runs `code`: the same processor or its family, and no feature at odds. */
 bool hrr_target_runs(const struct hrr_target *device, const struct hrr_target *code);
 
-/* Whether it names a family. A runtime prefers code for the very processor. */
+/* Whether it names a family. */
 bool hrr_target_is_generic(const struct hrr_target *target);
 
 /* The code object version, 2 to 6 at present. */

@@ -1,4 +1,5 @@
-/* Code that a call passes in. It is stored on entry, since the program may then reuse the buffer. */
+/* Code that a call passes in. It is stored on entry, since the program may then reuse the buffer.
+ */
 #include "api/slot.h"
 #include "archive/encoder.h"
 #include "common/file.h"
@@ -70,10 +71,12 @@ void hrr_capture_codec_image_file(struct hrr_capture_call *call, const struct hr
         put_image(call, path, hrr_image_open_file(path, &error), &error);
 }
 
-/* A linker also takes bitcode, alone or in bundles. What is not plainly code objects is kept whole. */
+/* A linker also takes bitcode, alone or in bundles. What is not plainly code objects is kept whole.
+ */
 static void put_link_input(struct hrr_capture_call *call, const void *data, size_t size)
 {
-    struct hrr_image *image = hrr_elf_has_magic(data, size) ? hrr_image_open(data, size, NULL) : NULL;
+    struct hrr_image *image =
+        hrr_elf_has_magic(data, size) ? hrr_image_open(data, size, NULL) : NULL;
     struct hrr_module module = {0};
 
     hrr_registry_lock();

@@ -5,7 +5,9 @@
 #include "runtime/devices.h"
 #include "runtime/thread.h"
 
-enum { CACHE_BITS = 6 };
+enum {
+    CACHE_BITS = 6
+};
 
 /* Spares a launch the lock. */
 struct cache {

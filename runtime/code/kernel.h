@@ -11,7 +11,7 @@ struct hrr_argument_place {
 /* Noted, constant, and alive as long as the process. */
 struct hrr_capture_kernel {
     uint64_t id;
-    bool is_described; /* if not, its arguments are unknown */
+    bool is_described;  /* if not, its arguments are unknown */
     size_t packed_size; /* where its last explicit argument ends */
     size_t argument_count;
     struct hrr_argument_place arguments[];

@@ -111,20 +111,15 @@ static struct hrr_code_object *store_entry(struct hrr_module *module, struct hrr
     return *end;
 }
 
+/* Every entry that fits: HIP 6.4 loads the first of them, and 7.2 the most specific. */
 static void store_for_device(struct hrr_module *module, struct hrr_image *image, int device)
 {
     const struct hrr_target *target = hrr_devices_target(device);
-    size_t count = hrr_image_count(image);
-    size_t first = hrr_image_next_match(image, target, 0);
-    bool has_exact = false;
 
-    for (size_t i = first; i < count; i = hrr_image_next_match(image, target, i + 1))
-        has_exact |= !hrr_target_is_generic(&hrr_image_entry(image, i)->target);
-    for (size_t i = first; i < count; i = hrr_image_next_match(image, target, i + 1)) {
-        if (has_exact && hrr_target_is_generic(&hrr_image_entry(image, i)->target))
-            continue;
-
+    for (size_t i = hrr_image_next_match(image, target, 0); i < hrr_image_count(image);
+         i = hrr_image_next_match(image, target, i + 1)) {
         const struct hrr_code_object *code = store_entry(module, image, i);
+
         if (code)
             note_code(module, device, code->entry_name, &code->payload);
     }

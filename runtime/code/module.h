@@ -1,4 +1,5 @@
-/* Notes modules, and stores the code that the used devices would load. Needs the registry's lock. */
+/* Notes modules, and stores the code that the used devices would load. Needs the registry's lock.
+ */
 #pragma once
 
 #include "common/code_object/image.h"

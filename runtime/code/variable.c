@@ -57,7 +57,8 @@ static void note_variable(struct hrr_symbol *symbol)
     };
     struct hrr_encoder note = {0};
 
-    symbol->variable = variable.name ? hrr_arena_copy(&variables, &variable, sizeof variable) : NULL;
+    symbol->variable =
+        variable.name ? hrr_arena_copy(&variables, &variable, sizeof variable) : NULL;
     if (!symbol->variable) {
         hrr_capture_out_of_memory();
         return;

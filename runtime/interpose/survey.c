@@ -70,8 +70,9 @@ void hrr_survey_report_second_copy(void)
 
 static void report_deep_bound(const char *library)
 {
-    hrr_capture_blind_spot(
-        "deep_bind", "%s was loaded with RTLD_DEEPBIND, so its HIP calls are not recorded", library);
+    hrr_capture_blind_spot("deep_bind",
+                           "%s was loaded with RTLD_DEEPBIND, so its HIP calls are not recorded",
+                           library);
 }
 
 static bool inspect(const struct hrr_library *library, void *context)
@@ -116,8 +117,8 @@ static bool inspect_loaded(const struct hrr_library *library, void *context)
     bool is_hip = hrr_library_is_hip(library);
 
     findings->hip_copies += is_hip;
-    for (size_t i = 0; !is_hip && library->index >= first_loaded && i < library->symbols.import_bound;
-         i++) {
+    for (size_t i = 0;
+         !is_hip && library->index >= first_loaded && i < library->symbols.import_bound; i++) {
         const char *name = hrr_symbols_import(&library->symbols, i);
 
         if (name && hrr_symbol_looks_like_hip(name) && hrr_function_find(name) >= 0) {

@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_BY_SIGNAL = 128 };
+enum {
+    EXIT_BY_SIGNAL = 128
+};
 
 int hrr_child_become(const char *path, char **command, struct hrr_error *error)
 {

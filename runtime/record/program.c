@@ -44,8 +44,8 @@ int hrr_program_find(const char *name, char *path, struct hrr_error *error)
             break;
     }
     if (check_runnable(name, NULL) == 0)
-        hrr_fail(error, HRR_ERROR_NOT_FOUND, "%s is not on PATH; for the one here, write ./%s", name,
-                 name);
+        hrr_fail(error, HRR_ERROR_NOT_FOUND, "%s is not on PATH; for the one here, write ./%s",
+                 name, name);
     else
         hrr_fail(error, HRR_ERROR_NOT_FOUND, "there is no program called '%s' on PATH", name);
     return HRR_EXIT_NOT_FOUND;
@@ -82,7 +82,8 @@ static bool is_privileged(const char *path)
 const char *hrr_program_excuse(const char *path, const char *ranks)
 {
     if (is_privileged(path))
-        return "the program is setuid, setgid or has capabilities, so it takes no preloaded library";
+        return "the program is setuid, setgid or has capabilities, so it takes no preloaded "
+               "library";
     if (is_static(path) && !strstr(path, "/ld-linux"))
         return "the program is statically linked, so it takes no preloaded library";
     if (ranks)

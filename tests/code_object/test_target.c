@@ -18,8 +18,12 @@ static void names_are_parsed(void **state)
         {"hipv4-amdgcn-amd-amdhsa--gfx9-4-generic:xnack+", "gfx9-4-generic:xnack+"},
         {"hip-amdgcn-amd-amdhsa-gfx906", "gfx906"},
     };
-    static const char *const others[] = {"", "gfx", "host-x86_64-unknown-linux", "gfx90a:xnack",
-                                         "gfx90a:turbo+", "hip-spirv64-amd-amdhsa--amdgcnspirv"};
+    static const char *const others[] = {"",
+                                         "gfx",
+                                         "host-x86_64-unknown-linux",
+                                         "gfx90a:xnack",
+                                         "gfx90a:turbo+",
+                                         "hip-spirv64-amd-amdhsa--amdgcnspirv"};
     struct hrr_target target;
 
     (void)state;

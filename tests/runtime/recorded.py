@@ -93,7 +93,9 @@ class Process:
             return [path.read_bytes() for path in Path(folder).glob(f"*/{self.place}-*/{pattern}")]
 
     def code(self, module):
-        return self.extracted(f"code-{module}-*")
+        """The code objects of one module, each once."""
+        return [code for number, note in enumerate(self.notes("code_object"), 1)
+                if note["module"] == module for code in self.extracted(f"code-{number}-*")]
 
     def outline(self):
         """What two runs of one program have in common."""

@@ -126,8 +126,8 @@ class Cases(CaptureTest):
 
     def test_managed(self):
         def inspect(process):
-            self.assertEqual(process.data("host_write")[0], ramp(64, 0))
-            self.assertIn(ints([9 * i + 3 for i in range(1, 64)]), process.data("host_result")[-1])
+            self.assertEqual(process.data("host_write"), [ramp(64, 0), ints(range(1, 193, 3))])
+            self.assertEqual(process.calls[-1]["after"]["host_check"][0]["size"], 256)
 
         self.check("managed", inspect)
 

@@ -46,7 +46,7 @@ class Launches(CodeTest):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 process = self.read(self.record(program("modules", sdk), "launch_forms",
-                                                kernels(sdk)))
+                                                kernels()))
                 (memory,) = process.allocations()
                 for api in ("hipModuleLaunchKernel", "hipHccModuleLaunchKernel"):
                     packed = blob(process.one(api)["args"]["extra"])
@@ -68,7 +68,7 @@ class Launches(CodeTest):
     def test_kernel_of_a_library(self):
         for sdk in self.each_sdk(since=(7, 2)):
             process = self.read(self.record(program("modules", sdk), "library",
-                                            kernels(sdk)))
+                                            kernels()))
             ((kernel, arguments),) = process.launches()
             self.assertEqual((kernel["name"], arguments[1:]), ("add", SMALL_AND_LARGE))
 
@@ -109,18 +109,20 @@ class Storage(CodeTest):
         self.assertEqual(notes[0]["payload"], notes[1]["payload"])
         self.assertEqual(process.one("hipMemcpyFromSymbol")["device"], 1)
 
-    def check_choice(self, sdk, device, bundle, target):
-        """What is stored is what the runtime handed to the loader, and nothing else."""
-        loaded = self.new_path("")
-        loaded.mkdir()
+    def check_choice(self, sdk, device, bundle, *targets):
+        """The runtime hands the loader one of the stored entries, and nothing else is stored."""
+        dumps = self.new_path("")
+        dumps.mkdir()
         archive = self.record(program("modules", sdk), "load", bundle, options=KEEP,
-                              gpu=("--arch", device, "--dump-code", loaded))
+                              gpu=("--arch", device, "--dump-code", dumps))
         process = self.read(archive)
-        self.assertEqual(process.note("code_object")["target"], PREFIX + target)
-        (code,) = process.code(1)
-        self.assertEqual([file.read_bytes() for file in loaded.iterdir()
-                          if b"unused.kd" in file.read_bytes()], [code])
-        self.assertEqual(sum(path.read_bytes().count(b"\x7fELF") for path in archive.glob("*/*")), 1)
+        self.assertEqual([note["target"] for note in process.notes("code_object")],
+                         [PREFIX + target for target in targets])
+        (loaded,) = [file.read_bytes() for file in dumps.iterdir()
+                     if b"unused.kd" in file.read_bytes()]
+        self.assertTrue(loaded in process.code(1), "the loaded code is not stored")
+        self.assertEqual(sum(path.read_bytes().count(b"\x7fELF") for path in archive.glob("*/*")),
+                         len(targets))
 
     def test_choice_by_features(self):
         targets = ["gfx908", *(f"gfx90a:sramecc{ecc}:xnack{xnack}" for ecc in "+-" for xnack in "+-")]
@@ -132,30 +134,20 @@ class Storage(CodeTest):
 
     def test_choice_of_a_generic_target(self):
         for sdk in self.each_sdk(since=(6, 4)):
-            files = {target: self.generic_code(sdk, target)
-                     for target in ("gfx9-4-generic", "gfx942", "gfx90a")}
+            exact = kernels(sdk, arch="gfx942", bare=True, flags=("-mcode-object-version=6",))
+            # clang 19 cannot build for this family, whose code is gfx942's under another number.
+            code, generic = bytearray(exact.read_bytes()), self.new_path(".co")
+            code[48], code[51] = 0x5f, 1
+            generic.write_bytes(code)
+            files = {"gfx90a": kernels(bare=True), "gfx9-4-generic": generic}
             with self.subTest(sdk=sdk.name):
-                self.check_choice(sdk, "gfx942", self.bundle(files), "gfx942")
-                del files["gfx942"]
                 self.check_choice(sdk, "gfx942", self.bundle(files), "gfx9-4-generic")
-
-    def generic_code(self, sdk, target):
-        """clang 19 cannot build for gfx9-4-generic, which is gfx942's code under another number."""
-        is_generic = target.endswith("generic")
-        file = kernels(sdk, arch="gfx942" if is_generic else target, bare=True,
-                                   flags=("-mcode-object-version=6",))
-        if not is_generic:
-            return file
-        code = bytearray(file.read_bytes())
-        code[48], code[51] = 0x5f, 1
-        path = self.new_path(".co")
-        path.write_bytes(code)
-        return path
+                self.check_choice(sdk, "gfx942", self.bundle(files | {"gfx942": exact}),
+                                  "gfx9-4-generic", "gfx942")
 
     def test_compressed_bundle(self):
         for sdk in self.each_sdk(since=(7,)):
-            files = {target: kernels(sdk, arch=target, bare=True)
-                     for target in ("gfx942", "gfx90a")}
+            files = {target: kernels(arch=target, bare=True) for target in ("gfx908", "gfx90a")}
             self.check_choice(sdk, "gfx90a", self.bundle(files, "--compress"), "gfx90a")
 
     def test_ambiguous_choice_stores_each(self):

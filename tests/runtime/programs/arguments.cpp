@@ -55,7 +55,7 @@ static void deep(char **)
 static void bad_pointers(char **)
 {
     char *unended = before_edge<char>(4);
-    std::memcpy(unended, "name", 4);
+    std::memset(unended, 'k', 4);
     hipGraphNode_t node;
 
     EXPECT(hipModuleGetFunction(nullptr, nullptr, unended) != hipSuccess);

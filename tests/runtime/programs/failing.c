@@ -76,8 +76,9 @@ void *realloc(void *memory, size_t size)
 
 void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
 {
-    return FAILS(ENOMEM) ? MAP_FAILED
-                         : (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
+    return FAILS(ENOMEM)
+               ? MAP_FAILED
+               : (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
 }
 
 ssize_t write(int file, const void *data, size_t size)

@@ -114,5 +114,6 @@ static void by_handle(char **)
 
 int main(int, char **argv)
 {
-    return run_mode(argv, {MODE(forms), MODE(second_device), MODE(threads), MODE(racing_argument), MODE(by_handle)});
+    return run_mode(argv, {MODE(forms), MODE(second_device), MODE(threads), MODE(racing_argument),
+                           MODE(by_handle)});
 }
