@@ -52,7 +52,7 @@ class Sdk:
 def installed_sdk() -> Sdk:
     """Debian's libamdhip64-dev, under the name of the release that it belongs to."""
     header = Path("/usr/include/hip/hip_version.h").read_text()
-    major, minor = (re.search(rf"HIP_VERSION_{part} (\d+)", header)[1] for part in ("MAJOR", "MINOR"))
+    major, minor = (re.findall(rf"HIP_VERSION_{part} (\d+)", header)[0] for part in ("MAJOR", "MINOR"))
     series = f"{major}.{minor}."
     name = next((release for release in RELEASES if release.startswith(series)), series + "0")
     return Sdk(name, Path("/usr"), Path("/", LIBRARIES, "libamdhip64.so"))
