@@ -139,6 +139,32 @@ static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *ca
     return succeeded || hrr_fail_memory(error);
 }
 
+/*
+ * A managed variable's global is a pointer, which the runtime sets only within the first launch.
+ * That is too late for a snapshot, so it gets the same value now.
+ */
+static bool point_to_managed(const struct hrr_launch *launch, const struct hrr_globals *globals)
+{
+    const struct hrr_replay *replay = launch->call->replay;
+    const struct hrr_value *note = NULL;
+
+    while ((note = hrr_note_next(replay->process, "variable", note))) {
+        void *memory = hrr_code_managed_address(replay->code, hrr_note_number(note, "id"));
+
+        if (!memory || hrr_note_number(note, "module") != hrr_note_number(launch->kernel, "module"))
+            continue;
+        for (size_t i = 0; i < globals->count; i++) {
+            const struct hrr_region *global = &globals->items[i];
+
+            if (global->size == sizeof memory &&
+                strcmp(global->global, hrr_note_text(note, "name")) == 0 &&
+                !hrr_wait_for_copy(launch, (void *)global->address, (void *)&memory, sizeof memory))
+                return false;
+        }
+    }
+    return true;
+}
+
 const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch)
 {
     struct hrr_replay_call *call = launch->call;
@@ -151,7 +177,7 @@ const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch)
     globals = calloc(1, sizeof *globals);
     hrr_fail_memory(&error);
     if (globals && list_globals(globals, call, &error) && hrr_map_put(&known_globals, key, globals))
-        return globals;
+        return point_to_managed(launch, globals) ? globals : NULL;
     if (globals)
         free_globals(globals);
     hrr_replay_fail(call, &error);

@@ -24,10 +24,26 @@ class Isolate(DebugTest):
             for env in (None, AS_ON_HARDWARE):
                 with self.subTest(sdk=sdk.name, env=env):
                     small = self.isolate(archive, self.launches(archive)[1], sdk=sdk, env=env)
-                    self.assertEqual(len(self.calls(small, "hipMalloc")), 4)
+                    sizes = [call["args"]["size"] for call in self.dump(small)
+                             if call["api"] == "hipMalloc"]
+                    self.assertEqual(sorted(sizes), [4, 16, 16, 16, 16])  # and not the 4 MiB
                     replay = self.replay(small, sdk=sdk)
                     self.assert_verdict(replay, "reproduced")
                     self.assertGreaterEqual(replay["checks"]["passed"], 3)
+
+    def test_a_managed_variable(self):
+        for sdk in self.oldest_and_newest():
+            archive = self.workload("managed_variable", sdk=sdk)
+            for place, env in ((1, None), (0, AS_ON_HARDWARE)):
+                with self.subTest(sdk=sdk.name, env=env):
+                    small = self.isolate(archive, self.launches(archive)[place], sdk=sdk, env=env)
+                    self.assert_verdict(self.replay(small, sdk=sdk), "reproduced")
+
+    def test_a_texture_is_refused(self):
+        archive, small = self.workload("textured"), self.new_path()
+        result = self.replay(archive, "--isolate", self.launches(archive)[0], "-o", small).result
+        self.assertEqual((result.status, small.exists()), (2, False), result)
+        self.assertIn("is given a texture", result.stdout + result.stderr)
 
     def test_a_launch_that_faults(self):
         archive = self.record(harness.case("out_of_bounds"))
@@ -86,3 +102,7 @@ class Tune(DebugTest):
                 self.assert_verdict(replay, "reproduced")
                 self.assertEqual([row["count"] for row in replay["timing"]], [300])
                 self.assertNotIn("another result", str(replay["caveats"]))
+
+    def test_repeat_says_when_runs_disagree(self):
+        replay = self.replay(self.workload("unsteady"), "--repeat", 3)
+        self.assertIn("2 of 3 runs of read_clock gave another result", str(replay["caveats"]))

@@ -144,6 +144,50 @@ static void linked()
     EXPECT(download(values, 1)[0] == 34 && pinned[0] == 38);
 }
 
+__managed__ int tally = 5;
+
+extern "C" __global__ void count_up(int *result)
+{
+    *result = ++tally;
+}
+
+static void managed_variable()
+{
+    int *result = device_array<int>(1);
+    count_up<<<1, 1>>>(result);
+    count_up<<<1, 1>>>(result);
+    EXPECT(download(result, 1)[0] == 7);
+}
+
+extern "C" __global__ void fetch(int *result, hipTextureObject_t texture)
+{
+    *result = tex1Dfetch<int>(texture, 3);
+}
+
+static void textured()
+{
+    int *result = device_array<int>(1);
+    hipResourceDesc resource = {};
+    hipTextureDesc settings = {};
+    hipTextureObject_t texture;
+    resource.resType = hipResourceTypeLinear;
+    resource.res.linear = {upload(ramp(64, 0)), hipCreateChannelDesc<int>(), 256};
+    HIP(hipCreateTextureObject(&texture, &resource, &settings, nullptr));
+    fetch<<<1, 1>>>(result, texture);
+    EXPECT(download(result, 1)[0] == 3);
+}
+
+extern "C" __global__ void read_clock(long long *time)
+{
+    *time = clock64();
+}
+
+static void unsteady()
+{
+    read_clock<<<1, 1>>>(device_array<long long>(1));
+    HIP(hipDeviceSynchronize());
+}
+
 // Needs module.co, built from this file.
 static void other_launches()
 {
@@ -325,7 +369,8 @@ int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
                      {MODE(use_after_free), MODE(pool_overrun), MODE(late_kernel), MODE(endless),
-                      MODE(arena), MODE(chain), MODE(linked), MODE(other_launches),
-                      MODE(updated_graph), MODE(captured_graph), MODE(built_graph),
-                      MODE(relay_graph), MODE(allocating_graph)});
+                      MODE(arena), MODE(chain), MODE(linked), MODE(managed_variable),
+                      MODE(textured), MODE(unsteady), MODE(other_launches), MODE(updated_graph),
+                      MODE(captured_graph), MODE(built_graph), MODE(relay_graph),
+                      MODE(allocating_graph)});
 }
