@@ -44,7 +44,9 @@ bool hrr_format_header_check(const struct hrr_format_header *header, size_t size
 {
     if (memcmp(header->magic, magic, size < HRR_MAGIC_SIZE ? size : HRR_MAGIC_SIZE) != 0)
         return hrr_fail(error, HRR_ERROR_INVALID,
-                        "%s is not an hrr archive: it has no signature at offset 0", path);
+                        "%s is not an hrr archive: it has no signature at offset 0; name what "
+                        "hrr-record or hrr-archive pack made",
+                        path);
     if (size < sizeof *header)
         return hrr_fail(error, HRR_ERROR_INVALID, "%s is cut off at offset %zu", path, size);
     /* Before the check, which a newer format may compute in another way. */

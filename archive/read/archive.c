@@ -69,7 +69,8 @@ static bool check_header(struct hrr_archive *archive, int descriptor, const char
     if (count < 0)
         return hrr_fail_errno(error, "cannot read %s", path);
     if (count == 0)
-        return hrr_fail(error, HRR_ERROR_INVALID, "%s is empty: it ends at offset 0", path);
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "%s is empty: it was cut off at offset 0, so copy it again", path);
     archive->info.format_version = header.version;
     return hrr_format_header_check(&header, (size_t)count, magic, path, error);
 }

@@ -1,6 +1,7 @@
 #include "archive/tool/command.h"
 #include "archive/tool/show.h"
 #include "common/demangle/demangle.h"
+#include "common/log.h"
 #include "common/map.h"
 #include "graph/graph.h"
 
@@ -11,6 +12,7 @@
 struct dump {
     const struct hrr_request *request;
     bool many_processes;
+    bool wrote;
     struct hrr_buffer out;
     /* Of the process in hand. */
     struct hrr_show show;
@@ -148,6 +150,7 @@ static bool write_call(struct dump *dump, const struct hrr_call *call, struct hr
         chosen = is_chosen_kernel(dump, listing.nodes[i].kernel);
     if (!chosen)
         return true;
+    dump->wrote = true;
     (dump->request->json ? write_json
                          : write_text)(dump, call, lists && dump->request->nodes ? &listing : NULL);
     if (dump->show.error.code == HRR_ERROR_NONE)
@@ -230,6 +233,8 @@ int hrr_run_dump(const struct hrr_request *request, struct hrr_error *error)
         return HRR_EXIT_TROUBLE;
     dump.many_processes = request->pid == HRR_ANY && hrr_archive_info(archive)->process_count > 1;
     ok = hrr_visit_processes(request, archive, dump_process, &dump, error);
+    if (ok && !dump.wrote)
+        hrr_log_info("%s has no such calls; hrr-archive info says what it holds", request->path);
     hrr_buffer_free(&dump.out);
     hrr_archive_close(archive);
     return hrr_exit_status(ok);

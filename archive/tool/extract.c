@@ -163,6 +163,10 @@ static bool extract_process(const struct hrr_process *process, size_t index, voi
     extraction->folder = mkdirat(extraction->root, name, S_IRWXU) == 0
                              ? openat(extraction->root, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                              : -1;
+    if (extraction->folder < 0 && errno == EEXIST)
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "%s/%s already exists; remove it or choose another folder",
+                        extraction->request->output, name);
     if (extraction->folder < 0)
         return hrr_fail_errno(error, "cannot create %s/%s", extraction->request->output, name);
     extraction->process = process;

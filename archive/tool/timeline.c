@@ -5,12 +5,17 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define TRACE_START "{\"displayTimeUnit\": \"ns\", \"traceEvents\": [\n"
+
 struct timeline {
     const struct hrr_request *request;
+    FILE *file; /* NULL for stdout */
     struct hrr_buffer out;
     struct hrr_buffer text;
     uint64_t origin_ns; /* when the first process began */
@@ -22,6 +27,18 @@ struct timeline {
     uint32_t named_threads;
     struct hrr_allocations allocations;
 };
+
+static bool flush(struct timeline *timeline, struct hrr_error *error)
+{
+    struct hrr_buffer *out = &timeline->out;
+
+    if (!timeline->file || out->failed)
+        return hrr_emit(out, error);
+    if (fwrite(out->data, 1, out->size, timeline->file) != out->size)
+        return hrr_fail_errno(error, "cannot write %s", timeline->request->output);
+    hrr_buffer_clear(out);
+    return true;
+}
 
 static void begin_event(struct timeline *timeline, const char *phase, uint32_t thread)
 {
@@ -86,7 +103,7 @@ static bool take_call(struct timeline *timeline, const struct hrr_meaning *meani
     if (call->index >= timeline->request->first_index)
         add_call(timeline, meaning, call);
     hrr_allocations_release(&timeline->allocations, meaning, call);
-    return hrr_emit(&timeline->out, error);
+    return flush(timeline, error);
 }
 
 static void begin_process(struct timeline *timeline, const struct hrr_process *process,
@@ -133,34 +150,47 @@ static bool add_process(const struct hrr_process *process, size_t index, void *c
     return ok;
 }
 
-/* A trace is as private as its archive, and never takes the place of a pack. */
-static bool redirect_stdout(const char *path, struct hrr_error *error)
+/* Only an earlier trace is overwritten. */
+static bool is_replaceable(int descriptor)
 {
-    struct hrr_archive *existing = hrr_archive_open(path, 0, NULL);
-    bool is_archive = existing != NULL;
-    int descriptor;
+    char start[sizeof TRACE_START - 1];
+    struct stat status;
 
-    hrr_archive_close(existing);
-    if (is_archive)
-        return hrr_fail(error, HRR_ERROR_INVALID, "%s is an archive; choose another name", path);
-    descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-    if (descriptor < 0 || dup2(descriptor, STDOUT_FILENO) < 0)
-        return hrr_fail_errno(error, "cannot write %s", path);
-    if (descriptor != STDOUT_FILENO)
-        close(descriptor);
-    return true;
+    return fstat(descriptor, &status) == 0 &&
+           (status.st_size == 0 ||
+            (pread(descriptor, start, sizeof start, 0) == sizeof start &&
+             memcmp(start, TRACE_START, sizeof start) == 0 && ftruncate(descriptor, 0) == 0));
+}
+
+/* A trace is as private as its archive. */
+static bool open_output(struct timeline *timeline, const char *path, struct hrr_error *error)
+{
+    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+
+    timeline->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!timeline->file) {
+        hrr_fail_errno(error, "cannot write %s", path);
+        if (descriptor >= 0)
+            close(descriptor);
+        return false;
+    }
+    return is_replaceable(descriptor) ||
+           hrr_fail(error, HRR_ERROR_INVALID, "%s exists and is not a trace; choose another name",
+                    path);
 }
 
 int hrr_run_timeline(const struct hrr_request *request, struct hrr_error *error)
 {
     struct hrr_archive *archive = hrr_open_requested(request, request->path, error);
     struct timeline timeline = {.request = request};
-    bool ok = archive && (!request->output || redirect_stdout(request->output, error));
+    bool ok = archive && (!request->output || open_output(&timeline, request->output, error));
 
-    hrr_buffer_append_text(&timeline.out, "{\"displayTimeUnit\": \"ns\", \"traceEvents\": [\n");
+    hrr_buffer_append_text(&timeline.out, TRACE_START);
     ok = ok && hrr_visit_processes(request, archive, add_process, &timeline, error);
     hrr_buffer_append_text(&timeline.out, "\n]}\n");
-    ok = ok && hrr_emit(&timeline.out, error);
+    ok = ok && flush(&timeline, error);
+    if (timeline.file && fclose(timeline.file) != 0 && ok)
+        ok = hrr_fail_errno(error, "cannot write %s", request->output);
     hrr_buffer_free(&timeline.out);
     hrr_buffer_free(&timeline.text);
     hrr_archive_close(archive);

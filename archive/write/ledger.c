@@ -14,7 +14,7 @@
 /* The ledger holds the claimed bytes, then pairs of strings: a function and a reason. */
 enum {
     PAIRS_OFFSET = sizeof(uint64_t),
-    LARGEST_SPARE_CLAIM = 1 << 20,
+    SPARE_SHARE = 64,
 };
 
 struct pair {
@@ -125,24 +125,25 @@ bool hrr_ledger_reset(int folder, int ledger, struct hrr_error *error)
     return write_manifest(folder, &no_pairs, error);
 }
 
-static bool claim(int ledger, uint64_t max_size, uint64_t needed, uint64_t *granted,
+static bool claim(int ledger, uint64_t max_size, uint64_t needed, uint64_t *spare,
                   struct hrr_error *error)
 {
     uint64_t claimed = 0;
-    uint64_t spare;
+    uint64_t share;
 
     if (hrr_disk_read(ledger, &claimed, sizeof claimed, 0) < 0)
         return fail_ledger(error);
     if (claimed > max_size || needed > max_size - claimed)
         return hrr_fail(error, HRR_ERROR_LIMIT, "the archive reached its size limit of %s",
                         hrr_size_format(max_size).text);
-    spare = (max_size - claimed - needed) / 64;
-    *granted = needed + (spare < LARGEST_SPARE_CLAIM ? spare : LARGEST_SPARE_CLAIM);
-    claimed += *granted;
+    share = (max_size - claimed - needed) / SPARE_SHARE;
+    if (*spare > share)
+        *spare = share;
+    claimed += needed + *spare;
     return hrr_disk_write(ledger, &claimed, sizeof claimed, 0) || fail_ledger(error);
 }
 
-bool hrr_ledger_claim(int folder, uint64_t max_size, uint64_t needed, uint64_t *granted,
+bool hrr_ledger_claim(int folder, uint64_t max_size, uint64_t needed, uint64_t *spare,
                       struct hrr_error *error)
 {
     int ledger = hrr_ledger_open(folder, error);
@@ -150,7 +151,7 @@ bool hrr_ledger_claim(int folder, uint64_t max_size, uint64_t needed, uint64_t *
 
     if (ledger < 0)
         return false;
-    ok = claim(ledger, max_size, needed, granted, error);
+    ok = claim(ledger, max_size, needed, spare, error);
     hrr_ledger_close(ledger);
     return ok;
 }

@@ -15,8 +15,8 @@ void hrr_ledger_close(int ledger);
 /* Starts the ledger and manifest.json of an empty archive. */
 bool hrr_ledger_reset(int folder, int ledger, struct hrr_error *error);
 
-/* Claims `needed` bytes of `max_size`, and some more for later. `*granted` is their sum. */
-bool hrr_ledger_claim(int folder, uint64_t max_size, uint64_t needed, uint64_t *granted,
+/* Claims `needed` bytes of `max_size`, and up to `*spare` more, which it lowers to what it got. */
+bool hrr_ledger_claim(int folder, uint64_t max_size, uint64_t needed, uint64_t *spare,
                       struct hrr_error *error);
 
 bool hrr_ledger_add_unreplayable(int folder, const char *api, const char *reason,

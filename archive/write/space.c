@@ -7,13 +7,21 @@
 #include <sys/statvfs.h>
 
 enum {
-    UNLIMITED_GRANT = 1 << 20,
+    /* Granted beyond what is needed, so that the limits are not looked at for each write. */
+    LARGEST_SPARE = 1 << 20,
+    SPARE_SHARE = 8,
     /* Left for the program's own files: this much, or less of a small disk. */
     DISK_RESERVE = 64 << 20,
     DISK_RESERVE_SHARE = 50,
 };
 
-static bool check_disk(int folder, uint64_t size, struct hrr_error *error)
+static uint64_t least(uint64_t first, uint64_t second)
+{
+    return first < second ? first : second;
+}
+
+/* Lowers `*spare` to a share of what is free beyond `size` and the reserve. */
+static bool check_disk(int folder, uint64_t size, uint64_t *spare, struct hrr_error *error)
 {
     struct statvfs disk;
     uint64_t available, reserve;
@@ -21,31 +29,30 @@ static bool check_disk(int folder, uint64_t size, struct hrr_error *error)
     if (fstatvfs(folder, &disk) != 0 || disk.f_blocks == 0)
         return true;
     available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    reserve = (uint64_t)disk.f_blocks * disk.f_frsize / DISK_RESERVE_SHARE;
-    if (reserve > DISK_RESERVE)
-        reserve = DISK_RESERVE;
-    return available >= size + reserve ||
-           hrr_fail(error, HRR_ERROR_LIMIT, "the disk is nearly full (%s left)",
-                    hrr_size_format(available).text);
+    reserve = least((uint64_t)disk.f_blocks * disk.f_frsize / DISK_RESERVE_SHARE, DISK_RESERVE);
+    if (available < size + reserve)
+        return hrr_fail(error, HRR_ERROR_LIMIT, "the disk is nearly full (%s left)",
+                        hrr_size_format(available).text);
+    *spare = least(*spare, (available - size - reserve) / SPARE_SHARE);
+    return true;
 }
 
 static bool renew_grant(struct hrr_writer *writer, uint64_t size, struct hrr_error *error)
 {
     uint64_t needed = size - writer->granted;
-    uint64_t granted = needed + UNLIMITED_GRANT;
+    uint64_t spare = LARGEST_SPARE;
+    int folder = writer->folder.descriptor;
     struct rlimit limit;
 
     writer->file_limit = HRR_JOURNAL_MAX;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < writer->file_limit)
-        writer->file_limit = limit.rlim_cur;
-    if (!hrr_held_check(&writer->folder, error) ||
-        !check_disk(writer->folder.descriptor, size, error))
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0)
+        writer->file_limit = least(writer->file_limit, limit.rlim_cur);
+    if (!hrr_held_check(&writer->folder, error) || !check_disk(folder, size, &spare, error))
         return false;
     if (writer->options.max_size &&
-        !hrr_ledger_claim(writer->folder.descriptor, writer->options.max_size, needed, &granted,
-                          error))
+        !hrr_ledger_claim(folder, writer->options.max_size, needed, &spare, error))
         return false;
-    writer->granted += granted;
+    writer->granted += needed + spare;
     return true;
 }
 
