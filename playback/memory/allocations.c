@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define FREED_LIMIT 65536
+
 static struct hrr_allocation *allocation_of(const struct hrr_range *range)
 {
     return range ? range->pointer : NULL;
@@ -27,6 +29,8 @@ void hrr_allocations_retire(struct hrr_allocations *table, struct hrr_allocation
     free(allocation->mirror);
     allocation->mirror = NULL;
     forget_freed(table, origin->recorded, origin->size);
+    if (table->freed.count >= FREED_LIMIT)
+        forget_freed(table, hrr_range_map_next(&table->freed, NULL)->start, 1);
     if (!hrr_range_map_insert(&table->freed, origin->recorded, origin->size, allocation, NULL))
         free(allocation);
 }

@@ -268,15 +268,12 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
     return true;
 }
 
-static int32_t wait_for_device(const struct hrr_replay_call *call, int device)
+/* Nothing else waits just as hipFree does: hipDeviceSynchronize would end a stream capture. */
+static int32_t wait_as_free_does(void)
 {
-    bool moves = device != call->recorded->device;
-    if (moves)
-        HRR_HIP(hipSetDevice, device);
-    int32_t status = HRR_HIP(hipDeviceSynchronize, 0);
-    if (moves)
-        HRR_HIP(hipSetDevice, call->recorded->device);
-    return status;
+    void *spare = NULL;
+    return HRR_HIP(hipMalloc, &spare, 1) == 0 ? HRR_HIP(hipFree, spare)
+                                              : HRR_HIP(hipDeviceSynchronize, 0);
 }
 
 void hrr_release_invoke(struct hrr_replay_call *call)
@@ -288,8 +285,13 @@ void hrr_release_invoke(struct hrr_replay_call *call)
     }
     struct hrr_placed memory = {.address = state->released.live, .size = state->released.size};
     memory.ordered = hrr_memory_stream(call, &memory.stream);
-    call->result.status = memory.ordered ? 0 : wait_for_device(call, state->released_device);
+    bool moves = !memory.ordered && state->released_device != call->recorded->device;
+    if (moves)
+        HRR_HIP(hipSetDevice, state->released_device);
+    call->result.status = memory.ordered ? 0 : wait_as_free_does();
     hrr_placement_release(call->replay->memory->placement, &memory);
+    if (moves)
+        HRR_HIP(hipSetDevice, call->recorded->device);
 }
 
 void hrr_release_finish(struct hrr_replay_call *call)

@@ -1,5 +1,6 @@
 #include "playback/memory/host.h"
 
+#include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/memory/allocators.h"
 #include "playback/memory/checks.h"
@@ -70,9 +71,22 @@ void hrr_host_forget_marks(struct hrr_replay_memory *memory)
     hrr_map_free(&memory->marks);
 }
 
-static bool is_idle(struct hrr_replay *replay)
+static bool uploads_are_over(const struct hrr_replay_call *call)
 {
-    const struct hrr_map *marks = &replay->memory->marks;
+    for (const struct hrr_value *change = NULL;
+         (change = hrr_value_find_next(&call->recorded->before, "upload_uncertain", change));) {
+        uint64_t stream;
+        if (hrr_handles_find(call->replay->handles, HRR_HANDLE_STREAM,
+                             hrr_note_number(change, "stream"), &stream) &&
+            HRR_HIP(hipStreamQuery, hrr_pointer_to(stream)) == HRR_HIP_NOT_READY)
+            return false;
+    }
+    return true;
+}
+
+static bool marks_are_passed(const struct hrr_replay_call *call)
+{
+    const struct hrr_map *marks = &call->replay->memory->marks;
     for (const struct hrr_map_entry *mark = NULL; (mark = hrr_map_next(marks, mark));)
         if (mark->pointer && HRR_HIP(hipEventQuery, mark->pointer) == HRR_HIP_NOT_READY)
             return false;
@@ -130,7 +144,9 @@ bool hrr_host_enter(struct hrr_replay_call *call)
         if (!enter(call, hrr_value_at(before, i)))
             return false;
     if (queues_work(call))
-        hrr_uncertain_settle(call, is_idle);
+        hrr_uncertain_settle(call, HRR_CHANGE_SHARED, marks_are_passed);
+    if (queues_work(call) && hrr_value_find(before, "upload_uncertain"))
+        hrr_uncertain_settle(call, HRR_CHANGE_SOURCE, uploads_are_over);
 
     const struct hrr_value *result = NULL;
     for (int i = 0; i < FORESEEN_COUNT; i++) {

@@ -107,6 +107,10 @@ bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call)
         return true;
     case HRR_EFFECT_RELEASE:
         return hrr_release_prepare(call);
+    case HRR_EFFECT_DESTROY_STREAM:
+        if (call->replay->memory->placement)
+            hrr_placement_follow(call->replay->memory->placement, call);
+        return true;
     case HRR_EFFECT_IMPORT:
         return hrr_token_fetch(call);
     case HRR_EFFECT_RESET_DEVICE:
@@ -152,6 +156,8 @@ static bool follow_success(struct hrr_replay_call *call)
     struct hrr_placement *placement = call->replay->memory->placement;
     unsigned effect = call->function->effect;
     hrr_host_mark(call);
+    if (placement)
+        hrr_placement_follow(placement, call);
     if (effect == HRR_EFFECT_EXPORT)
         return hrr_token_publish(call);
     if (effect == HRR_EFFECT_MAP || effect == HRR_EFFECT_UNMAP)

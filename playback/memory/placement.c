@@ -4,6 +4,7 @@
 #include "playback/hip.h"
 #include "playback/memory/allocations.h"
 #include "playback/memory/areas.h"
+#include "playback/memory/gate.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -67,6 +68,7 @@ struct hrr_placement {
     struct hrr_range_map areas;
     struct hrr_range_map mappings;
     int device_count;
+    struct hrr_gate gate;
     uint64_t readers[DEVICE_LIMIT]; /* for each device, a bit for each peer that may reach it */
 };
 
@@ -85,6 +87,7 @@ struct hrr_placement *hrr_placement_new(const struct hrr_process *process, struc
         return NULL;
     }
     pthread_mutex_init(&placement->lock, NULL);
+    pthread_mutex_init(&placement->gate.lock, NULL);
     pthread_cond_init(&placement->released, NULL);
     if (hrr_plan_make(&placement->plan, process, error) &&
         hrr_areas_hold(&placement->areas, &placement->plan, error))
@@ -172,6 +175,10 @@ static void unmap(struct hrr_placement *placement, struct mapping *mapping)
 static struct mapping *add_mapping(struct hrr_placement *placement, const struct mapping *model,
                                    struct hrr_error *error)
 {
+    if (!hrr_gate_is_open(&placement->gate, model->device, true)) {
+        hrr_fail(error, HRR_ERROR_UNSUPPORTED, "mapping it would wait for a kernel that runs on");
+        return NULL;
+    }
     if (!hrr_areas_reserve(&placement->areas, model->start, model->size)) {
         hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the address is taken, or the runtime refuses it");
         return NULL;
@@ -251,7 +258,10 @@ bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed
         .open = memory->ordered, /* a pool's own list of peers is not followed */
     };
     pthread_mutex_lock(&placement->lock);
-    struct mapping *mapping = await_releases(placement, model.start, model.size);
+    struct mapping *mapping;
+    while ((mapping = await_releases(placement, model.start, model.size)) && !mapping->users &&
+           !mapping->pooled && hrr_gate_is_open(&placement->gate, mapping->device, true))
+        unmap(placement, mapping);
     if (!mapping) {
         mapping = add_mapping(placement, &model, error);
     } else if (mapping->start != model.start || mapping->size < model.size ||
@@ -300,11 +310,16 @@ void hrr_placement_release(struct hrr_placement *placement, const struct hrr_pla
         mapping->announced--;
         if (memory->ordered)
             release_in_order(mapping, memory);
-        if (--mapping->users == 0 && !mapping->pooled)
+        if (--mapping->users == 0 && !mapping->pooled && hrr_gate_is_open(&placement->gate, mapping->device, false))
             unmap(placement, mapping);
     }
     pthread_cond_broadcast(&placement->released);
     pthread_mutex_unlock(&placement->lock);
+}
+
+void hrr_placement_follow(struct hrr_placement *placement, const struct hrr_replay_call *call)
+{
+    hrr_gate_follow(&placement->gate, call);
 }
 
 void hrr_placement_share(struct hrr_placement *placement, int device, int peer, bool shared)

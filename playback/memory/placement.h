@@ -28,8 +28,11 @@ bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed
 /* Says that hrr_placement_release() will follow, so that a new allocation there waits for it. */
 void hrr_placement_announce_release(struct hrr_placement *placement, uint64_t address);
 
-/* Unless the release is ordered, the device must be idle. */
+/* Unless the release is ordered, the memory's device must be idle, and the current one. */
 void hrr_placement_release(struct hrr_placement *placement, const struct hrr_placed *memory);
+
+/* Follows streams and captures, as hrr_gate_follow() does. */
+void hrr_placement_follow(struct hrr_placement *placement, const struct hrr_replay_call *call);
 
 /* Lets `device` reach what is placed on `peer`, now and later, or stops it. */
 void hrr_placement_share(struct hrr_placement *placement, int device, int peer, bool shared);

@@ -55,3 +55,8 @@ bool hrr_memory_damaged(struct hrr_replay_call *call, const struct hrr_value *at
 
 /* Reports a recorded address that lies in no allocation. `what` is a noun, such as "its source". */
 void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint64_t recorded);
+
+#define HRR_MILLISECOND UINT64_C(1000000)
+
+/* Monotonic nanoseconds. */
+uint64_t hrr_memory_clock(void);

@@ -7,12 +7,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#define MILLISECOND UINT64_C(1000000)
-#define LEAST_PATIENCE (1000 * MILLISECOND)
-#define PATIENCE_FOR_KNOWN_FLAG (30 * MILLISECOND)
+#define LEAST_PATIENCE (1000 * HRR_MILLISECOND)
+#define PATIENCE_FOR_KNOWN_FLAG (30 * HRR_MILLISECOND)
 
 enum {
     WORD = 4,
@@ -47,13 +45,6 @@ struct hrr_uncertain {
     struct hrr_map made; /* by allocation: the bytes that we wrote since its last check */
     bool watching;
 };
-
-static uint64_t clock_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 * MILLISECOND + (uint64_t)now.tv_nsec;
-}
 
 struct hrr_uncertain *hrr_uncertain_new(struct hrr_replay *replay)
 {
@@ -199,11 +190,11 @@ static bool relieve(struct hrr_uncertain *uncertain, uint64_t stalled)
     return true;
 }
 
-static uint64_t total_outstanding(const struct hrr_uncertain *uncertain, bool shared_only)
+static uint64_t total_outstanding(const struct hrr_uncertain *uncertain, unsigned kinds)
 {
     uint64_t total = 0;
     for (size_t i = 0; i < uncertain->count; i++)
-        if (!shared_only || uncertain->changes[i].kind == HRR_CHANGE_SHARED)
+        if (kinds >> uncertain->changes[i].kind & 1)
             total += outstanding(&uncertain->changes[i]);
     return total;
 }
@@ -213,20 +204,20 @@ static void *watch(void *context)
     struct hrr_uncertain *uncertain = context;
     uint64_t activity = 0;
     uint64_t least = UINT64_MAX;
-    uint64_t since = clock_now();
+    uint64_t since = hrr_memory_clock();
     for (;;) {
         usleep(WATCH_PAUSE_US);
         if (activity != uncertain->activity) {
             activity = uncertain->activity;
             least = UINT64_MAX;
-            since = clock_now();
+            since = hrr_memory_clock();
             continue;
         }
         pthread_mutex_lock(&uncertain->lock);
-        uint64_t left = total_outstanding(uncertain, false);
-        if (left < least || relieve(uncertain, clock_now() - since)) {
+        uint64_t left = total_outstanding(uncertain, ~0U);
+        if (left < least || relieve(uncertain, hrr_memory_clock() - since)) {
             least = left;
-            since = clock_now();
+            since = hrr_memory_clock();
         }
         pthread_mutex_unlock(&uncertain->lock);
     }
@@ -252,8 +243,8 @@ static uint64_t patience_for(const struct hrr_replay_call *call, enum hrr_change
     uint64_t patience = known && known->number ? PATIENCE_FOR_KNOWN_FLAG
                             : LEAST_PATIENCE + SLOWDOWN * busy;
     uint64_t watchdog = call->replay->options->sync_watchdog_ms;
-    if (watchdog && watchdog < patience / MILLISECOND * 2)
-        return watchdog * MILLISECOND / 2;
+    if (watchdog && watchdog < patience / HRR_MILLISECOND * 2)
+        return watchdog * HRR_MILLISECOND / 2;
     return patience;
 }
 
@@ -343,21 +334,25 @@ static void infer(struct hrr_replay_call *call, struct change *change)
                "GPU left those bytes alone, so they were taken for the CPU's and not checked");
 }
 
-void hrr_uncertain_settle(struct hrr_replay_call *call, bool (*is_idle)(struct hrr_replay *replay))
+void hrr_uncertain_settle(struct hrr_replay_call *call, enum hrr_change_kind kind, bool (*is_idle)(const struct hrr_replay_call *call))
 {
     struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
     if (uncertain->count == 0)
         return;
     pthread_mutex_lock(&uncertain->lock);
     /* This ends, since the watcher takes the changes away once the replay has stalled. */
-    while (total_outstanding(uncertain, true) && !is_idle(call->replay)) {
+    while (total_outstanding(uncertain, 1U << kind) && !is_idle(call)) {
         pthread_mutex_unlock(&uncertain->lock);
         usleep(SETTLE_PAUSE_US);
         pthread_mutex_lock(&uncertain->lock);
     }
-    for (size_t i = 0; i < uncertain->count; i++)
-        if (uncertain->changes[i].kind == HRR_CHANGE_SHARED)
-            infer(call, &uncertain->changes[i]);
+    for (size_t i = 0; i < uncertain->count; i++) {
+        struct change *change = &uncertain->changes[i];
+        if (change->kind == kind && kind == HRR_CHANGE_SHARED)
+            infer(call, change);
+        /* The copy is over, and a later one from there will bring its own bytes. */
+        change->done = change->kind == kind;
+    }
     sweep(uncertain);
     pthread_mutex_unlock(&uncertain->lock);
 }

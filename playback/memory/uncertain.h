@@ -25,10 +25,11 @@ bool hrr_uncertain_add(struct hrr_replay_call *call, enum hrr_change_kind kind,
 void hrr_uncertain_touch(struct hrr_uncertain *uncertain);
 
 /*
- * Settles the shared changes before new work is queued. It waits until the GPU has made them,
+ * Settles the changes of one kind before new work is queued. It waits until the GPU has made them,
  * `is_idle` says that it has finished, or the replay has stalled.
  */
-void hrr_uncertain_settle(struct hrr_replay_call *call, bool (*is_idle)(struct hrr_replay *replay));
+void hrr_uncertain_settle(struct hrr_replay_call *call, enum hrr_change_kind kind,
+                          bool (*is_idle)(const struct hrr_replay_call *call));
 
 /*
  * Settles the changes in an allocation that the GPU has finished with. Returns how many of its

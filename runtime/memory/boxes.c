@@ -24,7 +24,7 @@ struct hrr_hash hrr_box_hash(const struct hrr_box *box)
 
 struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const char *name,
                                         const struct hrr_box *box, const void *bytes,
-                                        struct hrr_hash *hash)
+bool changing, struct hrr_hash *hash)
 {
     struct hrr_rows rows = {
         .data = bytes,
@@ -33,7 +33,7 @@ struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const cha
         .row_pitch = box->pitch,
         .slices = box->slices,
         .slice_pitch = box->slice_pitch,
-        .changing = bytes == hrr_memory_at(box->start),
+        .changing = changing,
     };
     struct hrr_payload payload;
     if (!hrr_writer_payload_rows(hrr_capture_writer(), &rows, &payload))
@@ -54,10 +54,10 @@ struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const cha
 }
 
 struct hrr_hash hrr_box_attach(struct hrr_capture_call *call, const char *name,
-                               const struct hrr_box *box, const void *bytes)
+                               const struct hrr_box *box, const void *bytes, bool changing)
 {
     struct hrr_hash hash = {0};
-    struct hrr_encoder *encoder = hrr_box_attach_open(call, name, box, bytes, &hash);
+    struct hrr_encoder *encoder = hrr_box_attach_open(call, name, box, bytes, changing, &hash);
     if (encoder)
         hrr_put_end(encoder);
     return hash;

@@ -9,6 +9,7 @@
 /* While the GPU is busy, every launch and wait looks for changes. These bound what that costs. */
 enum {
     SMALL = 64 << 10,
+    UPLOAD_LOOK = 16 << 10,
     QUICK_LOOK = 1 << 20,
     THOROUGH_LOOK = 16 << 20,
 };
@@ -48,27 +49,49 @@ static void watch_upload(struct hrr_host *host, struct hrr_capture_call *call,
     if ((region && region->shadow) || !can_read(host, box) ||
         hrr_pending_writes(&host->pending, box->start, box->start + hrr_box_extent(box)))
         return;
-    if (!hrr_hash_equal(hrr_box_hash(box), upload->hash))
-        upload->hash = hrr_box_attach(call, "upload_uncertain", box, hrr_memory_at(box->start));
+    if (hrr_hash_equal(hrr_box_hash(box), upload->hash))
+        return;
+    struct hrr_encoder *encoder =
+        hrr_box_attach_open(call, "upload_uncertain", box, hrr_memory_at(box->start), true, &upload->hash);
+    if (!encoder)
+        return;
+    hrr_put_handle(hrr_put_label(hrr_put_key(encoder, "stream"), "stream"), upload->stream);
+    hrr_put_end(encoder);
+}
+
+/* Replay must not write a new upload's bytes under an earlier one that is still reading. */
+static void watch_overlapped(struct hrr_host *host, struct hrr_capture_call *call,
+                             const struct hrr_pending *upload)
+{
+    const struct hrr_box *box = &upload->transfer.host;
+    for (size_t i = 0; i < host->pending.count; i++) {
+        struct hrr_pending *item = &host->pending.items[i];
+        const struct hrr_box *other = &item->transfer.host;
+        if (item->kind == HRR_PENDING_UPLOAD && !item->owner &&
+            other->start < box->start + hrr_box_extent(box) &&
+            box->start < other->start + hrr_box_extent(other) &&
+            !(other->start == box->start && hrr_hash_equal(item->hash, upload->hash)))
+            watch_upload(host, call, item);
+    }
 }
 
 void hrr_host_watch(struct hrr_host *host, struct hrr_capture_call *call, bool thorough)
 {
     struct hrr_shadow_context context = context_of(host, call);
     uint64_t budget = thorough ? THOROUGH_LOOK : QUICK_LOOK;
+    /* Launches are too many to pay for the rare upload whose source is written late. */
+    uint64_t upload_budget = thorough ? THOROUGH_LOOK : call->kernel ? 0 : UPLOAD_LOOK;
     for (size_t i = 0; i < host->pending.count; i++) {
         struct hrr_pending *item = &host->pending.items[i];
         uint64_t size = hrr_box_size(&item->transfer.host);
-        bool is_upload = item->kind == HRR_PENDING_UPLOAD;
-        if (item->kind == HRR_PENDING_DOWNLOAD || (is_upload && !thorough) ||
-            (size > budget && (is_upload || size > SMALL)))
-            continue;
-        budget -= size < budget ? size : budget;
-        if (is_upload)
+        if (item->kind == HRR_PENDING_UPLOAD && size <= upload_budget) {
+            upload_budget -= size;
             watch_upload(host, call, item);
-        else
+        } else if (item->kind == HRR_PENDING_REACH && (size <= budget || size <= SMALL)) {
+            budget -= size < budget ? size : budget;
             hrr_shadow_take_writes(&context, region_of(host, &item->transfer.host),
                                    item->transfer.host.start, size);
+        }
     }
 }
 
@@ -153,9 +176,10 @@ static void begin_upload(struct hrr_host *host, struct hrr_capture_call *call,
     struct hrr_pending item = {.kind = HRR_PENDING_UPLOAD, .owner = call};
     struct hrr_box *part = &item.transfer.host;
     for (uint64_t position = 0; hrr_pending_next_quiet(&host->pending, box, &position, part);) {
-        item.hash = hrr_box_attach(call, "upload", part, hrr_memory_at(part->start));
+        item.hash = hrr_box_attach(call, "upload", part, hrr_memory_at(part->start), lasting);
         hrr_regions_expose_from(&host->regions, part);
-        if (lasting && !upload->pageable && hrr_box_size(part) <= THOROUGH_LOOK)
+        watch_overlapped(host, call, &item);
+        if (lasting && !upload->pageable)
             hrr_pending_add(&host->pending, &item);
     }
 }
@@ -236,6 +260,7 @@ void hrr_host_queue(struct hrr_host *host, const struct hrr_capture_call *call,
         if (item->owner != call)
             continue;
         item->owner = NULL;
+        item->stream = stream.handle;
         item->ticket =
             own.count ? own.items[0].ticket : hrr_timeline_issue(&host->timeline, stream, horizon);
         hrr_pending_add(&own, item);
@@ -290,7 +315,7 @@ static void take_download(struct hrr_host *host, struct hrr_capture_call *call,
         const uint8_t *bytes =
             shadowed ? region->shadow + (part.start - region->start) : hrr_memory_at(part.start);
         struct hrr_hash hash;
-        struct hrr_encoder *encoder = hrr_box_attach_open(call, "download", &part, bytes, &hash);
+        struct hrr_encoder *encoder = hrr_box_attach_open(call, "download", &part, bytes, !shadowed, &hash);
         if (!encoder)
             return;
         put_source(encoder, download, &part);

@@ -18,6 +18,7 @@ struct hrr_pending {
     /* The call that is queueing it. Once that has returned: NULL, and there is a ticket. */
     const struct hrr_capture_call *owner;
     struct hrr_ticket ticket;
+    uint64_t stream;
 };
 
 struct hrr_pending_list {

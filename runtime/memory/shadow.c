@@ -70,7 +70,7 @@ static void attach_run(const struct hrr_shadow_context *context, struct hrr_regi
     if (differs(region, start, size))
         memcpy(copy, hrr_memory_at(start), size);
     struct hrr_box box = hrr_box_linear(start, size);
-    hrr_box_attach(context->call, name, &box, copy);
+    hrr_box_attach(context->call, name, &box, copy, false);
     box.start = (uintptr_t)copy;
     hrr_regions_expose_from(context->regions, &box);
 }

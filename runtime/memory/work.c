@@ -127,7 +127,7 @@ static void take_lone_upload(struct hrr_observer *observer, struct hrr_capture_c
     use->transfer_count = 0;
     if (!hrr_box_is_readable(box))
         return;
-    hrr_box_attach(call, "upload", box, hrr_memory_at(box->start));
+    hrr_box_attach(call, "upload", box, hrr_memory_at(box->start), false);
     struct hrr_addresses found = {0};
     hrr_regions_scan_box(&observer->host.regions, box, &found);
     if (found.count) {

@@ -4,7 +4,7 @@ import scenarios
 from scenarios import DELAY
 
 SCENARIOS = ("plain", "kinds", "pools", "virtual_memory", "graph_memory", "limits", "churn",
-             "halves", "structs", "globals", "peers", "reset")
+             "halves", "structs", "globals", "peers", "while_capturing", "reset")
 
 
 class Allocators(scenarios.Test):
@@ -41,6 +41,12 @@ class Allocators(scenarios.Test):
                                      env={"HRR_SOFTGPU_REFUSE_HINTS": 1})
                 self.assert_verdict(replay, "reproduced")
                 self.assertIn("not at the recorded address", replay["notes"][0]["text"])
+
+    def test_placing_memory_does_not_wait_for_a_spinning_kernel(self):
+        for sdk in self.each_sdk(since=(6,)):
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), "while_spinning", "while_legacy_spins")
+                self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
 
     def test_fill_comes_before_the_program_s_own_writes(self):
         for sdk in self.each_sdk():

@@ -6,7 +6,8 @@ from scenarios import DELAY, ramp
 
 CERTAIN = ("registered", "system_calls", "back_to_back", "copies_between", "in_graph", "staging",
            "indirect")
-UNCERTAIN = ("ring", "write_value", "handshakes", "other_thread", "gated_upload")
+UNCERTAIN = ("ring", "write_value", "handshakes", "other_thread", "gated_upload",
+             "gated_by_stream")
 
 
 class Shared(scenarios.Test):
@@ -27,6 +28,11 @@ class Shared(scenarios.Test):
                 self.assert_verdict(replay, "reproduced")
                 for words in ("left those bytes alone", "stalled", "source of a queued upload"):
                     self.assertIn(words, "".join(replay["caveats"]))
+
+    def test_a_source_is_not_reused_before_its_upload_is_over(self):
+        replay = self.replay(self.record(self.program(), "reused_source"), "--stub-callbacks",
+                             env={"HRR_SOFTGPU_DELAY": 10 * DELAY})
+        self.assert_verdict(replay, "reproduced")
 
     def test_uncertain_results_do_not_hide_an_idle_kernel(self):
         archive = self.record(self.program(), "back_to_back")

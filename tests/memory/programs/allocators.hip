@@ -163,6 +163,51 @@ static void churn()
     other.join();
 }
 
+// Frameworks allocate and free in the middle of a capture.
+static void while_capturing()
+{
+    hipStream_t stream = new_stream(0);
+    int *spare = device_array<int>(count);
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+    int *values = device_array<int>(count);
+    HIP(hipMemsetAsync(values, 0, bytes, stream));
+    HIP(hipFree(spare));
+    bump<<<1, count, 0, stream>>>(values);
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(values, count) == std::vector<int>(count, 1));
+}
+
+__global__ void await(const volatile int *flag)
+{
+    while (*flag == 0) {
+    }
+}
+
+// Allocating waits for nothing.
+static void allocate_while_spinning(hipStream_t spinner, hipStream_t other)
+{
+    int *flag = upload(std::vector<int>(1));
+    await<<<1, 1, 0, spinner>>>(flag);
+    int *values = device_array<int>(count);
+    HIP(hipMemsetAsync(flag, 1, sizeof *flag, other));
+    exercise(values);
+}
+
+static void while_spinning()
+{
+    allocate_while_spinning(new_stream(0), new_stream(0));
+}
+
+static void while_legacy_spins()
+{
+    allocate_while_spinning(nullptr, new_stream());
+}
+
 static void reset()
 {
     exercise(device_array<int>(count));
@@ -326,7 +371,7 @@ int main(int argc, char **argv)
     return run_scenarios(argc, argv,
                          {SCENARIO(plain), SCENARIO(rounding), SCENARIO(kinds), SCENARIO(pools),
                           SCENARIO(virtual_memory), SCENARIO(graph_memory), SCENARIO(limits),
-                          SCENARIO(churn), SCENARIO(reset), SCENARIO(peers), SCENARIO(unwritten),
+                          SCENARIO(churn), SCENARIO(while_capturing), SCENARIO(while_spinning), SCENARIO(while_legacy_spins), SCENARIO(reset), SCENARIO(peers), SCENARIO(unwritten),
                           SCENARIO(halves), SCENARIO(structs), SCENARIO(globals),
                           SCENARIO(kernel_made_pointer), SCENARIO(masked), SCENARIO(below_hip)});
 }

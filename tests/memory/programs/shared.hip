@@ -195,6 +195,40 @@ static void gated_upload()
     EXPECT(download(device, count) == ramp(count, 8));
 }
 
+// The same, but a HIP call opens the gate, so the replay would never stall in the wait.
+static void gated_by_stream()
+{
+    int *flag = zeros(), *in = pinned_array<int>(count), *device = zeros();
+    hipStream_t stream = new_stream(), other = new_stream();
+    await<<<1, 1, 0, stream>>>(flag, 1);
+    HIP(hipMemcpyAsync(device, in, bytes, hipMemcpyHostToDevice, stream));
+    put_ramp(in, 8);
+    HIP(hipMemsetD32Async(flag, 1, 1, other));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(device, count) == ramp(count, 8));
+}
+
+// The program waits by other means than HIP before it reuses its buffer.
+static void reused_source()
+{
+    int *in = pinned_array<int>(count), *device = device_array<int>(3 * count);
+    hipStream_t stream = new_stream();
+    for (int round = 0; round < 3; round++) {
+        static int released;
+        released = 0;
+        put_ramp(in, round * count);
+        HIP(hipMemcpyAsync(device + round * count, in, bytes, hipMemcpyHostToDevice, stream));
+        HIP(hipStreamAddCallback(
+            stream,
+            [](hipStream_t, hipError_t, void *) { __atomic_store_n(&released, 1, __ATOMIC_SEQ_CST); },
+            nullptr, 0));
+        while (!__atomic_load_n(&released, __ATOMIC_SEQ_CST))
+            usleep(100);
+    }
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(device, 3 * count) == ramp(3 * count, 0));
+}
+
 // The CPU learns from a stream's write that a kernel is done, and calls no wait.
 static void write_value()
 {
@@ -230,5 +264,5 @@ int main(int argc, char **argv)
                          {SCENARIO(registered), SCENARIO(system_calls), SCENARIO(indirect),
                           SCENARIO(back_to_back), SCENARIO(ring), SCENARIO(copies_between),
                           SCENARIO(in_graph), SCENARIO(handshakes), SCENARIO(other_thread),
-                          SCENARIO(gated_upload), SCENARIO(write_value), SCENARIO(staging)});
+                          SCENARIO(gated_upload), SCENARIO(gated_by_stream), SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging)});
 }
