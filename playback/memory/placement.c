@@ -338,6 +338,15 @@ void hrr_placement_share(struct hrr_placement *placement, int device, int peer, 
     pthread_mutex_unlock(&placement->lock);
 }
 
+uint64_t hrr_placement_start_of(struct hrr_placement *placement, uint64_t address)
+{
+    pthread_mutex_lock(&placement->lock);
+    const struct mapping *mapping = overlap(placement, address, 1);
+    uint64_t start = mapping ? mapping->start : 0;
+    pthread_mutex_unlock(&placement->lock);
+    return start;
+}
+
 void hrr_placement_open(struct hrr_placement *placement, uint64_t address)
 {
     pthread_mutex_lock(&placement->lock);

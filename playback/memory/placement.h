@@ -37,6 +37,9 @@ void hrr_placement_follow(struct hrr_placement *placement, const struct hrr_repl
 /* Lets `device` reach what is placed on `peer`, now and later, or stops it. */
 void hrr_placement_share(struct hrr_placement *placement, int device, int peer, bool shared);
 
+/* The first byte of the mapping that holds `address`, or 0. */
+uint64_t hrr_placement_start_of(struct hrr_placement *placement, uint64_t address);
+
 /* Lets every peer reach some memory, as the runtime does for a copy between devices. */
 void hrr_placement_open(struct hrr_placement *placement, uint64_t address);
 
