@@ -160,10 +160,17 @@ static struct hrr_copy_side resolve(const struct statement *statement, const str
     return result;
 }
 
+static uint64_t element_size(const struct hrr_copy_reader *reader, void *array)
+{
+    struct hrr_channel_format format = {0};
+    reader->describe(array, &format);
+    return (uint64_t)(format.bits[0] + format.bits[1] + format.bits[2] + format.bits[3]) / 8;
+}
+
 static void announce(const struct hrr_copy_reader *reader, const struct statement *statement)
 {
     void **array = is_set(statement->from.array) ? statement->from.array : statement->to.array;
-    uint64_t column = statement->columns && is_set(array) ? reader->element_size(*array) : 1;
+    uint64_t column = statement->columns && is_set(array) ? element_size(reader, *array) : 1;
     struct hrr_copy copy = {
         .to = resolve(statement, &statement->to, column),
         .from = resolve(statement, &statement->from, column),

@@ -24,10 +24,16 @@ struct hrr_copy {
     bool pitched; /* it was stated in rows, though they may have no gaps */
 };
 
+/* A hipChannelFormatDesc. */
+struct hrr_channel_format {
+    int bits[4];
+    int kind;
+};
+
 struct hrr_copy_reader {
     hrr_readable *readable;
-    /* The bytes in one element of an array, or 0 if that is not known. */
-    uint64_t (*element_size)(void *array);
+    /* Asks the runtime for an array's format, and leaves it zeroed on failure. */
+    void (*describe)(void *array, struct hrr_channel_format *format);
     void (*visit)(const struct hrr_copy *copy, void *context);
     void *context;
 };

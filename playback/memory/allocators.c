@@ -1,5 +1,6 @@
 #include "playback/memory/allocators.h"
 
+#include "api/hip_flags.h"
 #include "common/probe.h"
 #include "playback/code/code.h"
 #include "playback/hip.h"
@@ -7,11 +8,6 @@
 #include "playback/memory/plan.h"
 #include "playback/memory/uncertain.h"
 #include "playback/notes.h"
-
-enum {
-    NON_BLOCKING = 1,  /* hipStreamNonBlocking */
-    SIGNAL_MEMORY = 2, /* hipMallocSignalMemory */
-};
 
 static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
 {
@@ -95,7 +91,9 @@ static bool fill(struct hrr_replay_call *call, const struct hrr_allocation_origi
 {
     void *stream;
     bool ordered = hrr_memory_stream(call, &stream);
-    int32_t status = ordered ? 0 : HRR_HIP(hipStreamCreateWithFlags, (void *)&stream, NON_BLOCKING);
+    int32_t status =
+        ordered ? 0
+                : HRR_HIP(hipStreamCreateWithFlags, (void *)&stream, HRR_FLAG_STREAM_NON_BLOCKING);
     if (status == 0) {
         status = HRR_HIP(hipMemsetAsync, hrr_pointer_to(origin->live), byte, origin->size, stream);
         if (!ordered && status == 0)
@@ -168,9 +166,9 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
         .size = hrr_note_number(allocated, "size"),
         .index = call->recorded->index,
         .api = call->function->name,
-        .host =
-            allocates && (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED | HRR_TRAIT_REGISTERED) ||
-                          hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) == SIGNAL_MEMORY),
+        .host = allocates &&
+                (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED | HRR_TRAIT_REGISTERED) ||
+                 hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) == HRR_FLAG_SIGNAL_MEMORY),
     };
     if (!origin.live || call->result.status != HRR_HIP_SUCCESS)
         return true;

@@ -5,8 +5,8 @@
 #include "api/type.h"
 #include "common/array.h"
 #include "playback/hip.h"
-#include "playback/memory/placement.h"
 #include "playback/memory/boxes.h"
+#include "playback/memory/placement.h"
 #include "playback/memory/pointers.h"
 #include "playback/memory/uncertain.h"
 
@@ -37,11 +37,9 @@ bool hrr_copies_may_hold(const struct hrr_replay_call *call)
            effect == HRR_EFFECT_ADD_NODE || effect == HRR_EFFECT_SET_NODE;
 }
 
-static uint64_t element_size(void *array)
+static void describe_array(void *array, struct hrr_channel_format *format)
 {
-    int format[5] = {0}; /* a hipChannelFormatDesc: the bits of four channels, and their kind */
-    HRR_HIP(hipGetChannelDesc, (void *)format, array);
-    return (uint64_t)(format[0] + format[1] + format[2] + format[3]) / 8;
+    HRR_HIP(hipGetChannelDesc, format, array);
 }
 
 static uint8_t *stand_in(struct preparation *preparation, const struct hrr_box *box, bool written)
@@ -163,7 +161,8 @@ static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *str
 
 bool hrr_copies_prepare(struct hrr_replay_call *call)
 {
-    if (!call->memory_state && call->recorded_status == HRR_HIP_SUCCESS && call->replay->device_count == 1)
+    if (!call->memory_state && call->recorded_status == HRR_HIP_SUCCESS &&
+        call->replay->device_count == 1)
         return true;
     struct preparation preparation = {
         .call = call,
@@ -174,7 +173,7 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
     };
     if (!preparation.state)
         return false;
-    struct hrr_copy_reader reader = {NULL, element_size, prepare_copy, &preparation};
+    struct hrr_copy_reader reader = {NULL, describe_array, prepare_copy, &preparation};
     hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
     if (preparation.failed)
         return hrr_replay_fail_memory(call);

@@ -1,5 +1,6 @@
 #include "playback/memory/gate.h"
 
+#include "api/hip_flags.h"
 #include "playback/hip.h"
 #include "playback/memory/state.h"
 
@@ -8,7 +9,6 @@
 #define PATIENCE (2000 * HRR_MILLISECOND)
 
 enum {
-    NON_BLOCKING = 1, /* hipStreamNonBlocking */
     PAUSE_US = 50,
 };
 
@@ -34,7 +34,8 @@ void hrr_gate_follow(struct hrr_gate *gate, const struct hrr_replay_call *call)
     else if (effect == HRR_EFFECT_DESTROY_STREAM && call->phase == HRR_PHASE_REBUILD)
         hrr_map_remove(&gate->blocking, stream);
     else if (effect == HRR_EFFECT_CREATE_STREAM &&
-             !(hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) & NON_BLOCKING) &&
+             !(hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) &
+               HRR_FLAG_STREAM_NON_BLOCKING) &&
              (entry = hrr_map_insert(&gate->blocking, stream)))
         entry->number = (uint64_t)call->recorded->device;
     pthread_mutex_unlock(&gate->lock);

@@ -1,5 +1,6 @@
 #include "playback/memory/host.h"
 
+#include "api/hip_flags.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/memory/allocators.h"
@@ -11,7 +12,6 @@
 #include <string.h>
 
 enum {
-    EVENT_WITHOUT_TIMING = 2,
     /* Results that a stall may turn out to be waiting for: flags, and the data beside them. */
     FORESEEN_SIZE = 64 << 10,
     FORESEEN_COUNT = 64,
@@ -59,7 +59,7 @@ void hrr_host_mark(struct hrr_replay_call *call)
         key ^= (uint64_t)call->recorded->thread << 8;
     struct hrr_map_entry *mark = hrr_map_insert(&call->replay->memory->marks, key);
     if (mark && (mark->pointer || HRR_HIP(hipEventCreateWithFlags, (void *)&mark->pointer,
-                                          EVENT_WITHOUT_TIMING) == 0))
+                                          HRR_FLAG_EVENT_DISABLE_TIMING) == 0))
         HRR_HIP(hipEventRecord, .event = mark->pointer, .stream = stream);
 }
 

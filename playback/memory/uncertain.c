@@ -13,23 +13,9 @@
 #define PATIENCE_FOR_KNOWN_FLAG (30 * HRR_MILLISECOND)
 
 enum {
-    WORD = 4,
-    FLAG_SIZE = 8,
     SLOWDOWN = 4, /* how many times slower than recorded the GPU may be, and not seem stalled */
     WATCH_PAUSE_US = 10000,
     SETTLE_PAUSE_US = 50,
-};
-
-struct change {
-    enum hrr_change_kind kind;
-    uint64_t index;
-    const char *api;
-    uint64_t patience;
-    uint64_t allocation; /* the live address of the one that holds it, or 0 */
-    struct hrr_box box; /* at its live address */
-    uint8_t *was;       /* both are packed and translated, in one block */
-    uint8_t *now;
-    bool done;
 };
 
 struct hrr_uncertain {
@@ -39,10 +25,10 @@ struct hrr_uncertain {
     atomic_uint_fast64_t activity;
     atomic_size_t count;
     pthread_mutex_t lock; /* guards the rest, and changes of `count` */
-    struct change *changes;
+    struct hrr_change *changes;
     size_t capacity;
     struct hrr_map flags; /* by live address: whether a flag there has ended a stall before */
-    struct hrr_map made; /* by allocation: the bytes that we wrote since its last check */
+    struct hrr_map made;  /* by allocation: the bytes that we wrote since its last check */
     bool watching;
 };
 
@@ -69,56 +55,7 @@ static void sweep(struct hrr_uncertain *uncertain)
     uncertain->count = kept;
 }
 
-/* Changed words side by side, within one row. They are the CPU's or the GPU's as a whole. */
-struct run {
-    uint64_t offset;
-    uint64_t size;
-    uint8_t *live;
-};
-
-static uint64_t word_size(const struct change *change, uint64_t offset)
-{
-    uint64_t rest = change->box.width - offset % change->box.width;
-    return rest < WORD ? rest : WORD;
-}
-
-static bool word_changed(const struct change *change, uint64_t offset)
-{
-    return memcmp(change->was + offset, change->now + offset, word_size(change, offset)) != 0;
-}
-
-/* Start with a zeroed run. */
-static bool next_run(const struct change *change, struct run *run)
-{
-    uint64_t size = hrr_box_size(&change->box);
-    uint64_t offset = run->offset + run->size;
-    while (offset < size && !word_changed(change, offset))
-        offset += word_size(change, offset);
-    if (offset == size)
-        return false;
-    uint64_t end = offset + word_size(change, offset);
-    while (end % change->box.width && word_changed(change, end))
-        end += word_size(change, end);
-    *run = (struct run){offset, end - offset, hrr_pointer_to(hrr_box_address(&change->box, offset))};
-    return true;
-}
-
-static bool is_untouched(const struct change *change, const struct run *run)
-{
-    return memcmp(run->live, change->was + run->offset, run->size) == 0;
-}
-
-/* The bytes of a change that live memory does not hold. */
-static uint64_t outstanding(const struct change *change)
-{
-    uint64_t count = 0;
-    for (struct run run = {0}; next_run(change, &run);)
-        for (uint64_t i = 0; i < run.size; i++)
-            count += run.live[i] != change->now[run.offset + i];
-    return count;
-}
-
-static void report(struct hrr_uncertain *uncertain, const struct change *change, uint64_t made,
+static void report(struct hrr_uncertain *uncertain, const struct hrr_change *change, uint64_t made,
                    const char *text)
 {
     struct hrr_map_entry *total = hrr_map_insert(&uncertain->made, change->allocation);
@@ -130,20 +67,9 @@ static void report(struct hrr_uncertain *uncertain, const struct change *change,
                                                                     .text = text});
 }
 
-static void force_runs(struct hrr_uncertain *uncertain, const struct change *change, bool flags)
+static void force_runs(struct hrr_uncertain *uncertain, const struct hrr_change *change, bool flags)
 {
-    uint64_t made = 0;
-    for (struct run run = {0}; next_run(change, &run);) {
-        if ((run.size <= FLAG_SIZE) != flags)
-            continue;
-        for (uint64_t i = 0; i < run.size; i += WORD) {
-            struct run word = {run.offset + i, word_size(change, run.offset + i), run.live + i};
-            if (is_untouched(change, &word)) {
-                memcpy(word.live, change->now + word.offset, word.size);
-                made += word.size;
-            }
-        }
-    }
+    uint64_t made = hrr_change_make(change, flags);
     if (!made)
         return;
     struct hrr_map_entry *known = hrr_map_insert(&uncertain->flags, change->box.start);
@@ -155,7 +81,7 @@ static void force_runs(struct hrr_uncertain *uncertain, const struct change *cha
 }
 
 /* Results come last, since most of them are the GPU's. */
-static bool goes_with(const struct change *change, const struct change *first)
+static bool goes_with(const struct hrr_change *change, const struct hrr_change *first)
 {
     return change->index == first->index &&
            (change->kind == HRR_CHANGE_RESULT) == (first->kind == HRR_CHANGE_RESULT);
@@ -164,22 +90,23 @@ static bool goes_with(const struct change *change, const struct change *first)
 /* Makes the changes of the oldest call that has any, once `stalled` is longer than they allow. */
 static bool relieve(struct hrr_uncertain *uncertain, uint64_t stalled)
 {
-    const struct change *first = NULL;
+    const struct hrr_change *first = NULL;
     for (size_t i = 0; i < uncertain->count; i++) {
-        const struct change *change = &uncertain->changes[i];
+        const struct hrr_change *change = &uncertain->changes[i];
         if ((!first || (first->kind == HRR_CHANGE_RESULT && change->kind != HRR_CHANGE_RESULT)) &&
-            outstanding(change))
+            hrr_change_outstanding(change))
             first = change;
     }
     bool due = false;
     for (size_t i = 0; first && i < uncertain->count; i++)
-        due |= goes_with(&uncertain->changes[i], first) && stalled >= uncertain->changes[i].patience;
+        due |=
+            goes_with(&uncertain->changes[i], first) && stalled >= uncertain->changes[i].patience;
     if (!due)
         return false;
     /* A flag tells the GPU that data is ready, so the data goes first. */
     for (int flags = 0; flags <= 1; flags++) {
         for (size_t i = 0; i < uncertain->count; i++) {
-            struct change *change = &uncertain->changes[i];
+            struct hrr_change *change = &uncertain->changes[i];
             change->done = goes_with(change, first);
             if (change->done)
                 force_runs(uncertain, change, flags);
@@ -195,7 +122,7 @@ static uint64_t total_outstanding(const struct hrr_uncertain *uncertain, unsigne
     uint64_t total = 0;
     for (size_t i = 0; i < uncertain->count; i++)
         if (kinds >> uncertain->changes[i].kind & 1)
-            total += outstanding(&uncertain->changes[i]);
+            total += hrr_change_outstanding(&uncertain->changes[i]);
     return total;
 }
 
@@ -240,8 +167,8 @@ static uint64_t patience_for(const struct hrr_replay_call *call, enum hrr_change
         recorded->entry_ns > change->allocation->busy_since_ns)
         busy += recorded->entry_ns - change->allocation->busy_since_ns;
     const struct hrr_map_entry *known = hrr_map_find(&uncertain->flags, (uintptr_t)change->live);
-    uint64_t patience = known && known->number ? PATIENCE_FOR_KNOWN_FLAG
-                            : LEAST_PATIENCE + SLOWDOWN * busy;
+    uint64_t patience =
+        known && known->number ? PATIENCE_FOR_KNOWN_FLAG : LEAST_PATIENCE + SLOWDOWN * busy;
     uint64_t watchdog = call->replay->options->sync_watchdog_ms;
     if (watchdog && watchdog < patience / HRR_MILLISECOND * 2)
         return watchdog * HRR_MILLISECOND / 2;
@@ -249,7 +176,7 @@ static uint64_t patience_for(const struct hrr_replay_call *call, enum hrr_change
 }
 
 static bool load(struct hrr_replay_call *call, const struct hrr_live_box *source,
-                 struct change *change)
+                 struct hrr_change *change)
 {
     uint64_t size = source->payload->size;
     change->now = change->was + size;
@@ -279,11 +206,11 @@ bool hrr_uncertain_add(struct hrr_replay_call *call, enum hrr_change_kind kind,
                        const struct hrr_live_box *change)
 {
     struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
-    struct change kept = {.kind = kind,
-                          .index = call->recorded->index,
-                          .api = call->function->name,
-                          .box = change->box,
-                          .was = calloc(2, change->payload->size)};
+    struct hrr_change kept = {.kind = kind,
+                              .index = call->recorded->index,
+                              .api = call->function->name,
+                              .box = change->box,
+                              .was = calloc(2, change->payload->size)};
     kept.allocation = change->allocation ? change->allocation->origin.live : 0;
     kept.box.start = (uintptr_t)change->live;
     if (!kept.was)
@@ -306,7 +233,7 @@ bool hrr_uncertain_add(struct hrr_replay_call *call, enum hrr_change_kind kind,
 }
 
 /* Whether the latest bytes of a run, which the mirror has, are not the live ones. */
-static bool lags(const struct hrr_replay_call *call, const struct run *run)
+static bool lags(const struct hrr_replay_call *call, const struct hrr_run *run)
 {
     const struct hrr_allocation *allocation =
         hrr_allocations_find_live(&call->replay->memory->allocations, (uintptr_t)run->live);
@@ -316,14 +243,14 @@ static bool lags(const struct hrr_replay_call *call, const struct run *run)
 }
 
 /* The GPU has finished, so a run that it left alone was the CPU's. */
-static void infer(struct hrr_replay_call *call, struct change *change)
+static void infer(struct hrr_replay_call *call, struct hrr_change *change)
 {
     struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
     uint64_t made = 0;
     change->done = true;
-    for (struct run run = {0}; !uncertain->strict && next_run(change, &run);) {
+    for (struct hrr_run run = {0}; !uncertain->strict && hrr_change_next_run(change, &run);) {
         /* If the bytes came back to what they were, the recording saw the GPU half way. */
-        if (is_untouched(change, &run) && lags(call, &run)) {
+        if (hrr_change_is_untouched(change, &run) && lags(call, &run)) {
             memcpy(run.live, change->now + run.offset, run.size);
             made += run.size;
         }
@@ -334,7 +261,8 @@ static void infer(struct hrr_replay_call *call, struct change *change)
                "GPU left those bytes alone, so they were taken for the CPU's and not checked");
 }
 
-void hrr_uncertain_settle(struct hrr_replay_call *call, enum hrr_change_kind kind, bool (*is_idle)(const struct hrr_replay_call *call))
+void hrr_uncertain_settle(struct hrr_replay_call *call, enum hrr_change_kind kind,
+                          bool (*is_idle)(const struct hrr_replay_call *call))
 {
     struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
     if (uncertain->count == 0)
@@ -347,7 +275,7 @@ void hrr_uncertain_settle(struct hrr_replay_call *call, enum hrr_change_kind kin
         pthread_mutex_lock(&uncertain->lock);
     }
     for (size_t i = 0; i < uncertain->count; i++) {
-        struct change *change = &uncertain->changes[i];
+        struct hrr_change *change = &uncertain->changes[i];
         if (change->kind == kind && kind == HRR_CHANGE_SHARED)
             infer(call, change);
         /* The copy is over, and a later one from there will bring its own bytes. */
@@ -363,9 +291,8 @@ uint64_t hrr_uncertain_conclude(struct hrr_replay_call *call,
     struct hrr_uncertain *uncertain = call->replay->memory->uncertain;
     pthread_mutex_lock(&uncertain->lock);
     for (size_t i = 0; i < uncertain->count; i++) {
-        struct change *change = &uncertain->changes[i];
-        if (change->kind == HRR_CHANGE_SHARED &&
-            change->allocation == allocation->origin.live)
+        struct hrr_change *change = &uncertain->changes[i];
+        if (change->kind == HRR_CHANGE_SHARED && change->allocation == allocation->origin.live)
             infer(call, change);
     }
     const struct hrr_map_entry *total = hrr_map_find(&uncertain->made, allocation->origin.live);
@@ -397,7 +324,7 @@ void hrr_uncertain_return(struct hrr_replay_call *call)
         return;
     pthread_mutex_lock(&uncertain->lock);
     for (size_t i = 0; i < uncertain->count; i++) {
-        struct change *change = &uncertain->changes[i];
+        struct hrr_change *change = &uncertain->changes[i];
         change->done = change->kind == HRR_CHANGE_RESULT && change->index == call->recorded->index;
     }
     uncertain->activity++;

@@ -1,19 +1,15 @@
 /*
  * Changes in host memory that the recording could not put down to the CPU or the GPU. Replay gives
  * its own GPU the chance to make them. It makes one itself only if the GPU has finished and left
- * the bytes alone, or if the replay has stalled, as when a kernel spins on a flag. Both are caveats.
+ * the bytes alone, or if the replay has stalled, as when a kernel spins on a flag. Both are
+ * caveats.
  *
  * A thread of its own watches for stalls. The functions are for REBUILD and COMPARE.
  */
 #pragma once
 
 #include "playback/memory/boxes.h"
-
-enum hrr_change_kind {
-    HRR_CHANGE_SHARED, /* in memory that GPU work reaches */
-    HRR_CHANGE_SOURCE, /* in the source of a queued upload */
-    HRR_CHANGE_RESULT, /* seen only after the present call, so another thread may have made it */
-};
+#include "playback/memory/change.h"
 
 struct hrr_uncertain *hrr_uncertain_new(struct hrr_replay *replay);
 

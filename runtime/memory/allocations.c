@@ -1,5 +1,6 @@
 #include "runtime/memory/allocations.h"
 
+#include "api/hip_flags.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
@@ -7,12 +8,6 @@
 #include "runtime/settings.h"
 
 #include <stdlib.h>
-
-enum {
-    SIGNAL_MEMORY = 2,  /* hipMallocSignalMemory: a word that the CPU and streams share */
-    NON_BLOCKING = 1,   /* hipStreamNonBlocking */
-    DEVICE_ORDINAL = 9, /* HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL */
-};
 
 static uint64_t size_of(const struct hrr_capture_call *call, uint64_t address, uint64_t pitch)
 {
@@ -53,7 +48,7 @@ static uint64_t alias_of(uint64_t address)
 static int device_of(const struct hrr_region *region)
 {
     int device = region->device;
-    struct hrr_args_hipPointerGetAttribute question = {&device, DEVICE_ORDINAL,
+    struct hrr_args_hipPointerGetAttribute question = {&device, HRR_POINTER_DEVICE_ORDINAL,
                                                        hrr_memory_at(region->start)};
     return hrr_capture_ask(HRR_API_hipPointerGetAttribute, &question) == 0 ? device
                                                                            : region->device;
@@ -68,7 +63,7 @@ static enum hrr_region_kind kind_of(const struct hrr_capture_call *call, uint64_
     if ((traits & HRR_TRAIT_PINNED) && !hrr_capture_readable(hrr_memory_at(address), 1))
         return HRR_REGION_DEVICE;
     if (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED) ||
-        hrr_observed_value(call, HRR_ROLE_FLAGS, 0) == SIGNAL_MEMORY)
+        hrr_observed_value(call, HRR_ROLE_FLAGS, 0) == HRR_FLAG_SIGNAL_MEMORY)
         return HRR_REGION_HOST;
     return HRR_REGION_DEVICE;
 }
@@ -87,7 +82,7 @@ static bool fill_at_once(const struct hrr_region *region, uint8_t byte)
 {
     void *stream = NULL;
     struct hrr_args_hipStreamCreateWithFlags create = {.stream = (void *)&stream,
-                                                       .flags = NON_BLOCKING};
+                                                       .flags = HRR_FLAG_STREAM_NON_BLOCKING};
     if (hrr_capture_ask(HRR_API_hipStreamCreateWithFlags, &create) != 0)
         return false;
     bool filled = fill_on(stream, region, byte) &&

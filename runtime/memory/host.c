@@ -1,8 +1,8 @@
 #include "runtime/memory/host.h"
 
 #include "archive/encoder.h"
-#include "runtime/memory/boxes.h"
 #include "runtime/memory/shadow.h"
+#include "runtime/memory/transfers.h"
 
 #include <stdlib.h>
 
@@ -24,55 +24,9 @@ static struct hrr_region *region_of(const struct hrr_host *host, const struct hr
     return hrr_regions_host(&host->regions, box->start);
 }
 
-static bool holds(const struct hrr_region *region, const struct hrr_box *box)
-{
-    return region && box->start - region->start < region->size &&
-           hrr_box_extent(box) <= region->start + region->size - box->start;
-}
-
-static bool can_read(const struct hrr_host *host, const struct hrr_box *box)
-{
-    const struct hrr_region *region = region_of(host, box);
-    return (holds(region, box) && !region->doubtful) || hrr_box_is_readable(box);
-}
-
 bool hrr_host_is_quiet(const struct hrr_host *host)
 {
     return host->pending.count == 0 && host->regions.exposed.count == 0 && host->recent_count == 0;
-}
-
-static void watch_upload(struct hrr_host *host, struct hrr_capture_call *call,
-                         struct hrr_pending *upload)
-{
-    const struct hrr_box *box = &upload->transfer.host;
-    const struct hrr_region *region = region_of(host, box);
-    if ((region && region->shadow) || !can_read(host, box) ||
-        hrr_pending_writes(&host->pending, box->start, box->start + hrr_box_extent(box)))
-        return;
-    if (hrr_hash_equal(hrr_box_hash(box), upload->hash))
-        return;
-    struct hrr_encoder *encoder =
-        hrr_box_attach_open(call, "upload_uncertain", box, hrr_memory_at(box->start), true, &upload->hash);
-    if (!encoder)
-        return;
-    hrr_put_handle(hrr_put_label(hrr_put_key(encoder, "stream"), "stream"), upload->stream);
-    hrr_put_end(encoder);
-}
-
-/* Replay must not write a new upload's bytes under an earlier one that is still reading. */
-static void watch_overlapped(struct hrr_host *host, struct hrr_capture_call *call,
-                             const struct hrr_pending *upload)
-{
-    const struct hrr_box *box = &upload->transfer.host;
-    for (size_t i = 0; i < host->pending.count; i++) {
-        struct hrr_pending *item = &host->pending.items[i];
-        const struct hrr_box *other = &item->transfer.host;
-        if (item->kind == HRR_PENDING_UPLOAD && !item->owner &&
-            other->start < box->start + hrr_box_extent(box) &&
-            box->start < other->start + hrr_box_extent(other) &&
-            !(other->start == box->start && hrr_hash_equal(item->hash, upload->hash)))
-            watch_upload(host, call, item);
-    }
 }
 
 void hrr_host_watch(struct hrr_host *host, struct hrr_capture_call *call, bool thorough)
@@ -86,7 +40,7 @@ void hrr_host_watch(struct hrr_host *host, struct hrr_capture_call *call, bool t
         uint64_t size = hrr_box_size(&item->transfer.host);
         if (item->kind == HRR_PENDING_UPLOAD && size <= upload_budget) {
             upload_budget -= size;
-            watch_upload(host, call, item);
+            hrr_upload_watch(host, call, item);
         } else if (item->kind == HRR_PENDING_REACH && (size <= budget || size <= SMALL)) {
             budget -= size < budget ? size : budget;
             hrr_shadow_take_writes(&context, region_of(host, &item->transfer.host),
@@ -171,17 +125,7 @@ static void begin_upload(struct hrr_host *host, struct hrr_capture_call *call,
             hrr_shadow_take_writes(&context, region, box->start, hrr_box_extent(box));
         return;
     }
-    if (!can_read(host, box))
-        return;
-    struct hrr_pending item = {.kind = HRR_PENDING_UPLOAD, .owner = call};
-    struct hrr_box *part = &item.transfer.host;
-    for (uint64_t position = 0; hrr_pending_next_quiet(&host->pending, box, &position, part);) {
-        item.hash = hrr_box_attach(call, "upload", part, hrr_memory_at(part->start), lasting);
-        hrr_regions_expose_from(&host->regions, part);
-        watch_overlapped(host, call, &item);
-        if (lasting && !upload->pageable)
-            hrr_pending_add(&host->pending, &item);
-    }
+    hrr_upload_take(host, call, upload, lasting);
 }
 
 void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const struct hrr_use *use,
@@ -208,7 +152,8 @@ void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const 
 void hrr_host_adopt(struct hrr_host *host, struct hrr_capture_call *call)
 {
     for (size_t i = 0; i < host->regions.exposed.count; i++) {
-        struct hrr_region *region = hrr_regions_host(&host->regions, host->regions.exposed.items[i]);
+        struct hrr_region *region =
+            hrr_regions_host(&host->regions, host->regions.exposed.items[i]);
         if (region->shadow || !hrr_shadow_start_blank(region))
             continue;
         hrr_put_address(hrr_capture_attach(call, "host_reach"), region->start);
@@ -276,53 +221,6 @@ void hrr_host_cancel(struct hrr_host *host, const struct hrr_capture_call *call)
     drop(host, is_owned, call);
 }
 
-static void put_source(struct hrr_encoder *encoder, const struct hrr_transfer *download,
-                       const struct hrr_box *part)
-{
-    const struct hrr_box *source = &download->source;
-    if (source->width == 0)
-        return;
-    uint64_t start = hrr_box_address(source, hrr_box_offset(&download->host, part->start));
-    if (download->source_variable) {
-        hrr_put_variable(hrr_put_key(encoder, "variable"), download->source_variable);
-        hrr_put_unsigned(hrr_put_key(encoder, "source_offset"), start);
-        return;
-    }
-    hrr_put_address(hrr_put_key(encoder, "source"), start);
-    if (!hrr_box_is_linear(source) && hrr_box_size(part) == hrr_box_size(source)) {
-        hrr_put_unsigned(hrr_put_key(encoder, "source_width"), source->width);
-        hrr_put_unsigned(hrr_put_key(encoder, "source_rows"), source->rows);
-        hrr_put_unsigned(hrr_put_key(encoder, "source_pitch"), source->pitch);
-        hrr_put_unsigned(hrr_put_key(encoder, "source_slice_pitch"), source->slice_pitch);
-    }
-}
-
-static void take_download(struct hrr_host *host, struct hrr_capture_call *call,
-                          const struct hrr_transfer *download)
-{
-    const struct hrr_region *region = region_of(host, &download->host);
-    bool shadowed = holds(region, &download->host) && region->shadow;
-    /* A kernel may still be changing these bytes. They are checked with its results. */
-    if ((shadowed && region->users) || !can_read(host, &download->host))
-        return;
-    struct hrr_box part;
-    for (uint64_t position = 0;
-         hrr_pending_next_quiet(&host->pending, &download->host, &position, &part);) {
-        for (uint64_t offset = 0; shadowed && offset < hrr_box_size(&part); offset += part.width) {
-            uint64_t row = hrr_box_address(&part, offset);
-            memcpy(region->shadow + (row - region->start), hrr_memory_at(row), part.width);
-        }
-        const uint8_t *bytes =
-            shadowed ? region->shadow + (part.start - region->start) : hrr_memory_at(part.start);
-        struct hrr_hash hash;
-        struct hrr_encoder *encoder = hrr_box_attach_open(call, "download", &part, bytes, !shadowed, &hash);
-        if (!encoder)
-            return;
-        put_source(encoder, download, &part);
-        hrr_put_end(encoder);
-    }
-}
-
 static bool is_covered(const struct hrr_pending *item, const void *horizon)
 {
     return !item->owner && hrr_horizon_covers(horizon, &item->ticket);
@@ -335,7 +233,7 @@ void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
     withdraw(host, is_covered, horizon, &finished);
     for (size_t i = 0; i < finished.count; i++)
         if (finished.items[i].kind == HRR_PENDING_DOWNLOAD)
-            take_download(host, call, &finished.items[i].transfer);
+            hrr_download_take(host, call, &finished.items[i].transfer);
 
     struct hrr_shadow_context context = context_of(host, call);
     struct hrr_map done = {0};

@@ -1,5 +1,6 @@
 #include "runtime/memory/memory.h"
 
+#include "api/hip_flags.h"
 #include "api/leaves.h"
 #include "api/slot.h"
 #include "archive/encoder.h"
@@ -8,8 +9,6 @@
 #include "runtime/memory/work.h"
 
 #include <stdlib.h>
-
-#define NON_BLOCKING 1 /* hipStreamNonBlocking */
 
 static struct hrr_observer observer = {.lock = HRR_LOCK_INIT};
 
@@ -163,8 +162,9 @@ static void follow_success(struct hrr_capture_call *call)
     case HRR_EFFECT_CREATE_STREAM:
         hrr_observed_stream(call, &stream);
         hrr_observer_lock(&observer);
-        hrr_timeline_create_stream(&observer.host.timeline, stream,
-                                   !(hrr_observed_value(call, HRR_ROLE_FLAGS, 0) & NON_BLOCKING));
+        hrr_timeline_create_stream(
+            &observer.host.timeline, stream,
+            !(hrr_observed_value(call, HRR_ROLE_FLAGS, 0) & HRR_FLAG_STREAM_NON_BLOCKING));
         hrr_observer_unlock(&observer);
         break;
     case HRR_EFFECT_BEGIN_CAPTURE:

@@ -24,13 +24,9 @@ static void add_transfer(struct hrr_use *use, const struct hrr_transfer *transfe
         hrr_capture_out_of_memory();
 }
 
-static uint64_t element_size(void *array)
+static void describe_array(void *array, struct hrr_channel_format *format)
 {
-    int format[5] = {0}; /* a hipChannelFormatDesc: the bits of four channels, and their kind */
-    struct hrr_args_hipGetChannelDesc question = {.desc = (void *)format, .array = array};
-    if (hrr_capture_ask(HRR_API_hipGetChannelDesc, &question) != 0)
-        return 0;
-    return (uint64_t)(format[0] + format[1] + format[2] + format[3]) / 8;
+    hrr_capture_ask(HRR_API_hipGetChannelDesc, &(struct hrr_args_hipGetChannelDesc){format, array});
 }
 
 /* Finds the box of a side that is in host memory, or in memory that the runtime does not know. */
@@ -80,7 +76,8 @@ void hrr_use_add_copies(struct hrr_use *use, const struct hrr_capture_call *call
                         const struct hrr_regions *regions, struct hrr_lock *lock)
 {
     struct collector collector = {use, regions, lock, call->device};
-    struct hrr_copy_reader reader = {hrr_capture_readable, element_size, collect_copy, &collector};
+    struct hrr_copy_reader reader = {hrr_capture_readable, describe_array, collect_copy,
+                                     &collector};
     hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
 }
 

@@ -6,8 +6,8 @@ from scenarios import DELAY, ramp
 
 CERTAIN = ("registered", "system_calls", "back_to_back", "copies_between", "in_graph", "staging",
            "indirect")
-UNCERTAIN = ("ring", "write_value", "handshakes", "other_thread", "gated_upload",
-             "gated_by_stream")
+# The first needs two streams with hardware queues of their own, which later ones must share.
+UNCERTAIN = ("gated_by_stream", "ring", "write_value", "handshakes", "other_thread", "gated_upload")
 
 
 class Shared(scenarios.Test):
