@@ -305,6 +305,7 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_symbol *ker
                 .packet_address = (uintptr_t)packet,
                 .queue_address = (uintptr_t)site->queue,
                 .dispatch_id = site->queue->read_index,
+                .sram_ecc = hrr_softgpu.sramecc,
                 .global_barrier = &site->global_barrier,
             },
         .offer = {.help = help, .context = &launch},

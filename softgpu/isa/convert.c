@@ -85,6 +85,7 @@ LANEWISE(cvt_pk_i16_i32, u32, i32, halves(saturated_short(a), saturated_short(b)
 LANEWISE(sat_pk_u8_i16, u16, u32, saturated_byte((i16)(a >> 16)) << 8 | saturated_byte((i16)a))
 LANE_FUNCTION(cvt_pk_u8_f32, u32, f32, u32, u32, with_byte(c, b, a))
 
+/* clang-format off */
 const struct hrr_isa_opcode hrr_isa_convert_opcodes[] = {
     {VOP1 + 5, "v_cvt_f32_i32", {F32, I32}, hrr_isa_run_vector, .lanes = cvt_f32_i32},
     {VOP1 + 6, "v_cvt_f32_u32", {F32, U32}, hrr_isa_run_vector, .lanes = cvt_f32_u32},
@@ -114,38 +115,21 @@ const struct hrr_isa_opcode hrr_isa_convert_opcodes[] = {
     {VOP1 + 10, "v_cvt_f16_f32", {F16, F32}, hrr_isa_run_vector, .lanes = cvt_f16_f32},
     {VOP1 + 11, "v_cvt_f32_f16", {F32, F16}, hrr_isa_run_vector, .lanes = cvt_f32_f16},
 
-    {VOP3 + 662,
-     "v_cvt_pkrtz_f16_f32",
-     {U32, F32, F32},
-     hrr_isa_run_vector,
+    {VOP3 + 662, "v_cvt_pkrtz_f16_f32", {U32, F32, F32}, hrr_isa_run_vector,
      .lanes = cvt_pkrtz_f16_f32},
-    {VOP3 + 660,
-     "v_cvt_pknorm_i16_f32",
-     {U32, F32, F32},
-     hrr_isa_run_vector,
+    {VOP3 + 660, "v_cvt_pknorm_i16_f32", {U32, F32, F32}, hrr_isa_run_vector,
      .lanes = cvt_pknorm_i16_f32},
-    {VOP3 + 661,
-     "v_cvt_pknorm_u16_f32",
-     {U32, F32, F32},
-     hrr_isa_run_vector,
+    {VOP3 + 661, "v_cvt_pknorm_u16_f32", {U32, F32, F32}, hrr_isa_run_vector,
      .lanes = cvt_pknorm_u16_f32},
-    {VOP3 + 665,
-     "v_cvt_pknorm_i16_f16",
-     {U32, F16, F16},
-     hrr_isa_run_vector,
+    {VOP3 + 665, "v_cvt_pknorm_i16_f16", {U32, F16, F16}, hrr_isa_run_vector,
      .lanes = cvt_pknorm_i16_f16},
-    {VOP3 + 666,
-     "v_cvt_pknorm_u16_f16",
-     {U32, F16, F16},
-     hrr_isa_run_vector,
+    {VOP3 + 666, "v_cvt_pknorm_u16_f16", {U32, F16, F16}, hrr_isa_run_vector,
      .lanes = cvt_pknorm_u16_f16},
     {VOP3 + 663, "v_cvt_pk_u16_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = cvt_pk_u16_u32},
     {VOP3 + 664, "v_cvt_pk_i16_i32", {U32, I32, I32}, hrr_isa_run_vector, .lanes = cvt_pk_i16_i32},
     {VOP1 + 79, "v_sat_pk_u8_i16", {U16, U32}, hrr_isa_run_vector, .lanes = sat_pk_u8_i16},
-    {VOP3 + 477,
-     "v_cvt_pk_u8_f32",
-     {U32, F32, U32, U32},
-     hrr_isa_run_vector,
+    {VOP3 + 477, "v_cvt_pk_u8_f32", {U32, F32, U32, U32}, hrr_isa_run_vector,
      .lanes = cvt_pk_u8_f32},
     {0},
 };
+/* clang-format on */

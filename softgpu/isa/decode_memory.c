@@ -91,6 +91,8 @@ static void decode_flat_address(struct hrr_isa_decoder *decoder)
     }
     if (instruction->encoding != SCRATCH || decoder->arch == HRR_ISA_GFX90A)
         instruction->addressing.to_lds = bit_13;
+    if (instruction->opcode->flags & TO_LDS)
+        instruction->addressing.to_lds = true;
     instruction->sources[HRR_ISA_ADDRESS] =
         hrr_isa_decode_vgpr(decoder, hrr_isa_bits(decoder->second, 7, 0), false, vector_type);
     instruction->sources[HRR_ISA_BASE] =

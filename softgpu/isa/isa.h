@@ -81,6 +81,7 @@ struct hrr_isa_dispatch {
     uint64_t packet_address; /* kernels read these two, so `resolve` must know them */
     uint64_t queue_address;
     uint64_t dispatch_id;
+    bool sram_ecc; /* with it, a load into half of a register zeroes the other half */
     struct hrr_isa_global_barrier *global_barrier;
     struct hrr_isa_device device;
 };
@@ -127,7 +128,7 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
                              struct hrr_error *error);
 
 /*
- * Runs it for about `slice` wave instructions; 100,000 take a millisecond or two. Call it again
+ * Runs it for about `slice` wave instructions; 100,000 take a few milliseconds. Call it again
  * after HRR_ISA_PREEMPTED or HRR_ISA_WAITING. `fault` is filled in on HRR_ISA_FAULTED.
  */
 enum hrr_isa_status hrr_isa_workgroup_run(struct hrr_isa_workgroup *workgroup, uint32_t slice,

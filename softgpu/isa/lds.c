@@ -130,6 +130,7 @@ static void join_barrier(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
      .variant = (operation)}
 /* clang-format on */
 
+/* clang-format off */
 const struct hrr_isa_opcode hrr_isa_lds_opcodes[] = {
     {DS + 57, "ds_read_i8", {U32, U32}, load, SIGN_EXTENDS, .variant = 1},
     {DS + 58, "ds_read_u8", {U32, U32}, load, .variant = 1},
@@ -205,23 +206,11 @@ const struct hrr_isa_opcode hrr_isa_lds_opcodes[] = {
     {DS + 109, "ds_wrxchg_rtn_b64", {U64, U32, U64}, atomic, .variant = ATOMIC_SWAP},
     {DS + 52, "ds_wrap_rtn_b32", {U32, U32, U32, U32}, atomic, .variant = ATOMIC_WRAP},
     {DS + 23, "ds_pk_add_f16", {NONE, U32, U32}, atomic, GFX942_ONLY, .variant = ATOMIC_ADD_HALVES},
-    {DS + 24,
-     "ds_pk_add_bf16",
-     {NONE, U32, U32},
-     atomic,
-     GFX942_ONLY,
+    {DS + 24, "ds_pk_add_bf16", {NONE, U32, U32}, atomic, GFX942_ONLY,
      .variant = ATOMIC_ADD_BFLOATS},
-    {DS + 183,
-     "ds_pk_add_rtn_f16",
-     {U32, U32, U32},
-     atomic,
-     GFX942_ONLY,
+    {DS + 183, "ds_pk_add_rtn_f16", {U32, U32, U32}, atomic, GFX942_ONLY,
      .variant = ATOMIC_ADD_HALVES},
-    {DS + 184,
-     "ds_pk_add_rtn_bf16",
-     {U32, U32, U32},
-     atomic,
-     GFX942_ONLY,
+    {DS + 184, "ds_pk_add_rtn_bf16", {U32, U32, U32}, atomic, GFX942_ONLY,
      .variant = ATOMIC_ADD_BFLOATS},
 
     {DS + 20, "ds_nop", {NONE}, hrr_isa_ignore},
@@ -229,3 +218,4 @@ const struct hrr_isa_opcode hrr_isa_lds_opcodes[] = {
     {DS + 157, "ds_gws_barrier", {NONE, U32}, join_barrier},
     {0},
 };
+/* clang-format on */

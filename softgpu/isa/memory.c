@@ -163,6 +163,8 @@ static void fence(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *i
     atomic_thread_fence(memory_order_seq_cst);
 }
 
+#define LDS_LOAD (TO_LDS | GFX942_ONLY)
+
 /* Each of these makes a row for every encoding that has the operation. */
 /* clang-format off */
 #define ALL_BUT_SCRATCH(number, name, ...)                                                         \
@@ -174,6 +176,7 @@ static void fence(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *i
     {SCRATCH + (number), "scratch_" name, __VA_ARGS__}
 /* clang-format on */
 
+/* clang-format off */
 const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
     EVERYWHERE(16, "load_ubyte", {U32, U64}, load, .variant = 1),
     EVERYWHERE(17, "load_sbyte", {U32, U64}, load, SIGN_EXTENDS, .variant = 1),
@@ -227,34 +230,29 @@ const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
     ALL_BUT_SCRATCH(79, "atomic_add_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_ADD_FLOAT),
     ALL_BUT_SCRATCH(80, "atomic_min_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_FLOAT),
     ALL_BUT_SCRATCH(81, "atomic_max_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_FLOAT),
-    {FLAT + 77,
-     "flat_atomic_add_f32",
-     {U32, U64, U32},
-     atomic,
-     ATOMIC | GFX942_ONLY,
+    {FLAT + 77, "flat_atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
      ATOMIC_ADD_FLOAT},
     {GLOBAL + 77, "global_atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_FLOAT},
     {MUBUF + 77, "buffer_atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_FLOAT},
-    {FLAT + 78,
-     "flat_atomic_pk_add_f16",
-     {U32, U64, U32},
-     atomic,
-     ATOMIC | GFX942_ONLY,
+    {FLAT + 78, "flat_atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
      ATOMIC_ADD_HALVES},
     {GLOBAL + 78, "global_atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_HALVES},
     {MUBUF + 78, "buffer_atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_HALVES},
-    {FLAT + 82,
-     "flat_atomic_pk_add_bf16",
-     {U32, U64, U32},
-     atomic,
-     ATOMIC | GFX942_ONLY,
+    {FLAT + 82, "flat_atomic_pk_add_bf16", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
      ATOMIC_ADD_BFLOATS},
-    {GLOBAL + 82,
-     "global_atomic_pk_add_bf16",
-     {U32, U64, U32},
-     atomic,
-     ATOMIC | GFX942_ONLY,
+    {GLOBAL + 82, "global_atomic_pk_add_bf16", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
      ATOMIC_ADD_BFLOATS},
+
+    {GLOBAL + 38, "global_load_lds_ubyte", {U32, U64}, load, LDS_LOAD, 1},
+    {GLOBAL + 39, "global_load_lds_sbyte", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 1},
+    {GLOBAL + 40, "global_load_lds_ushort", {U32, U64}, load, LDS_LOAD, 2},
+    {GLOBAL + 41, "global_load_lds_sshort", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 2},
+    {GLOBAL + 42, "global_load_lds_dword", {U32, U64}, load, LDS_LOAD, 4},
+    {SCRATCH + 38, "scratch_load_lds_ubyte", {U32, U64}, load, LDS_LOAD, 1},
+    {SCRATCH + 39, "scratch_load_lds_sbyte", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 1},
+    {SCRATCH + 40, "scratch_load_lds_ushort", {U32, U64}, load, LDS_LOAD, 2},
+    {SCRATCH + 41, "scratch_load_lds_sshort", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 2},
+    {SCRATCH + 42, "scratch_load_lds_dword", {U32, U64}, load, LDS_LOAD, 4},
 
     {MUBUF + 40, "buffer_wbl2", {NONE}, fence},
     {MUBUF + 41, "buffer_invl2", {NONE}, fence, GFX90A_ONLY},
@@ -263,3 +261,4 @@ const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
     {MUBUF + 63, "buffer_wbinvl1_vol", {NONE}, fence},
     {0},
 };
+/* clang-format on */

@@ -75,6 +75,7 @@ enum hrr_isa_opcode_flag {
     NEGATES = 1 << 20,      /* blgp negates the sources */
     WHOLE_RESULT = 1 << 21, /* SDWA applies only to the source */
     ANY_TYPE = 1 << 22,     /* its sources may be floats, and have their modifiers */
+    TO_LDS = 1 << 23,       /* a load whose destination is always LDS */
 };
 
 typedef void hrr_isa_handler(struct hrr_isa_wave *wave,

@@ -84,6 +84,7 @@ static void read_clock(struct hrr_isa_wave *wave, const struct hrr_isa_instructi
                              NANOSECONDS_PER_TICK);
 }
 
+/* clang-format off */
 const struct hrr_isa_opcode hrr_isa_scalar_memory_opcodes[] = {
     {SMEM + 0, "s_load_dword", {U32, NONE, NONE, U64}, load},
     {SMEM + 1, "s_load_dwordx2", {U64, NONE, NONE, U64}, load},
@@ -120,11 +121,7 @@ const struct hrr_isa_opcode hrr_isa_scalar_memory_opcodes[] = {
     {SMEM + 139, "s_atomic_inc", {U32, NONE, U32, U64}, atomic, ATOMIC, ATOMIC_INCREMENT},
     {SMEM + 140, "s_atomic_dec", {U32, NONE, U32, U64}, atomic, ATOMIC, ATOMIC_DECREMENT},
     {SMEM + 160, "s_atomic_swap_x2", {U64, NONE, U64, U64}, atomic, ATOMIC, ATOMIC_SWAP},
-    {SMEM + 161,
-     "s_atomic_cmpswap_x2",
-     {U64, NONE, U128, U64},
-     atomic,
-     ATOMIC,
+    {SMEM + 161, "s_atomic_cmpswap_x2", {U64, NONE, U128, U64}, atomic, ATOMIC,
      ATOMIC_COMPARE_SWAP},
     {SMEM + 162, "s_atomic_add_x2", {U64, NONE, U64, U64}, atomic, ATOMIC, ATOMIC_ADD},
     {SMEM + 163, "s_atomic_sub_x2", {U64, NONE, U64, U64}, atomic, ATOMIC, ATOMIC_SUBTRACT},
@@ -139,3 +136,4 @@ const struct hrr_isa_opcode hrr_isa_scalar_memory_opcodes[] = {
     {SMEM + 172, "s_atomic_dec_x2", {U64, NONE, U64, U64}, atomic, ATOMIC, ATOMIC_DECREMENT},
     {0},
 };
+/* clang-format on */

@@ -24,10 +24,17 @@ static void send_to_lds(struct hrr_isa_wave *wave, const struct hrr_isa_instruct
     hrr_isa_store(wave, &addresses, 4, row);
 }
 
-/*
- * With SRAM ECC on, as it is in our devices, a load of half a register zeroes the other half.
- * Active lanes that take no part, being outside their buffer, get zeros.
- */
+static void place_half(const struct hrr_isa_wave *wave, bool is_high, const uint32_t *old,
+                       uint32_t *row)
+{
+    unsigned shift = is_high ? 16 : 0;
+    uint32_t kept = wave->workgroup->dispatch->sram_ecc ? 0 : ~(0xffffU << shift);
+
+    FOR_EACH_LANE (lane)
+        row[lane] = (row[lane] & 0xffff) << shift | (old[lane] & kept);
+}
+
+/* Active lanes that take no part, being outside their buffer, get zeros. */
 void hrr_isa_transfer_load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
                            const struct hrr_isa_addresses *addresses)
 {
@@ -46,10 +53,8 @@ void hrr_isa_transfer_load(struct hrr_isa_wave *wave, const struct hrr_isa_instr
         return;
     if (opcode->flags & SIGN_EXTENDS)
         sign_extend(rows, opcode->variant);
-    if (opcode->flags & (LOW_HALF | HIGH_HALF)) {
-        FOR_EACH_LANE (lane)
-            rows[lane] = opcode->flags & LOW_HALF ? rows[lane] & 0xffff : rows[lane] << 16;
-    }
+    if (opcode->flags & (LOW_HALF | HIGH_HALF))
+        place_half(wave, opcode->flags & HIGH_HALF, destination, rows);
     if (instruction->addressing.to_lds)
         send_to_lds(wave, instruction, rows);
     else

@@ -1,3 +1,5 @@
+hrr_unit_test(isa-workgroup SOURCES workgroup.c LIBRARIES hrr_isa)
+
 # What the tests in this folder use to reach the decoder and the interpreter.
 add_executable(isa-describe describe.c)
 target_link_libraries(isa-describe PRIVATE hrr_isa)

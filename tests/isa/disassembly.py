@@ -102,7 +102,9 @@ def in_text_order(name, operands, count):
     else:
         order = [destination, mask, a, b, c]
     order = [operand for operand in order if operand[0] != "absent"]
-    if len(order) == count + 1 and (order[-1][:3] == destination[:3] or order[-1][:2] == ["constant", 0]):
+    if len(order) == count + 1 and (
+        order[-1][:3] == destination[:3] or order[-1][:2] == ["constant", 0]
+    ):
         order.pop()  # a destination that is read too, or an immediate that has no use
     return order
 
@@ -137,9 +139,11 @@ def selections_match(name, modifiers, ours):
     destination, _, *sources = ours["operands"]
     if "src0_sel" in modifiers:
         unused = ["PAD", "SEXT", "PRESERVE"][ours.get("dst_unused", 0)]
-        return (all(operand[4:6] == SELECTS[modifiers[key]] for key, operand in
-                    zip(("dst_sel", "src0_sel", "src1_sel"), (destination, *sources)) if key in modifiers)
-                and modifiers.get("dst_unused", unused).endswith(unused))
+        return all(
+            operand[4:6] == SELECTS[modifiers[key]]
+            for key, operand in zip(("dst_sel", "src0_sel", "src1_sel"), (destination, *sources))
+            if key in modifiers
+        ) and modifiers.get("dst_unused", unused).endswith(unused)
     count = sum(source[0] != "absent" for source in sources[:3])
     if re.match(r"v_pk_(?!fmac)|v_dot\d_|v_fma_mix", name):
         defaults = {"op_sel": 0, "op_sel_hi": 0 if "mix" in name else 7, "neg_lo": 0, "neg_hi": 0}
@@ -173,7 +177,7 @@ def disagreement(instruction, ours):
             word == "?" or operand_matches(word, operand, name.startswith("image") and i == 1)
             for i, (word, operand) in enumerate(zip(words, order))):
         return "operands"
-    fields = expected_fields(modifiers)
+    fields = expected_fields(modifiers | ({"lds": "1"} if "_load_lds_" in name else {}))
     if any(fields.get(key, 0) not in (None, ours.get(key, 0)) for key in FIELDS):
         return "modifiers"
     return None if selections_match(name, modifiers, ours) else "selections"

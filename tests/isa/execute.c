@@ -18,6 +18,7 @@ struct state {
     uint32_t sgprs[HRR_ISA_SGPRS];
     uint32_t scc;
     uint32_t mode;
+    uint32_t sram_ecc;
     uint32_t vgprs[REGISTERS * HRR_ISA_LANES];
     uint32_t accumulators[REGISTERS * HRR_ISA_LANES];
     uint8_t memory[MEMORY_SIZE];
@@ -94,6 +95,7 @@ static bool execute(enum hrr_isa_arch arch, struct hrr_isa_workgroup *workgroup)
         .workgroup_size = {HRR_ISA_LANES, 1, 1},
         .group_segment_size = LDS_SIZE,
         .private_segment_size = PRIVATE_SIZE,
+        .sram_ecc = state.sram_ecc,
         .global_barrier = &barrier,
         .device = {resolve, interrupt, NULL}};
     bool started = dispatch.program && hrr_isa_workgroup_start(workgroup, &dispatch, id, NULL);

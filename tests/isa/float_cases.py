@@ -48,10 +48,22 @@ def multiply_adds(kind, plain, accumulating, with_literal, function):
                        **options)
     if with_literal:
         literal = hex(kind.encode(-2.75))
-        yield lanewise(f"{plain}mk_{kind.name}", kind, [kind] * 2, lambda a, b: function(a, -2.75, b),
-                       operands=f"v8, v2, {literal}, v4", **options)
-        yield lanewise(f"{plain}ak_{kind.name}", kind, [kind] * 2, lambda a, b: function(a, b, -2.75),
-                       operands=f"v8, v2, v4, {literal}", **options)
+        yield lanewise(
+            f"{plain}mk_{kind.name}",
+            kind,
+            [kind] * 2,
+            lambda a, b: function(a, -2.75, b),
+            operands=f"v8, v2, {literal}, v4",
+            **options,
+        )
+        yield lanewise(
+            f"{plain}ak_{kind.name}",
+            kind,
+            [kind] * 2,
+            lambda a, b: function(a, b, -2.75),
+            operands=f"v8, v2, v4, {literal}",
+            **options,
+        )
 
 
 def arithmetic_cases(kind):
@@ -70,7 +82,9 @@ def arithmetic_cases(kind):
         yield case(name, 1, whole(rounding))
     yield case("fract", 1, lambda a: min(a % 1, below_one) if math.isfinite(a) else NAN)
     yield case("frexp_mant", 1, lambda a: math.frexp(a)[0])
-    yield lanewise(f"frexp_exp_{integer.name}_{kind.name}", integer, [kind], lambda a: math.frexp(a)[1])
+    yield lanewise(
+        f"frexp_exp_{integer.name}_{kind.name}", integer, [kind], lambda a: math.frexp(a)[1]
+    )
     powers = limited(integer, (0, 1, -1, -kind.bias, kind.bias, integer.low, integer.high),
                      lambda rng: rng.randrange(-2 * kind.bias, 2 * kind.bias))
     yield lanewise(f"ldexp_{kind.name}", kind, [kind, powers], ldexp)
@@ -140,8 +154,12 @@ def transcendental_cases():
             return kind.agree(got, wanted, 1) or kind.value(got) == kind.value(wanted)
         yield lanewise(f"sin_{kind.name}", kind, [kind], sine, agree=near)
         yield lanewise(f"cos_{kind.name}", kind, [kind], lambda a: sine(a, 1), agree=near)
-    yield lanewise("trig_preop_f64", F64, [U64, limited(U32, range(4), lambda rng: rng.randrange(3))],
-                   trig_preop)
+    yield lanewise(
+        "trig_preop_f64",
+        F64,
+        [U64, limited(U32, range(4), lambda rng: rng.randrange(3))],
+        trig_preop,
+    )
 
 
 def fixup(kind):
@@ -149,7 +167,9 @@ def fixup(kind):
         exact = divide(numerator, denominator)
         if not all(math.isfinite(value) and value for value in (numerator, denominator)):
             return exact
-        top, bottom = (kind.encode(abs(value)) >> kind.fraction for value in (numerator, denominator))
+        top, bottom = (
+            kind.encode(abs(value)) >> kind.fraction for value in (numerator, denominator)
+        )
         if top - bottom < -kind.bias - kind.fraction:
             return math.copysign(0, exact)
         return math.copysign(quotient if math.isfinite(quotient) else INF, exact)
@@ -181,13 +201,17 @@ def division(kind):
 
 def division_cases():
     for kind in (F16, F32, F64):
-        yield lanewise(f"div_fixup_{kind.name}", kind, [kind] * 3, fixup(kind), keeps_half=kind is F16)
+        yield lanewise(
+            f"div_fixup_{kind.name}", kind, [kind] * 3, fixup(kind), keeps_half=kind is F16
+        )
     yield lanewise("div_fixup_legacy_f16", F16, [F16] * 3, fixup(F16))
     for kind, scale in ((F32, Fraction(2**64)), (F64, Fraction(2**128))):
         def last_step(a, b, c, is_scaled, scale=scale):
             return fma(a, b, c, (scale if abs(c) >= 1 else 1 / scale) if is_scaled else 1)
         operands = "v8, v2, v4, v6" if kind is F32 else "v[8:9], v[2:3], v[4:5], v[6:7]"
-        yield lanewise(f"div_fmas_{kind.name}", kind, [kind] * 3 + [BIT], last_step, operands=operands)
+        yield lanewise(
+            f"div_fmas_{kind.name}", kind, [kind] * 3 + [BIT], last_step, operands=operands
+        )
         yield division(kind)
 
 
@@ -231,7 +255,9 @@ def conversion_cases():
     yield lanewise("cvt_pkrtz_f16_f32", U32, [F32] * 2, pair_of(half_toward_zero))
     for short, word in ((I16, I32), (U16, U32)):
         yield lanewise(f"cvt_norm_{short.name}_f16", short, [F16], normalized(short))
-        yield lanewise(f"cvt_pk_{short.name}_{word.name}", U32, [word] * 2, pair_of(to_integer(short)))
+        yield lanewise(
+            f"cvt_pk_{short.name}_{word.name}", U32, [word] * 2, pair_of(to_integer(short))
+        )
         for real in (F16, F32):
             yield lanewise(f"cvt_pknorm_{short.name}_{real.name}", U32, [real] * 2,
                            pair_of(normalized(short)))

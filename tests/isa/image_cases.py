@@ -28,17 +28,27 @@ def unpack(memory, offset, channels, size, number):
                UNORM: lambda v: F32.encode(v / top),
                SNORM: lambda v: F32.encode(max(signed(v, 8 * size) / (top // 2), -1)),
                FLOAT: lambda v: F32.encode(F16.value(v)) if size == 2 else v}[number]
-    return [*map(convert, stored), 0, 0][:max(3, channels)] + [1 if number in (UINT, SINT) else F32.encode(1)]
+    return [*map(convert, stored), 0, 0][: max(3, channels)] + [
+        1 if number in (UINT, SINT) else F32.encode(1)
+    ]
 
 
 def pack(memory, offset, values, channels, size, number):
     top = 256**size - 1
     for i, bits in enumerate([*values, 0, 0, 0][:channels]):
         real = 0 if math.isnan(F32.value(bits)) else F32.value(bits)
-        write(memory, offset + i * size, size, {
-            UINT: min(bits, top), SINT: bounded(signed(bits, 32), -top // 2, top // 2),
-            UNORM: round(bounded(real, 0, 1) * top), SNORM: round(bounded(real, -1, 1) * (top // 2)),
-            FLOAT: F16.encode(F32.value(bits)) if size == 2 else bits}[number])
+        write(
+            memory,
+            offset + i * size,
+            size,
+            {
+                UINT: min(bits, top),
+                SINT: bounded(signed(bits, 32), -top // 2, top // 2),
+                UNORM: round(bounded(real, 0, 1) * top),
+                SNORM: round(bounded(real, -1, 1) * (top // 2)),
+                FLOAT: F16.encode(F32.value(bits)) if size == 2 else bits,
+            }[number],
+        )
 
 
 def fill(state, form, rng):
@@ -87,8 +97,11 @@ def image_transfer(name, mask):
                 state.set(8, lane, joined([values[i] for i in wanted], 32), len(wanted))
             elif place:
                 pack(state.memory, place, [state.get(8 + i, lane) for i in range(4)], *form)
-    return Case(f"image_{name} {registers('v', 8, len(wanted))}, v[2:5], s[16:23] dmask:{mask} unorm",
-                model, len(FORMATS))
+    return Case(
+        f"image_{name} {registers('v', 8, len(wanted))}, v[2:5], s[16:23] dmask:{mask} unorm",
+        model,
+        len(FORMATS),
+    )
 
 
 def wrap(index, extent, mode):
@@ -99,21 +112,30 @@ def wrap(index, extent, mode):
 
 
 def sample():
-    choices = list(itertools.product(TYPES, (REPEAT, MIRROR, EDGE, BORDER), (False, True), (False, True)))
+    choices = list(
+        itertools.product(TYPES, (REPEAT, MIRROR, EDGE, BORDER), (False, True), (False, True))
+    )
 
     def taps(place, extent, mode, linear):
         if not linear:
             return [(wrap(math.floor(place), extent, mode), 1)]
         first, weight = divmod(place - 0.5, 1)
-        return [(wrap(int(first), extent, mode), 1 - weight), (wrap(int(first) + 1, extent, mode), weight)]
+        return [
+            (wrap(int(first), extent, mode), 1 - weight),
+            (wrap(int(first) + 1, extent, mode), weight),
+        ]
 
     def model(state, turn, rng):
         (dimensions, is_array), mode, linear, normalized = choices[turn]
         extents, offset = set_image(state, dimensions, is_array, 1, 4, FLOAT)
-        state.set_scalar(24, joined([mode * 0o111 | (not normalized) << 15, 0, linear * 5 << 20], 32), 4)
+        state.set_scalar(
+            24, joined([mode * 0o111 | (not normalized) << 15, 0, linear * 5 << 20], 32), 4
+        )
         for place in range(START, START + 12 * PITCH, 4):
             write(state.memory, place, 4, F32.encode(rng.randrange(1, 99)))
-        points = [[rng.randrange(-24, 40) / 16 * (1 if normalized else 4) for _ in extents] for _ in LANES]
+        points = [
+            [rng.randrange(-24, 40) / 16 * (1 if normalized else 4) for _ in extents] for _ in LANES
+        ]
         for lane in LANES:
             state.set(2, lane, joined(map(F32.encode, points[lane]), 32), 4)
         yield
@@ -143,8 +165,11 @@ def buffer_transfer(verb, count):
                 state.set(8, lane, joined(unpack(state.memory, place, *form)[:count], 32), count)
             elif place:
                 pack(state.memory, place, [state.get(8 + i, lane) for i in range(count)], *form)
-    return Case(f"buffer_{verb}_format_{'xyzw'[:count]} {registers('v', 8, count)}, v2, s[4:7], 0 idxen",
-                model, len(FORMATS))
+    return Case(
+        f"buffer_{verb}_format_{'xyzw'[:count]} {registers('v', 8, count)}, v2, s[4:7], 0 idxen",
+        model,
+        len(FORMATS),
+    )
 
 
 def cases():

@@ -42,7 +42,9 @@ def lanewise(name, result, sources, function, *, mask=None, suffix="", operands=
 
     def set_sources(state, turn, lane, rng):
         values = []
-        for place, kind, bits in zip(places, sources, choose_bits(sources, edge_turns, turn, lane, rng)):
+        for place, kind, bits in zip(
+            places, sources, choose_bits(sources, edge_turns, turn, lane, rng)
+        ):
             if kind is BIT:
                 state.set_scalar(VCC, state.scalar(VCC, 2) & ~(1 << lane) | bits << lane, 2)
             else:
@@ -67,7 +69,9 @@ def lanewise(name, result, sources, function, *, mask=None, suffix="", operands=
         for lane in state.active() if result else ():
             set_result(state, actual, lane, function(*inputs[lane]))
         if mask:
-            state.set_scalar(VCC, sum(bool(mask(*inputs[lane])) << lane for lane in state.active()), 2)
+            state.set_scalar(
+                VCC, sum(bool(mask(*inputs[lane])) << lane for lane in state.active()), 2
+            )
         if name.startswith("cmpx"):
             state.exec = state.scalar(VCC, 2)
 

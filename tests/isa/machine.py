@@ -26,11 +26,17 @@ DEFAULT_MODE = 0x3F0  # IEEE, with subnormals
 DONE, PREEMPTED, WAITING, FAULTED = range(4)
 FAULT_MEMORY, FAULT_SCRATCH, FAULT_MISALIGNED, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED = range(6)
 
-PARTS = {"sgprs": 512, "status": 8, "vgprs": 128 * 256, "memory": 8192, "lds": 8192,
+PARTS = {"sgprs": 512, "status": 12, "vgprs": 128 * 256, "memory": 8192, "lds": 8192,
          "scratch": 64 * PRIVATE_SIZE}
 STATE_SIZE = sum(PARTS.values())
 OUTCOME = struct.Struct("<2Q4I64s")
 NOISE = random.Random(0).randbytes(STATE_SIZE)
+
+
+def status_word(index):
+    def assign(state, value):
+        state.status[index] = int(value)
+    return property(lambda state: state.status[index], assign)
 
 
 class State:
@@ -44,7 +50,7 @@ class State:
             setattr(self, name, part.cast("I") if name in ("sgprs", "status", "vgprs") else part)
             start += size
         if data is NOISE:
-            self.scc, self.mode, self.exec = 0, DEFAULT_MODE, ALL
+            self.scc, self.mode, self.sram_ecc, self.exec = 0, DEFAULT_MODE, True, ALL
 
     def scalar(self, index, words=1):
         return sum(self.sgprs[index + i] << 32 * i for i in range(words))
@@ -66,8 +72,7 @@ class State:
         mask = self.exec
         return [lane for lane in LANES if mask >> lane & 1]
 
-    scc = property(lambda self: self.status[0], lambda self, v: self.status.__setitem__(0, int(v)))
-    mode = property(lambda self: self.status[1], lambda self, v: self.status.__setitem__(1, v))
+    scc, mode, sram_ecc = map(status_word, range(3))
     exec = property(lambda self: self.scalar(EXEC, 2), lambda self, v: self.set_scalar(EXEC, v, 2))
 
 
@@ -142,7 +147,9 @@ def assemble(texts, arch):
 
 class Machine(subprocess.Popen):
     def __init__(self, arch):
-        super().__init__([TOOLS / "isa-execute", arch], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        super().__init__(
+            [TOOLS / "isa-execute", arch], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
 
     def run(self, code, state):
         self.stdin.write(code + state.data)
@@ -160,7 +167,9 @@ def first_difference(before, actual, expected):
                 inputs = [hex(word) for word in before.sgprs[2:10]]
                 return f"{part}[{i}] is {got:#x}, not {wanted:#x}; s2 to s9 were {inputs}"
             inputs = [hex(before.get(index, i % 64)) for index in range(2, 10)]
-            return f"v{i // 64}, lane {i % 64}, is {got:#x}, not {wanted:#x}; v2 to v9 were {inputs}"
+            return (
+                f"v{i // 64}, lane {i % 64}, is {got:#x}, not {wanted:#x}; v2 to v9 were {inputs}"
+            )
     return None
 
 

@@ -7,7 +7,13 @@ from isa.machine import ACCUMULATOR, ARCHS, Case, opcodes, registers
 from isa.values import F16, F32, F64, I32, bfloat_bits, bfloat_value, float8_value, signed
 
 NAME = re.compile(r"v_mfma_(\w32|f64)_(\d+)x\d+x(\d+)(?:_\d+b)?_?([a-z]+\d+)(?:_1k|_(\w+))?$")
-BLOCKS = {(32, 1, "f32"): 2, (16, 1, "f32"): 4, (4, 4, "f64"): 4, (32, 2, "bf16"): 2, (16, 2, "bf16"): 4}
+BLOCKS = {
+    (32, 1, "f32"): 2,
+    (16, 1, "f32"): 4,
+    (4, 4, "f64"): 4,
+    (32, 2, "bf16"): 2,
+    (16, 2, "bf16"): 4,
+}
 PATTERNS = [lambda lane: lane, lambda lane: lane % 32, lambda lane: lane | 32,
             lambda lane: lane + 16 & 63, *(lambda lane, n=n: lane % 16 + 16 * n for n in range(4))]
 
@@ -30,7 +36,9 @@ def element_value(kind, bits, flushes):
         return F32.flushed(bfloat_value(bits)) if flushes else bfloat_value(bits)
     if kind == "i8":
         return signed(bits, 8)
-    return F64.value(bits) if kind == "f64" else F32.value(bits & ~0x1FFF if kind == "xf32" else bits)
+    return (
+        F64.value(bits) if kind == "f64" else F32.value(bits & ~0x1FFF if kind == "xf32" else bits)
+    )
 
 
 def element_bits(kind, has_edges, rng):
@@ -38,13 +46,23 @@ def element_bits(kind, has_edges, rng):
     if kind == "i8":
         return rng.choice((0x80, 0x7F, 0xFF)) if has_edges else rng.getrandbits(8)
     if kind in ("fp8", "bf8"):
-        return 0x80 if has_edges and rng.random() < 0.01 else rng.randrange(0x38, 0x50) | rng.choice((0, 0x80))
+        return (
+            0x80
+            if has_edges and rng.random() < 0.01
+            else rng.randrange(0x38, 0x50) | rng.choice((0, 0x80))
+        )
     value = rng.randrange(-40, 40) / 4
     if has_edges:
-        value = rng.choice((math.inf, math.nan)) if rng.random() < 0.02 else rng.choice((0, 0, 2.0**-15, 1))
+        value = (
+            rng.choice((math.inf, math.nan))
+            if rng.random() < 0.02
+            else rng.choice((0, 0, 2.0**-15, 1))
+        )
     if kind == "xf32":
         return F32.encode(value) | rng.getrandbits(13) * math.isfinite(value) * (value != 0)
-    return {"f16": F16.encode, "bf16": bfloat_bits, "f32": F32.encode, "f64": F64.encode}[kind](value)
+    return {"f16": F16.encode, "bf16": bfloat_bits, "f32": F32.encode, "f64": F64.encode}[kind](
+        value
+    )
 
 
 def result_place(size, kind, block, i, j):
@@ -70,18 +88,26 @@ def multiply(name, arch, banks="vva", constant=None, cbsz=0, abid=0, blgp=0, neg
         def element(x, k):
             lane = x + size * (block + blocks * (k // per_lane))
             bits = state.get(firsts[source], PATTERNS[blgp * source](lane), words)
-            return element_value(kinds[source], bits >> k % per_lane * width & 2**width - 1, flushes)
+            return element_value(
+                kinds[source], bits >> k % per_lane * width & 2**width - 1, flushes
+            )
         return [[negate[source] * element(x, k) for k in range(depth)] for x in range(size)]
 
     def model(state, turn, rng):
         state.exec = rng.getrandbits(64)
         for lane in range(64):
             for source in (0, 1):
-                parts = [element_bits(kinds[source], turn == 1 and (source == 0 or a_kind == "i8"), rng)
-                         for _ in range(per_lane)]
-                state.set(firsts[source], lane, sum(p << i * width for i, p in enumerate(parts)), words)
+                parts = [
+                    element_bits(kinds[source], turn == 1 and (source == 0 or a_kind == "i8"), rng)
+                    for _ in range(per_lane)
+                ]
+                state.set(
+                    firsts[source], lane, sum(p << i * width for i, p in enumerate(parts)), words
+                )
             for item in range(0, result_words, result.words):
-                addend = rng.choice(I32.edges) if result is I32 else result.encode(rng.randrange(-9, 9))
+                addend = (
+                    rng.choice(I32.edges) if result is I32 else result.encode(rng.randrange(-9, 9))
+                )
                 state.set(firsts[2] + item, lane, addend, result.words)
         actual = yield
         for block in range(blocks):
@@ -92,7 +118,9 @@ def multiply(name, arch, banks="vva", constant=None, cbsz=0, abid=0, blgp=0, neg
                     item, lane = result_place(size, result, block, i, j)
                     place = (firsts[2] + item * result.words, lane)
                     addend = constant or negate[2] * result.value(state.get(*place, result.words))
-                    wanted = result.encode(sum((a * b for a, b in zip(rows[i], columns[j])), addend))
+                    wanted = result.encode(
+                        sum((a * b for a, b in zip(rows[i], columns[j])), addend)
+                    )
                     got = actual.get(*place, result.words)
                     state.set(*place, got if result.agree(got, wanted, 0) else wanted, result.words)
 

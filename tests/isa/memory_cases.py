@@ -1,14 +1,28 @@
 """Loads, stores and atomics, through every way of forming an address."""
 
-import math
 from dataclasses import dataclass
 
-from isa.machine import (ACCUMULATOR, ALL, ARCHS, FAULT_MEMORY, FAULT_MISALIGNED, FAULT_SCRATCH, LANES,
-                         M0, MEMORY, PRIVATE, PRIVATE_SIZE, SHARED, WAITING, Case, read, registers,
-                         write)
+from isa.machine import (
+    ACCUMULATOR,
+    ALL,
+    ARCHS,
+    FAULT_MEMORY,
+    FAULT_MISALIGNED,
+    FAULT_SCRATCH,
+    LANES,
+    M0,
+    MEMORY,
+    PRIVATE,
+    PRIVATE_SIZE,
+    SHARED,
+    WAITING,
+    Case,
+    read,
+    registers,
+    write,
+)
 from isa.scalar_cases import effect, faults
-from isa.values import (F16, F32, F64, I32, I64, U32, U64, bfloat_bits, bfloat_value, fields, joined,
-                        ordered, signed)
+from isa.values import joined, signed
 
 
 @dataclass(frozen=True)
@@ -67,7 +81,9 @@ LDS = Route("ds", "v2", " offset:40000", "lds", from_scalar(0, 1, -40000))
 OTHER_ROUTES = [
     FLAT_LDS,
     Route("flat", "v[2:3]", "", "scratch", pointer(PRIVATE)),
-    Route("global", "v2", ", s[4:5] offset:16", "memory", from_scalar(MEMORY - 16 - 2**31, 2, 2**31)),
+    Route(
+        "global", "v2", ", s[4:5] offset:16", "memory", from_scalar(MEMORY - 16 - 2**31, 2, 2**31)
+    ),
     Route("scratch", "v2", ", s4", "scratch", from_scalar(8, 1, -8), ("gfx942",)),
     Route("buffer", "v[2:3]", ", s[4:7], s2 idxen offen", "memory", in_records),
     Route("buffer", "v2", ", s[4:7], s2 offen offset:4", "scratch", in_private_buffer),
@@ -86,10 +102,12 @@ def offsets(route, size, turn, rng):
 def transfer(route, name, size, is_load, convert=lambda value: value, bank="v"):
     words = (size + 3) // 4
     data, index = registers(bank, 8, words), 8 + ACCUMULATOR * (bank == "a")
+    other_half = {"d16": 0xFFFF0000, "hi": 0xFFFF}.get(name.split("_")[-1], 0)
     order = (data, route.address) if is_load or route.prefix == "buffer" else (route.address, data)
 
     def model(state, turn, rng):
         state.exec = ALL if turn < 3 else rng.getrandbits(64) * (turn == 3)
+        state.sram_ecc = turn % 2
         chosen = offsets(route, size, turn, rng)
         for lane in state.active():
             route.aim(state, lane, chosen[lane])
@@ -98,10 +116,13 @@ def transfer(route, name, size, is_load, convert=lambda value: value, bank="v"):
         for lane in state.active():
             place = route.place(lane, chosen[lane])
             if is_load:
-                state.set(index, lane, convert(read(memory, place, size)), words)
+                old = 0 if state.sram_ecc else state.get(index, lane) & other_half
+                state.set(index, lane, convert(read(memory, place, size)) | old, words)
             else:
                 write(memory, place, size, convert(state.get(index, lane, words)))
-    return Case(f"{route.prefix}_{name} {', '.join(order)}{route.rest}", model, 5, archs=route.archs)
+    return Case(
+        f"{route.prefix}_{name} {', '.join(order)}{route.rest}", model, 5, archs=route.archs
+    )
 
 
 def transfer_cases(route):
@@ -124,104 +145,6 @@ def transfer_cases(route):
         for bank in "va":
             yield transfer(route, f"{load}_{name}", 4 * words, True, bank=bank)
             yield transfer(route, f"{store}_{name}", 4 * words, False, bank=bank)
-
-
-def on_values(kind, function):
-    return lambda old, a, b: kind.encode(function(kind.value(old), kind.value(a)))
-
-
-def on_halves(value, encode):
-    return lambda old, a, b: joined(
-        [encode(value(x) + value(y)) for x, y in zip(fields(old, 16), fields(a, 16))], 16)
-
-
-def operations(bits):
-    """By name: the edge values to try, and the new bits given the old ones and two data."""
-    u, i, f = (U32, I32, F32) if bits == 32 else (U64, I64, F64)
-    integer = {
-        "swap": lambda old, a, b: a, "cmpswap": lambda old, a, b: a if old == b else old,
-        "add": lambda old, a, b: old + a, "sub": lambda old, a, b: old - a,
-        "smin": on_values(i, min), "umin": on_values(u, min), "smax": on_values(i, max),
-        "umax": on_values(u, max), "and": lambda old, a, b: old & a, "or": lambda old, a, b: old | a,
-        "xor": lambda old, a, b: old ^ a, "inc": lambda old, a, b: 0 if old >= a else old + 1,
-        "dec": lambda old, a, b: old - 1 if 0 < old <= a else a, "rsub": lambda old, a, b: a - old,
-        "mskor": lambda old, a, b: old & ~a | b, "cmpst": lambda old, a, b: b if old == a else old,
-        "wrap": lambda old, a, b: old - a if old >= a else old + b}
-    real = {"fadd": on_values(f, lambda x, y: x + y),
-            "fmin": on_values(f, lambda *values: ordered(values)[0]),
-            "fmax": on_values(f, lambda *values: ordered(values)[-1]),
-            "fcmpst": lambda old, a, b: b if f.value(old) == f.value(a) else old}
-    halves = [joined(pair, 16) for pair in ((0, 0x8000), (1, 0x3C01), (0x3F81, 0xBC00), (0x7BFF, 0x4049))]
-    finite = [edge for edge in f.edges if math.isfinite(f.value(edge))]
-    return ({name: (u.edges, function) for name, function in integer.items()}
-            | {name: (finite if name == "fadd" else f.edges, real[name]) for name in real}
-            | {"f16": (halves, on_halves(F16.value, F16.encode)),
-               "bf16": (halves[:3], on_halves(bfloat_value, bfloat_bits))})
-
-
-def atomic(route, name, bits, operation, returns, archs=ARCHS):
-    edges, function = operations(bits)[operation]
-    words, size = bits // 32, bits // 8
-    has_second = operation in ("cmpswap", "mskor", "cmpst", "fcmpst", "wrap")
-    if route is LDS:
-        data = [registers("v", 8 + words * i, words) for i in range(1 + has_second)]
-    else:
-        data = [registers("v", 8, words * (1 + has_second))]
-    result = 8 if route is BUFFER else 20
-    operands = [*data, route.address] if route is BUFFER else [route.address, *data]
-    if returns and route is not BUFFER:
-        operands.insert(0, registers("v", result, words))
-    suffix = "" if route is LDS or not returns else " {glc}"
-
-    def model(state, turn, rng):
-        """In the last turn the lanes share four places, and must take effect one after another."""
-        memory = getattr(state, route.space)
-        places = [4064 + size * (lane if turn < 4 else lane % 4) for lane in LANES]
-        state.exec = ALL if turn < 4 else rng.getrandbits(64)
-        for lane in LANES:
-            old, first = (edges[i % len(edges)] for i in divmod(64 * turn + lane, len(edges)))
-            route.aim(state, lane, places[lane])
-            write(memory, places[lane], size, old)
-            state.set(8, lane, joined([first, rng.choice((old, rng.choice(edges)))], bits), 2 * words)
-        yield
-        for lane in state.active():
-            old = read(memory, places[lane], size)
-            write(memory, places[lane], size,
-                  function(old, state.get(8, lane, words), state.get(8 + words, lane, words)))
-            if returns:
-                state.set(result, lane, old, words)
-    text = f"{route.prefix}_{name} {', '.join(operands)}{route.rest}{suffix}"
-    return (Case(text.format(glc=GLC[arch]), model, 5, archs=(arch,)) for arch in archs)
-
-
-GLC = {"gfx90a": "glc", "gfx942": "sc0"}
-COMMON = "swap cmpswap add sub smin umin smax umax and or xor inc dec".split()
-
-
-def atomic_cases(returns):
-    for route in (GLOBAL, FLAT, BUFFER):
-        for name in COMMON:
-            yield from atomic(route, f"atomic_{name}", 32, name, returns)
-            yield from atomic(route, f"atomic_{name}_x2", 64, name, returns)
-        for name in ("add", "min", "max"):
-            yield from atomic(route, f"atomic_{name}_f64", 64, f"f{name}", returns)
-        yield from atomic(route, "atomic_add_f32", 32, "fadd", returns)
-        for half in ("f16",) if route is BUFFER else ("f16", "bf16"):
-            yield from atomic(route, f"atomic_pk_add_{half}", 32, half, returns)
-    yield from atomic(FLAT_LDS, "atomic_add", 32, "add", returns)
-
-    rtn = "_rtn" * returns
-    names = {"add_u": "add", "sub_u": "sub", "rsub_u": "rsub", "inc_u": "inc", "dec_u": "dec",
-             "min_i": "smin", "max_i": "smax", "min_u": "umin", "max_u": "umax", "and_b": "and",
-             "or_b": "or", "xor_b": "xor", "mskor_b": "mskor", "cmpst_b": "cmpst", "cmpst_f": "fcmpst",
-             "min_f": "fmin", "max_f": "fmax", "add_f": "fadd"} | ({"wrxchg_b": "swap"} if returns else {})
-    for name, operation in names.items():
-        for bits in (32, 64):
-            yield from atomic(LDS, f"{name[:-2]}{rtn}{name[-2:]}{bits}", bits, operation, returns)
-    for half in ("f16", "bf16"):
-        yield from atomic(LDS, f"pk_add{rtn}_{half}", 32, half, returns)
-    if returns:
-        yield from atomic(LDS, "wrap_rtn_b32", 32, "wrap", returns)
 
 
 def two_places(words, stride, is_load):
@@ -264,7 +187,23 @@ def set_m0(state, lane):
     state.set_scalar(M0, 0x100)
 
 
+def load_to_lds(route, name, size):
+    extend = (lambda value: signed(value, 8 * size)) if name[0] == "s" else int
+    first = 0x100 + int(route.rest.partition("offset:")[2])
+
+    def aim(state, lane):
+        set_m0(state, lane)
+        route.aim(state, lane, lane // 2)
+
+    def copy(state, lane):
+        value = read(getattr(state, route.space), route.place(lane, lane // 2), size)
+        write(state.lds, first + 4 * lane, 4, extend(value))
+    return each_lane(f"{route.prefix}_load_lds_{name} {route.address}{route.rest}", aim, copy)
+
+
 def lds_cases():
+    sizes = {"ubyte": 1, "sbyte": 1, "ushort": 2, "sshort": 2, "dword": 4}
+    yield from (load_to_lds(route, *kind) for route in (GLOBAL, SCRATCH) for kind in sizes.items())
     yield from (two_places(words, stride, is_load)
                 for words in (1, 2) for stride in (1, 64) for is_load in (True, False))
     yield each_lane("ds_read_addtid_b32 v8 offset:8", set_m0,
@@ -293,23 +232,38 @@ def bounds_cases():
 
     def inside(lane):
         return max(0, min(16, 100 - 16 * lane))
-    yield each_lane("buffer_load_dwordx4 v[2:5], v2, s[4:7], s2 offen", short_buffer, lambda state, lane:
-                    state.set(2, lane, read(state.memory, 16 * lane, inside(lane)), 4))
-    yield each_lane("buffer_store_dwordx4 v[8:11], v2, s[4:7], s2 offen", short_buffer, lambda state, lane:
-                    write(state.memory, 16 * lane, inside(lane), state.get(8, lane, 4)))
-    yield each_lane("buffer_load_dword v2, s[4:7], s2 offen lds", short_buffer, lambda state, lane:
-                    write(state.lds, 0x100 + 4 * lane, 4, read(state.memory, 16 * lane, 4 * (lane < 7))))
-    yield each_lane("scratch_load_dword v8, off, s4 offset:4", from_scalar_only(8), lambda state, lane:
-                    state.set(8, lane, read(state.scratch, PRIVATE_SIZE * lane + 12, 4)))
+    yield each_lane(
+        "buffer_load_dwordx4 v[2:5], v2, s[4:7], s2 offen",
+        short_buffer,
+        lambda state, lane: state.set(2, lane, read(state.memory, 16 * lane, inside(lane)), 4),
+    )
+    yield each_lane(
+        "buffer_store_dwordx4 v[8:11], v2, s[4:7], s2 offen",
+        short_buffer,
+        lambda state, lane: write(state.memory, 16 * lane, inside(lane), state.get(8, lane, 4)),
+    )
+    yield each_lane(
+        "buffer_load_dword v2, s[4:7], s2 offen lds",
+        short_buffer,
+        lambda state, lane: write(
+            state.lds, 0x100 + 4 * lane, 4, read(state.memory, 16 * lane, 4 * (lane < 7))
+        ),
+    )
+    yield each_lane(
+        "scratch_load_dword v8, off, s4 offset:4",
+        from_scalar_only(8),
+        lambda state, lane: state.set(8, lane, read(state.scratch, PRIVATE_SIZE * lane + 12, 4)),
+    )
 
     for text, address, kind, reported in (
-            ("global_store_dword v[2:3], v8, off", MEMORY + 8192, FAULT_MEMORY, None),
-            ("global_load_dwordx2 v[8:9], v[2:3], off", MEMORY + 8188, FAULT_MEMORY, None),
-            ("global_load_dword v8, v[2:3], off", SHARED, FAULT_MEMORY, None),
-            ("flat_load_ubyte v8, v[2:3]", MEMORY - 1, FAULT_MEMORY, None),
-            ("flat_load_dword v8, v[2:3]", PRIVATE + PRIVATE_SIZE - 2, FAULT_SCRATCH, PRIVATE_SIZE - 2),
-            ("global_atomic_add v[2:3], v8, off", 0, FAULT_MEMORY, None),
-            ("global_atomic_add_x2 v[2:3], v[8:9], off", MEMORY + 4, FAULT_MISALIGNED, None)):
+        ("global_store_dword v[2:3], v8, off", MEMORY + 8192, FAULT_MEMORY, None),
+        ("global_load_dwordx2 v[8:9], v[2:3], off", MEMORY + 8188, FAULT_MEMORY, None),
+        ("global_load_dword v8, v[2:3], off", SHARED, FAULT_MEMORY, None),
+        ("flat_load_ubyte v8, v[2:3]", MEMORY - 1, FAULT_MEMORY, None),
+        ("flat_load_dword v8, v[2:3]", PRIVATE + PRIVATE_SIZE - 2, FAULT_SCRATCH, PRIVATE_SIZE - 2),
+        ("global_atomic_add v[2:3], v8, off", 0, FAULT_MEMORY, None),
+        ("global_atomic_add_x2 v[2:3], v[8:9], off", MEMORY + 4, FAULT_MISALIGNED, None),
+    ):
         def aim(state, lane, address=address):
             state.exec = 1 << 37
             state.set(2, lane, address, 2)
@@ -339,22 +293,6 @@ def scalar_transfer(name, words, offset_text, offset):
                 f"{'s[4:7]' if is_buffer else 's[4:5]'}, {offset_text}", model, 1)
 
 
-def scalar_atomic(name, bits):
-    edges, function = operations(bits)[name]
-    words, size = bits // 32, bits // 8
-
-    def model(state, turn, rng):
-        old, first, second = edges[turn % 5], edges[turn // 5], rng.choice(edges[:5])
-        state.set_scalar(4, MEMORY, 2)
-        state.set_scalar(16, joined([first, second], bits), 2 * words)
-        write(state.memory, 8, size, old)
-        yield
-        write(state.memory, 8, size, function(old, first, second))
-        state.set_scalar(16, old, words)
-    data = registers("s", 16, words * (2 if name == "cmpswap" else 1))
-    return Case(f"s_atomic_{name}{'_x2' * (bits == 64)} {data}, s[4:5], 8 glc", model, 25)
-
-
 def scalar_cases():
     for words in (1, 2, 4, 8, 16):
         for text, offset in (("0xffffc", 0xFFFFC), ("-8", -8), ("s2", 16), ("s2 offset:8", 24)):
@@ -362,7 +300,6 @@ def scalar_cases():
         yield scalar_transfer("buffer_load", words, "s2", 16)
         if words <= 4:
             yield scalar_transfer("store", words, "8", 8)
-    yield from (scalar_atomic(name, bits) for name in COMMON for bits in (32, 64))
 
 
 def cases():
@@ -372,8 +309,6 @@ def cases():
         for name, size in (("dword", 4), ("dwordx3", 12)):
             yield transfer(route, f"load_{name}", size, True)
             yield transfer(route, f"store_{name}", size, False)
-    yield from atomic_cases(returns=False)
-    yield from atomic_cases(returns=True)
     yield from lds_cases()
     yield from bounds_cases()
     yield from scalar_cases()

@@ -22,21 +22,38 @@ def operand_cases():
             text = "0.15915494309189532" if 0 < constant < 0.2 else constant
             yield lanewise(add, kind, [kind], lambda x, c=kind.rounded(float(text)): x + c,
                            operands=f"{d}, {text}, {a}")
-        yield lanewise(add, kind, [kind] * 2, lambda x, y: -abs(x) - y, operands=f"{d}, -|{a}|, -{b}")
+        yield lanewise(
+            add, kind, [kind] * 2, lambda x, y: -abs(x) - y, operands=f"{d}, -|{a}|, -{b}"
+        )
         yield lanewise(add, kind, [kind] * 2, lambda x, y: bounded(x + y, 0, 1) if x + y > 0 else 0,
                        suffix="clamp")
         for text, scale in (("mul:2", 2), ("mul:4", 4), ("div:2", 0.5)):
             small = limited(kind, (1, -3), lambda rng: rng.randrange(1, 99))
-            yield lanewise(add, kind, [small] * 2, lambda x, y, s=scale: (x + y) * s, suffix=text, mode=0)
+            yield lanewise(
+                add, kind, [small] * 2, lambda x, y, s=scale: (x + y) * s, suffix=text, mode=0
+            )
     yield lanewise("add_f32", F32, [F32] * 2, lambda a, b: a + b, suffix="mul:2")
     yield lanewise("fmac_f64", F64, [F64] * 2, lambda a, c: 2.0**-40 * a + c, accumulates=True,
                    operands="v[8:9], 0x3d700000, v[2:3]")
-    yield lanewise("lshrrev_b64", U64, [U32], lambda a: ALL - 2 >> a % 64, operands="v[8:9], v2, -3")
-    yield lanewise("cndmask_b32", U32, [U32, U32, BIT], lambda a, b, c: b % 2**31 if c else a ^ 2**31,
-                   operands="v8, -v2, |v4|, vcc")
+    yield lanewise(
+        "lshrrev_b64", U64, [U32], lambda a: ALL - 2 >> a % 64, operands="v[8:9], v2, -3"
+    )
+    yield lanewise(
+        "cndmask_b32",
+        U32,
+        [U32, U32, BIT],
+        lambda a, b, c: b % 2**31 if c else a ^ 2**31,
+        operands="v8, -v2, |v4|, vcc",
+    )
     halves = Pair(U16)
-    yield lanewise("mad_u16", halves, [halves] * 4, lambda a, b, c, old: [old[0], a[1] * b[0] + c[1]],
-                   accumulates=True, suffix="op_sel:[1,0,1,1]")
+    yield lanewise(
+        "mad_u16",
+        halves,
+        [halves] * 4,
+        lambda a, b, c, old: [old[0], a[1] * b[0] + c[1]],
+        accumulates=True,
+        suffix="op_sel:[1,0,1,1]",
+    )
     yield effect("v_sad_u8 v8, v2, v4, v6 clamp", expect=faults(FAULT_UNSUPPORTED))
 
 
@@ -48,14 +65,18 @@ def mode_cases():
                 return kind.value(kind.encode(Fraction(a) * Fraction(b), rounding))
             yield lanewise(f"mul_{kind.name}", kind, [ordinary] * 2, product,
                            mode=DEFAULT_MODE | mode << shift)
-    yield lanewise("mul_f32", F32, [F32] * 2, flushing(lambda a, b: a * b), mode=DEFAULT_MODE & ~0x30)
+    yield lanewise(
+        "mul_f32", F32, [F32] * 2, flushing(lambda a, b: a * b), mode=DEFAULT_MODE & ~0x30
+    )
     yield lanewise("cmp_eq_f32", None, [F32] * 2, None, mode=DEFAULT_MODE & ~0x30,
                    mask=lambda a, b: F32.flushed(a) == F32.flushed(b))
     for kind in (F16, F64):
         def flushed_sum(a, b, kind=kind):
             return kind.flushed(kind.rounded(kind.flushed(a) + kind.flushed(b)))
         yield lanewise(f"add_{kind.name}", kind, [kind] * 2, flushed_sum, mode=DEFAULT_MODE & ~0xC0)
-    yield effect("v_add_f16 v8, v2, v4", {}, {"mode": DEFAULT_MODE | 4}, expect=faults(FAULT_UNSUPPORTED))
+    yield effect(
+        "v_add_f16 v8, v2, v4", {}, {"mode": DEFAULT_MODE | 4}, expect=faults(FAULT_UNSUPPORTED)
+    )
 
 
 def sdwa_cases():
@@ -74,12 +95,18 @@ def sdwa_cases():
                            suffix=f"dst_sel:{name} dst_unused:UNUSED_{unused}")
     yield lanewise("mul_f16_sdwa", F16, [Pair(F16)], lambda a: -abs(a[1]) * 2,
                    operands="v8, -|v2|, 2.0", suffix="src0_sel:WORD_1 src1_sel:DWORD")
-    yield lanewise("cmp_lt_u32_sdwa", None, [U32] * 2, None, suffix="src0_sel:BYTE_3 src1_sel:BYTE_1",
-                   mask=lambda a, b: fields(a, 8)[3] < fields(b, 8)[1])
+    yield lanewise(
+        "cmp_lt_u32_sdwa",
+        None,
+        [U32] * 2,
+        None,
+        suffix="src0_sel:BYTE_3 src1_sel:BYTE_1",
+        mask=lambda a, b: fields(a, 8)[3] < fields(b, 8)[1],
+    )
 
 
 def crossing(text, function, **options):
-    """`function(before, lane)` is what v8 gets in each active lane, or None if it keeps its value."""
+    """`function(before, lane)` is what v8 gets in an active lane, or None if it is left alone."""
     def model(state, turn, rng):
         state.exec = (ALL, rng.getrandbits(64), 0)[turn]
         yield
@@ -94,7 +121,9 @@ def shifted(lanes, count):
 
 
 def in_groups(size, function):
-    return [lane for first in range(0, 64, size) for lane in function(list(range(first, first + size)))]
+    return [
+        lane for first in range(0, 64, size) for lane in function(list(range(first, first + size)))
+    ]
 
 
 def dpp_cases():
@@ -153,21 +182,39 @@ def cross_lane_cases():
     yield crossing("ds_bpermute_b32 v8, v2, v8 offset:8",
                    lambda state, lane: pulled(state, 8, (state.get(2, lane) + 8) // 4 % 64))
     yield crossing("ds_permute_b32 v8, v2, v4 offset:8", pushed)
-    for pattern, sources in (("QUAD_PERM,1,1,3,0", in_groups(4, lambda q: [q[1], q[1], q[3], q[0]])),
-                             ("REVERSE,8", in_groups(8, reversed)),
-                             ("SWAP,16", in_groups(32, lambda half: half[16:] + half[:16])),
-                             ("BROADCAST,32,5", in_groups(32, lambda half: [half[5]] * 32))):
+    for pattern, sources in (
+        ("QUAD_PERM,1,1,3,0", in_groups(4, lambda q: [q[1], q[1], q[3], q[0]])),
+        ("REVERSE,8", in_groups(8, reversed)),
+        ("SWAP,16", in_groups(32, lambda half: half[16:] + half[:16])),
+        ("BROADCAST,32,5", in_groups(32, lambda half: [half[5]] * 32)),
+    ):
         yield crossing(f"ds_swizzle_b32 v8, v2 offset:swizzle({pattern})",
                        lambda state, lane, sources=sources: pulled(state, 2, sources[lane]))
     yield crossing("v_sub_u32 v8, s3, v2", lambda state, lane: state.scalar(3) - state.get(2, lane))
     yield crossing("v_lshlrev_b64 v[8:9], 1, s[4:5]", lambda state, lane: 2 * state.scalar(4, 2))
-    yield with_lanes("v_readfirstlane_b32 s8, v2",
-                     lambda state: state.set_scalar(8, state.get(2, min(state.active(), default=0))))
+    yield with_lanes(
+        "v_readfirstlane_b32 s8, v2",
+        lambda state: state.set_scalar(8, state.get(2, min(state.active(), default=0))),
+    )
     yield with_lanes("v_readlane_b32 s8, v2, s2",
                      lambda state: state.set_scalar(8, state.get(2, state.scalar(2) % 64)))
-    yield with_lanes("v_writelane_b32 v8, 7, s2", lambda state: state.set(8, state.scalar(2) % 64, 7))
-    yield with_lanes("v_cmp_gt_u32 s[8:9], v2, v4", lambda state: state.set_scalar(8, joined(
-        [lane in state.active() and state.get(2, lane) > state.get(4, lane) for lane in LANES], 1), 2))
+    yield with_lanes(
+        "v_writelane_b32 v8, 7, s2", lambda state: state.set(8, state.scalar(2) % 64, 7)
+    )
+    yield with_lanes(
+        "v_cmp_gt_u32 s[8:9], v2, v4",
+        lambda state: state.set_scalar(
+            8,
+            joined(
+                [
+                    lane in state.active() and state.get(2, lane) > state.get(4, lane)
+                    for lane in LANES
+                ],
+                1,
+            ),
+            2,
+        ),
+    )
     yield with_lanes("v_swap_b32 v8, v2", moving((8, 2), (2, 8)))
     yield with_lanes("v_accvgpr_read_b32 v8, a2", moving((8, ACCUMULATOR + 2)))
     yield with_lanes("v_accvgpr_write_b32 a8, v2", moving((ACCUMULATOR + 8, 2)))

@@ -31,17 +31,29 @@ class Pair:
         return joined([self.kind.sample(rng), self.kind.sample(rng)], self.kind.bits)
 
     def agree(self, got, wanted, ulps):
-        return all(self.kind.agree(*pair, ulps) for pair in zip(self.halves(got), self.halves(wanted)))
+        return all(
+            self.kind.agree(*pair, ulps) for pair in zip(self.halves(got), self.halves(wanted))
+        )
 
 
 def packed(name, kind, count, function, saturates=False, **options):
-    return lanewise(f"pk_{name}", Pair(kind, saturates), [Pair(kind)] * count,
-                    lambda *pairs: list(map(function, *pairs)), suffix="clamp" * saturates, **options)
+    return lanewise(
+        f"pk_{name}",
+        Pair(kind, saturates),
+        [Pair(kind)] * count,
+        lambda *pairs: list(map(function, *pairs)),
+        suffix="clamp" * saturates,
+        **options,
+    )
 
 
 def packed_cases():
     for kind in (I16, U16):
-        for name, count, function in (("add", 2, operator.add), ("sub", 2, operator.sub), ("mad", 3, mad)):
+        for name, count, function in (
+            ("add", 2, operator.add),
+            ("sub", 2, operator.sub),
+            ("mad", 3, mad),
+        ):
             yield packed(f"{name}_{kind.name}", kind, count, function)
             yield packed(f"{name}_{kind.name}", kind, count, function, saturates=True)
         yield packed(f"min_{kind.name}", kind, 2, min)

@@ -87,7 +87,9 @@ def sized_cases(u, i):
     yield arithmetic(f"brev_{b}", u, [u], lambda a: int(binary(a, u)[::-1], 2))
     yield arithmetic(f"wqm_{b}", u, [u],
                      lambda a: joined([15 * bool(quad) for quad in fields(a, 4, n)], 4), NONZERO)
-    yield arithmetic(f"quadmask_{b}", u, [u], lambda a: joined(map(bool, fields(a, 4, n)), 1), NONZERO)
+    yield arithmetic(
+        f"quadmask_{b}", u, [u], lambda a: joined(map(bool, fields(a, 4, n)), 1), NONZERO
+    )
     yield arithmetic(f"flbit_i32_{b}", U32, [u], lambda a: binary(a, u).find("1"))
     yield arithmetic("flbit_i32" if n == 32 else "flbit_i32_i64", U32, [i],
                      lambda a: binary(a, u).find("0" if a < 0 else "1"))
@@ -96,8 +98,13 @@ def sized_cases(u, i):
                          lambda a, bit=bit: binary(a, u).count(str(bit)), NONZERO)
         yield arithmetic(f"ff{bit}_i32_{b}", U32, [u],
                          lambda a, bit=bit: binary(a, u)[::-1].find(str(bit)))
-        yield arithmetic(f"bitset{bit}_{b}", u, [U32],
-                         lambda a, _, old, bit=bit: old & ~(1 << a % n) | bit << a % n, stateful=True)
+        yield arithmetic(
+            f"bitset{bit}_{b}",
+            u,
+            [U32],
+            lambda a, _, old, bit=bit: old & ~(1 << a % n) | bit << a % n,
+            stateful=True,
+        )
         yield arithmetic(f"bitcmp{bit}_{b}", None, [u, U32],
                          lambda a, c, bit=bit: a >> c % n & 1 == bit, itself)
 
@@ -117,8 +124,12 @@ def word_cases():
     pair = [U32, U32]
     for name in ("eq", "lg"):
         yield arithmetic(f"cmp_{name}_u64", None, [U64, U64], RELATIONS[name], itself)
-    yield arithmetic("addc_u32", U32, pair, lambda a, b, c, _: a + b + c, beyond(U32), stateful=True)
-    yield arithmetic("subb_u32", U32, pair, lambda a, b, c, _: a - b - c, beyond(U32), stateful=True)
+    yield arithmetic(
+        "addc_u32", U32, pair, lambda a, b, c, _: a + b + c, beyond(U32), stateful=True
+    )
+    yield arithmetic(
+        "subb_u32", U32, pair, lambda a, b, c, _: a - b - c, beyond(U32), stateful=True
+    )
     yield arithmetic("mul_i32", I32, [I32, I32], operator.mul)
     yield arithmetic("abs_i32", I32, [I32], abs, NONZERO)
     yield arithmetic("absdiff_i32", I32, [I32, I32], lambda a, b: abs(signed(a - b, 32)), NONZERO)

@@ -112,7 +112,11 @@ class Decoder(harness.Test):
             words = filter(llvm_survives, words_to_try(random.Random(arch)))
             source = "".join(f"at{i}: .quad {word}\n" for i, word in enumerate(words))
             # Only what follows a label is one of our words. LLVM remarks on invalid operands.
-            found = disassemble(assemble_object(source, arch, self.folder), arch, f":\n{LINE}(?!.*;)")
+            found = disassemble(
+                assemble_object(source, arch, self.folder), arch, f":\n{LINE}(?!.*;)"
+            )
             found = [entry for entry in found if "/*" not in entry[1]]
-            accepted = {ours["name"] for _, ours in self.compare(found, arch) if "refused" not in ours}
+            accepted = {
+                ours["name"] for _, ours in self.compare(found, arch) if "refused" not in ours
+            }
             self.assertEqual(accepted, opcodes(arch))

@@ -3,12 +3,12 @@
 import functools
 
 import harness
-from isa import (float_cases, image_cases, integer_cases, matrix_cases, memory_cases, modifier_cases,
-                 packed_cases, scalar_cases)
+from isa import (atomic_cases, float_cases, image_cases, integer_cases, matrix_cases, memory_cases,
+                 modifier_cases, packed_cases, scalar_cases)
 from isa.machine import ARCHS, Machine, assemble, check, opcodes
 
 FAMILIES = (scalar_cases, integer_cases, float_cases, packed_cases, modifier_cases, memory_cases,
-            image_cases, matrix_cases)
+            atomic_cases, image_cases, matrix_cases)
 
 
 @functools.cache
@@ -54,6 +54,9 @@ class Instructions(harness.Test):
 
     def test_memory(self):
         self.check_family(memory_cases)
+
+    def test_atomics(self):
+        self.check_family(atomic_cases)
 
     def test_images(self):
         self.check_family(image_cases)
