@@ -44,7 +44,9 @@ static void emit_groups(struct hrr_buffer *out, const struct hrr_plan *plan)
         const struct hrr_matrix_group *group = plan->groups.items[i];
 
         hrr_buffer_printf(
-            out, "static const struct hrr_matrix_group %s = {\n    %s, %s,\n    %s, %s, %s};\n",
+            out,
+            "__attribute__((unused)) static const struct hrr_matrix_group %s = {\n    %s, %s,\n    "
+            "%s, %s, %s};\n",
             symbol_of(group), hrr_text_literal(group->name), hrr_text_literal(group->reason),
             hrr_spell_constant("matrix_evidence", hrr_evidence_words[group->evidence]),
             truth(group->only_with_one_gpu), truth(group->only_on_softgpu));

@@ -230,6 +230,8 @@ static void plan_group(const struct planner *planner, const struct hrr_node *nod
         require_key(node, "evidence"), hrr_evidence_words, HRR_COUNT(hrr_evidence_words));
     group->only_with_one_gpu = hrr_text_is(conditions[when], "one_gpu");
     group->only_on_softgpu = hrr_text_is(conditions[when], "softgpu");
+    if (group->name[strspn(group->name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        hrr_refuse(&node->origin, "a name must be of small letters, digits and '-'");
     if (hrr_text_is(group->name, absent.name))
         hrr_refuse(&node->origin, "this group is derived from the headers, and never listed");
     for (size_t i = 0; i < names.count; i++)

@@ -204,7 +204,7 @@ int main(int argc, char **argv)
     if (options->only && !is_workload(options->only))
         return hrr_cli_usage_error(&cli, "there is no workload '%s'", options->only);
     options->workloads = argv[optind];
-    options->softgpu |= access("/dev/kfd", F_OK) != 0;
+    options->softgpu |= access("/dev/kfd", R_OK | W_OK) != 0;
     ran = run(&matrix, &error);
     if (!ran)
         hrr_log_error("%s", error.message);

@@ -274,6 +274,11 @@ class Explain(project.Test):
                      f"hipPlace.at.near: address when=hipKindNear  ({API}:9)"):
             self.assertIn(line, report)
 
+    def test_summary(self):
+        rows = [line.split() for line in self.tiny().hrrgen("--summary").stdout.splitlines()]
+        self.assertEqual(rows[1], ["T0", "3", "0", "0", "0", "0", "3", "100%", "memory"])
+        self.assertEqual(rows[3][:8], ["all", "6", "1", "1", "1", "1", "10", "80%"])
+
     def test_absent_and_unknown(self):
         tiny = self.tiny()
         self.assertIn("1.0.0  not declared", tiny.hrrgen("--explain", "hipLoad").stdout)

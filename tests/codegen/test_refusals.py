@@ -98,6 +98,24 @@ DECLARATIONS = [
     ("int hipNew(hipUnknown x);", "the headers do not parse: unknown type name 'hipUnknown'"),
 ]
 
+# An edit of the matrix's plan, then the place and words of the refusal.
+PLANS = [
+    ("hipTake,", "hipTaek,", "plan.yaml:3: tiers.T0.functions", "did you mean 'hipTake'?"),
+    ('["*"]', "[hipL*]", "plan.yaml:2: tiers", "hipWait is in no tier"),
+    ('["*"]', '["*", hipM*]', "plan.yaml:4: tiers.T1.functions", "hipMove is in two tiers"),
+    ("floor: 50", "floor: 101", "plan.yaml:4: tiers.T1.floor", "100"),
+    ("[allocate]", "[alocate]", "plan.yaml:5: changes_data.effects", "did you mean 'allocate'?"),
+    ("queues:", "streams:", "plan.yaml:7: workloads.streams", "no matrix/workloads/streams.cpp"),
+    ("queues:", "streams:", "matrix/workloads/queues.cpp", "does not name it"),
+    ("stubbed", "stubed", "plan.yaml:7: workloads.queues.replay", "did you mean 'stubbed'?"),
+    ("reason: it needs a screen, ", "", "plan.yaml:9: unreachable.no-screen", "needs 'reason'"),
+    ('"1.0"', '"3.0"', "plan.yaml:9: unreachable.no-screen.releases", "unknown release"),
+    ("no-screen", "no screen", "plan.yaml:9: unreachable.no screen", "small letters"),
+    ("no-screen", "absent-from-sdk-headers", "plan.yaml:9: ", "never listed"),
+    ("[hipShow]}", "[hipShow]}\n  other: {reason: x, evidence: none, functions: [hipShow]}",
+     "plan.yaml:10: unreachable.other.functions", "also unreachable as no-screen"),
+]
+
 
 class Refusals(project.Test):
     def refusals(self, tiny):
@@ -131,6 +149,13 @@ class Refusals(project.Test):
                 tiny = self.tiny()
                 tiny.declare(declaration)
                 self.assert_refused(tiny, "hip_runtime_api.h:16: ", words)
+
+    def test_matrix_plan(self):
+        for old, new, place, words in PLANS:
+            with self.subTest(words=words):
+                tiny = self.tiny()
+                tiny.edit("matrix/plan.yaml", old, new)
+                self.assert_refused(tiny, place, words)
 
     def test_union_without_its_tag(self):
         tiny = self.tiny()

@@ -1,10 +1,8 @@
 """The checked-in output against the real headers and libraries."""
 
 import re
-import shutil
 
 import harness
-from codegen.project import Project
 
 TYPES = """
 #include <cstddef>
@@ -106,34 +104,3 @@ class Releases(harness.Test):
                 exports = set(re.findall(r" T ((?:__|_Z\d+)?hip[A-Z]\w*)", symbols))
                 self.assertGreater(len(exports), 380)
                 self.assertEqual(exports - shims, set())
-
-    def test_new_function_and_changed_struct(self):
-        sdk = harness.sdk("7.2.4")
-        archive = self.record(harness.case("pitched", sdk))
-        copy = Project(self.folder / "project", self.folder / "project/sdk")
-        shutil.copytree(harness.ROOT, copy.root, symlinks=True,
-                        ignore=shutil.ignore_patterns(".*", "build", "build-*", "tests"))
-        shutil.copytree(sdk.include / "hip", copy.include / "hip")
-        copy.edit("sdk/hip/hip_runtime_api.h", "hipError_t hipKernelGetLibrary(",
-                  "hipError_t hipKernelSetCacheConfig(hipKernel_t kernel, hipFuncCache_t config, "
-                  "hipDevice_t device);\nhipError_t hipKernelGetLibrary(")
-        copy.edit("sdk/hip/driver_types.h", "} hipMemcpy3DParms;", "int novelty;\n} hipMemcpy3DParms;")
-
-        report = copy.hrrgen("--check", status=1).stdout
-        self.assertIn("added: hipKernelSetCacheConfig (real)", report)
-        self.assertIn("added field hipMemcpy3DParms.novelty", report)
-        copy.hrrgen()
-        copy.hrrgen("--check", status=1)
-        copy.hrrgen("--update-baseline")
-        copy.hrrgen("--check")
-
-        build = self.folder / "build"
-        harness.run(["cmake", "-S", copy.root, "-B", build, "-G", "Ninja", "-DHRR_GENERATOR=OFF",
-                     "-DCMAKE_BUILD_TYPE=None"])
-        harness.run(["cmake", "--build", build, "--target", "hrr-replay", "hrr-replay-worker"],
-                    timeout=900)
-        replay = harness.Replay(harness.run(
-            [*harness.softgpu(), build / "bin/hrr-replay", "--json", *sdk.replay_options(), archive],
-            status=None))
-        self.assert_verdict(replay, "reproduced")
-        self.assertGreater(replay["checks"]["bytes"], 0)

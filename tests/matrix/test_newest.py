@@ -1,0 +1,9 @@
+"""The whole matrix on the newest release."""
+
+import harness
+from matrix import running
+
+
+class Matrix(running.Test):
+    def test_no_failure(self):
+        self.assert_matrix_passes(harness.sdk("7.2.4"))

@@ -1,0 +1,60 @@
+"""The runner can fail: it is given a poor workload, and must name each thing that is wrong."""
+
+import os
+import shutil
+from unittest import mock
+
+import harness
+from matrix import running
+
+
+class Runner(running.Test):
+    def workloads(self, *names):
+        folder = self.new_path("")
+        folder.mkdir()
+        for name in names:
+            shutil.copy(harness.program("tests/matrix/impostor.cpp").path, folder / name)
+        return folder
+
+    def judge(self, folder):
+        report = self.run_matrix(harness.installed_sdk(), folder)
+        self.functions = {function["name"]: function for function in report["functions"]}
+        return {(fault["subject"], fault["text"]) for fault in report["faults"]}
+
+    def assert_function(self, name, verdict, words):
+        self.assertEqual(self.functions[name]["verdict"], verdict, self.functions[name])
+        self.assertIn(words, self.functions[name]["detail"])
+
+    def test_each_mistake_is_named(self):
+        folder = self.workloads("fills", "extra")
+        (folder / "copies").write_text("#!/bin/sh\nIMPOSTOR_FAILS=1 exec \"${0%/*}/fills\"\n")
+        (folder / "copies").chmod(0o755)
+        faults = self.judge(folder)
+        self.assert_function("hipMemsetD32", "exercised", "diverged without it")
+        self.assert_function("hipMemcpyDtoH", "exercised", "diverged without it")
+        self.assert_function("hipMemsetD8", "failed", "no replay without its calls failed")
+        self.assert_function("hipDeviceCanAccessPeer", "failed", "one-gpu, but a call succeeded")
+        self.assert_function("hipDeviceGet", "failed", "every call failed")
+        self.assert_function("hipFree", "failed", "no workload calls it")
+        self.assert_function("hipProfilerStart", "failed", "no workload saw it fail")
+        self.assert_function("hipExtHostAlloc", "unreachable", "")
+        self.assertIn(("streams", "it is named, but missing"), faults)
+        self.assertIn(("the workloads", "extra is present, but not named"), faults)
+        self.assertIn(("copies", 'it exited with 3: wrong <&"\x1b> result'), faults)
+        self.assertNotIn("\x1b", self.result.stdout)
+        self.assertTrue(any(subject == "T0" and "below the floor" in text for subject, text in faults))
+
+    def test_replay_that_is_not_reproduced_proves_nothing(self):
+        with mock.patch.dict(os.environ, IMPOSTOR_IS_REFUSED="1"):
+            faults = self.judge(self.workloads("fills"))
+        self.assert_function("hipMalloc", "failed", "no workload that calls it replayed")
+        self.assertTrue(any(subject == "fills" and "ended refused, not reproduced" in text
+                            for subject, text in faults), faults)
+
+    def test_cannot_run(self):
+        matrix = [harness.command("hrr-matrix"), *harness.installed_sdk().replay_options()]
+        for arguments, words in [([self.folder], "no workload ran"),
+                                 ([self.folder / "none"], "cannot read"),
+                                 (["--only", "none", self.folder], "no workload 'none'"),
+                                 ([], "one folder")]:
+            self.assertIn(words, harness.run([*matrix, *arguments], status=2).stderr)
