@@ -238,7 +238,7 @@ static void start_up(long count, const char *bundle_path)
     };
     const size_t room = 16384, kernels = 5;
     auto *bundles = static_cast<char *>(std::aligned_alloc(4096, count * room));
-    auto *wrappers = new Wrapper[count];
+    static auto *wrappers = new Wrapper[count];
     int file = open(bundle_path, O_RDONLY), devices;
 
     for (long i = 0; i < count; i++) {
