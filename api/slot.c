@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-struct hrr_slot hrr_slot_of(const struct hrr_type *parent, void *parent_memory,
-                            const struct hrr_field *field)
-{
-    return (struct hrr_slot){
-        .field = field,
-        .memory = field ? (char *)parent_memory + field->offset : NULL,
-        .parent = parent,
-        .parent_memory = parent_memory,
-    };
-}
-
 struct hrr_slot hrr_slot_by_name(const struct hrr_type *parent, void *memory, const char *name)
 {
     return hrr_slot_of(parent, memory, hrr_field_by_name(parent, name));

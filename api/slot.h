@@ -7,8 +7,16 @@
 #include "common/api.h"
 
 /* The slot of `field`, which is one of the fields of the `parent` that lies at `parent_memory`. */
-struct hrr_slot hrr_slot_of(const struct hrr_type *parent, void *parent_memory,
-                            const struct hrr_field *field);
+static inline struct hrr_slot hrr_slot_of(const struct hrr_type *parent, void *parent_memory,
+                                          const struct hrr_field *field)
+{
+    return (struct hrr_slot){
+        .field = field,
+        .memory = field ? (char *)parent_memory + field->offset : NULL,
+        .parent = parent,
+        .parent_memory = parent_memory,
+    };
+}
 
 /* Finds a field or parameter. If there is none, the slot's `field` is NULL. */
 struct hrr_slot hrr_slot_by_name(const struct hrr_type *parent, void *memory, const char *name);

@@ -38,13 +38,6 @@ const struct hrr_enumerator *hrr_enumerator_by_value(const struct hrr_type *type
     return NULL;
 }
 
-bool hrr_returns_status(const struct hrr_signature *signature)
-{
-    const struct hrr_type *type = signature->result->type;
-
-    return type->shape == HRR_SHAPE_ENUM && strcmp(type->name, "hipError_t") == 0;
-}
-
 /* Extends the low `type->size` bytes of `value` to 64 bits. */
 static uint64_t extend(const struct hrr_type *type, uint64_t value)
 {

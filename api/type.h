@@ -11,8 +11,11 @@ const struct hrr_field *hrr_field_by_role(const struct hrr_type *type, unsigned 
 const struct hrr_enumerator *hrr_enumerator_by_name(const struct hrr_type *type, const char *name);
 const struct hrr_enumerator *hrr_enumerator_by_value(const struct hrr_type *type, int64_t value);
 
-/* Whether a function returns hipError_t. */
-bool hrr_returns_status(const struct hrr_signature *signature);
+/* Whether a function returns hipError_t. A test checks that none returns another enum. */
+static inline bool hrr_returns_status(const struct hrr_signature *signature)
+{
+    return signature->result->type->shape == HRR_SHAPE_ENUM;
+}
 
 /*
  * Reads a number, enum, handle or pointer of 1, 2, 4 or 8 bytes, which need not be aligned. Signed

@@ -1,6 +1,7 @@
 /* Records arguments by their descriptions, to `call->encoder`. */
 #pragma once
 
+#include "api/slot.h"
 #include "archive/encoder.h"
 #include "runtime/call.h"
 #include "runtime/readable.h"
@@ -11,10 +12,8 @@
 static inline struct hrr_slot hrr_walk_slot(const struct hrr_capture_call *call, uint32_t index)
 {
     const struct hrr_type *arguments = call->signature->arguments;
-    const struct hrr_field *field = &arguments->fields[index];
 
-    return (struct hrr_slot){field, (char *)call->arguments + field->offset, arguments,
-                             call->arguments};
+    return hrr_slot_of(arguments, call->arguments, &arguments->fields[index]);
 }
 
 void hrr_walk_parameter(struct hrr_capture_call *call, uint32_t index);

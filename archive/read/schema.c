@@ -92,6 +92,9 @@ const char *hrr_schema_enumerator(const struct hrr_schema_type *type, int64_t va
 {
     size_t low = 0, high = type->member_count;
 
+    /* Nearly every call ends in hipSuccess. */
+    if (high > 0 && type->members[0].number == value)
+        return type->members[0].name;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
 

@@ -1,4 +1,4 @@
-hrr_unit_test(capture_limits SOURCES test_limits.c LIBRARIES hrr_generated)
+hrr_unit_test(capture_assumptions SOURCES test_assumptions.c LIBRARIES hrr_generated)
 
 # The capture library once more, under ThreadSanitizer, which cannot be mixed with the others.
 if(HRR_SANITIZE)
