@@ -102,7 +102,8 @@ static struct hrr_list yaml_files(const struct hrr_inputs *inputs, const char *f
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
 
-        if (hrr_text_ends(name, ".yaml") || hrr_text_ends(name, ".yml"))
+        if (hrr_text_ends(hrr_text_upper(name), ".YAML") ||
+            hrr_text_ends(hrr_text_upper(name), ".YML"))
             hrr_list_add(&paths, hrr_pool_printf("%s/%s", folder, name));
     }
     return paths;

@@ -46,49 +46,49 @@ static const struct hrr_matrix_workload hrr_matrix_workloads[] = {
     {"virtual_memory", 1, HRR_MATRIX_REPLAY_PLAIN},
 };
 
-static const struct hrr_matrix_group group_absent_from_sdk_headers = {
+__attribute__((unused)) static const struct hrr_matrix_group group_absent_from_sdk_headers = {
     "absent-from-sdk-headers", "this release's headers do not declare it",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
-static const struct hrr_matrix_group group_broken_in_5 = {
+__attribute__((unused)) static const struct hrr_matrix_group group_broken_in_5 = {
     "broken-in-5", "this runtime refuses valid calls",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-static const struct hrr_matrix_group group_empty_semaphore_node = {
+__attribute__((unused)) static const struct hrr_matrix_group group_empty_semaphore_node = {
     "empty-semaphore-node", "no semaphore can be imported, and a node without one crashes the runtime",
     HRR_MATRIX_EVIDENCE_CRASHES, false, false};
-static const struct hrr_matrix_group group_leaves_no_record = {
+__attribute__((unused)) static const struct hrr_matrix_group group_leaves_no_record = {
     "leaves-no-record", "every workload calls it as it exits, but capture keeps no record and replay no call",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
-static const struct hrr_matrix_group group_no_dma_buf = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_dma_buf = {
     "no-dma-buf", "the software GPU exports no dma-buf",
     HRR_MATRIX_EVIDENCE_FAILS, false, true};
-static const struct hrr_matrix_group group_no_mipmaps = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_mipmaps = {
     "no-mipmaps", "the runtime cannot make a mipmapped array",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-static const struct hrr_matrix_group group_no_node_from_symbol = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_node_from_symbol = {
     "no-node-from-symbol", "it needs a node from hipGraphAddMemcpyNodeFromSymbol, which fails",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
-static const struct hrr_matrix_group group_no_opengl = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_opengl = {
     "no-opengl", "it needs an OpenGL context",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-static const struct hrr_matrix_group group_no_opengl_resource = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_opengl_resource = {
     "no-opengl-resource", "it needs a resource from hipGraphicsGLRegisterBuffer or its like, which fail",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
-static const struct hrr_matrix_group group_no_other_api = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_other_api = {
     "no-other-api", "it needs memory or a semaphore of another API, such as Vulkan",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-static const struct hrr_matrix_group group_no_semaphore_node = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_semaphore_node = {
     "no-semaphore-node", "it needs a semaphore node, which cannot be made",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
-static const struct hrr_matrix_group group_no_virtual_memory = {
+__attribute__((unused)) static const struct hrr_matrix_group group_no_virtual_memory = {
     "no-virtual-memory", "this runtime reserves no addresses, and shares no physical memory",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-static const struct hrr_matrix_group group_not_implemented = {
+__attribute__((unused)) static const struct hrr_matrix_group group_not_implemented = {
     "not-implemented", "the runtime returns a constant error",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-static const struct hrr_matrix_group group_nothing_imported = {
+__attribute__((unused)) static const struct hrr_matrix_group group_nothing_imported = {
     "nothing-imported", "it needs a handle from hipImportExternalMemory or its like, which fail",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
-static const struct hrr_matrix_group group_one_gpu = {
+__attribute__((unused)) static const struct hrr_matrix_group group_one_gpu = {
     "one-gpu", "it needs a second GPU",
     HRR_MATRIX_EVIDENCE_NONE, true, false};
 

@@ -147,6 +147,12 @@ static const char *anchor_of(const yaml_event_t *event)
     return anchor ? hrr_pool_copy((const char *)anchor) : NULL;
 }
 
+static bool is_null(const yaml_event_t *scalar, const char *text)
+{
+    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           (hrr_text_is(text, "~") || strcasecmp(text, "null") == 0);
+}
+
 /* Reads the node that the present event starts. */
 static struct hrr_node *read_node(struct reader *reader, const char *key, unsigned depth)
 {
@@ -163,6 +169,8 @@ static struct hrr_node *read_node(struct reader *reader, const char *key, unsign
         node->text = hrr_pool_copy((const char *)event->data.scalar.value);
         if (strlen(node->text) != event->data.scalar.length)
             return give_up(reader, key, "text must not hold a NUL");
+        if (is_null(event, node->text))
+            node->text = "";
     } else if (depth > DEEPEST) {
         return give_up(reader, NULL, "the manifest is more than 64 levels deep");
     } else {

@@ -36,6 +36,7 @@ FILES = [
      "no release"),
     ("manual:\n  hipWait: {}", 2, "manual.hipWait", "either 'replay' or 'pending: true'"),
     ("noop:\n  hipTake: {reason: x}", 2, "noop.hipTake", f"one class, and this one is also real.hipTake"),
+    ("noop:\n  hipWait: {reason: null}", 2, "noop.hipWait", "needs a 'reason'"),
     ("noop:\n  hipWait: {}", 2, "noop.hipWait", "needs a 'reason'"),
     ("unreplayable:\n  hipWait: {reason: ' '}", 2, "unreplayable.hipWait", "needs a 'reason'"),
     ("unreplayable:\n  hipWait: {reason: x, capture: y}", 2, "unreplayable.hipWait",

@@ -40,7 +40,7 @@ class Runner(running.Test):
         self.assert_function("hipExtHostAlloc", "unreachable", "")
         self.assertIn(("streams", "it is named, but missing"), faults)
         self.assertIn(("the workloads", "extra is present, but not named"), faults)
-        self.assertIn(("copies", 'it exited with 3: wrong <&"\x1b> result'), faults)
+        self.assertIn('it exited with 3: wrong <&"\x1b> result', dict(faults)["copies"])
         self.assertNotIn("\x1b", self.result.stdout)
         self.assertTrue(any(subject == "T0" and "below the floor" in text for subject, text in faults))
 
