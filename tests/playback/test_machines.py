@@ -29,6 +29,12 @@ class Releases(harness.Test):
         self.assertEqual((replay["calls"], replay["refused"][0]["api"]), (0, "hipGetFuncBySymbol"))
         self.assertIn("replay on HIP 7.2", replay["refused"][0]["reason"])
 
+    def test_code_that_is_too_new_for_the_runtime_is_refused(self):
+        replay = self.replay(harness.ROOT / "tests/archive/frozen/format-1-hip-7.2.4.hrr",
+                             sdk=harness.sdk("5.2.3"))
+        self.assert_verdict(replay, "refused")
+        self.assertIn("cannot load the recorded code", replay["refused"][0]["reason"])
+
     def test_a_library_that_is_no_runtime(self):
         archive = self.record(harness.case("saxpy"))
         for library, message in (("libm.so.6", "is no HIP runtime"), ("./none.so", "cannot load")):

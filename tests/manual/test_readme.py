@@ -1,0 +1,32 @@
+"""The README says what really happens, and the manual's links lead somewhere."""
+
+import os
+import re
+
+import harness
+from harness import ROOT, run
+
+README = (ROOT / "README.md").read_text()
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def without_pids(text):
+    return re.sub(r"process \d+", "process PID", text)
+
+
+class Readme(harness.Test):
+    def test_the_demo_prints_what_the_readme_shows(self):
+        if os.path.exists("/dev/kfd") or harness.installed_sdk().name != "5.2.3":
+            self.skipTest("the README shows Debian 12 with no GPU")
+        shown = re.search(r"```console\n(.*?)```", README, re.S)[1]
+        demo = run(["sh", "-c", "scripts/demo 2>&1"], cwd=ROOT, env={"HRR_BUILD_DIR": harness.BUILD})
+        self.assertEqual(without_pids(demo.stdout[demo.stdout.index("$ hipcc"):]), without_pids(shown))
+
+    def test_each_page_is_listed(self):
+        for page in ROOT.glob("docs/*.md"):
+            self.assertIn(f"(docs/{page.name})", README)
+
+    def test_links_lead_to_files(self):
+        for page in PAGES:
+            for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
