@@ -133,7 +133,7 @@ __attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
 
     /* The runtime calls its own exports. */
-    if (thread->call) {
+    if (thread->call && !hrr_thread_recover(thread, frame)) {
         invoke(function, arguments, result);
         return;
     }
@@ -159,7 +159,8 @@ __attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
     thread->call = &call;
     thread->program_errno = errno;
     thread->proven_count = 0;
-    thread->stack_in_use = frame >= thread->stack_bottom ? frame : UINTPTR_MAX;
+    thread->frame = frame;
+    thread->stack_in_use = hrr_thread_stack_from(thread, frame);
     if (!hrr_hip_function(function) && !(hrr_hip_find(NULL) && hrr_hip_function(function))) {
         hrr_capture_forward(&call);
     } else if (call.function->capture_hook) {

@@ -38,7 +38,7 @@ static void find_stack(struct hrr_capture_thread *thread)
     if (pthread_attr_getstack(&attributes, &bottom, &size) == 0) {
         thread->stack_bottom = (uintptr_t)bottom;
         thread->stack_top = (uintptr_t)bottom + size;
-        thread->stack_in_use = UINTPTR_MAX;
+        thread->stack_in_use = hrr_thread_stack_from(thread, thread->frame);
     }
     pthread_attr_destroy(&attributes);
 }
@@ -53,6 +53,20 @@ bool hrr_thread_open_stream(struct hrr_capture_thread *thread)
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
     return thread->stream != NULL;
+}
+
+bool hrr_thread_recover(const struct hrr_capture_thread *thread, uintptr_t frame)
+{
+    uintptr_t outer = thread->stack_in_use;
+    int saved_errno = errno;
+
+    /* A call that is really within the other lies deeper in the stack, or on another stack. */
+    if (frame < outer || frame >= thread->stack_top)
+        return false;
+    hrr_capture_blind_spot("abandoned_call", "the program jumped out of a HIP call, so that call "
+                                             "and some after it may not be recorded");
+    errno = saved_errno;
+    return true;
 }
 
 void hrr_thread_after_fork(void)

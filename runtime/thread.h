@@ -24,6 +24,7 @@ struct hrr_capture_thread {
     uintptr_t stack_top;
     /* From this call's frame up, the stack is readable. UINTPTR_MAX on a fiber's own stack. */
     uintptr_t stack_in_use;
+    uintptr_t frame; /* of the call in progress */
     /* The numbers of pages that this call has found readable. */
     size_t proven_count;
     uintptr_t proven[HRR_PROVEN_PAGES];
@@ -36,8 +37,20 @@ struct hrr_capture_thread {
 
 extern HRR_THREAD_LOCAL struct hrr_capture_thread hrr_this_thread;
 
+static inline uintptr_t hrr_thread_stack_from(const struct hrr_capture_thread *thread,
+                                              uintptr_t frame)
+{
+    return frame >= thread->stack_bottom ? frame : UINTPTR_MAX;
+}
+
 /* Opens the thread's stream, which its exit closes. False if recording has stopped. */
 bool hrr_thread_open_stream(struct hrr_capture_thread *thread);
+
+/*
+ * Whether the call in progress has been left by a long jump or an exception, given a later call's
+ * frame. If so, this reports it, and recording can go on.
+ */
+bool hrr_thread_recover(const struct hrr_capture_thread *thread, uintptr_t frame);
 
 /* In a forked child, where the stream is the parent's. */
 void hrr_thread_after_fork(void);

@@ -126,13 +126,27 @@ static bool preload_library(struct hrr_error *error)
     return added;
 }
 
+/* AddressSanitizer refuses to start behind a preloaded library, in case that replaces malloc. */
+static bool reassure_sanitizer(struct hrr_error *error)
+{
+    const char *given = getenv("ASAN_OPTIONS");
+    char *options = NULL;
+
+    if (asprintf(&options, "verify_asan_link_order=0:%s", given ? given : "") < 0)
+        return hrr_fail_memory(error);
+
+    bool set = set_variable("ASAN_OPTIONS", options, error);
+    free(options);
+    return set;
+}
+
 static bool export_settings(const struct options *options, const char *folder, uint64_t run,
                             struct hrr_error *error)
 {
     char recording[PATH_MAX + 32];
 
     snprintf(recording, sizeof recording, "%" PRIx64 ":%s", run, folder);
-    return set_variable(HRR_ENV_RECORDING, recording, error) &&
+    return reassure_sanitizer(error) && set_variable(HRR_ENV_RECORDING, recording, error) &&
            set_variable(HRR_ENV_OUTPUT, NULL, error) &&
            set_variable(HRR_ENV_MAX_SIZE, options->max_size, error) &&
            set_variable(HRR_ENV_RANKS, options->ranks, error) &&

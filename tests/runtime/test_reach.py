@@ -39,6 +39,31 @@ class Caught(CaptureTest):
         shutil.copy(plugin(), self.folder / "libneighbour.so")
         self.check(None, ["plugin", copy, "by_origin"], 1)
 
+    def test_program_with_address_sanitizer(self):
+        sanitize = ["-fsanitize=address"]
+        routes = harness.program(PROGRAMS / "routes.c", flags=sanitize, link_flags=sanitize)
+        # Its fixed layout fails under the wider randomisation of newer kernels.
+        harness.run(["setarch", "-R", RECORD, "-o", "run.hrr", *routes.command("plugin", plugin())],
+                    env={"ASAN_OPTIONS": "detect_leaks=0"}, cwd=self.folder)
+        self.assertEqual(self.read(self.folder / "run.hrr").summary["apis"], {"hipGetErrorName": 1})
+
+    def test_every_export_is_known(self):
+        sdks = self.each_sdk()
+        for sdk in [*sdks, harness.sdk("6.3.3")] if len(sdks) > 1 else sdks:
+            with self.subTest(sdk=sdk.name):
+                self.record(program("routes", sdk), "count", sdk.library, env={"HRR_LOG": "debug"})
+                self.assertIn("with the layouts of", self.recording.stderr)
+                self.assertNotIn("does not know", self.recording.stderr)
+
+    def test_real_library_that_python_loads_privately(self):
+        script = ("import ctypes; library = ctypes.CDLL('librocrand.so.1');"
+                  "print(library.rocrand_create_generator(ctypes.byref(ctypes.c_void_p()), 401))")
+        result = harness.run([*harness.softgpu(), RECORD, "-o", "run.hrr", sys.executable, "-c",
+                              script], cwd=self.folder)
+        self.assertEqual((result.stdout, result.stderr), ("0\n", ""))
+        process = self.read(self.folder / "run.hrr")
+        self.assertEqual((len(process.allocations()), process.notes("module")), (1, []))
+
     def test_get_proc_address(self):
         for sdk in self.each_sdk(since=(6, 2)):
             with self.subTest(sdk=sdk.name):

@@ -27,6 +27,11 @@ class Deaths(CaptureTest):
         self.assertEqual([(call["api"], call["returned"]) for call in self.read(archive).calls],
                          [("hipMalloc", True), ("hipMemGetInfo", False)])
 
+    def test_jump_out_of_a_call_is_reported(self):
+        process = self.read(self.record(program("lives"), "jumps_out_of_call"))
+        self.assertEqual([call["returned"] for call in process.calls], [False, True])
+        self.assertEqual(process.note("caveat")["kind"], "abandoned_call")
+
     def test_no_finished_call_is_lost_to_a_kill(self):
         moments = random.Random(5)
         counts = self.folder / "counts"
@@ -77,6 +82,18 @@ class Failures(CaptureTest):
         result = harness.run([*harness.softgpu(), RECORD, "-o", archive, "prlimit",
                               f"--fsize={4 << 20}", *program("lives").command("uploads", 40)])
         self.check_stopped(archive, result, "ulimit")
+
+    def test_disk_nearly_full(self):
+        private_mounts = ["unshare", "--map-root-user", "--mount"]
+        mount = "mount -t tmpfs -o size=4M none small"
+        (self.folder / "small").mkdir()
+        if harness.run([*private_mounts, *mount.split()], status=None, cwd=self.folder).status:
+            self.skipTest("cannot mount a small disk in a private namespace here")
+        result = harness.run(
+            [*private_mounts, "sh", "-ec", f'{mount}; "$@"; cp -r small/run.hrr .', "sh",
+             *harness.softgpu(), RECORD, "-o", "small/run.hrr",
+             *program("lives").command("uploads", 40)], cwd=self.folder)
+        self.check_stopped(self.folder / "run.hrr", result, "nearly full")
 
     def test_each_write_and_allocation_fails_in_turn(self):
         failing = harness.shared_library(PROGRAMS / "failing.c")

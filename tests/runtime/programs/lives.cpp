@@ -2,6 +2,7 @@
 #include "modes.h"
 
 #include <atomic>
+#include <csetjmp>
 #include <csignal>
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -45,6 +46,19 @@ static void dies_in_call(char **)
     setrlimit(RLIMIT_CORE, &none);
     mark(1);
     (void)hipMemGetInfo(static_cast<size_t *>(page), static_cast<size_t *>(page));
+}
+
+static void jumps_out_of_call(char **)
+{
+    static sigjmp_buf landing;
+    static auto *page =
+        static_cast<int *>(mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    int device;
+
+    std::signal(SIGSEGV, [](int) { siglongjmp(landing, 1); });
+    if (sigsetjmp(landing, 1) == 0)
+        (void)hipGetDevice(page);
+    HIP(hipGetDevice(&device));
 }
 
 static void waits(char **)
@@ -182,6 +196,7 @@ static void killed_by_timer(char **arguments)
 int main(int, char **argv)
 {
     return run_mode(argv, {MODE(marks), MODE(dies), MODE(dies_in_call), MODE(waits),
-                           MODE(shows_handlers), MODE(forks), MODE(forks_workers), MODE(execs),
-                           MODE(late_calls), MODE(uploads), MODE(killed_by_timer)});
+                           MODE(jumps_out_of_call), MODE(shows_handlers), MODE(forks),
+                           MODE(forks_workers), MODE(execs), MODE(late_calls), MODE(uploads),
+                           MODE(killed_by_timer)});
 }
