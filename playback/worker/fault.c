@@ -44,6 +44,17 @@ static uint64_t find_launch(const struct hrr_replay *replay, const char *kernel)
     return found;
 }
 
+static bool launched_graph(const struct hrr_replay *replay, uint64_t index)
+{
+    for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++) {
+        const struct hrr_launch_record *launch = &replay->progress->recent[i];
+
+        if (launch->pending && launch->index == index)
+            return launch->kernel == 0;
+    }
+    return false;
+}
+
 static void describe_allocation(struct hrr_buffer *text, const struct hrr_gpu_fault *fault,
                                 const struct hrr_allocation_origin *allocation)
 {
@@ -110,6 +121,8 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         hrr_buffer_printf(&text, ", at %s", origin.source);
     if (origin.index == HRR_NO_CALL)
         hrr_buffer_append_text(&text, "; --sync-after-launch finds its call");
+    else if (!replay->debug && launched_graph(replay, origin.index))
+        hrr_buffer_append_text(&text, "; --sync-after-launch finds its node");
     /* A gap in the software GPU says nothing about the program. */
     hrr_report_add(
         replay->report,

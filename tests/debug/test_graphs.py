@@ -20,6 +20,12 @@ class Graphs(DebugTest):
                 before = self.isolate(archive, f"{second}:39", sdk=sdk)
                 self.assert_verdict(self.replay(before, "--check-memory", sdk=sdk), "reproduced")
 
+    def test_a_fault_leads_to_its_node(self):
+        archive = self.workload("faulting_graph", status=None)
+        self.assertIn("--sync-after-launch finds its node", self.fault(archive)["text"])
+        self.assert_has(self.fault(archive, "--sync-after-launch"),
+                        index=self.calls(archive, "hipGraphLaunch")[0], node=2)
+
     def test_every_kind_of_node_keeps_its_effect(self):
         for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):

@@ -347,6 +347,22 @@ static void relay_graph()
     EXPECT(download(reinterpret_cast<int *>(end), 16) == std::vector<int>(16, 42));
 }
 
+static void faulting_graph()
+{
+    int *values = device_array<int>(64);
+    hipStream_t stream = new_stream();
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    for (int *target : {values, static_cast<int *>(nullptr), values})
+        add<<<1, 64, 0, stream>>>(target, 1);
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    HIP(hipDeviceSynchronize());
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+}
+
 static void allocating_graph()
 {
     int *result = device_array<int>(64);
@@ -372,5 +388,5 @@ int main(int argc, char **argv)
                       MODE(arena), MODE(chain), MODE(linked), MODE(managed_variable),
                       MODE(textured), MODE(unsteady), MODE(other_launches), MODE(updated_graph),
                       MODE(captured_graph), MODE(built_graph), MODE(relay_graph),
-                      MODE(allocating_graph)});
+                      MODE(faulting_graph), MODE(allocating_graph)});
 }
