@@ -35,7 +35,7 @@ static void explain_class(const struct hrr_api_function *function)
 
     hrr_say("Class: %s  (%s)", hrr_class_names[function->replay_class],
             function->base->own ? place(&entry->origin) : "a default, from its types");
-    if (function->base != function)
+    if (function->own && function->own->base)
         hrr_say("  %s of %s  (%s)", function->own->per_thread ? "per-thread form" : "alias",
                 function->base->name, place(&function->own->origin));
     explain_key("reason", function->reason);

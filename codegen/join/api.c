@@ -187,10 +187,9 @@ static void describe_form(struct hrr_scope *scope, const struct hrr_api_function
     form->result = result;
 }
 
-static void describe_forms(const struct hrr_api *api, struct hrr_list scopes,
-                           struct hrr_api_function *function, bool lenient)
+static void describe_forms(struct hrr_list scopes, struct hrr_api_function *function, bool lenient)
 {
-    for (size_t i = 0; i < api->models.count; i++) {
+    for (size_t i = 0; i < scopes.count; i++) {
         if (function->forms[i].definition)
             describe_form(scopes.items[i], function, &function->forms[i], lenient);
     }
@@ -264,11 +263,11 @@ static void classify(const struct hrr_api *api, struct hrr_list scopes,
     function->replay_class = function->entry->replay_class;
     function->reason = function->entry->reason;
     if (!function->base->own) {
-        describe_forms(api, scopes, function, true);
+        describe_forms(scopes, function, true);
         function->reason = untranslatable_reason(api, function);
         function->replay_class = function->reason ? HRR_CLASS_UNCLASSIFIED : HRR_CLASS_REAL;
     }
-    describe_forms(api, scopes, function,
+    describe_forms(scopes, function,
                    function->replay_class != HRR_CLASS_REAL &&
                        function->replay_class != HRR_CLASS_MANUAL);
     if (function->replay_class == HRR_CLASS_REAL)
