@@ -76,10 +76,12 @@ bool hrr_disk_lock(int descriptor, bool wait)
 {
     struct flock lock = {.l_type = F_WRLCK};
 
-    if (TEMP_FAILURE_RETRY(fcntl(descriptor, wait ? F_OFD_SETLKW : F_OFD_SETLK, &lock)) == 0)
-        return true;
-    /* Some cluster file systems have no locks, and recording there is better than not. */
-    return errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL;
+    return TEMP_FAILURE_RETRY(fcntl(descriptor, wait ? F_OFD_SETLKW : F_OFD_SETLK, &lock)) == 0;
+}
+
+bool hrr_disk_lacks_locks(int cause)
+{
+    return cause == ENOLCK || cause == ENOSYS || cause == EOPNOTSUPP || cause == EINVAL;
 }
 
 void hrr_disk_unlock(int descriptor)

@@ -23,6 +23,9 @@ bool hrr_disk_lock(int descriptor, bool wait);
 void hrr_disk_unlock(int descriptor);
 bool hrr_disk_is_locked(int descriptor);
 
+/* Whether a lock failed because the file system has none, as on some clusters. Writers go on. */
+bool hrr_disk_lacks_locks(int cause);
+
 struct hrr_names {
     char **items;
     size_t count;

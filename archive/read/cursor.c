@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 enum {
     HEAD_MAX = 1 + HRR_VARINT_MAX,
     DEFAULT_READ_SIZE = 64 * 1024,
@@ -84,14 +81,15 @@ static __attribute__((cold)) bool end_early(const struct hrr_cursor *cursor,
                            "a record runs past the end");
 }
 
-bool hrr_cursor_next(struct hrr_cursor *cursor, struct hrr_record *record, struct hrr_error *error)
+bool hrr_cursor_read_any(struct hrr_cursor *cursor, struct hrr_record *record,
+                         struct hrr_error *error)
 {
     uint64_t left = cursor->source->size - cursor->offset;
     size_t head_max = left < HEAD_MAX ? left : HEAD_MAX;
     size_t check_size = cursor->checked ? HRR_CHECK_SIZE : 0;
     const uint8_t *start, *content;
     uint32_t check = 0;
-    uint64_t size;
+    uint64_t size = 0;
     size_t length;
 
     record->kind = 0;
@@ -116,7 +114,7 @@ bool hrr_cursor_next(struct hrr_cursor *cursor, struct hrr_record *record, struc
     start = hrr_cursor_bytes(cursor, cursor->offset);
     if (cursor->checked) {
         memcpy(&check, start + length, sizeof check);
-        if (check != (uint32_t)XXH3_64bits_withSeed(start, length, cursor->check))
+        if (check != hrr_check(start, length, cursor->check))
             return hrr_source_fail(cursor->source, cursor->offset, HRR_ERROR_INVALID, error,
                                    "a record has a wrong checksum");
     }

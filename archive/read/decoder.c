@@ -81,9 +81,9 @@ static inline bool at_end(struct hrr_decoder *decoder, unsigned depth)
 static bool count_values(struct hrr_decoder *decoder, size_t count)
 {
     decoder->value_count += count;
-    return decoder->value_count <= HRR_LIMIT_VALUES ||
-           hrr_fail(&decoder->error, HRR_ERROR_LIMIT, "there are more than %u values",
-                    HRR_LIMIT_VALUES);
+    return decoder->value_count <= decoder->value_limit ||
+           hrr_fail(&decoder->error, HRR_ERROR_LIMIT, "there are more than %zu values",
+                    decoder->value_limit);
 }
 
 static bool allocate_items(struct hrr_decoder *decoder, size_t count, struct hrr_value **items)

@@ -9,6 +9,7 @@ struct hrr_decoder {
     const uint8_t *end;
     struct hrr_arena arena;
     size_t value_count; /* in the arena */
+    size_t value_limit;
     /* The items of the containers that are still open. */
     struct hrr_value *stack;
     size_t stack_size, stack_capacity;

@@ -10,107 +10,123 @@ static bool fail_record(const struct hrr_lane_reader *lane, const struct hrr_rec
                            cause);
 }
 
-/* Takes a number off the front of the record's content. */
-static inline bool take_number(const struct hrr_lane_reader *lane, struct hrr_record *record,
-                               uint64_t *number)
+/* A record's content, from which numbers are taken. */
+struct content {
+    const uint8_t *next;
+    const uint8_t *end;
+};
+
+static inline struct content content_of(const struct hrr_lane_reader *lane,
+                                        const struct hrr_record *record)
 {
     const uint8_t *start = hrr_cursor_bytes(&lane->cursor, record->content);
-    const uint8_t *after = hrr_varint_load(start, start + record->size, number);
 
-    if (!after)
-        return false;
-    record->content += (size_t)(after - start);
-    record->size -= (size_t)(after - start);
-    return true;
+    return (struct content){start, start + record->size};
 }
 
-static inline bool take_step(const struct hrr_lane_reader *lane, struct hrr_record *record,
-                             uint64_t least, uint64_t *total)
+static inline bool take_number(struct content *content, uint64_t *number)
+{
+    content->next = hrr_varint_load(content->next, content->end, number);
+    return content->next != NULL;
+}
+
+static inline bool take_step(struct content *content, uint64_t least, uint64_t *total)
 {
     uint64_t step;
 
-    if (!take_number(lane, record, &step) || step < least || step > LARGEST_COUNT - *total)
+    if (!take_number(content, &step) || step < least || step > LARGEST_COUNT - *total)
         return false;
     *total += step;
     return true;
 }
 
-static inline struct hrr_encoded values_of(const struct hrr_record *record)
+static inline struct hrr_encoded rest_of(const struct hrr_record *record, struct content content)
 {
-    return (struct hrr_encoded){.offset = record->content, .size = record->size};
+    size_t size = (size_t)(content.end - content.next);
+
+    return (struct hrr_encoded){.offset = record->content + record->size - size, .size = size};
 }
 
-static inline bool take_entry(struct hrr_lane_reader *lane, struct hrr_record *record)
+static inline bool take_entry(struct hrr_lane_reader *lane, const struct hrr_record *record)
 {
+    struct content content = content_of(lane, record);
     struct hrr_lane_call *call = &lane->call;
+    bool local = record->kind == HRR_RECORD_LOCAL_ENTRY;
 
-    call->local = record->kind == HRR_RECORD_LOCAL_ENTRY;
-    if (lane->thread == 0 || !take_number(lane, record, &call->api) ||
-        !take_step(lane, record, !call->local, &lane->order) ||
-        !take_step(lane, record, 0, &lane->ticks))
+    if (lane->thread == 0 || !take_number(&content, &call->api) ||
+        !take_step(&content, !local, &lane->order) || !take_step(&content, 0, &lane->ticks))
         return false;
+    call->local = local;
     call->thread = lane->thread;
     call->device = lane->device;
     call->order = lane->order;
     call->entry_ticks = lane->ticks;
-    call->inputs = values_of(record);
+    call->inputs = rest_of(record, content);
     return true;
 }
 
-static inline bool take_return(struct hrr_lane_reader *lane, struct hrr_record *record)
+static inline bool take_return(struct hrr_lane_reader *lane, const struct hrr_record *record)
 {
+    struct content content = content_of(lane, record);
     struct hrr_lane_call *call = &lane->call;
 
-    if ((!call->local && !take_step(lane, record, 1, &lane->order)) ||
-        !take_step(lane, record, 0, &lane->ticks))
+    if ((!call->local && !take_step(&content, 1, &lane->order)) ||
+        !take_step(&content, 0, &lane->ticks))
         return false;
     call->returned = true;
     call->return_order = lane->order;
     call->return_ticks = lane->ticks;
-    call->outputs = values_of(record);
+    call->outputs = rest_of(record, content);
     return true;
+}
+
+/* Any record that may come before an entry. */
+static bool take_context(struct hrr_lane_reader *lane, const struct hrr_record *record,
+                         struct hrr_error *error)
+{
+    struct content content = content_of(lane, record);
+    uint64_t device;
+
+    switch (record->kind) {
+    case HRR_RECORD_RETURN:
+        return fail_record(lane, record, "a return has no entry", error);
+    case HRR_RECORD_ATTACHMENTS:
+        if (lane->call.before.size > 0)
+            return fail_record(lane, record, "attachments are repeated", error);
+        lane->call.before = rest_of(record, content);
+        return true;
+    case HRR_RECORD_THREAD:
+        return take_number(&content, &lane->thread) ||
+               fail_record(lane, record, "a thread has no number", error);
+    case HRR_RECORD_THREAD_END:
+        lane->thread = 0;
+        return true;
+    case HRR_RECORD_DEVICE:
+        if (!take_number(&content, &device) || device > UINT32_MAX)
+            return fail_record(lane, record, "a device has no number", error);
+        lane->device = (int32_t)hrr_unzigzag(device);
+        return true;
+    default:
+        return true;
+    }
 }
 
 static bool read_entry(struct hrr_lane_reader *lane, bool *found, struct hrr_error *error)
 {
     struct hrr_record record;
-    uint64_t device;
 
-    for (lane->call.before.size = 0;;) {
+    lane->call.before.size = 0;
+    do {
         if (lane->call.before.size == 0)
             lane->cursor.keep = lane->cursor.offset;
         if (!hrr_cursor_next(&lane->cursor, &record, error))
             return false;
-        switch (record.kind) {
-        case 0:
-            return true;
-        case HRR_RECORD_ENTRY:
-        case HRR_RECORD_LOCAL_ENTRY:
+        if (record.kind == HRR_RECORD_ENTRY || record.kind == HRR_RECORD_LOCAL_ENTRY) {
             *found = take_entry(lane, &record);
             return *found || fail_record(lane, &record, "an entry is malformed", error);
-        case HRR_RECORD_RETURN:
-            return fail_record(lane, &record, "a return has no entry", error);
-        case HRR_RECORD_ATTACHMENTS:
-            if (lane->call.before.size > 0)
-                return fail_record(lane, &record, "attachments are repeated", error);
-            lane->call.before = values_of(&record);
-            break;
-        case HRR_RECORD_THREAD:
-            if (!take_number(lane, &record, &lane->thread))
-                return fail_record(lane, &record, "a thread has no number", error);
-            break;
-        case HRR_RECORD_THREAD_END:
-            lane->thread = 0;
-            break;
-        case HRR_RECORD_DEVICE:
-            if (!take_number(lane, &record, &device) || device > UINT32_MAX)
-                return fail_record(lane, &record, "a device has no number", error);
-            lane->device = (int32_t)hrr_unzigzag(device);
-            break;
-        default:
-            break;
         }
-    }
+    } while (record.kind != 0 && take_context(lane, &record, error));
+    return record.kind == 0;
 }
 
 /* A call that never returned is followed by the lane's end, or by the start of something else. */
@@ -132,7 +148,7 @@ static bool read_return(struct hrr_lane_reader *lane, struct hrr_error *error)
         if (record.kind == HRR_RECORD_ATTACHMENTS) {
             if (lane->call.after.size > 0)
                 return fail_record(lane, &record, "attachments are repeated", error);
-            lane->call.after = values_of(&record);
+            lane->call.after = rest_of(&record, content_of(lane, &record));
         }
     } while (record.kind == HRR_RECORD_ATTACHMENTS || record.kind > HRR_RECORD_DEVICE);
     lane->call.after.size = 0;
@@ -151,13 +167,15 @@ static bool is_at_thread_end(struct hrr_cursor *cursor)
 
     if (offset < cursor->buffer_end && *hrr_cursor_bytes(cursor, offset) != HRR_RECORD_THREAD_END)
         return false;
-    found = hrr_cursor_next(cursor, &record, NULL) && record.kind == HRR_RECORD_THREAD_END;
+    found = hrr_cursor_read_any(cursor, &record, NULL) && record.kind == HRR_RECORD_THREAD_END;
     cursor->offset = offset;
     cursor->check = check;
     return found;
 }
 
-bool hrr_lane_next(struct hrr_lane_reader *lane, bool *found, struct hrr_error *error)
+/* Flattened, which lets the checks of short records be computed in place. */
+__attribute__((flatten)) bool hrr_lane_next(struct hrr_lane_reader *lane, bool *found,
+                                            struct hrr_error *error)
 {
     *found = false;
     if (!read_entry(lane, found, error))

@@ -107,6 +107,7 @@ bool hrr_process_load_notes(struct hrr_process *process, struct hrr_error *error
     bool ok;
 
     process->decoder.schema = &process->schema;
+    process->decoder.value_limit = HRR_LIMIT_NOTE_VALUES;
     process->info.notes.kind = HRR_VALUE_RECORD;
     hrr_cursor_start(&cursor, &process->notes_source, process->state.status.id);
     ok = add_records(process, &cursor, error);

@@ -15,8 +15,7 @@
 
 enum {
     STORED_MAX = ZSTD_COMPRESSBOUND(HRR_PACK_BLOCK_SIZE),
-    RECORD_LEVEL = 7,
-    PAYLOAD_LEVEL = 3,
+    LEVEL = 3,
     /* Floats gain almost nothing, so a block whose sample does not shrink is only wrapped. */
     SAMPLE_SIZE = 8192,
     SAMPLE_WORTHWHILE = SAMPLE_SIZE * 7 / 8,
@@ -48,12 +47,10 @@ static int choose_level(struct packer *packer)
 {
     const uint8_t *sample = packer->block + packer->block_size / 2;
 
-    if (!packer->holds_payloads)
-        return RECORD_LEVEL;
-    if (packer->block_size < HRR_PACK_BLOCK_SIZE ||
+    if (!packer->holds_payloads || packer->block_size < HRR_PACK_BLOCK_SIZE ||
         ZSTD_compressCCtx(packer->zstd, packer->stored, STORED_MAX, sample, SAMPLE_SIZE, 1) <
             SAMPLE_WORTHWHILE)
-        return PAYLOAD_LEVEL;
+        return LEVEL;
     return WRAPPING_LEVEL;
 }
 

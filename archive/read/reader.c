@@ -40,6 +40,7 @@ struct hrr_reader *hrr_reader_open(const struct hrr_process *process, struct hrr
     if (reader) {
         reader->process = process;
         reader->decoder.schema = &process->schema;
+        reader->decoder.value_limit = HRR_LIMIT_VALUES;
         reader->ns_per_tick =
             status->clock_ticks ? (double)status->clock_ns / (double)status->clock_ticks : 1;
         reader->lanes = calloc(process->lane_count + 1, sizeof *reader->lanes);
@@ -147,7 +148,8 @@ static bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
     bool found;
     bool ok = advance_lane(reader->process, reader->heap[0], &found, error);
 
-    sift_down(reader, found ? reader->heap[0] : reader->heap[--reader->heap_size]);
+    if (!found || reader->heap_size > 1)
+        sift_down(reader, found ? reader->heap[0] : reader->heap[--reader->heap_size]);
     reader->has_call = false;
     if (reader->has_values) {
         call->inputs = call->outputs = call->result = call->before = call->after =

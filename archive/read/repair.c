@@ -182,12 +182,17 @@ static bool visit_part(const struct hrr_archive *archive, size_t index, bool *ch
     status_file = hrr_disk_open(part.folder, HRR_FILE_STATUS, O_RDWR);
     if (status_file < 0)
         ok = hrr_source_fail_errno(&(struct hrr_source){.part = &part}, "write", error);
-    else if (!hrr_disk_lock(status_file, false))
+    else if (hrr_disk_lock(status_file, false))
+        ok = !changed || repair_locked(&part, status_file, changed, error);
+    else if (hrr_disk_lacks_locks(errno))
+        ok = hrr_fail(error, HRR_ERROR_UNSUPPORTED,
+                      "%s may still be being written, and its file system has no locks to tell; "
+                      "repair a copy on another",
+                      archive->path);
+    else
         ok = hrr_fail(error, HRR_ERROR_INVALID,
                       "%s is still being written; repair it once its program has ended",
                       archive->path);
-    else
-        ok = !changed || repair_locked(&part, status_file, changed, error);
     hrr_disk_close(status_file);
     hrr_disk_close(part.folder);
     return ok;

@@ -18,6 +18,9 @@ static bool read_description(struct hrr_schema *schema, const struct hrr_value *
             (items[i + 1].kind != HRR_VALUE_UNSIGNED && items[i + 1].kind != HRR_VALUE_SIGNED))
             return hrr_fail(error, HRR_ERROR_INVALID,
                             "a description has a value of the wrong kind");
+        if (items[i].bytes.size > HRR_LIMIT_NAME)
+            return hrr_fail(error, HRR_ERROR_LIMIT, "a name is longer than %u bytes",
+                            HRR_LIMIT_NAME);
     }
     *type = (struct hrr_schema_type){.name = items[0].bytes.data, .member_count = count / 2 - 1};
     *number = items[1].integer;
@@ -29,6 +32,13 @@ static bool read_description(struct hrr_schema *schema, const struct hrr_value *
         type->members[i].number = items[2 * i + 3].integer;
     }
     return true;
+}
+
+static bool check_fields(const struct hrr_schema_type *type, struct hrr_error *error)
+{
+    return type->member_count <= HRR_LIMIT_FIELDS ||
+           hrr_fail(error, HRR_ERROR_LIMIT, "a struct or function has more than %u fields",
+                    HRR_LIMIT_FIELDS);
 }
 
 static int compare_enumerators(const void *first, const void *second)
@@ -47,7 +57,8 @@ bool hrr_schema_add_type(struct hrr_schema *schema, const struct hrr_value *list
     struct hrr_schema_type type = {0};
     int64_t kind = 0;
 
-    if (!read_description(schema, list, &type, &kind, error))
+    if (!read_description(schema, list, &type, &kind, error) ||
+        (kind == HRR_TYPE_STRUCT && !check_fields(&type, error)))
         return false;
     if (!HRR_ARRAY_RESERVE(schema->types, schema->type_capacity, schema->type_count + 1))
         return hrr_fail_memory(error);
@@ -68,7 +79,8 @@ bool hrr_schema_add_function(struct hrr_schema *schema, const struct hrr_value *
     struct hrr_schema_function function = {0};
     size_t count = schema->function_count;
 
-    if (!read_description(schema, list, &function.parameters, &function.result_type, error))
+    if (!read_description(schema, list, &function.parameters, &function.result_type, error) ||
+        !check_fields(&function.parameters, error))
         return false;
     if (!HRR_ARRAY_RESERVE(schema->functions, schema->function_capacity, count + 1) ||
         !HRR_ARRAY_RESERVE(schema->function_names, schema->name_capacity, count + 1))

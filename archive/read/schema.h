@@ -31,8 +31,8 @@ struct hrr_schema {
 };
 
 /*
- * Each takes the values of one record, whose text must outlive the schema. They fail with
- * HRR_ERROR_INVALID and a cause, for the caller to place.
+ * Each takes the values of one record, whose text must outlive the schema. A failure gives only
+ * its cause, for the caller to place.
  */
 bool hrr_schema_add_type(struct hrr_schema *schema, const struct hrr_value *list,
                          struct hrr_error *error);

@@ -92,7 +92,7 @@ static const struct command commands[] = {
     {"diff", hrr_run_diff, 2, {DATA, TOLERANCE}},
     {"timeline", hrr_run_timeline, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
     {"extract", hrr_run_extract, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
-    {"pack", hrr_run_pack, 1, {OUTPUT}},
+    {"pack", hrr_run_pack, 1, {OUTPUT, SALVAGE}},
     {"repair", hrr_run_repair, 1, {0}},
 };
 

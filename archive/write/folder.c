@@ -255,7 +255,8 @@ static bool visit_part(int folder, const char *name, struct run *run, bool tidy)
     if (run->ending && status.pid == run->pid) {
         ok = hrr_disk_write(descriptor, run->ending, sizeof *run->ending, sizeof status);
         run->ending = NULL;
-        if (ok) {
+        /* A process in another namespace may have the same pid, and still be writing. */
+        if (ok && !hrr_disk_is_locked(descriptor)) {
             int part = hrr_disk_open_folder(folder, name);
 
             /* Space that stays reserved harms nothing. */

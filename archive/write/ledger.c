@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "common/number.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,7 +32,7 @@ int hrr_ledger_open(int folder, struct hrr_error *error)
 {
     int ledger = hrr_disk_open(folder, HRR_FILE_LEDGER, O_RDWR | O_CREAT);
 
-    if (ledger >= 0 && hrr_disk_lock(ledger, true))
+    if (ledger >= 0 && (hrr_disk_lock(ledger, true) || hrr_disk_lacks_locks(errno)))
         return ledger;
     fail_ledger(error);
     hrr_disk_close(ledger);

@@ -51,7 +51,7 @@ static bool create_files(struct hrr_writer *writer, const char *name)
     part = writer->part.descriptor;
     return hrr_held_adopt(&writer->status_file,
                           hrr_disk_open(part, HRR_FILE_STATUS, O_RDWR | O_CREAT | O_EXCL)) &&
-           hrr_disk_lock(writer->status_file.descriptor, false) &&
+           (hrr_disk_lock(writer->status_file.descriptor, false) || hrr_disk_lacks_locks(errno)) &&
            hrr_disk_write(writer->status_file.descriptor, &blank, HRR_STATUS_FILE_SIZE, 0) &&
            hrr_held_adopt(&writer->notes_file,
                           hrr_journal_create(&writer->notes, part, writer->id, HRR_FILE_NOTES)) &&

@@ -6,10 +6,9 @@ import signal
 
 import harness
 
-ARGUMENTS = {"call_storm": ("launch", 50, 2)}
-NEEDS_MORE_THAN_A_COMMAND = {"dlopen_client"}
-# What these leave in host memory, or how far they come, depends on timing.
-RACY = {"mapped_host", "no_hidden_sync", "out_of_bounds"}
+ARGUMENTS = {"call_storm": ("launch", 50, 2), "dlopen_client": (harness.installed_sdk().library,)}
+# These write host memory while the GPU is busy, so what is recorded of it depends on timing.
+RACY = {"mapped_host", "no_hidden_sync"}
 
 
 def tool(*arguments, status=0):
@@ -59,7 +58,7 @@ class Cases(harness.Test):
 
     def test_every_case(self):
         names = {path.stem for path in harness.CASES.iterdir() if path.suffix in (".hip", ".c")}
-        for name in sorted(names - NEEDS_MORE_THAN_A_COMMAND):
+        for name in sorted(names):
             with self.subTest(name):
                 self.check(name)
 

@@ -54,6 +54,21 @@ class Diff(harness.Test):
         self.assertRegex(self.diff(self.variant("status", 1), status=1).stdout,
                          r"end differently\n<.*exit status 0\n>.*exit status 1")
 
+    def job(self, *ranks):
+        archive = self.new_path()
+        for rank, name in ranks:
+            harness.run([*harness.softgpu(), harness.command("hrr-record"), "--append", "-o", archive,
+                         *harness.program("tests/archive/variants.cpp").command(name)],
+                        env={"RANK": rank, "WORLD_SIZE": 2, "LOCAL_RANK": rank})
+        return archive
+
+    def test_processes_are_paired_by_rank(self):
+        job = self.job((0, ""), (1, "size"))
+        self.assertEqual(self.diff(job, status=1).stdout, "the runs have 1 and 2 processes\n")
+        self.assertIn("rank 1 of 2", harness.run([harness.command("hrr-archive"), "info", job]).stdout)
+        self.plain = job
+        self.diff(self.job((1, "size"), (0, "")), status=0)
+
     def test_damage_is_trouble(self):
         other = self.variant("")
         [payloads] = other.glob("process-*/payloads")

@@ -83,6 +83,15 @@ class Inputs(harness.Test):
         files = [file for file in (outer / "files").rglob("*") if file.is_file()]
         self.assertEqual([len(file.relative_to(outer).parts) for file in files], [3] * 4)
 
+    def test_a_schema_has_limits(self):
+        notes = self.part / "notes"
+        records = list(archive_format.read_records(notes))
+        pair = b"\x51a\0\x18"
+        for content, limit in ((pair * 1026, "1024 fields"),
+                               (b"\x57\x81\x08" + b"a" * 1025 + b"\0\x18", "1024 bytes")):
+            archive_format.write_records(notes, [*records, (17, content)])
+            self.assertRegex(tool("info", self.archive, status=2).stderr, f"beyond a limit.*{limit}")
+
     def test_a_changed_payload_is_never_used(self):
         payloads = self.part / "payloads"
         data = bytearray(payloads.read_bytes())
@@ -108,6 +117,9 @@ class Inputs(harness.Test):
                              r"calls-0 is damaged at offset \d+: it is cut off")
             self.assertIn("cut off", tool(*words, "--salvage", self.archive).stderr)
         salvaged = self.dump(self.archive, "--salvage")
+        tool("pack", "--salvage", self.archive)
+        self.assertEqual(self.dump(f"{self.archive}.pack"), salvaged)
+        self.assertFalse(self.info(f"{self.archive}.pack")["processes"][0]["complete"])
         self.assertEqual(salvaged[:-1], whole[:len(salvaged) - 1])
         self.assertGreater(len(salvaged), 6)
         cut = shutil.move(self.archive, root / "cut.hrr")
