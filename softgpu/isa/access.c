@@ -134,8 +134,7 @@ bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *byte
         return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
     if (!holds(window, address, size))
         return hrr_isa_move_bytes(wave, lane, address, bytes, size, HRR_ISA_READ_AHEAD);
-    for (uint32_t done = 0; done < size; done += 4)
-        memcpy((uint8_t *)bytes + done, host_address(window, address + done), 4);
+    memcpy(bytes, host_address(window, address), size);
     return true;
 }
 

@@ -30,7 +30,6 @@ void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t si
 bool hrr_isa_move_bytes(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, void *bytes,
                         uint32_t size, enum hrr_isa_access access);
 
-/* `size` is a multiple of 4. */
 bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *bytes, uint32_t size);
 
 /* Finds the word or two of a lane's atomic. Beyond the end of LDS, `*host` becomes NULL. */

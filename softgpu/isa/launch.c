@@ -208,9 +208,7 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
     }
 }
 
-/* The scalar registers are cleared as two rows, as memset starts slowly at their size. */
-HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
-                                         const struct kernel_descriptor *descriptor)
+static void clear_registers(struct hrr_isa_wave *wave, const struct kernel_descriptor *descriptor)
 {
     size_t row_size = HRR_ISA_LANES * sizeof(uint32_t);
     uint32_t total = 8 * (hrr_isa_bits(descriptor->resources_1, 5, 0) + 1);
@@ -219,8 +217,7 @@ HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
 
     if (accumulators > HRR_ISA_VGPRS - HRR_ISA_FIRST_ACCUMULATOR)
         accumulators = HRR_ISA_VGPRS - HRR_ISA_FIRST_ACCUMULATOR;
-    FOR_EACH_LANE (i)
-        wave->sgprs[i] = wave->sgprs[HRR_ISA_LANES + i] = 0;
+    memset(wave->sgprs, 0, sizeof wave->sgprs);
     memset(hrr_isa_row(wave, 0), 0, ordinary * row_size);
     if (accumulators)
         memset(hrr_isa_row(wave, HRR_ISA_FIRST_ACCUMULATOR), 0, accumulators * row_size);

@@ -88,8 +88,8 @@ HRR_ISA_INLINE void merge_rows(uint32_t *destination, const uint32_t *rows, unsi
     }
 }
 
-/* The condition comes first, because the result may overwrite a source. */
-HRR_ISA_INLINE void compute(struct hrr_isa_wave *wave,
+/* Returns false if there is no result. The condition comes first, as the result may be a source. */
+HRR_ISA_INLINE bool compute(struct hrr_isa_wave *wave,
                             const struct hrr_isa_instruction *instruction,
                             const uint32_t *const sources[4], uint32_t *result, uint64_t lanes)
 {
@@ -105,10 +105,13 @@ HRR_ISA_INLINE void compute(struct hrr_isa_wave *wave,
         if (opcode->flags & WRITES_EXEC)
             hrr_isa_set_pair(wave, HRR_ISA_EXEC, mask);
     }
+    if (!opcode->lanes)
+        return false;
     if (instruction->clamp && opcode->saturating)
         opcode->saturating(result, sources);
-    else if (opcode->lanes)
+    else
         opcode->lanes(result, sources);
+    return true;
 }
 
 /* Without modifiers, and in modes that leave its meaning alone. */
@@ -125,9 +128,9 @@ HRR_ISA_INLINE void run_plain(struct hrr_isa_wave *wave,
 #pragma GCC unroll 4
     for (unsigned i = 0; i < source_count; i++)
         sources[i] = source_rows(wave, &instruction->sources[i], &spares[i]);
-    compute(wave, instruction, sources, lanes == HRR_ISA_ALL_LANES ? destination : result.words,
-            lanes);
-    if (lanes != HRR_ISA_ALL_LANES)
+    if (lanes == HRR_ISA_ALL_LANES)
+        compute(wave, instruction, sources, destination, lanes);
+    else if (compute(wave, instruction, sources, result.words, lanes))
         merge_rows(destination, result.words, instruction->destination.words, lanes);
 }
 
@@ -168,6 +171,7 @@ HRR_ISA_WIDE static void run_modified(struct hrr_isa_wave *wave,
     struct hrr_isa_rows copies[4];
     struct hrr_isa_rows result;
     const uint32_t *sources[4];
+    bool has_result;
 
     if (destination->type == F16 &&
         (rounding != _MM_ROUND_NEAREST || wave->mode & HRR_ISA_MODE_F16_SATURATES)) {
@@ -190,11 +194,11 @@ HRR_ISA_WIDE static void run_modified(struct hrr_isa_wave *wave,
 
     if (rounding != _MM_ROUND_NEAREST)
         _MM_SET_ROUNDING_MODE(rounding);
-    compute(wave, instruction, sources, result.words, lanes);
+    has_result = compute(wave, instruction, sources, result.words, lanes);
     if (rounding != _MM_ROUND_NEAREST)
         _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
 
-    if (destination->kind == HRR_ISA_VGPR) {
+    if (has_result) {
         hrr_isa_modify_result(wave, instruction, result.words);
         merge_rows(hrr_isa_row(wave, destination->index), result.words, destination->words, lanes);
     }
