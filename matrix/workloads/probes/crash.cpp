@@ -2,10 +2,10 @@
 #include "matrix/workloads/support/graph.h"
 
 #define PROBE(name, ...)                                                                           \
-    if (std::strcmp(function, #name) == 0)                                                         \
+    if (std::strcmp(argument, #name) == 0)                                                         \
     TRY(name(__VA_ARGS__))
 
-void run([[maybe_unused]] const char *function)
+void run([[maybe_unused]] const char *argument)
 {
 #if SINCE(7, 2)
     hipExternalSemaphoreSignalNodeParams no_signals{};
