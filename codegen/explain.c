@@ -83,7 +83,9 @@ static void reach(const struct hrr_model *model, const struct hrr_ctype *type,
     if (hrr_index_has(reached, name))
         return;
     hrr_index_put(reached, name, NULL);
-    if (definition && definition->type)
+    if (!definition)
+        return;
+    if (definition->type)
         reach(model, definition->type, reached);
     for (size_t i = 0; hrr_definition_has_fields(definition) && i < definition->members.count; i++)
         reach(model, ((const struct hrr_member *)definition->members.items[i])->type, reached);
