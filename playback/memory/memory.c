@@ -207,7 +207,8 @@ bool hrr_replay_memory_same_address(struct hrr_replay_call *call, const struct h
     /* Asked where placed memory starts, the runtime gives the mapping that it may share. */
     if (allocation && allocation->placed && recorded == allocation->origin.recorded &&
         call->function->traits & HRR_TRAIT_ASKS_ADDRESS)
-        return live != 0 && live == hrr_placement_start_of(call->replay->memory->placement, recorded);
+        return live != 0 &&
+               live == hrr_placement_start_of(call->replay->memory->placement, recorded);
     /* Of memory that no call allocated, all that can be told is whether there is any. */
     return !hrr_allocations_find(table, recorded) && (recorded == 0) == (live == 0);
 }

@@ -39,13 +39,13 @@ static void describe_values(struct message *message, const struct hrr_mismatch *
         snprintf(message->expected, sizeof message->expected, "%.*g", digits, comparison->expected);
         snprintf(message->actual, sizeof message->actual, "%.*g", digits, comparison->actual);
     }
-    hrr_buffer_printf(&message->text,
-                      "%s differs in %zu of %" PRIu64 " %s%s, first at byte %zu: expected %s, got %s",
-                      mismatch->subject, comparison->mismatches,
-                      mismatch->size / hrr_element_size(type),
-                      type == HRR_ELEMENT_BYTE ? "bytes" : hrr_element_name(type),
-                      type == HRR_ELEMENT_BYTE ? "" : " values", comparison->first_offset,
-                      message->expected, message->actual);
+    hrr_buffer_printf(
+        &message->text,
+        "%s differs in %zu of %" PRIu64 " %s%s, first at byte %zu: expected %s, got %s",
+        mismatch->subject, comparison->mismatches, mismatch->size / hrr_element_size(type),
+        type == HRR_ELEMENT_BYTE ? "bytes" : hrr_element_name(type),
+        type == HRR_ELEMENT_BYTE ? "" : " values", comparison->first_offset, message->expected,
+        message->actual);
     add_number(message, "first_byte", comparison->first_offset);
     add_number(message, "differing", comparison->mismatches);
     add_number(message, "bytes", mismatch->size);
@@ -94,12 +94,14 @@ static void describe_place(struct message *message, const struct hrr_replay_call
     const struct hrr_allocation_origin *origin = &allocation->origin;
     uint64_t offset = mismatch->address - origin->recorded;
     hrr_buffer_printf(&message->text,
-                      "; that is offset %" PRIu64 " of the %" PRIu64 "-byte allocation at 0x%" PRIx64,
+                      "; that is offset %" PRIu64 " of the %" PRIu64
+                      "-byte allocation at 0x%" PRIx64,
                       offset, origin->size, origin->recorded);
     add_number(message, "allocation", origin->recorded);
     add_number(message, "offset", offset);
     if (origin->api) {
-        hrr_buffer_printf(&message->text, " from call %" PRIu64 " (%s)", origin->index, origin->api);
+        hrr_buffer_printf(&message->text, " from call %" PRIu64 " (%s)", origin->index,
+                          origin->api);
         add_number(message, "allocation_index", origin->index);
     }
     describe_launches(message, call, allocation);

@@ -23,7 +23,8 @@ struct hrr_placed {
 };
 
 /* False, with the reason, if the memory cannot be had there. Replay can go on without. */
-bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory, struct hrr_error *error);
+bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory,
+                        struct hrr_error *error);
 
 /* Says that hrr_placement_release() will follow, so that a new allocation there waits for it. */
 void hrr_placement_announce_release(struct hrr_placement *placement, uint64_t address);

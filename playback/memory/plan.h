@@ -18,7 +18,8 @@ struct hrr_plan {
     struct hrr_range_map exported;
 };
 
-/* Reads through the archive once. Damage only ends the plan: replay reports it when it gets there. */
+/* Reads through the archive once. Damage only ends the plan: replay reports it when it gets there.
+ */
 bool hrr_plan_make(struct hrr_plan *plan, const struct hrr_process *process,
                    struct hrr_error *error);
 void hrr_plan_free(struct hrr_plan *plan);

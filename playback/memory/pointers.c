@@ -56,9 +56,8 @@ static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live
 {
     struct hrr_allocations *table = &call->replay->memory->allocations;
     unsigned char resident;
-    if (!is_like_address(recorded) || !is_like_address(live) ||
-        recorded % PAGE != live % PAGE || hrr_allocations_resolve(table, recorded) ||
-        hrr_allocations_find_live(table, live) ||
+    if (!is_like_address(recorded) || !is_like_address(live) || recorded % PAGE != live % PAGE ||
+        hrr_allocations_resolve(table, recorded) || hrr_allocations_find_live(table, live) ||
         mincore(hrr_pointer_to(live / PAGE * PAGE), PAGE, &resident) != 0)
         return false;
     struct hrr_allocation_origin origin = {

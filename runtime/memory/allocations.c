@@ -196,7 +196,7 @@ void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture
     struct hrr_region *region = hrr_regions_any(&observer->host.regions, address);
     if (!region || region->start != address)
         return;
-    if (region->release_waits && !ordered && observer->host.pending.count) {
+    if (region->release_waits && !ordered && hrr_host_has_pending(&observer->host)) {
         observation->waits = true;
         hrr_host_watch(&observer->host, call, true);
         hrr_timeline_view_device(&observer->host.timeline, region->device, &observation->horizon);

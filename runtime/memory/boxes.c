@@ -23,8 +23,8 @@ struct hrr_hash hrr_box_hash(const struct hrr_box *box)
 }
 
 struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const char *name,
-                                        const struct hrr_box *box, const void *bytes,
-bool changing, struct hrr_hash *hash)
+                                        const struct hrr_box *box, const void *bytes, bool changing,
+                                        struct hrr_hash *hash)
 {
     struct hrr_rows rows = {
         .data = bytes,

@@ -19,8 +19,8 @@ struct hrr_hash hrr_box_hash(const struct hrr_box *box);
  * copy; a program has no right to change what a blocking copy reads.
  */
 struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const char *name,
-                                        const struct hrr_box *box, const void *bytes,
-                                        bool changing, struct hrr_hash *hash);
+                                        const struct hrr_box *box, const void *bytes, bool changing,
+                                        struct hrr_hash *hash);
 
 /* The whole attachment. Returns the hash of the box. */
 struct hrr_hash hrr_box_attach(struct hrr_capture_call *call, const char *name,

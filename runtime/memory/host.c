@@ -9,6 +9,7 @@
 /* While the GPU is busy, every launch and wait looks for changes. These bound what that costs. */
 enum {
     SMALL = 64 << 10,
+    NEWEST = 8,
     UPLOAD_LOOK = 16 << 10,
     QUICK_LOOK = 1 << 20,
     THOROUGH_LOOK = 16 << 20,
@@ -16,7 +17,7 @@ enum {
 
 static struct hrr_shadow_context context_of(struct hrr_host *host, struct hrr_capture_call *call)
 {
-    return (struct hrr_shadow_context){call, &host->regions, &host->pending};
+    return (struct hrr_shadow_context){call, &host->regions, &host->pending[HRR_PENDING_DOWNLOAD]};
 }
 
 static struct hrr_region *region_of(const struct hrr_host *host, const struct hrr_box *box)
@@ -24,29 +25,54 @@ static struct hrr_region *region_of(const struct hrr_host *host, const struct hr
     return hrr_regions_host(&host->regions, box->start);
 }
 
+bool hrr_host_has_pending(const struct hrr_host *host)
+{
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
+        if (host->pending[kind].count)
+            return true;
+    return false;
+}
+
 bool hrr_host_is_quiet(const struct hrr_host *host)
 {
-    return host->pending.count == 0 && host->regions.exposed.count == 0 && host->recent_count == 0;
+    return !hrr_host_has_pending(host) && host->regions.exposed.count == 0 &&
+           host->recent_count == 0;
+}
+
+/* The index of the first of a list's newest items. */
+static size_t first_new(const struct hrr_pending_list *list)
+{
+    return list->count > NEWEST ? list->count - NEWEST : 0;
+}
+
+static void watch_uploads(struct hrr_host *host, struct hrr_capture_call *call, bool thorough)
+{
+    struct hrr_pending_list *uploads = &host->pending[HRR_PENDING_UPLOAD];
+    uint64_t budget = thorough ? THOROUGH_LOOK : UPLOAD_LOOK;
+    for (size_t i = thorough ? 0 : first_new(uploads); i < uploads->count; i++) {
+        uint64_t size = hrr_box_size(&uploads->items[i].transfer.host);
+        if (size <= budget) {
+            budget -= size;
+            hrr_upload_watch(host, call, &uploads->items[i]);
+        }
+    }
 }
 
 void hrr_host_watch(struct hrr_host *host, struct hrr_capture_call *call, bool thorough)
 {
     struct hrr_shadow_context context = context_of(host, call);
+    const struct hrr_pending_list *reaches = &host->pending[HRR_PENDING_REACH];
     uint64_t budget = thorough ? THOROUGH_LOOK : QUICK_LOOK;
-    /* Launches are too many to pay for the rare upload whose source is written late. */
-    uint64_t upload_budget = thorough ? THOROUGH_LOOK : call->kernel ? 0 : UPLOAD_LOOK;
-    for (size_t i = 0; i < host->pending.count; i++) {
-        struct hrr_pending *item = &host->pending.items[i];
-        uint64_t size = hrr_box_size(&item->transfer.host);
-        if (item->kind == HRR_PENDING_UPLOAD && size <= upload_budget) {
-            upload_budget -= size;
-            hrr_upload_watch(host, call, item);
-        } else if (item->kind == HRR_PENDING_REACH && (size <= budget || size <= SMALL)) {
-            budget -= size < budget ? size : budget;
-            hrr_shadow_take_writes(&context, region_of(host, &item->transfer.host),
-                                   item->transfer.host.start, size);
+    for (size_t i = 0; i < reaches->count; i++) {
+        const struct hrr_box *box = &reaches->items[i].transfer.host;
+        if (box->width <= budget || box->width <= SMALL) {
+            budget -= box->width < budget ? box->width : budget;
+            hrr_shadow_take_writes(&context, region_of(host, box), box->start, box->width);
         }
     }
+    /* Launches are too many to pay for the rare upload whose source is written late. */
+    if (!call->kernel)
+        watch_uploads(host, call, thorough);
 }
 
 static void remember(struct hrr_host *host, const struct hrr_region *region)
@@ -64,8 +90,9 @@ static bool reaches(const struct hrr_host *host, const struct hrr_capture_call *
                     const struct hrr_region *region)
 {
     /* A call's items are added under one hold of the lock, so they are the last. */
-    for (size_t i = host->pending.count; i > 0 && host->pending.items[i - 1].owner == call; i--)
-        if (host->pending.items[i - 1].transfer.host.start == region->start)
+    const struct hrr_pending_list *list = &host->pending[HRR_PENDING_REACH];
+    for (size_t i = list->count; i > 0 && list->items[i - 1].owner == call; i--)
+        if (list->items[i - 1].transfer.host.start == region->start)
             return true;
     return false;
 }
@@ -74,11 +101,10 @@ static void add_user(struct hrr_host *host, const struct hrr_capture_call *call,
                      struct hrr_region *region)
 {
     struct hrr_pending item = {
-        .kind = HRR_PENDING_REACH,
         .transfer.host = hrr_box_linear(region->start, region->size),
         .owner = call,
     };
-    region->users += hrr_pending_add(&host->pending, &item);
+    region->users += hrr_pending_add(&host->pending[HRR_PENDING_REACH], &item);
 }
 
 static void reach(struct hrr_host *host, struct hrr_capture_call *call, uint64_t pointer)
@@ -136,16 +162,16 @@ void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const 
     if (use->runs_kernel)
         begin_kernel(host, call);
     size_t exposed = host->regions.exposed.count;
-    for (size_t i = 0; i < use->transfer_count; i++)
-        if (!use->transfers[i].to_host)
-            begin_upload(host, call, &use->transfers[i], lasting);
+    for (size_t i = 0; i < use->transfers.count; i++)
+        if (!use->transfers.items[i].to_host)
+            begin_upload(host, call, &use->transfers.items[i], lasting);
     /* A graph may upload a pointer for its own kernels. */
     for (; use->runs_kernel && exposed < host->regions.exposed.count; exposed++)
         reach(host, call, host->regions.exposed.items[exposed]);
-    for (size_t i = 0; i < use->transfer_count; i++) {
-        struct hrr_pending item = {HRR_PENDING_DOWNLOAD, use->transfers[i], .owner = call};
+    for (size_t i = 0; i < use->transfers.count; i++) {
+        struct hrr_pending item = {.transfer = use->transfers.items[i], .owner = call};
         if (item.transfer.to_host)
-            hrr_pending_add(&host->pending, &item);
+            hrr_pending_add(&host->pending[HRR_PENDING_DOWNLOAD], &item);
     }
 }
 
@@ -161,32 +187,43 @@ void hrr_host_adopt(struct hrr_host *host, struct hrr_capture_call *call)
     }
 }
 
-/* Takes items off the list, and leaves them in `taken`. */
-static void withdraw(struct hrr_host *host, hrr_pending_test *matches, const void *context,
-                     struct hrr_pending_list *taken)
+typedef bool item_test(const struct hrr_pending *item, const void *context);
+
+struct withdrawal {
+    struct hrr_host *host;
+    enum hrr_pending_kind kind;
+    item_test *matches;
+    const void *context;
+    struct hrr_transfers *taken; /* or NULL */
+};
+
+static bool withdraw_item(const struct hrr_pending *item, void *context)
 {
-    hrr_pending_take(&host->pending, matches, context, taken);
-    for (size_t i = 0; i < taken->count; i++)
-        if (taken->items[i].kind == HRR_PENDING_REACH)
-            region_of(host, &taken->items[i].transfer.host)->users--;
-    uint64_t oldest = host->timeline.last_ticket + 1;
-    for (size_t i = 0; i < host->pending.count; i++)
-        if (!host->pending.items[i].owner && host->pending.items[i].ticket.number < oldest)
-            oldest = host->pending.items[i].ticket.number;
-    host->timeline.oldest_open = oldest;
+    const struct withdrawal *withdrawal = context;
+    if (!withdrawal->matches(item, withdrawal->context))
+        return false;
+    if (withdrawal->kind == HRR_PENDING_REACH)
+        region_of(withdrawal->host, &item->transfer.host)->users--;
+    if (withdrawal->taken)
+        hrr_transfers_add(withdrawal->taken, &item->transfer);
+    return true;
 }
 
-static void drop(struct hrr_host *host, hrr_pending_test *matches, const void *context)
+static void withdraw(struct withdrawal withdrawal, size_t first)
 {
-    struct hrr_pending_list dropped = {0};
-    withdraw(host, matches, context, &dropped);
-    free(dropped.items);
+    hrr_pending_take(&withdrawal.host->pending[withdrawal.kind], first, withdraw_item, &withdrawal);
+}
+
+static void drop(struct hrr_host *host, item_test *matches, const void *context)
+{
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
+        withdraw((struct withdrawal){host, kind, matches, context, NULL}, 0);
 }
 
 static bool is_superseded(const struct hrr_pending *item, const void *context)
 {
     const struct hrr_pending *later = context;
-    return !item->owner && item->kind == later->kind && item->ticket.lane == later->ticket.lane &&
+    return !item->owner && item->ticket.lane == later->ticket.lane &&
            item->ticket.number < later->ticket.number &&
            memcmp(&item->transfer.host, &later->transfer.host, sizeof item->transfer.host) == 0;
 }
@@ -196,29 +233,32 @@ static bool is_owned(const struct hrr_pending *item, const void *call)
     return item->owner == call;
 }
 
+/* Without this, a list would grow with each launch until the next wait. */
+static void drop_superseded(struct hrr_host *host, enum hrr_pending_kind kind, uint64_t ticket)
+{
+    struct hrr_pending_list *list = &host->pending[kind];
+    size_t first = kind == HRR_PENDING_REACH ? 0 : first_new(list);
+    for (size_t back = 1; back <= list->count - first; back++) {
+        struct hrr_pending later = list->items[list->count - back];
+        if (!later.owner && later.ticket.number == ticket)
+            withdraw((struct withdrawal){host, kind, is_superseded, &later, NULL}, first);
+    }
+}
+
 void hrr_host_queue(struct hrr_host *host, const struct hrr_capture_call *call,
                     struct hrr_stream_name stream, struct hrr_horizon *horizon)
 {
-    struct hrr_pending_list own = {0};
-    for (size_t i = 0; i < host->pending.count; i++) {
-        struct hrr_pending *item = &host->pending.items[i];
-        if (item->owner != call)
-            continue;
-        item->owner = NULL;
-        item->stream = stream.handle;
-        item->ticket =
-            own.count ? own.items[0].ticket : hrr_timeline_issue(&host->timeline, stream, horizon);
-        hrr_pending_add(&own, item);
-    }
-    /* Without this, the list would grow with each launch until the next wait. */
-    for (size_t i = 0; i < own.count; i++)
-        drop(host, is_superseded, &own.items[i]);
-    free(own.items);
+    struct hrr_ticket ticket = hrr_timeline_issue(&host->timeline, stream, horizon);
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
+        if (hrr_pending_queue(&host->pending[kind], call, ticket, stream.handle))
+            drop_superseded(host, kind, ticket.number);
 }
 
 void hrr_host_cancel(struct hrr_host *host, const struct hrr_capture_call *call)
 {
-    drop(host, is_owned, call);
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
+        withdraw((struct withdrawal){host, kind, is_owned, call, NULL},
+                 hrr_pending_first_owned(&host->pending[kind]));
 }
 
 static bool is_covered(const struct hrr_pending *item, const void *horizon)
@@ -226,21 +266,13 @@ static bool is_covered(const struct hrr_pending *item, const void *horizon)
     return !item->owner && hrr_horizon_covers(horizon, &item->ticket);
 }
 
-void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
-                     const struct hrr_horizon *horizon)
+static void take_results(struct hrr_host *host, struct hrr_capture_call *call,
+                         const struct hrr_transfers *reaches)
 {
-    struct hrr_pending_list finished = {0};
-    withdraw(host, is_covered, horizon, &finished);
-    for (size_t i = 0; i < finished.count; i++)
-        if (finished.items[i].kind == HRR_PENDING_DOWNLOAD)
-            hrr_download_take(host, call, &finished.items[i].transfer);
-
     struct hrr_shadow_context context = context_of(host, call);
     struct hrr_map done = {0};
-    for (size_t i = 0; i < finished.count; i++) {
-        if (finished.items[i].kind != HRR_PENDING_REACH)
-            continue;
-        struct hrr_region *region = region_of(host, &finished.items[i].transfer.host);
+    for (size_t i = 0; i < reaches->count; i++) {
+        struct hrr_region *region = region_of(host, &reaches->items[i].host);
         if (region->users || hrr_map_find(&done, region->start))
             continue;
         if (!hrr_map_insert(&done, region->start))
@@ -248,7 +280,25 @@ void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
         hrr_shadow_take_results(&context, region);
     }
     hrr_map_free(&done);
-    free(finished.items);
+}
+
+void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
+                     const struct hrr_horizon *horizon)
+{
+    struct hrr_transfers finished[HRR_PENDING_KINDS] = {0};
+    host->timeline.oldest_open = host->timeline.last_ticket + 1;
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++) {
+        const struct hrr_pending_list *list = &host->pending[kind];
+        withdraw((struct withdrawal){host, kind, is_covered, horizon, &finished[kind]}, 0);
+        for (size_t i = 0; i < list->count; i++)
+            if (!list->items[i].owner && list->items[i].ticket.number < host->timeline.oldest_open)
+                host->timeline.oldest_open = list->items[i].ticket.number;
+    }
+    for (size_t i = 0; i < finished[HRR_PENDING_DOWNLOAD].count; i++)
+        hrr_download_take(host, call, &finished[HRR_PENDING_DOWNLOAD].items[i]);
+    take_results(host, call, &finished[HRR_PENDING_REACH]);
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
+        free(finished[kind].items);
 }
 
 static bool is_inside(const struct hrr_pending *item, const void *context)

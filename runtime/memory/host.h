@@ -8,12 +8,14 @@
 struct hrr_host {
     struct hrr_regions regions;
     struct hrr_timeline timeline;
-    struct hrr_pending_list pending;
+    struct hrr_pending_list pending[HRR_PENDING_KINDS];
     /* Small regions that launches named. A kernel may have kept such a pointer for a later one. */
     uint64_t recent[HRR_HOST_RECENT];
     size_t recent_count;
     size_t recent_next;
 };
+
+bool hrr_host_has_pending(const struct hrr_host *host);
 
 /* Whether calls that name no host memory can be ignored. */
 bool hrr_host_is_quiet(const struct hrr_host *host);

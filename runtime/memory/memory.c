@@ -118,7 +118,7 @@ static void follow_graph(struct hrr_capture_call *call)
     if ((effect == HRR_EFFECT_ADD_NODE || effect == HRR_EFFECT_SET_NODE) && !frees) {
         hrr_use_add_copies(use, call, &observer.host.regions, &observer.lock);
         hrr_use_attach_deferred(use, call);
-        if (use->transfer_count == 0)
+        if (use->transfers.count == 0)
             hrr_use_add_addresses(use, call, &observer.host.regions);
     }
     if (effect == HRR_EFFECT_ADD_NODE && hrr_observed_value(call, HRR_ROLE_SIZE, 0))

@@ -47,7 +47,7 @@ void hrr_addresses_add(struct hrr_addresses *addresses, uint64_t address);
 void hrr_regions_scan(const struct hrr_regions *regions, const void *data, size_t size,
                       struct hrr_addresses *found);
 void hrr_regions_scan_box(const struct hrr_regions *regions, const struct hrr_box *box,
- struct hrr_addresses *found);
+                          struct hrr_addresses *found);
 
 struct hrr_region *hrr_regions_host(const struct hrr_regions *regions, uint64_t address);
 struct hrr_region *hrr_regions_any(const struct hrr_regions *regions, uint64_t address);

@@ -90,7 +90,7 @@ static void attach_changes(const struct hrr_shadow_context *context, struct hrr_
 static bool next_part(const struct hrr_shadow_context *context, const struct hrr_region *region,
                       const struct hrr_box *range, uint64_t *position, struct hrr_box *part)
 {
-    while (hrr_pending_next_quiet(context->pending, range, position, part)) {
+    while (hrr_pending_next_quiet(context->downloads, range, position, part)) {
         if (!region->doubtful || hrr_box_is_readable(part))
             return true;
         hrr_capture_caveat("host_memory", "host memory that the GPU can reach became unreadable, "
@@ -124,7 +124,8 @@ void hrr_shadow_take_writes(const struct hrr_shadow_context *context, struct hrr
                             uint64_t start, uint64_t size)
 {
     const char *name = region->users ? "host_uncertain" : "host_write";
-    struct hrr_box range = hrr_box_linear(start, lesser(size, region->start + region->size - start));
+    struct hrr_box range =
+        hrr_box_linear(start, lesser(size, region->start + region->size - start));
     struct hrr_box part;
     for (uint64_t position = 0; next_part(context, region, &range, &position, &part);)
         attach_changes(context, region, name, &part);

@@ -13,7 +13,7 @@
 struct hrr_shadow_context {
     struct hrr_capture_call *call;
     struct hrr_regions *regions;
-    const struct hrr_pending_list *pending;
+    const struct hrr_pending_list *downloads;
 };
 
 /* Gives a region a shadow of zeros, which is where replay starts too. False without memory. */

@@ -21,7 +21,7 @@ void hrr_upload_watch(struct hrr_host *host, struct hrr_capture_call *call,
     const struct hrr_box *box = &upload->transfer.host;
     const struct hrr_region *region = hrr_regions_host(&host->regions, box->start);
     if ((region && region->shadow) || !can_read(host, box) ||
-        hrr_pending_writes(&host->pending, box->start, box->start + hrr_box_extent(box)))
+        hrr_pending_touches(&host->pending[HRR_PENDING_DOWNLOAD], box))
         return;
     if (hrr_hash_equal(hrr_box_hash(box), upload->hash))
         return;
@@ -38,11 +38,13 @@ static void watch_overlapped(struct hrr_host *host, struct hrr_capture_call *cal
                              const struct hrr_pending *upload)
 {
     const struct hrr_box *box = &upload->transfer.host;
-    for (size_t i = 0; i < host->pending.count; i++) {
-        struct hrr_pending *item = &host->pending.items[i];
+    struct hrr_pending_list *uploads = &host->pending[HRR_PENDING_UPLOAD];
+    if (!hrr_pending_may_touch(uploads, box))
+        return;
+    for (size_t i = 0; i < uploads->count; i++) {
+        struct hrr_pending *item = &uploads->items[i];
         const struct hrr_box *other = &item->transfer.host;
-        if (item->kind == HRR_PENDING_UPLOAD && !item->owner &&
-            other->start < box->start + hrr_box_extent(box) &&
+        if (!item->owner && other->start < box->start + hrr_box_extent(box) &&
             box->start < other->start + hrr_box_extent(other) &&
             !(other->start == box->start && hrr_hash_equal(item->hash, upload->hash)))
             hrr_upload_watch(host, call, item);
@@ -55,14 +57,15 @@ void hrr_upload_take(struct hrr_host *host, struct hrr_capture_call *call,
     const struct hrr_box *box = &upload->host;
     if (!can_read(host, box))
         return;
-    struct hrr_pending item = {.kind = HRR_PENDING_UPLOAD, .owner = call};
+    struct hrr_pending item = {.owner = call};
     struct hrr_box *part = &item.transfer.host;
-    for (uint64_t position = 0; hrr_pending_next_quiet(&host->pending, box, &position, part);) {
+    for (uint64_t position = 0;
+         hrr_pending_next_quiet(&host->pending[HRR_PENDING_DOWNLOAD], box, &position, part);) {
         item.hash = hrr_box_attach(call, "upload", part, hrr_memory_at(part->start), lasting);
         hrr_regions_expose_from(&host->regions, part);
         watch_overlapped(host, call, &item);
         if (lasting && !upload->pageable)
-            hrr_pending_add(&host->pending, &item);
+            hrr_pending_add(&host->pending[HRR_PENDING_UPLOAD], &item);
     }
 }
 
@@ -96,8 +99,8 @@ void hrr_download_take(struct hrr_host *host, struct hrr_capture_call *call,
     if ((shadowed && region->users) || !can_read(host, &download->host))
         return;
     struct hrr_box part;
-    for (uint64_t position = 0;
-         hrr_pending_next_quiet(&host->pending, &download->host, &position, &part);) {
+    for (uint64_t position = 0; hrr_pending_next_quiet(&host->pending[HRR_PENDING_DOWNLOAD],
+                                                       &download->host, &position, &part);) {
         for (uint64_t offset = 0; shadowed && offset < hrr_box_size(&part); offset += part.width) {
             uint64_t row = hrr_box_address(&part, offset);
             memcpy(region->shadow + (row - region->start), hrr_memory_at(row), part.width);

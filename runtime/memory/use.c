@@ -16,10 +16,10 @@ struct collector {
     int device;
 };
 
-static void add_transfer(struct hrr_use *use, const struct hrr_transfer *transfer)
+void hrr_transfers_add(struct hrr_transfers *transfers, const struct hrr_transfer *transfer)
 {
-    if (HRR_ARRAY_RESERVE(use->transfers, use->transfer_capacity, use->transfer_count + 1))
-        use->transfers[use->transfer_count++] = *transfer;
+    if (HRR_ARRAY_RESERVE(transfers->items, transfers->capacity, transfers->count + 1))
+        transfers->items[transfers->count++] = *transfer;
     else
         hrr_capture_out_of_memory();
 }
@@ -59,7 +59,7 @@ static void collect_copy(const struct hrr_copy *copy, void *context)
     collector->use->pitched |= copy->pitched;
     struct hrr_transfer upload = {0};
     if (find_host_box(collector, &copy->from, &upload))
-        add_transfer(collector->use, &upload);
+        hrr_transfers_add(&collector->use->transfers, &upload);
 
     struct hrr_transfer download = {.to_host = true, .source = copy->from.box};
     if (!find_host_box(collector, &copy->to, &download))
@@ -69,7 +69,7 @@ static void collect_copy(const struct hrr_copy *copy, void *context)
             hrr_capture_variable_find(*copy->from.pointer, collector->device);
         download.source_variable = variable ? variable->id : 0;
     }
-    add_transfer(collector->use, &download);
+    hrr_transfers_add(&collector->use->transfers, &download);
 }
 
 void hrr_use_add_copies(struct hrr_use *use, const struct hrr_capture_call *call,
@@ -99,8 +99,9 @@ void hrr_use_add_addresses(struct hrr_use *use, const struct hrr_capture_call *c
 
 void hrr_use_attach_deferred(const struct hrr_use *use, struct hrr_capture_call *call)
 {
-    for (size_t i = 0; i < use->transfer_count; i++) {
-        if (use->transfers[i].pageable && hrr_box_is_readable(&use->transfers[i].host)) {
+    for (size_t i = 0; i < use->transfers.count; i++) {
+        if (use->transfers.items[i].pageable &&
+            hrr_box_is_readable(&use->transfers.items[i].host)) {
             hrr_put_unsigned(hrr_capture_attach(call, "deferred"), 1);
             return;
         }
@@ -109,8 +110,8 @@ void hrr_use_attach_deferred(const struct hrr_use *use, struct hrr_capture_call 
 
 void hrr_use_add(struct hrr_use *use, const struct hrr_use *other)
 {
-    for (size_t i = 0; i < other->transfer_count; i++)
-        add_transfer(use, &other->transfers[i]);
+    for (size_t i = 0; i < other->transfers.count; i++)
+        hrr_transfers_add(&use->transfers, &other->transfers.items[i]);
     for (size_t i = 0; i < other->pointers.count; i++)
         hrr_addresses_add(&use->pointers, other->pointers.items[i]);
     use->runs_kernel |= other->runs_kernel;
@@ -119,12 +120,12 @@ void hrr_use_add(struct hrr_use *use, const struct hrr_use *other)
 
 bool hrr_use_is_empty(const struct hrr_use *use)
 {
-    return use->transfer_count == 0 && use->pointers.count == 0;
+    return use->transfers.count == 0 && use->pointers.count == 0;
 }
 
 void hrr_use_free(struct hrr_use *use)
 {
-    free(use->transfers);
+    free(use->transfers.items);
     free(use->pointers.items);
     *use = (struct hrr_use){0};
 }

@@ -16,10 +16,16 @@ struct hrr_transfer {
     uint64_t source_variable; /* if not 0, `source` counts from this variable's start */
 };
 
+struct hrr_transfers {
+    struct hrr_transfer *items;
+    size_t count;
+    size_t capacity;
+};
+
+void hrr_transfers_add(struct hrr_transfers *transfers, const struct hrr_transfer *transfer);
+
 struct hrr_use {
-    struct hrr_transfer *transfers;
-    size_t transfer_count;
-    size_t transfer_capacity;
+    struct hrr_transfers transfers;
     struct hrr_addresses pointers; /* that may lead to host regions, to read or write at will */
     bool runs_kernel;
     bool pitched;

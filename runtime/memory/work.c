@@ -96,6 +96,11 @@ static bool describe(struct hrr_observer *observer, const struct hrr_capture_cal
     case HRR_EFFECT_COPY:
     case HRR_EFFECT_FILL:
         hrr_use_add_copies(use, call, &observer->host.regions, &observer->lock);
+        /* Before HIP 7, a fill of host memory writes only its first row, so it is no download. */
+        if (call->function->effect == HRR_EFFECT_FILL && use->pitched)
+            for (; use->transfers.count; use->transfers.count--)
+                hrr_addresses_add(&use->pointers,
+                                  use->transfers.items[use->transfers.count - 1].host.start);
         break;
     default:
         hrr_use_add_addresses(use, call, &observer->host.regions);
@@ -112,9 +117,9 @@ struct tally {
 static struct tally tally_of(const struct hrr_use *use)
 {
     struct tally tally = {0};
-    for (size_t i = 0; i < use->transfer_count; i++) {
-        tally.pageable += use->transfers[i].pageable;
-        tally.downloads += use->transfers[i].to_host;
+    for (size_t i = 0; i < use->transfers.count; i++) {
+        tally.pageable += use->transfers.items[i].pageable;
+        tally.downloads += use->transfers.items[i].to_host;
     }
     return tally;
 }
@@ -123,8 +128,8 @@ static struct tally tally_of(const struct hrr_use *use)
 static void take_lone_upload(struct hrr_observer *observer, struct hrr_capture_call *call,
                              struct hrr_use *use)
 {
-    const struct hrr_box *box = &use->transfers[0].host;
-    use->transfer_count = 0;
+    const struct hrr_box *box = &use->transfers.items[0].host;
+    use->transfers.count = 0;
     if (!hrr_box_is_readable(box))
         return;
     hrr_box_attach(call, "upload", box, hrr_memory_at(box->start), false);
@@ -158,20 +163,20 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     /* The runtime finishes a plain copy of pageable memory before it returns. */
     struct tally tally = tally_of(use);
     bool staged = effect == HRR_EFFECT_COPY && !use->pitched && tally.pageable &&
-                  tally.pageable == use->transfer_count;
+                  tally.pageable == use->transfers.count;
     bool lasting = observation->captured || !(blocks || staged);
     if (lasting && effect != HRR_EFFECT_LAUNCH_GRAPH)
         hrr_use_attach_deferred(use, call);
     if (observation->captured)
         return;
-    if (use->transfer_count == 1 && !tally.downloads && tally.pageable &&
+    if (use->transfers.count == 1 && !tally.downloads && tally.pageable &&
         effect == HRR_EFFECT_COPY && !is_active(observer)) {
         take_lone_upload(observer, call, use);
         return;
     }
 
     observation->queues = true;
-    observation->waits = !lasting && use->transfer_count && (blocks || tally.downloads);
+    observation->waits = !lasting && !hrr_use_is_empty(use) && (blocks || tally.downloads);
     hrr_observer_lock(observer);
     observation->holds_lock = true;
     hrr_host_watch(&observer->host, call, observation->waits);

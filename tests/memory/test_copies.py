@@ -5,7 +5,8 @@ from scenarios import DELAY, ramp
 
 # Each with its number of checks.
 SCENARIOS = {"waits": 10, "chain": 2, "pageable_async": 2, "volume": 1, "driver_pitch": 1,
-             "array": 1, "fill_pinned": 2, "captured": 3, "retargeted": 2, "large": 1}
+             "array": 1, "fill_pinned": 2, "captured": 3, "retargeted": 2, "large": 1,
+             "blocking": 12}
 
 
 class Copies(scenarios.Test):

@@ -369,9 +369,24 @@ static void below_hip()
 int main(int argc, char **argv)
 {
     return run_scenarios(argc, argv,
-                         {SCENARIO(plain), SCENARIO(rounding), SCENARIO(kinds), SCENARIO(pools),
-                          SCENARIO(virtual_memory), SCENARIO(graph_memory), SCENARIO(limits),
-                          SCENARIO(churn), SCENARIO(while_capturing), SCENARIO(while_spinning), SCENARIO(while_legacy_spins), SCENARIO(reset), SCENARIO(peers), SCENARIO(unwritten),
-                          SCENARIO(halves), SCENARIO(structs), SCENARIO(globals),
-                          SCENARIO(kernel_made_pointer), SCENARIO(masked), SCENARIO(below_hip)});
+                         {SCENARIO(plain),
+                          SCENARIO(rounding),
+                          SCENARIO(kinds),
+                          SCENARIO(pools),
+                          SCENARIO(virtual_memory),
+                          SCENARIO(graph_memory),
+                          SCENARIO(limits),
+                          SCENARIO(churn),
+                          SCENARIO(while_capturing),
+                          SCENARIO(while_spinning),
+                          SCENARIO(while_legacy_spins),
+                          SCENARIO(reset),
+                          SCENARIO(peers),
+                          SCENARIO(unwritten),
+                          SCENARIO(halves),
+                          SCENARIO(structs),
+                          SCENARIO(globals),
+                          SCENARIO(kernel_made_pointer),
+                          SCENARIO(masked),
+                          SCENARIO(below_hip)});
 }

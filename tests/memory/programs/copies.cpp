@@ -40,7 +40,8 @@ static void waits()
         HIP(hipStreamSynchronize(other));
     });
     download_then(blocking, 6, [&] { HIP(hipMemcpy(spare, ramp(count, 0).data(), bytes, up)); });
-    download_then(stream, 7, [&] { std::thread([&] { HIP(hipStreamSynchronize(stream)); }).join(); });
+    download_then(stream, 7,
+                  [&] { std::thread([&] { HIP(hipStreamSynchronize(stream)); }).join(); });
     download_then(hipStreamPerThread, 8, [&] { HIP(hipStreamSynchronize(hipStreamPerThread)); });
     download_then(stream, 9, [&] {
         HIP(hipStreamSynchronize(other));
@@ -162,6 +163,26 @@ static void fill_pinned()
     EXPECT(download(device, 2) == (std::vector<int>{5, 0x01010101}));
 }
 
+// Calls that write host memory and name no stream. They are over when they return.
+static void blocking()
+{
+    int *device = upload(ramp(count, 0)), *pinned = pinned_array<int>(count), *managed;
+    std::vector<int> registered(count);
+    HIP(hipMallocManaged(reinterpret_cast<void **>(&managed), bytes));
+    HIP(hipHostRegister(registered.data(), bytes, 0));
+    for (int *host : {pinned, managed, registered.data()}) {
+        HIP(hipMemset(host, 1, bytes));
+        EXPECT(host[count - 1] == 0x01010101);
+        HIP(hipMemset2D(host, 64, 2, 32, 4));
+        EXPECT(host[0] == 0x02020202);
+        HIP(hipMemcpy2D(host, 64, device, 32, 32, 4, hipMemcpyDefault));
+        EXPECT(host[48] == 24);
+        HIP(hipMemcpy(host, device, bytes, hipMemcpyDefault));
+        EXPECT(is_ramp(host, 0));
+    }
+    HIP(hipHostUnregister(registered.data()));
+}
+
 static void captured()
 {
     hipStream_t stream = new_stream();
@@ -232,5 +253,5 @@ int main(int argc, char **argv)
                          {SCENARIO(waits), SCENARIO(chain), SCENARIO(pageable_async),
                           SCENARIO(volume), SCENARIO(driver_pitch), SCENARIO(array),
                           SCENARIO(fill_pinned), SCENARIO(captured), SCENARIO(retargeted),
-                          SCENARIO(batch), SCENARIO(large)});
+                          SCENARIO(blocking), SCENARIO(batch), SCENARIO(large)});
 }

@@ -10,7 +10,11 @@ struct Scenario {
     void (*run)();
 };
 
-#define SCENARIO(name) Scenario{#name, name}
+#define SCENARIO(name)                                                                             \
+    Scenario                                                                                       \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 
 inline int run_scenarios(int argc, char **argv, std::initializer_list<Scenario> scenarios)
 {

@@ -220,7 +220,9 @@ static void reused_source()
         HIP(hipMemcpyAsync(device + round * count, in, bytes, hipMemcpyHostToDevice, stream));
         HIP(hipStreamAddCallback(
             stream,
-            [](hipStream_t, hipError_t, void *) { __atomic_store_n(&released, 1, __ATOMIC_SEQ_CST); },
+            [](hipStream_t, hipError_t, void *) {
+                __atomic_store_n(&released, 1, __ATOMIC_SEQ_CST);
+            },
             nullptr, 0));
         while (!__atomic_load_n(&released, __ATOMIC_SEQ_CST))
             usleep(100);
@@ -264,5 +266,6 @@ int main(int argc, char **argv)
                          {SCENARIO(registered), SCENARIO(system_calls), SCENARIO(indirect),
                           SCENARIO(back_to_back), SCENARIO(ring), SCENARIO(copies_between),
                           SCENARIO(in_graph), SCENARIO(handshakes), SCENARIO(other_thread),
-                          SCENARIO(gated_upload), SCENARIO(gated_by_stream), SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging)});
+                          SCENARIO(gated_upload), SCENARIO(gated_by_stream),
+                          SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging)});
 }
