@@ -275,13 +275,15 @@ UNIT_TEST(times_are_in_nanoseconds)
 
 UNIT_TEST(a_large_call_spans_windows)
 {
-    static uint8_t bytes[3 << 20] = {[0] = 1, [sizeof bytes - 1] = 2};
+    static uint8_t bytes[3 << 20];
     struct hrr_writer_options options = sample_options("a");
     struct hrr_writer *writer = sample_open(&options);
     uint32_t thread = 0;
     struct hrr_stream *stream = hrr_stream_open(writer, &thread);
     struct opened opened;
 
+    bytes[0] = 1;
+    bytes[sizeof bytes - 1] = 2;
     for (size_t size = 3; size <= sizeof bytes; size *= 2) {
         hrr_put_bytes(hrr_stream_begin_entry(stream, SAMPLE_QUERY, 0, false), bytes, size);
         hrr_stream_commit_entry(stream);
