@@ -104,7 +104,7 @@ static bool start_writer(struct hrr_writer *writer, struct hrr_error *error)
         .start_ns = hrr_clock_read_ns(CLOCK_REALTIME),
         .pid = (uint32_t)getpid(),
     };
-    writer->api_numbers = calloc(writer->options.function_count + 1, sizeof(uint32_t));
+    writer->api_numbers = calloc(writer->options.function_count + 1, sizeof *writer->api_numbers);
     if (!writer->api_numbers)
         return hrr_fail_memory(error);
     folder = hrr_folder_open(writer->options.path, error);

@@ -261,7 +261,7 @@ UNIT_TEST(repair_mends_what_a_power_failure_leaves)
     assert_false(hrr_archive_repair("a", &changed, &error));
     assert_non_null(strstr(error.message, "still being written"));
     assert_true(hrr_file_read(lane.path.text, 1 << 20, &lane.bytes, NULL));
-    memcpy(early_header, lane.bytes.data, sizeof early_header);
+    memcpy(early_header, hrr_buffer_text(&lane.bytes), sizeof early_header);
     for (uint64_t i = 1; i < 200; i++)
         sample_query(stream, i, false);
     hrr_writer_close(writer);

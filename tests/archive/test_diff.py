@@ -59,7 +59,7 @@ class Diff(harness.Test):
         for rank, name in ranks:
             harness.run([*harness.softgpu(), harness.command("hrr-record"), "--append", "-o", archive,
                          *harness.program("tests/archive/variants.cpp").command(name)],
-                        env={"RANK": rank, "WORLD_SIZE": 2, "LOCAL_RANK": rank})
+                        env={"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": 2})
         return archive
 
     def test_processes_are_paired_by_rank(self):

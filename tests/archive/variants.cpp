@@ -52,9 +52,6 @@ int main(int argc, char **argv)
     }
     if (variation == "more")
         check(hipDeviceSynchronize());
-    if (variation == "callback")
-        check(hipStreamAddCallback(
-            nullptr, [](hipStream_t, hipError_t, void *) {}, nullptr, 0));
     if (variation == "dies") {
         check(hipStreamAddCallback(
             nullptr, [](hipStream_t, hipError_t, void *) { sleep(1), _exit(9); }, nullptr, 0));
