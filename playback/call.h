@@ -117,3 +117,6 @@ bool hrr_replay_fail_memory(struct hrr_replay_call *call);
 
 /* The recorded value of the parameter that has `role`: its output if it is one. NULL for none. */
 const struct hrr_value *hrr_replay_recorded(const struct hrr_replay_call *call, unsigned role);
+
+/* Whether a copy is one that the host waits for, rather than one queued on a stream. */
+bool hrr_replay_copy_blocks(const struct hrr_replay_call *call);

@@ -59,7 +59,10 @@ struct hrr_progress {
     /* A ring of the latest launches, for reading once the worker has ended. */
     struct hrr_launch_record recent[HRR_PROGRESS_LAUNCHES];
     uint64_t recent_count;
-    bool pending_forgotten; /* a launch left the ring while it was pending */
+    /* The last launch to leave the ring while pending. It stands for the earlier ones too. */
+    struct hrr_launch_record forgotten;
+    bool pending_forgotten; /* no call has waited for all of those */
+    unsigned captures;      /* stream captures that have not been seen to end well */
     bool abort_explained;   /* a finding says why the worker is about to abort */
 };
 

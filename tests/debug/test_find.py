@@ -50,6 +50,10 @@ class CheckMemory(DebugTest):
 
 
 class Hangs(DebugTest):
+    def test_launches_that_a_download_waited_for_are_no_suspects(self):
+        archive = self.workload("fault_after_download", status=None)
+        self.assert_has(self.fault(archive), index=self.launches(archive)[-1])
+
     def test_an_endless_kernel_is_named(self):
         archive = self.workload("endless")
         replay = self.replay(archive, "--sync-after-launch", "--sync-watchdog-ms", 3000)

@@ -22,9 +22,11 @@ class Graphs(DebugTest):
 
     def test_a_fault_leads_to_its_node(self):
         archive = self.workload("faulting_graph", status=None)
-        self.assertIn("--sync-after-launch finds its node", self.fault(archive)["text"])
-        self.assert_has(self.fault(archive, "--sync-after-launch"),
-                        index=self.calls(archive, "hipGraphLaunch")[0], node=2)
+        [launch] = self.calls(archive, "hipGraphLaunch")
+        fault = self.fault(archive)
+        self.assert_has(fault, index=launch)
+        self.assertIn("--sync-after-launch finds its node", fault["text"])
+        self.assert_has(self.fault(archive, "--sync-after-launch"), index=launch, node=2)
 
     def test_every_kind_of_node_keeps_its_effect(self):
         for sdk in self.oldest_and_newest():

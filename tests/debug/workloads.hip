@@ -358,9 +358,19 @@ static void faulting_graph()
         add<<<1, 64, 0, stream>>>(target, 1);
     HIP(hipStreamEndCapture(stream, &graph));
     HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
-    HIP(hipDeviceSynchronize());
     HIP(hipGraphLaunch(exec, stream));
     HIP(hipStreamSynchronize(stream));
+}
+
+// Only a download shows that the many earlier launches are over.
+static void fault_after_download()
+{
+    int *values = upload(ramp(64, 0));
+    for (int i = 0; i < 20; i++)
+        add<<<1, 64>>>(values, 1);
+    EXPECT(download(values, 64) == ramp(64, 20));
+    add<<<1, 64>>>(nullptr, 1);
+    HIP(hipDeviceSynchronize());
 }
 
 static void allocating_graph()
@@ -388,5 +398,5 @@ int main(int argc, char **argv)
                       MODE(arena), MODE(chain), MODE(linked), MODE(managed_variable),
                       MODE(textured), MODE(unsteady), MODE(other_launches), MODE(updated_graph),
                       MODE(captured_graph), MODE(built_graph), MODE(relay_graph),
-                      MODE(faulting_graph), MODE(allocating_graph)});
+                      MODE(faulting_graph), MODE(fault_after_download), MODE(allocating_graph)});
 }
