@@ -99,6 +99,25 @@ void hrr_handles_release(struct hrr_handles *handles, unsigned kind, uint64_t re
     pthread_mutex_unlock(&handles->lock);
 }
 
+bool hrr_handles_release_live(struct hrr_handles *handles, unsigned kind,
+                              const struct hrr_map *live)
+{
+    struct hrr_map *bound = &handles->live[kind];
+    const struct hrr_map_entry *entry = NULL;
+    struct hrr_map kept = {0};
+    bool succeeded = true;
+
+    pthread_mutex_lock(&handles->lock);
+    while (succeeded && (entry = hrr_map_next(bound, entry)))
+        succeeded =
+            hrr_map_find(live, entry->number) || put_number(&kept, entry->key, entry->number);
+    hrr_map_free(succeeded ? bound : &kept);
+    if (succeeded)
+        *bound = kept;
+    pthread_mutex_unlock(&handles->lock);
+    return succeeded;
+}
+
 void hrr_handles_translate(struct hrr_handles *handles, void *data, size_t size, bool backwards)
 {
     const struct hrr_map *map = backwards ? &handles->backwards : &handles->forwards;

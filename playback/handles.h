@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 struct hrr_handles;
+struct hrr_map;
 
 struct hrr_handles *hrr_handles_new(void);
 
@@ -17,6 +18,10 @@ bool hrr_handles_find(struct hrr_handles *handles, unsigned kind, uint64_t recor
                       uint64_t *live);
 
 void hrr_handles_release(struct hrr_handles *handles, unsigned kind, uint64_t recorded);
+
+/* Unbinds every handle of a kind whose live form is a key of `live`. False: no memory. */
+bool hrr_handles_release_live(struct hrr_handles *handles, unsigned kind,
+                              const struct hrr_map *live);
 
 /*
  * Translates the texture and surface handles that lie anywhere in `data`, as they do in a kernel's

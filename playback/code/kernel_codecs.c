@@ -6,6 +6,7 @@
 #include "playback/hip.h"
 #include "playback/kernel_name.h"
 #include "playback/memory/memory.h"
+#include "playback/worker/status.h"
 
 #include <string.h>
 
@@ -32,6 +33,15 @@ static bool find_replacement(struct hrr_replay_call *call, struct hrr_replacemen
                              hrr_hip_status_name(status));
 }
 
+/* HIP 5.2 crashes if a graph is given a kernel whose code it cannot load, so ask it first. */
+static bool admit_stub(struct hrr_replay_call *call, void *stub)
+{
+    uint64_t attributes[32];
+
+    return call->replay->same_runtime ||
+           hrr_status_admit_code(call, HRR_HIP(hipFuncGetAttributes, (void *)attributes, stub));
+}
+
 bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot *slot,
                              const struct hrr_value *value)
 {
@@ -48,7 +58,7 @@ bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot
     call->kernel = value->number;
     if (hrr_code_is_stub(replay, call->kernel)) {
         *(void **)slot->memory = hrr_map_get(&replay->code->stubs, call->kernel);
-        return true;
+        return admit_stub(call, hrr_slot_pointer(slot));
     }
     replacement = hrr_map_get(&replay->code->replaced_kernels, call->kernel);
     if (replacement)

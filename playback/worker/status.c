@@ -32,13 +32,18 @@ static bool may_differ(const struct hrr_replay_call *call)
 }
 
 /* Each release loads code objects only up to some version. */
-static bool rejects_code(const struct hrr_replay_call *call)
+bool hrr_status_admit_code(struct hrr_replay_call *call, int32_t status)
 {
-    int32_t status = call->result.status;
+    bool rejected = status == HRR_HIP_INVALID_IMAGE || status == HRR_HIP_NO_BINARY_FOR_GPU ||
+                    status == HRR_HIP_INVALID_KERNEL_FILE || status == HRR_HIP_CODE_NOT_LOADED ||
+                    status == HRR_HIP_INVALID_DEVICE_FUNCTION;
 
-    return !call->replay->same_runtime && call->recorded_status == HRR_HIP_SUCCESS &&
-           (status == HRR_HIP_INVALID_IMAGE || status == HRR_HIP_NO_BINARY_FOR_GPU ||
-            status == HRR_HIP_INVALID_KERNEL_FILE || status == HRR_HIP_CODE_NOT_LOADED);
+    if (!rejected || call->replay->same_runtime || call->recorded_status != HRR_HIP_SUCCESS)
+        return true;
+    return hrr_replay_refuse(call,
+                             "this runtime cannot load the recorded code (%s): replay on the "
+                             "recorded release, with --runtime",
+                             hrr_hip_status_name(status));
 }
 
 static void report_difference(struct hrr_replay_call *call)
@@ -71,12 +76,7 @@ bool hrr_status_judge(struct hrr_replay_call *call)
         return false;
     if (call->result.status == call->recorded_status)
         return true;
-    if (rejects_code(call))
-        return hrr_replay_refuse(call,
-                                 "this runtime cannot load the recorded code (%s): replay on the "
-                                 "recorded release, with --runtime",
-                                 hrr_hip_status_name(call->result.status));
-    if (!may_differ(call))
+    if (hrr_status_admit_code(call, call->result.status) && !may_differ(call))
         report_difference(call);
     return false;
 }

@@ -11,3 +11,6 @@ bool hrr_status_judge(struct hrr_replay_call *call);
 
 /* The call is over, whether made or not. Notes what it did to its thread's last error. */
 void hrr_status_follow(struct hrr_replay_call *call);
+
+/* Refuses the call if `status` says that another release than the recorded one rejects its code. */
+bool hrr_status_admit_code(struct hrr_replay_call *call, int32_t status);

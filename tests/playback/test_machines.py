@@ -16,6 +16,11 @@ class Releases(harness.Test):
                 self.assertEqual(replay["checks"]["bytes"], 64 * 4 * 3)
                 self.assertIn("tests that runtime only", replay["caveats"][0])
 
+    def test_a_dead_graph_does_not_decide_how_nodes_pair(self):
+        old, new = harness.sdk("5.2.3"), harness.sdk("7.2.4")
+        archive = self.record(harness.program("tests/playback/programs/layouts.cpp", old), "graphs")
+        self.assert_verdict(self.replay(archive, sdk=new), "reproduced")
+
     def test_old_kernels_run_on_each_later_runtime(self):
         archive = self.record(harness.case("graph_update"))
         for sdk in self.each_sdk(since=(5, 3)):
@@ -32,6 +37,12 @@ class Releases(harness.Test):
     def test_code_that_is_too_new_for_the_runtime_is_refused(self):
         replay = self.replay(harness.ROOT / "tests/archive/frozen/format-1-hip-7.2.4.hrr",
                              sdk=harness.sdk("5.2.3"))
+        self.assert_verdict(replay, "refused")
+        self.assertIn("cannot load the recorded code", replay["refused"][0]["reason"])
+
+    def test_code_that_is_too_new_is_refused_in_a_graph_too(self):
+        archive = self.record(harness.case("graph_update", harness.sdk("7.2.4")))
+        replay = self.replay(archive, sdk=harness.sdk("5.2.3"))
         self.assert_verdict(replay, "refused")
         self.assertIn("cannot load the recorded code", replay["refused"][0]["reason"])
 
