@@ -29,6 +29,9 @@ struct hrr_allocation {
     bool busy;              /* reached since its last check */
     bool changed;           /* perhaps by the GPU, since its last check */
     uint64_t busy_since_ns; /* on the recorded clock */
+    /* The last call that queued work on it, until a check follows. */
+    const char *unchecked_api;
+    uint64_t unchecked_index;
     struct hrr_launch_mark launches[HRR_RECENT_LAUNCHES];
     uint64_t launch_count;
 };

@@ -4,6 +4,7 @@
 #include "common/probe.h"
 #include "playback/code/code.h"
 #include "playback/hip.h"
+#include "playback/memory/checks.h"
 #include "playback/memory/placement.h"
 #include "playback/memory/plan.h"
 #include "playback/memory/uncertain.h"
@@ -224,9 +225,11 @@ bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_va
     return add(call, &origin) != NULL;
 }
 
-static void retire(struct hrr_replay_memory *memory, struct hrr_allocation *allocation)
+static void retire(const struct hrr_replay *replay, struct hrr_allocation *allocation)
 {
+    struct hrr_replay_memory *memory = replay->memory;
     uint64_t alias = allocation->alias;
+    hrr_check_miss(replay, allocation);
     if (allocation->origin.host)
         hrr_uncertain_forget(memory->uncertain, allocation->origin.live, allocation->origin.size);
     hrr_allocations_retire(&memory->allocations, allocation);
@@ -262,7 +265,7 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
         hrr_placement_announce_release(memory->placement, allocation->origin.live);
     /* Registered memory stays readable, and the call may bring its results. */
     if (!(call->function->traits & HRR_TRAIT_REGISTERED))
-        retire(memory, allocation);
+        retire(call->replay, allocation);
     return true;
 }
 
@@ -301,7 +304,7 @@ void hrr_release_finish(struct hrr_replay_call *call)
     uint64_t address;
     struct hrr_allocation *allocation = subject_of(call, &address);
     if (allocation && allocation->origin.index == state->released.index)
-        retire(memory, allocation);
+        retire(call->replay, allocation);
     /* Another thread may have been given the address already. */
     if (state->announced_at &&
         !hrr_allocations_find_live(&memory->allocations, state->announced_at))
@@ -358,6 +361,6 @@ void hrr_reset_finish(struct hrr_replay_call *call)
         struct hrr_allocation *allocation = range->pointer;
         range = hrr_range_map_next(all, range);
         if (allocation->placed && allocation->device == call->recorded->device)
-            retire(memory, allocation);
+            retire(call->replay, allocation);
     }
 }

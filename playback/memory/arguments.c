@@ -182,7 +182,7 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_
         }
     }
     translate_halves(call, layout, halves, highs, data, size);
-    hrr_pointers_translate(call->replay, data, size);
+    hrr_pointers_translate_arguments(call->replay, data, size);
     translate_stale(&call->replay->memory->allocations, data, size);
     return true;
 }

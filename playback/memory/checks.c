@@ -121,3 +121,21 @@ bool hrr_check_mirror(struct hrr_replay_call *call, struct hrr_allocation *alloc
                               });
     return true;
 }
+
+void hrr_check_expect(const struct hrr_replay_call *call, struct hrr_allocation *allocation)
+{
+    allocation->unchecked_api = call->function->name;
+    allocation->unchecked_index = call->recorded->index;
+}
+
+void hrr_check_miss(const struct hrr_replay *replay, const struct hrr_allocation *allocation)
+{
+    if (allocation->unchecked_api)
+        hrr_report_add(replay->report,
+                       &(struct hrr_finding){
+                           .section = HRR_SECTION_CAVEAT,
+                           .index = allocation->unchecked_index,
+                           .api = allocation->unchecked_api,
+                           .text = "the program did not wait for it through HIP while its host "
+                                   "memory lasted, so what it wrote there was not compared"});
+}

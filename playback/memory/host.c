@@ -38,6 +38,7 @@ static bool reach(struct hrr_replay_call *call, const struct hrr_value *attachme
     if (!allocation->busy)
         allocation->busy_since_ns = call->recorded->entry_ns;
     allocation->busy = true;
+    hrr_check_expect(call, allocation);
     if (!allocation->mirror)
         allocation->mirror = calloc(1, allocation->origin.size);
     return allocation->mirror || hrr_replay_fail_memory(call);
@@ -168,6 +169,7 @@ static bool check(struct hrr_replay_call *call, const struct hrr_value *attachme
         return true;
     if (part.width == 0 || !hrr_allocation_holds(allocation, part.start, part.width))
         return hrr_memory_damaged(call, attachment);
+    allocation->unchecked_api = NULL;
     if (!checks)
         return true;
     /* Memory that the GPU only read, or whose changes were all ours, shows nothing by agreeing. */
@@ -178,9 +180,21 @@ static bool check(struct hrr_replay_call *call, const struct hrr_value *attachme
     return hrr_check_mirror(call, allocation, &part, checked);
 }
 
-static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
+static bool take_download(struct hrr_replay_call *call, const struct hrr_value *download,
+                          bool checks)
 {
     const struct hrr_memory_call *state = call->memory_state;
+    struct hrr_live_box target;
+    if (!hrr_box_locate(call, download, state ? &state->download : NULL, &target))
+        return false;
+    if (target.allocation && !target.allocation->busy)
+        target.allocation->unchecked_api = NULL;
+    return (!checks || hrr_check_download(call, download, &target)) &&
+           hrr_box_reflect(call, &target);
+}
+
+static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
+{
     struct hrr_live_box target;
     if (is(attachment, "managed_variable"))
         return hrr_managed_variable_bind(call, attachment);
@@ -189,9 +203,7 @@ static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachme
     if (is(attachment, "host_check"))
         return check(call, attachment, checks);
     if (is(attachment, "download"))
-        return hrr_box_locate(call, attachment, state ? &state->download : NULL, &target) &&
-               (!checks || hrr_check_download(call, attachment, &target)) &&
-               hrr_box_reflect(call, &target);
+        return take_download(call, attachment, checks);
     if (!is(attachment, "host_result"))
         return true;
     if (!hrr_box_locate(call, attachment, NULL, &target))

@@ -23,7 +23,36 @@ static bool is_like_address(uint64_t word)
     return word >> 40 != 0 && word >> 47 == 0;
 }
 
-void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size)
+/*
+ * Two small integers side by side spell an address just past a multiple of 4 GiB, so an allocation
+ * that spans one is hit by most large arrays of indexes. Such a word is told from a pointer by its
+ * neighbours: they are small too, and only a sorted array repeats its high half.
+ */
+static bool is_pair_of_integers(const struct hrr_allocation *allocation, const uint8_t *bytes,
+                                size_t size, size_t offset)
+{
+    enum {
+        HALF = sizeof(uint32_t),
+        REACH = 16 * HALF,
+        LIMIT = 1 << 24
+    };
+    uint64_t word = load(bytes + offset);
+    uint32_t low = (uint32_t)word;
+    uint32_t high = (uint32_t)(word >> 32);
+    if (size < REACH || offset % HALF != 0 || allocation->origin.recorded >= word - low ||
+        allocation->origin.recorded == allocation->origin.live)
+        return false;
+    for (size_t at = offset < REACH ? 0 : offset - REACH; at + HALF <= size && at <= offset + REACH;
+         at += HALF) {
+        uint32_t number;
+        memcpy(&number, bytes + at, HALF);
+        if (number >= LIMIT || (number == high && at != offset + HALF && high - low > 1))
+            return false;
+    }
+    return true;
+}
+
+static void translate(struct hrr_replay *replay, void *data, size_t size, bool may_be_array)
 {
     const struct hrr_allocations *table = &replay->memory->allocations;
     const uint64_t low = table->moved_low;
@@ -34,13 +63,27 @@ void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size)
         uint64_t word = load(bytes + offset);
         const struct hrr_allocation *allocation =
             word - low < span ? hrr_allocations_resolve(table, word) : NULL;
-        if (allocation) {
+        if (allocation && may_be_array && is_pair_of_integers(allocation, bytes, size, offset)) {
+            hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
+                            "two numbers in an array of small integers also spell an address in "
+                            "an allocation; they were not translated");
+        } else if (allocation) {
             word = hrr_allocation_live(allocation, word);
             memcpy(bytes + offset, &word, WORD);
             offset += WORD - step;
         }
     }
     hrr_handles_translate(replay->handles, data, size, false);
+}
+
+void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size)
+{
+    translate(replay, data, size, true);
+}
+
+void hrr_pointers_translate_arguments(struct hrr_replay *replay, void *data, size_t size)
+{
+    translate(replay, data, size, false);
 }
 
 static bool stands_for(const struct hrr_allocation *allocation, uint64_t recorded, uint64_t live)

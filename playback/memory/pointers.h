@@ -6,6 +6,9 @@
 /* Turns recorded bytes into live ones. */
 void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size);
 
+/* The same for a kernel's arguments, where whatever spells an address is taken for one. */
+void hrr_pointers_translate_arguments(struct hrr_replay *replay, void *data, size_t size);
+
 /* Turns back each word of `actual` that is the live form of the same word of `expected`. */
 void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, void *actual,
                           size_t size);

@@ -97,8 +97,7 @@ static void make_calls(struct hrr_replay *replay)
         hrr_ranks_advance(replay->ranks, HRR_RANKS_NEVER);
     if (whole || replay->progress->calls > replay->options->stop_at)
         drain(replay);
-    if (whole)
-        hrr_replay_memory_finish(replay);
+    hrr_replay_memory_finish(replay);
     replay->progress->stage = HRR_STAGE_CONCLUDING;
     if (replay->debug)
         hrr_debug_finish(replay);

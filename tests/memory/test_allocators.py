@@ -84,3 +84,6 @@ class Allocators(scenarios.Test):
         replay = self.replay(archive, *wrong, "--tolerance", "f32:0:1e-4")
         self.assert_verdict(replay, "reproduced")
         self.assertTrue(any("64 values differed" in text for text in replay["caveats"]), replay)
+        [*_, last] = [call["index"] for call in self.dump(archive) if call["api"] == "hipMemcpy"]
+        stopped = self.replay(archive, *wrong, "--tolerance", "f32:0:1e-4", "--stop-at", last)
+        self.assertIn("64 values differed", "".join(stopped["caveats"]))

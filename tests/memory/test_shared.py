@@ -39,6 +39,17 @@ class Shared(scenarios.Test):
         self.assert_verdict(self.replay(archive, *self.swap("add", "IDLE")), "diverged")
         self.assert_verdict(self.replay(archive, "--drop", "hipLaunchKernel"), "diverged")
 
+    def test_indexes_that_spell_an_address_are_left_alone(self):
+        replay = self.replay(self.record(self.program(), "indexes"))
+        self.assert_verdict(replay, "reproduced")
+        self.assertIn("they were not translated", "".join(replay["caveats"]))
+
+    def test_results_that_no_call_waited_for_are_a_caveat(self):
+        replay = self.replay(self.record(self.program(), "unwaited"))
+        self.assert_verdict(replay, "reproduced")
+        for api in ("hipLaunchKernel", "hipMemcpyAsync"):
+            self.assertIn(f"({api}): the program did not wait", "".join(replay["caveats"]))
+
     def test_only_memory_that_kernels_reach_is_stored(self):
         writes = self.attachments(self.record(self.program(), "staging", "system_calls"),
                                   "host_write")

@@ -2,6 +2,7 @@
 #include "scenarios.h"
 
 #include <csignal>
+#include <sys/mman.h>
 #include <thread>
 
 extern "C" __global__ void add(const int *in, int *total)
@@ -260,6 +261,39 @@ static void staging()
     EXPECT(download(total, count)[5] == 0x01010101);
 }
 
+// Two neighbours in the ramp spell an address in the registered memory.
+static void indexes()
+{
+    constexpr int high = 0x6e00;
+    constexpr size_t half = 64 << 10;
+    void *spanning =
+        mmap(reinterpret_cast<void *>((uintptr_t{high} << 32) - half), 2 * half,
+             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    EXPECT(spanning != MAP_FAILED);
+    HIP(hipHostRegister(spanning, 2 * half, hipHostRegisterDefault));
+    int *total = upload(std::vector<int>(count, 1));
+    add<<<1, count>>>(upload(ramp(count, high - 9)), total);
+    EXPECT(download(total, count) == ramp(count, high - 8));
+}
+
+// The CPU watches for results, and never waits through HIP.
+static void unwaited()
+{
+    int *copied = pinned_array<int>(count), *added = pinned_array<int>(count);
+    int *in = upload(ramp(count, 1));
+    hipStream_t stream = new_stream();
+    copied[0] = added[0] = 0;
+    HIP(hipMemcpyAsync(copied, in, bytes, hipMemcpyDeviceToHost, stream));
+    add<<<1, count, 0, stream>>>(in, added);
+    while (__atomic_load_n(added, __ATOMIC_SEQ_CST) != 1)
+        usleep(100);
+    EXPECT(is_ramp(copied, 1));
+    HIP(hipHostFree(added));
+    HIP(hipMemcpyAsync(copied, in + 1, sizeof *in, hipMemcpyDeviceToHost, stream));
+    while (__atomic_load_n(copied, __ATOMIC_SEQ_CST) != 2)
+        usleep(100);
+}
+
 int main(int argc, char **argv)
 {
     return run_scenarios(argc, argv,
@@ -267,5 +301,6 @@ int main(int argc, char **argv)
                           SCENARIO(back_to_back), SCENARIO(ring), SCENARIO(copies_between),
                           SCENARIO(in_graph), SCENARIO(handshakes), SCENARIO(other_thread),
                           SCENARIO(gated_upload), SCENARIO(gated_by_stream),
-                          SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging)});
+                          SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging),
+                          SCENARIO(indexes), SCENARIO(unwaited)});
 }
