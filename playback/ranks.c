@@ -81,14 +81,6 @@ struct hrr_ranks *hrr_ranks_join(int descriptor, size_t rank, struct hrr_error *
     return NULL;
 }
 
-void hrr_ranks_leave(struct hrr_ranks *ranks)
-{
-    if (!ranks)
-        return;
-    munmap(ranks->meeting, sizeof *ranks->meeting);
-    free(ranks);
-}
-
 static void set_time(struct hrr_ranks *ranks, uint64_t time_ns)
 {
     struct meeting *meeting = ranks->meeting;

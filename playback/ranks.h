@@ -23,7 +23,6 @@ struct hrr_ranks;
 int hrr_ranks_create(size_t count, struct hrr_error *error);
 
 struct hrr_ranks *hrr_ranks_join(int descriptor, size_t rank, struct hrr_error *error);
-void hrr_ranks_leave(struct hrr_ranks *ranks);
 
 /* Says that this rank has done all that it did before `time_ns`. Time never goes back. */
 void hrr_ranks_advance(struct hrr_ranks *ranks, uint64_t time_ns);

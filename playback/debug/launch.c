@@ -15,7 +15,7 @@
 static _Thread_local struct hrr_launch legacy;
 static _Thread_local uint8_t legacy_arguments[LEGACY_ARGUMENTS_LIMIT];
 
-struct hrr_position hrr_call_position(const struct hrr_replay_call *call)
+static struct hrr_position position_of(const struct hrr_replay_call *call)
 {
     return (struct hrr_position){(call->parent ? call->parent : call)->recorded->index, call->node};
 }
@@ -166,7 +166,7 @@ bool hrr_launch_read(struct hrr_launch *launch, struct hrr_replay_call *call)
 
     *launch = is_legacy ? legacy : (struct hrr_launch){0};
     launch->call = call;
-    launch->position = hrr_call_position(call);
+    launch->position = position_of(call);
     launch->kernel = hrr_process_note(call->replay->process, "kernel", call->kernel);
     if (!is_legacy)
         read_shape(launch, call);

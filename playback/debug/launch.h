@@ -20,8 +20,6 @@ struct hrr_launch {
     size_t argument_size;
 };
 
-struct hrr_position hrr_call_position(const struct hrr_replay_call *call);
-
 /* The live stream that takes a call's work. */
 void *hrr_call_stream(const struct hrr_replay_call *call);
 

@@ -242,16 +242,6 @@ bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
     return allocation != NULL;
 }
 
-void hrr_replay_memory_each(struct hrr_replay *replay, hrr_allocation_visitor *visit, void *context)
-{
-    struct hrr_allocations *table = &replay->memory->allocations;
-    pthread_mutex_lock(&table->lock);
-    for (const struct hrr_range *range = NULL;
-         (range = hrr_range_map_next(&table->by_recorded, range));)
-        visit(&((const struct hrr_allocation *)range->pointer)->origin, context);
-    pthread_mutex_unlock(&table->lock);
-}
-
 void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,
                                void *context)
 {

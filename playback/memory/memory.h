@@ -61,12 +61,6 @@ struct hrr_allocation_origin {
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);
 
-typedef void hrr_allocation_visitor(const struct hrr_allocation_origin *origin, void *context);
-
-/* Visits the live allocations, from any thread. `visit` must not call back into this header. */
-void hrr_replay_memory_each(struct hrr_replay *replay, hrr_allocation_visitor *visit,
-                            void *context);
-
 /*
  * Hears, in COMPARE, of memory that kernels can reach as it comes and goes: each allocation, import
  * and mapping, at the address that kernels use. Work queued before a stream's release may still
