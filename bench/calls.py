@@ -6,8 +6,8 @@ from .lab import Lab, size_of
 from .table import Figure, compared, row
 
 QUERIES = 1_000_000
-LAUNCHES = 50_000
-UPLOADS = 16
+LAUNCHES = 25_000
+UPLOADS = 6
 UPLOAD_SIZE = 16 << 20
 QUERY_ARGUMENTS = {"hipGetDevice": 1}
 # In words, since a dim3 takes two.
