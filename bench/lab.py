@@ -1,6 +1,5 @@
 """Runs workloads in a scratch folder: alone, under hrr, and under uftrace."""
 
-import os
 import resource
 import shutil
 import subprocess
@@ -61,13 +60,11 @@ class Lab:
         return usage.ru_utime + usage.ru_stime if self.processor_time else time.perf_counter()
 
     def peak_mebibytes(self, words: Words) -> float:
-        """Of the largest process that the command starts."""
-        with subprocess.Popen(list(map(str, words)), cwd=self.folder,
-                              stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise RuntimeError(f"{words} ended with wait status {status}")
-        return float(usage.ru_maxrss) / 1024
+        """Of the largest process that the command starts. Our own child would inherit our peak."""
+        report = self.folder / "peak"
+        subprocess.run(["time", "--format=%M", f"--output={report}", *map(str, words)],
+                       cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+        return int(report.read_text()) / 1024
 
     def check_archive(self, calls: Mapping[str, int]) -> None:
         """A recorder that drops calls could be as fast as it liked."""
