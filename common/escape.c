@@ -88,7 +88,7 @@ static size_t plain_run(const char *text, size_t length)
     return run;
 }
 
-static void print_pieces(FILE *stream, const char *text, escape_fn escape)
+void hrr_print_escaped(FILE *stream, const char *text)
 {
     const char *end = text + strlen(text);
 
@@ -98,7 +98,7 @@ static void print_pieces(FILE *stream, const char *text, escape_fn escape)
         fwrite(text, 1, run, stream);
         text += run;
         if (text < end) {
-            struct piece piece = escape(text, (size_t)(end - text));
+            struct piece piece = terminal_piece(text, (size_t)(end - text));
 
             fputs(piece.text, stream);
             text += piece.consumed;
@@ -122,11 +122,6 @@ static bool append_pieces(struct hrr_buffer *buffer, const char *text, size_t le
         }
     }
     return !buffer->failed;
-}
-
-void hrr_print_escaped(FILE *stream, const char *text)
-{
-    print_pieces(stream, text, terminal_piece);
 }
 
 bool hrr_buffer_append_escaped(struct hrr_buffer *buffer, const char *text, size_t length)
@@ -157,13 +152,6 @@ char *hrr_escape_terminal(char *out, size_t size, const char *text)
             cut = used;
     }
     return out;
-}
-
-void hrr_print_json_string(FILE *stream, const char *text)
-{
-    fputc('"', stream);
-    print_pieces(stream, text, json_piece);
-    fputc('"', stream);
 }
 
 bool hrr_buffer_append_json_string(struct hrr_buffer *buffer, const char *text, size_t length)

@@ -16,7 +16,6 @@ bool hrr_buffer_append_escaped(struct hrr_buffer *buffer, const char *text, size
 char *hrr_escape_terminal(char *out, size_t size, const char *text);
 
 /* A JSON string with its quotes. Each byte that is not UTF-8 becomes U+FFFD. */
-void hrr_print_json_string(FILE *stream, const char *text);
 bool hrr_buffer_append_json_string(struct hrr_buffer *buffer, const char *text, size_t length);
 
 /* Short enough to take a prefix and a suffix within NAME_MAX. */

@@ -95,7 +95,7 @@ void hrr_log_set_level(enum hrr_log_level level)
     threshold = (int)level;
 }
 
-bool hrr_log_enabled(enum hrr_log_level level)
+static bool log_enabled(enum hrr_log_level level)
 {
     if (threshold == LEVEL_UNREAD)
         read_threshold();
@@ -108,7 +108,7 @@ void hrr_log(enum hrr_log_level level, const char *format, ...)
     char text[LINE_SIZE];
     va_list arguments;
 
-    if (!hrr_log_enabled(level))
+    if (!log_enabled(level))
         return;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
@@ -145,7 +145,7 @@ bool hrr_warn_once(const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     is_new = remember_warning(text);
-    if (is_new && hrr_log_enabled(HRR_LOG_WARNING))
+    if (is_new && log_enabled(HRR_LOG_WARNING))
         write_line(HRR_LOG_WARNING, text);
     errno = saved_errno;
     return is_new;

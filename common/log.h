@@ -23,8 +23,6 @@ void hrr_log_set_program(const char *name);
 /* Overrides HRR_LOG. */
 void hrr_log_set_level(enum hrr_log_level level);
 
-bool hrr_log_enabled(enum hrr_log_level level);
-
 void hrr_log(enum hrr_log_level level, const char *format, ...) HRR_PRINTF(2, 3);
 
 #define hrr_log_error(...) hrr_log(HRR_LOG_ERROR, __VA_ARGS__)

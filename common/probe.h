@@ -1,6 +1,6 @@
 /*
- * Looks at this process's memory without faulting, by asking the kernel to read it. Each
- * function costs a system call or more, keeps errno, and uses no signal handler or descriptor.
+ * Looks at this process's memory without faulting, by asking the kernel to read it. A probe
+ * costs a system call or more, keeps errno, and uses no signal handler or descriptor.
  */
 #pragma once
 
@@ -14,9 +14,3 @@ enum hrr_probe {
 
 /* Stops at the first unreadable page, so a false `size` of a terabyte costs little. */
 enum hrr_probe hrr_probe_range(const void *address, size_t size);
-
-/* Copies `size` bytes. Unless it returns HRR_PROBE_READABLE, `copy` is only partly filled. */
-enum hrr_probe hrr_probe_copy(void *copy, const void *address, size_t size);
-
-/* strnlen for a pointer that may be bad. */
-enum hrr_probe hrr_probe_string(const char *text, size_t limit, size_t *length);

@@ -36,7 +36,6 @@ struct hrr_string_map_entry *hrr_string_map_insert(struct hrr_string_map *map, c
     memcpy(entry->key, key, key_size);
     entry->same_hash = chain->pointer;
     chain->pointer = entry;
-    entry->previous = map->last;
     *(map->last ? &map->last->next : &map->first) = entry;
     map->last = entry;
     map->count++;
@@ -57,34 +56,6 @@ bool hrr_string_map_put(struct hrr_string_map *map, const char *key, void *point
     if (entry)
         entry->pointer = pointer;
     return entry != NULL;
-}
-
-static void leave_chain(struct hrr_map *by_hash, const struct hrr_string_map_entry *entry)
-{
-    struct hrr_map_entry *chain = hrr_map_find(by_hash, hash_of(entry->key));
-    struct hrr_string_map_entry *head = chain->pointer;
-    struct hrr_string_map_entry **link = &head;
-
-    while (*link != entry)
-        link = &(*link)->same_hash;
-    *link = entry->same_hash;
-    chain->pointer = head;
-    if (!head)
-        hrr_map_remove(by_hash, chain->key);
-}
-
-bool hrr_string_map_remove(struct hrr_string_map *map, const char *key)
-{
-    struct hrr_string_map_entry *entry = hrr_string_map_find(map, key);
-
-    if (!entry)
-        return false;
-    leave_chain(&map->by_hash, entry);
-    *(entry->previous ? &entry->previous->next : &map->first) = entry->next;
-    *(entry->next ? &entry->next->previous : &map->last) = entry->previous;
-    map->count--;
-    free(entry);
-    return true;
 }
 
 void hrr_string_map_free(struct hrr_string_map *map)

@@ -14,7 +14,6 @@ struct hrr_string_map_entry {
         uint64_t number;
     };
     struct hrr_string_map_entry *next;
-    struct hrr_string_map_entry *previous;
     struct hrr_string_map_entry *same_hash;
     char key[];
 };
@@ -38,8 +37,5 @@ void *hrr_string_map_get(const struct hrr_string_map *map, const char *key);
 /* Sets the key's pointer. False without memory. */
 __attribute__((warn_unused_result)) bool hrr_string_map_put(struct hrr_string_map *map,
                                                             const char *key, void *pointer);
-
-/* Returns whether the key was there. */
-bool hrr_string_map_remove(struct hrr_string_map *map, const char *key);
 
 void hrr_string_map_free(struct hrr_string_map *map);

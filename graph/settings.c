@@ -88,7 +88,9 @@ static bool is_captured(const struct hrr_meaning *meaning)
     return meaning->effect != HRR_EFFECT_ADD_NODE && meaning->effect != HRR_EFFECT_SET_NODE;
 }
 
-enum hrr_node_kind hrr_node_kind_of(const struct hrr_call *call, const struct hrr_meaning *meaning)
+/* The kind of node that a call adds, sets or is captured as. */
+static enum hrr_node_kind node_kind_of(const struct hrr_call *call,
+                                       const struct hrr_meaning *meaning)
 {
     const struct hrr_value *settings = hrr_meaning_input(meaning, call, HRR_ROLE_SETTINGS);
 
@@ -197,7 +199,7 @@ struct hrr_node_settings *hrr_node_settings_new(const struct hrr_call *call,
     settings->users = 1;
     settings->call = copy_call(&copier, call);
     settings->meaning = meaning;
-    settings->kind = hrr_node_kind_of(call, meaning);
+    settings->kind = node_kind_of(call, meaning);
     settings->captured = is_captured(meaning);
     return settings;
 }

@@ -19,8 +19,5 @@ struct hrr_node_settings *hrr_node_settings_new(const struct hrr_call *call,
 struct hrr_node_settings *hrr_node_settings_share(struct hrr_node_settings *settings);
 void hrr_node_settings_release(struct hrr_node_settings *settings);
 
-/* The kind of node that a call adds, sets or is captured as. */
-enum hrr_node_kind hrr_node_kind_of(const struct hrr_call *call, const struct hrr_meaning *meaning);
-
 /* The handle of the graph that a call gives to a child node. */
 uint64_t hrr_node_child_of(const struct hrr_call *call, const struct hrr_meaning *meaning);

@@ -60,7 +60,8 @@ static size_t edit_distance(const char *left, const char *right)
     return rows[(i - 1) % 3][length];
 }
 
-const char *hrr_nearest_spelling(const char *name, struct hrr_list known)
+/* NULL if no known string is near. */
+static const char *nearest_spelling(const char *name, struct hrr_list known)
 {
     const char *nearest = NULL;
     size_t least = strlen(name) / 2 + 2;
@@ -86,7 +87,7 @@ static bool wants_suggestion(void)
 void hrr_refuse_unknown(const struct hrr_origin *origin, const char *what, const char *name,
                         struct hrr_list known)
 {
-    const char *nearest = wants_suggestion() ? hrr_nearest_spelling(name, known) : NULL;
+    const char *nearest = wants_suggestion() ? nearest_spelling(name, known) : NULL;
 
     if (nearest)
         hrr_refuse(origin, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);

@@ -22,9 +22,6 @@ void hrr_refuse_unknown(const struct hrr_origin *origin, const char *what, const
 void hrr_refuse_missing(const struct hrr_origin *origin, const char *what, const char *name,
                         const struct hrr_index *known);
 
-/* The known string that is nearest to `name`, or NULL if none is near. */
-const char *hrr_nearest_spelling(const char *name, struct hrr_list known);
-
 size_t hrr_refusal_count(void);
 
 /* Prints them by file and line. */

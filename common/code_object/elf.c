@@ -53,16 +53,6 @@ const char *hrr_elf_section_name(const struct hrr_elf *elf, const Elf64_Shdr *se
     return string_at(elf, elf->header.e_shstrndx, section->sh_name);
 }
 
-bool hrr_elf_find_section(const struct hrr_elf *elf, const char *name, Elf64_Shdr *section)
-{
-    for (size_t i = 0; i < elf->header.e_shnum; i++) {
-        *section = hrr_elf_section(elf, i);
-        if (strcmp(hrr_elf_section_name(elf, section), name) == 0)
-            return true;
-    }
-    return false;
-}
-
 struct hrr_elf_symbols hrr_elf_symbols(const struct hrr_elf *elf, uint32_t type)
 {
     for (size_t i = 0; i < elf->header.e_shnum; i++) {

@@ -33,8 +33,6 @@ Elf64_Phdr hrr_elf_segment(const struct hrr_elf *elf, size_t index);
 /* "" if it has no valid name. */
 const char *hrr_elf_section_name(const struct hrr_elf *elf, const Elf64_Shdr *section);
 
-bool hrr_elf_find_section(const struct hrr_elf *elf, const char *name, Elf64_Shdr *section);
-
 struct hrr_elf_symbols {
     const struct hrr_elf *elf;
     Elf64_Shdr table;

@@ -160,7 +160,7 @@ static const struct processor *find_processor(const char *name)
     return NULL;
 }
 
-bool hrr_target_is_generic(const struct hrr_target *target)
+static bool is_generic(const struct hrr_target *target)
 {
     return strstr(target->processor, "-generic") != NULL;
 }
@@ -176,7 +176,7 @@ static bool processor_runs(const struct hrr_target *device, const struct hrr_tar
     if (known)
         return known->family && strcmp(known->family, code->processor) == 0;
     /* A device newer than this table may run any family, or a number that we cannot name. */
-    return hrr_target_is_generic(code) ||
+    return is_generic(code) ||
            strncmp(code->processor, unknown_prefix, strlen(unknown_prefix)) == 0;
 }
 

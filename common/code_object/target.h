@@ -34,8 +34,5 @@ struct hrr_target_text hrr_target_format(const struct hrr_target *target);
 /* Whether `device` runs `code`: the same processor or its family, and no feature at odds. */
 bool hrr_target_runs(const struct hrr_target *device, const struct hrr_target *code);
 
-/* Whether it names a family. */
-bool hrr_target_is_generic(const struct hrr_target *target);
-
 /* The code object version, 2 to 6 at present. */
 unsigned hrr_code_object_version(const struct hrr_elf *elf);

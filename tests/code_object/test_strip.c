@@ -3,6 +3,18 @@
 
 #include <string.h>
 
+/* All zeros if there is none. */
+static Elf64_Shdr section_named(const struct hrr_elf *elf, const char *name)
+{
+    for (size_t i = 0; i < elf->header.e_shnum; i++) {
+        Elf64_Shdr section = hrr_elf_section(elf, i);
+
+        if (strcmp(hrr_elf_section_name(elf, &section), name) == 0)
+            return section;
+    }
+    return (Elf64_Shdr){0};
+}
+
 static void check_stripped(const struct sample_elf *sample)
 {
     struct hrr_buffer stripped = {0};
@@ -15,7 +27,7 @@ static void check_stripped(const struct sample_elf *sample)
 
     assert_true(hrr_elf_open(&elf, stripped.data, stripped.size, NULL));
     assert_int_equal(elf.header.e_shnum, sample->header.e_shnum);
-    assert_true(hrr_elf_find_section(&elf, ".text", &text));
+    text = section_named(&elf, ".text");
     assert_int_equal(text.sh_offset, offsetof(struct sample_elf, text));
     assert_string_equal((const char *)stripped.data + text.sh_offset, SAMPLE_CODE);
     hrr_buffer_free(&stripped);

@@ -100,24 +100,20 @@ UNIT_TEST(range_map_knows_neighbours_and_refuses_wrapping)
 UNIT_TEST(string_map_keeps_the_order_of_insertion)
 {
     struct hrr_string_map map = {0};
-    uint64_t expected = 1;
+    uint64_t expected = 0;
     char key[16];
 
     for (unsigned i = 0; i < KEYS; i++) {
         snprintf(key, sizeof key, "%u", i);
         hrr_string_map_insert(&map, key)->number = i;
     }
-    for (unsigned i = 0; i < KEYS; i += 2) {
-        snprintf(key, sizeof key, "%u", i);
-        assert_true(hrr_string_map_remove(&map, key));
-        assert_null(hrr_string_map_find(&map, key));
-    }
+    assert_null(hrr_string_map_find(&map, "absent"));
     for (const struct hrr_string_map_entry *entry = map.first; entry; entry = entry->next) {
         assert_int_equal(entry->number, expected);
         assert_ptr_equal(hrr_string_map_find(&map, entry->key), entry);
-        expected += 2;
+        expected++;
     }
-    assert_int_equal(expected, KEYS + 1);
+    assert_int_equal(expected, KEYS);
     hrr_string_map_free(&map);
 }
 

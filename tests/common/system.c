@@ -14,18 +14,11 @@ UNIT_TEST(probes_stop_at_an_unreadable_page)
 {
     size_t page = (size_t)getpagesize();
     char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    size_t length;
-    char copy[8];
 
-    memset(memory, 'x', page);
     assert_int_equal(mprotect(memory + page, page, PROT_NONE), 0);
     assert_int_equal(hrr_probe_range(memory, page), HRR_PROBE_READABLE);
     assert_int_equal(hrr_probe_range(memory, (size_t)1 << 40), HRR_PROBE_UNREADABLE);
-    assert_int_equal(hrr_probe_copy(copy, memory + page - 7, 8), HRR_PROBE_UNREADABLE);
-    assert_int_equal(hrr_probe_string(memory, 2 * page, &length), HRR_PROBE_UNREADABLE);
-    memory[page - 1] = '\0';
-    assert_int_equal(hrr_probe_string(memory, 2 * page, &length), HRR_PROBE_READABLE);
-    assert_int_equal(length, page - 1);
+    assert_int_equal(hrr_probe_range(memory + page - 7, 8), HRR_PROBE_UNREADABLE);
     munmap(memory, 2 * page);
 }
 

@@ -3,18 +3,24 @@
 #include "common/code_object/target.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <string.h>
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct hrr_buffer stripped = {0};
     struct hrr_elf elf;
-    Elf64_Shdr section;
     Elf64_Sym symbol;
 
     if (!hrr_elf_open(&elf, data, size, NULL))
         return 0;
     REQUIRE(hrr_target_of_elf(&elf).processor[0] != '\0');
-    if (hrr_elf_find_section(&elf, ".text", &section) && section.sh_type != SHT_NOBITS)
-        REQUIRE(section.sh_offset + section.sh_size <= size);
+    for (size_t i = 0; i < elf.header.e_shnum; i++) {
+        Elf64_Shdr section = hrr_elf_section(&elf, i);
+
+        if (strcmp(hrr_elf_section_name(&elf, &section), ".text") == 0 &&
+            section.sh_type != SHT_NOBITS)
+            REQUIRE(section.sh_offset + section.sh_size <= size);
+    }
     if (hrr_elf_find_symbol(&elf, "saxpy.kd", &symbol))
         REQUIRE(symbol.st_shndx != SHN_UNDEF);
     hrr_metadata_free(hrr_metadata_read(&elf, NULL));
