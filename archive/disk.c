@@ -98,7 +98,7 @@ bool hrr_disk_is_locked(int descriptor)
     return fcntl(descriptor, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-bool hrr_names_add(struct hrr_names *names, const char *name, size_t length)
+static bool add_name(struct hrr_names *names, const char *name, size_t length)
 {
     errno = ENOMEM;
     if (!HRR_ARRAY_RESERVE(names->items, names->capacity, names->count + 1))
@@ -135,7 +135,7 @@ static bool add_entries(DIR *listing, const char *prefix, struct hrr_names *name
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
             strncmp(entry->d_name, prefix, strlen(prefix)) != 0)
             continue;
-        if (!hrr_names_add(names, entry->d_name, strlen(entry->d_name)))
+        if (!add_name(names, entry->d_name, strlen(entry->d_name)))
             return false;
     }
 }

@@ -34,7 +34,6 @@ struct hrr_names {
 
 /* Adds the entries that start with `prefix`, sorted. Free `names` even after a failure. */
 bool hrr_disk_list(int folder, const char *prefix, struct hrr_names *names);
-bool hrr_names_add(struct hrr_names *names, const char *name, size_t length);
 void hrr_names_free(struct hrr_names *names);
 
 /* Gives back the space that a part's lanes had reserved. Its writer must be gone. */

@@ -1,5 +1,7 @@
 #include "common/probe.h"
 
+#include "common/arithmetic.h"
+
 #include <errno.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -7,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-    PAGE = 4096,
     PAGES_AT_ONCE = 128,
 };
 
@@ -26,11 +27,6 @@ static enum hrr_probe read_pieces(struct iovec copy, const struct iovec *pieces,
     return outcome;
 }
 
-static size_t rest_of_page(const char *address)
-{
-    return PAGE - (uintptr_t)address % PAGE;
-}
-
 enum hrr_probe hrr_probe_range(const void *address, size_t size)
 {
     enum hrr_probe outcome = HRR_PROBE_READABLE;
@@ -47,7 +43,7 @@ enum hrr_probe hrr_probe_range(const void *address, size_t size)
             char *sample = (char *)address + done;
 
             samples[count] = (struct iovec){sample, 1};
-            done += rest_of_page(sample);
+            done += hrr_rest_of_page(sample);
         }
         outcome = read_pieces((struct iovec){bytes, count}, samples, count);
     }

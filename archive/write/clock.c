@@ -6,14 +6,6 @@
 #include <fcntl.h>
 #include <string.h>
 
-uint64_t hrr_clock_read_ns(clockid_t which)
-{
-    struct timespec now;
-
-    clock_gettime(which, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 static bool processor_promises_steady_cycles(void)
 {
     unsigned eax, ebx, ecx, edx;
@@ -42,7 +34,7 @@ static void read_both(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *
 
     for (int attempt = 0; attempt < 3; attempt++) {
         uint64_t before = hrr_clock_ticks(clock);
-        uint64_t time = hrr_clock_read_ns(CLOCK_MONOTONIC);
+        uint64_t time = hrr_now();
         uint64_t spread = hrr_clock_ticks(clock) - before;
 
         if (attempt == 0 || spread < best_spread) {

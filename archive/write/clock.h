@@ -1,9 +1,10 @@
 /* The cheapest steady clock. Its unit is unknown, so a part stores how ticks relate to time. */
 #pragma once
 
+#include "common/clock.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
 
 struct hrr_clock {
     bool counts_cycles;
@@ -12,7 +13,6 @@ struct hrr_clock {
 };
 
 void hrr_clock_start(struct hrr_clock *clock);
-uint64_t hrr_clock_read_ns(clockid_t which);
 
 /* The ticks and the nanoseconds since the start, taken together. */
 void hrr_clock_sample(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *ns);
@@ -22,5 +22,5 @@ static inline uint64_t hrr_clock_ticks(const struct hrr_clock *clock)
     /* Single cycles are noise, which would cost bytes in every record. */
     if (clock->counts_cycles)
         return __builtin_ia32_rdtsc() >> 3;
-    return hrr_clock_read_ns(CLOCK_MONOTONIC);
+    return hrr_now();
 }

@@ -20,8 +20,7 @@
 uint64_t hrr_unique_id(void)
 {
     struct hrr_guard guard = hrr_guard_enter();
-    uint64_t sources[4] = {0, hrr_clock_read_ns(CLOCK_REALTIME), hrr_clock_read_ns(CLOCK_MONOTONIC),
-                           (uint64_t)getpid()};
+    uint64_t sources[4] = {0, hrr_clock_read_ns(CLOCK_REALTIME), hrr_now(), (uint64_t)getpid()};
     uint64_t id;
 
     if (getrandom(&sources[0], sizeof sources[0], GRND_NONBLOCK) < 0)

@@ -5,7 +5,6 @@
 #include "archive/format.h"
 
 enum {
-    HRR_PAGE_SIZE = 4096,
     /* The most that a record adds to its content: kind, size and check. */
     HRR_FRAME_MAX = 1 + HRR_VARINT_MAX + HRR_CHECK_SIZE,
 };

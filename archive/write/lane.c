@@ -2,6 +2,7 @@
 
 #include "archive/disk.h"
 #include "archive/write/guard.h"
+#include "common/arithmetic.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 /* Windows grow with the lane, so a quiet thread reserves little and a busy one rarely moves. */
 enum {
-    SMALLEST_WINDOW = 2 * HRR_PAGE_SIZE,
+    SMALLEST_WINDOW = 2 * HRR_PAGE,
     LARGEST_WINDOW = 2 << 20,
     WINDOW_SHARE = 4,
 };
@@ -82,14 +83,14 @@ static size_t window_size(const struct hrr_lane *lane, size_t needed)
         size = LARGEST_WINDOW;
     if (size < needed)
         size = needed;
-    return (size + HRR_PAGE_SIZE - 1) / HRR_PAGE_SIZE * HRR_PAGE_SIZE;
+    return hrr_round_up(size, HRR_PAGE);
 }
 
 static bool move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t needed,
                         struct hrr_error *error)
 {
     uint64_t position = sizeof(struct hrr_journal_header) + lane->journal.size;
-    size_t lead = position % HRR_PAGE_SIZE;
+    size_t lead = position % HRR_PAGE;
     size_t size = window_size(lane, lead + needed);
     uint64_t end = position - lead + size - sizeof(struct hrr_journal_header);
     int descriptor;

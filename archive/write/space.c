@@ -1,6 +1,7 @@
 /* Keeps a recording within its size limit, and away from limits that would harm the program. */
 #include "archive/write/ledger.h"
 #include "archive/write/part.h"
+#include "common/arithmetic.h"
 #include "common/number.h"
 
 #include <sys/resource.h>
@@ -15,11 +16,6 @@ enum {
     DISK_RESERVE_SHARE = 50,
 };
 
-static uint64_t least(uint64_t first, uint64_t second)
-{
-    return first < second ? first : second;
-}
-
 /* Lowers `*spare` to a share of what is free beyond `size` and the reserve. */
 static bool check_disk(int folder, uint64_t size, uint64_t *spare, struct hrr_error *error)
 {
@@ -29,11 +25,12 @@ static bool check_disk(int folder, uint64_t size, uint64_t *spare, struct hrr_er
     if (fstatvfs(folder, &disk) != 0 || disk.f_blocks == 0)
         return true;
     available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    reserve = least((uint64_t)disk.f_blocks * disk.f_frsize / DISK_RESERVE_SHARE, DISK_RESERVE);
+    reserve =
+        hrr_lesser((uint64_t)disk.f_blocks * disk.f_frsize / DISK_RESERVE_SHARE, DISK_RESERVE);
     if (available < size + reserve)
         return hrr_fail(error, HRR_ERROR_LIMIT, "the disk is nearly full (%s left)",
                         hrr_size_format(available).text);
-    *spare = least(*spare, (available - size - reserve) / SPARE_SHARE);
+    *spare = hrr_lesser(*spare, (available - size - reserve) / SPARE_SHARE);
     return true;
 }
 
@@ -46,7 +43,7 @@ static bool renew_grant(struct hrr_writer *writer, uint64_t size, struct hrr_err
 
     writer->file_limit = HRR_JOURNAL_MAX;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0)
-        writer->file_limit = least(writer->file_limit, limit.rlim_cur);
+        writer->file_limit = hrr_lesser(writer->file_limit, limit.rlim_cur);
     if (!hrr_held_check(&writer->folder, error) || !check_disk(folder, size, &spare, error))
         return false;
     if (writer->options.max_size &&

@@ -3,6 +3,7 @@
 #include "archive/write/folder.h"
 #include "archive/write/guard.h"
 #include "archive/write/part.h"
+#include "common/arithmetic.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -116,8 +117,8 @@ static bool start_writer(struct hrr_writer *writer, struct hrr_error *error)
      * With no room to spare, a part is still made if it safely can be: the first record then stops
      * it, and the archive shows that a process is missing calls.
      */
-    if (!hrr_part_claim_space(writer, HRR_PAGE_SIZE, HRR_STATUS_FILE_SIZE, &refusal) &&
-        writer->file_limit < HRR_PAGE_SIZE)
+    if (!hrr_part_claim_space(writer, HRR_PAGE, HRR_STATUS_FILE_SIZE, &refusal) &&
+        writer->file_limit < HRR_PAGE)
         return hrr_fail(error, refusal.code, "%s", refusal.message);
     return create_part(writer, error);
 }

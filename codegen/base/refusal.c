@@ -1,5 +1,6 @@
 #include "codegen/base/refusal.h"
 
+#include "common/arithmetic.h"
 #include "common/escape.h"
 
 #include <string.h>
@@ -31,11 +32,6 @@ void hrr_refuse(const struct hrr_origin *origin, const char *format, ...)
                   line);
 }
 
-static size_t smaller(size_t left, size_t right)
-{
-    return left < right ? left : right;
-}
-
 /* Two neighbours that changed places are one edit. `right` is within LONGEST_SPELLING. */
 static size_t edit_distance(const char *left, const char *right)
 {
@@ -51,10 +47,10 @@ static size_t edit_distance(const char *left, const char *right)
 
         row[0] = i;
         for (size_t j = 1; j <= length; j++) {
-            row[j] = smaller(above[j - 1] + (left[i - 1] != right[j - 1]),
-                             smaller(above[j], row[j - 1]) + 1);
+            row[j] = hrr_lesser(above[j - 1] + (left[i - 1] != right[j - 1]),
+                                hrr_lesser(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && left[i - 1] == right[j - 2] && left[i - 2] == right[j - 1])
-                row[j] = smaller(row[j], rows[(i - 2) % 3][j - 2] + 1);
+                row[j] = hrr_lesser(row[j], rows[(i - 2) % 3][j - 2] + 1);
         }
     }
     return rows[(i - 1) % 3][length];

@@ -1,5 +1,6 @@
 #include "common/code_object/decompress.h"
 
+#include "common/arithmetic.h"
 #include "common/code_object/image.h"
 
 #define ZLIB_CONST
@@ -12,7 +13,6 @@ enum {
 };
 
 enum {
-    PAGE = 4096,
     STEP = 1 << 20,
     MAGIC_SIZE = 4,
     HASH_SIZE = 8,
@@ -85,7 +85,7 @@ static bool decode(struct decoder *decoder, ZSTD_inBuffer *input, ZSTD_outBuffer
 static size_t next_input_size(const struct hrr_span *span, size_t offset)
 {
     size_t left = offset < span->size ? span->size - offset : 0;
-    size_t step = span->unproven ? PAGE - ((uintptr_t)span->data + offset) % PAGE : STEP;
+    size_t step = span->unproven ? hrr_rest_of_page(span->data + offset) : STEP;
 
     return left < step ? left : step;
 }

@@ -9,8 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define NS_PER_SECOND 1000000000u
-
 enum bell_state {
     BELL_SILENT,
     BELL_RUNG,
@@ -19,16 +17,8 @@ enum bell_state {
 
 static struct timespec timespec_of(uint64_t nanoseconds)
 {
-    return (struct timespec){(time_t)(nanoseconds / NS_PER_SECOND),
-                             (long)(nanoseconds % NS_PER_SECOND)};
-}
-
-uint64_t hrr_now(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return (struct timespec){(time_t)(nanoseconds / HRR_NS_PER_SECOND),
+                             (long)(nanoseconds % HRR_NS_PER_SECOND)};
 }
 
 void hrr_sleep_us(uint64_t microseconds)

@@ -1,16 +1,16 @@
 /* What the GPU's threads need of the system: a clock, sleep and wake-up. */
 #pragma once
 
+#include "common/clock.h"
+
 #include <hrr/error.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Deadlines, and HSA's timestamps, are times of hrr_now(). */
 #define HRR_NEVER UINT64_MAX
-
-/* Monotonic nanoseconds. HSA's timestamps are these too. */
-uint64_t hrr_now(void);
 
 void hrr_sleep_us(uint64_t microseconds);
 

@@ -1,8 +1,7 @@
 /* Scalar loads, stores and atomics, and the clocks. */
+#include "common/clock.h"
 #include "softgpu/isa/buffer.h"
 #include "softgpu/isa/transfer.h"
-
-#include <time.h>
 
 /* Both clocks tick at 100 MHz. */
 #define NANOSECONDS_PER_TICK 10
@@ -76,12 +75,7 @@ static void atomic(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
 
 static void read_clock(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    hrr_isa_write_scalar(wave, &instruction->destination,
-                         ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) /
-                             NANOSECONDS_PER_TICK);
+    hrr_isa_write_scalar(wave, &instruction->destination, hrr_now() / NANOSECONDS_PER_TICK);
 }
 
 /* clang-format off */

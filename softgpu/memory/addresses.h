@@ -1,35 +1,15 @@
 /* Device addresses: ordinary user-space ones that the CPU cannot read, new in each run. */
 #pragma once
 
+#include "common/arithmetic.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-#define HRR_PAGE UINT64_C(4096)
 #define HRR_HUGE_PAGE (UINT64_C(2) << 20)
 
 /* No allocation is larger, so sums of sizes and addresses cannot wrap around. */
 #define HRR_LARGEST_SIZE (UINT64_C(1) << 44)
-
-/* `unit` is a power of two. */
-static inline uint64_t hrr_round_down(uint64_t number, uint64_t unit)
-{
-    return number & ~(unit - 1);
-}
-
-static inline uint64_t hrr_round_up(uint64_t number, uint64_t unit)
-{
-    return hrr_round_down(number + unit - 1, unit);
-}
-
-static inline uint64_t hrr_lesser(uint64_t first, uint64_t second)
-{
-    return first < second ? first : second;
-}
-
-static inline uint64_t hrr_greater(uint64_t first, uint64_t second)
-{
-    return first > second ? first : second;
-}
 
 /* For an address that is known to be the CPU's. */
 static inline void *hrr_host_pointer(uint64_t address)
