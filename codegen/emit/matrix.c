@@ -70,7 +70,7 @@ static void emit_function(struct hrr_buffer *out, const struct hrr_api *api, con
 void hrr_emit_matrix(struct hrr_buffer *out, const struct hrr_api *api, const struct hrr_plan *plan)
 {
     hrr_buffer_printf(out,
-                      "#include \"generated/hrr_api.h\"\n#include \"matrix/expectation.h\"\n\n"
+                      "#include \"common/expectation.h\"\n#include \"generated/hrr_api.h\"\n\n"
                       "enum {\n    HRR_MATRIX_FLOOR = %u,\n    HRR_MATRIX_TIER_COUNT = %zu,\n"
                       "    HRR_MATRIX_WORKLOAD_COUNT = %zu,\n};\n\n",
                       plan->floor, plan->tiers.count, plan->workloads.count);

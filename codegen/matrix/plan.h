@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/join/api.h"
-#include "matrix/expectation.h"
+#include "common/expectation.h"
 
 #define HRR_WORKLOAD_FOLDER "matrix/workloads"
 #define HRR_WORKLOAD_SUFFIX ".cpp"

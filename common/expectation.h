@@ -1,5 +1,4 @@
-/* What the matrix expects. hrrgen fills these in from the YAML files here, as
- * generated/hrr_matrix.h. */
+/* What the matrix expects. hrrgen fills these in from the matrix's YAML, in hrr_matrix.h. */
 #pragma once
 
 #include <stdbool.h>
