@@ -1,5 +1,5 @@
 // Programs to debug. The kernels have other bodies with -DWRONG.
-#include "tests/softgpu/modes.h"
+#include "modes.h"
 
 #include <hip/hip_ext.h>
 

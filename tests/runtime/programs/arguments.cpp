@@ -143,8 +143,9 @@ static void entry_point(char **)
 }
 #endif
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
-    return run_mode(argv, {MODE(deep), MODE(bad_pointers), MODE(last_error), MODE(callbacks),
-                           MODE(late_environment), MODE(entry_point)});
+    return run_mode(argc, argv,
+                    {MODE(deep), MODE(bad_pointers), MODE(last_error), MODE(callbacks),
+                     MODE(late_environment), MODE(entry_point)});
 }

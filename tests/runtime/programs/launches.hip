@@ -112,8 +112,9 @@ static void by_handle(char **)
 }
 #endif
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
-    return run_mode(argv, {MODE(forms), MODE(second_device), MODE(threads), MODE(racing_argument),
-                           MODE(by_handle)});
+    return run_mode(
+        argc, argv,
+        {MODE(forms), MODE(second_device), MODE(threads), MODE(racing_argument), MODE(by_handle)});
 }

@@ -193,10 +193,11 @@ static void killed_by_timer(char **arguments)
         pause();
 }
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
-    return run_mode(argv, {MODE(marks), MODE(dies), MODE(dies_in_call), MODE(waits),
-                           MODE(jumps_out_of_call), MODE(shows_handlers), MODE(forks),
-                           MODE(forks_workers), MODE(execs), MODE(late_calls), MODE(uploads),
-                           MODE(killed_by_timer)});
+    return run_mode(argc, argv,
+                    {MODE(marks), MODE(dies), MODE(dies_in_call), MODE(waits),
+                     MODE(jumps_out_of_call), MODE(shows_handlers), MODE(forks),
+                     MODE(forks_workers), MODE(execs), MODE(late_calls), MODE(uploads),
+                     MODE(killed_by_timer)});
 }

@@ -5,6 +5,8 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <fstream>
+#include <iterator>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <string>
@@ -17,6 +19,13 @@ struct Packed {
     char small;
     long large;
 };
+
+static std::vector<char> read_file(const char *path)
+{
+    std::ifstream file(path, std::ios::binary);
+    EXPECT(file.good());
+    return {std::istreambuf_iterator<char>(file), {}};
+}
 
 static hipFunction_t find_add(hipModule_t module)
 {
@@ -215,9 +224,10 @@ static void library(char **)
 }
 #endif
 
-int main(int, char **argv)
+int main(int argc, char **argv)
 {
-    return run_mode(argv, {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
-                           MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly),
-                           MODE(library)});
+    return run_mode(argc, argv,
+                    {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
+                     MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly),
+                     MODE(library)});
 }
