@@ -101,6 +101,17 @@ class Storage(CodeTest):
         self.assertEqual([len(process.notes(name))
                           for name in ("module", "code_object", "kernel", "variable")], [1, 1, 1, 0])
 
+    def test_module_with_thousands_of_kernels_is_stored_once(self):
+        count, source = 2000, self.folder / "many.hip"
+        source.write_text("".join(
+            f'extern "C" __attribute__((global)) void k{i}(int *total) {{ ++*total; }}\n'
+            for i in range(count)))
+        file = harness.code_object(source, bare=True, flags=("-nogpuinc", "-nogpulib"))
+        process = self.read(self.record(program("modules"), "many_kernels", file, count))
+        self.assertEqual(self.recording.stdout, f"{count}\nok\n")
+        self.assertEqual([len(process.notes(name)) for name in ("code_object", "kernel")], [1, count])
+        self.assertLess(process.summary["payload_bytes"], 2 * file.stat().st_size)
+
     def test_code_is_noted_for_used_devices_and_stored_once(self):
         archive = self.record(program("launches"), "second_device", gpu=("--gpus", 3))
         process = self.read(archive)

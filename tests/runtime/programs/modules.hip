@@ -75,6 +75,22 @@ static void load(char **path)
     find_add(module);
 }
 
+// Usage: FILE COUNT. Launches the kernels k0, k1 and so on.
+static void many_kernels(char **words)
+{
+    hipModule_t module;
+    int *total = upload(ramp(1, 0));
+    void *arguments[] = {&total};
+
+    HIP(hipModuleLoad(&module, words[0]));
+    for (int i = 0; i < std::stoi(words[1]); i++) {
+        hipFunction_t function;
+        HIP(hipModuleGetFunction(&function, module, ("k" + std::to_string(i)).c_str()));
+        HIP(hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
+    }
+    std::printf("%d\n", download(total, 1)[0]);
+}
+
 static void launch_forms(char **path)
 {
     hipModule_t module;
@@ -228,6 +244,6 @@ int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
                     {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
-                     MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly),
-                     MODE(library)});
+                     MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly), MODE(library),
+                     MODE(many_kernels)});
 }
