@@ -16,7 +16,7 @@
 static const char help[] =
     "Usage: hrr-softgpu [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Run a HIP program on a software GPU, with no AMD hardware or driver.\n"
+    "Runs a HIP program on a software GPU, with no AMD hardware or driver.\n"
     "\n"
     "The program's own HIP runtime and GPU code run unchanged, and so do the programs that it\n"
     "starts. A kernel that touches memory it does not own stops the program with a report.\n"
@@ -36,7 +36,7 @@ static const char help[] =
     "  --version          print the version\n"
     "\n"
     "Example:\n"
-    "  hrr-softgpu --gpus 2 ./program  run a program that needs two GPUs\n";
+    "  hrr-softgpu --gpus 2 ./program\n";
 
 static void list_options(struct option *list)
 {
