@@ -1,10 +1,8 @@
 // The ways of loading and launching a kernel. The arguments of a mode are files of module.hip.
 #include "modes.h"
+#include "read_file.h"
 
 #include <hip/hip_ext.h>
-
-#include <fstream>
-#include <iterator>
 
 constexpr int count = 256;
 
@@ -13,12 +11,6 @@ __device__ int offset;
 __global__ void shift(int *values, int amount)
 {
     values[blockIdx.x * blockDim.x + threadIdx.x] += amount + offset;
-}
-
-static std::vector<char> read_file(const char *path)
-{
-    std::ifstream file(path, std::ios::binary);
-    return {std::istreambuf_iterator<char>(file), {}};
 }
 
 static hipFunction_t find_add(hipModule_t module)

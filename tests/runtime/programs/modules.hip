@@ -1,12 +1,11 @@
 // Loads builds of kernels.hip, or damaged copies of them, in each way that HIP offers.
 #include "modes.h"
+#include "read_file.h"
 
 #include <hip/hip_ext.h>
 
 #include <cerrno>
 #include <cstddef>
-#include <fstream>
-#include <iterator>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <string>
@@ -19,13 +18,6 @@ struct Packed {
     char small;
     long large;
 };
-
-static std::vector<char> read_file(const char *path)
-{
-    std::ifstream file(path, std::ios::binary);
-    EXPECT(file.good());
-    return {std::istreambuf_iterator<char>(file), {}};
-}
 
 static hipFunction_t find_add(hipModule_t module)
 {
