@@ -332,6 +332,22 @@ UNIT_TEST(a_value_can_be_put_again)
     hrr_buffer_free(&after);
 }
 
+UNIT_TEST(each_reason_is_listed_once_as_json)
+{
+    struct hrr_writer_options options = sample_options("a");
+    struct hrr_writer *writer = sample_open(&options);
+    struct hrr_buffer manifest = {0};
+
+    assert_true(hrr_writer_unreplayable(writer, "a\"b", "one\\"));
+    assert_true(hrr_writer_unreplayable(writer, "a\"b", "two\xff"));
+    assert_false(hrr_writer_unreplayable(writer, "a\"b", "one\\"));
+    hrr_writer_close(writer);
+    assert_true(hrr_file_read("a/manifest.json", 4096, &manifest, NULL));
+    assert_non_null(
+        strstr(hrr_buffer_text(&manifest), "\"a\\\"b\": [\"one\\\\\", \"two\\ufffd\"]"));
+    hrr_buffer_free(&manifest);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -343,6 +359,7 @@ int main(void)
         SAMPLE_TEST(times_are_in_nanoseconds),
         SAMPLE_TEST(a_large_call_spans_windows),
         SAMPLE_TEST(a_value_can_be_put_again),
+        SAMPLE_TEST(each_reason_is_listed_once_as_json),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

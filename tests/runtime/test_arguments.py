@@ -58,6 +58,12 @@ class Arguments(CaptureTest):
                 self.assertEqual(self.recording.stdout, self.execute(arguments, "last_error").stdout)
                 self.assertRegex(self.recording.stdout, "^101 101 0\n")
 
+    def test_errno_is_kept(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                process = self.read(self.record(program("arguments", sdk), "error_number"))
+                self.assertEqual((self.recording.stdout, len(process.calls)), ("ok\n", 3))
+
     def test_runtime_starts_no_earlier_than_without_capture(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):

@@ -1,6 +1,7 @@
 // Calls whose arguments take some walking, and calls that fail.
 #include "modes.h"
 
+#include <cerrno>
 #include <sys/mman.h>
 
 // The last bytes before an unreadable page.
@@ -96,6 +97,20 @@ static void last_error(char **)
     show_errors();
 }
 
+// Capture opens its files at the first call, and probes each pointer with a system call that fails.
+static void error_number(char **)
+{
+    static int count;
+
+    errno = EDOM;
+    (void)hipGetErrorName(hipSuccess);
+    EXPECT(errno == EDOM);
+    HIP(hipGetDeviceCount(&count));
+    errno = EDOM;
+    HIP(hipGetDeviceCount(&count));
+    EXPECT(errno == EDOM);
+}
+
 static void on_stream(hipStream_t, hipError_t, void *)
 {
 }
@@ -147,5 +162,5 @@ int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
                     {MODE(deep), MODE(bad_pointers), MODE(last_error), MODE(callbacks),
-                     MODE(late_environment), MODE(entry_point)});
+                     MODE(late_environment), MODE(entry_point), MODE(error_number)});
 }
