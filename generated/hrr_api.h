@@ -626,13 +626,10 @@ enum {
     HRR_ROLE_ORIGINAL,
     HRR_ROLE_PITCH,
     HRR_ROLE_PITCH_COLUMNS,
-    HRR_ROLE_POOL,
-    HRR_ROLE_QUESTIONS,
     HRR_ROLE_ROW_WIDTH,
     HRR_ROLE_ROWS,
     HRR_ROLE_SETTINGS,
     HRR_ROLE_SIZE,
-    HRR_ROLE_START_EVENT,
     HRR_ROLE_STREAM,
     HRR_ROLE_SYMBOL,
     HRR_ROLE_TO,
@@ -642,7 +639,6 @@ enum {
     HRR_ROLE_TO_Y,
     HRR_ROLE_TO_Z,
     HRR_ROLE_TOKEN,
-    HRR_ROLE_VALUE,
     HRR_ROLE_WIDTH,
     HRR_ROLE_X,
     HRR_ROLE_Y,
@@ -696,16 +692,15 @@ enum {
 #define HRR_TRAIT_COPIES (1u << 3)
 #define HRR_TRAIT_EXPOSES (1u << 4)
 #define HRR_TRAIT_FREES (1u << 5)
-#define HRR_TRAIT_IMPORTED (1u << 6)
-#define HRR_TRAIT_LAST_ERROR (1u << 7)
-#define HRR_TRAIT_LOCAL (1u << 8)
-#define HRR_TRAIT_MACHINE_RESULT (1u << 9)
-#define HRR_TRAIT_MANAGED (1u << 10)
-#define HRR_TRAIT_PINNED (1u << 11)
-#define HRR_TRAIT_POLL (1u << 12)
-#define HRR_TRAIT_REGISTERED (1u << 13)
-#define HRR_TRAIT_RESERVES (1u << 14)
-#define HRR_TRAIT_WAITS (1u << 15)
+#define HRR_TRAIT_LAST_ERROR (1u << 6)
+#define HRR_TRAIT_LOCAL (1u << 7)
+#define HRR_TRAIT_MACHINE_RESULT (1u << 8)
+#define HRR_TRAIT_MANAGED (1u << 9)
+#define HRR_TRAIT_PINNED (1u << 10)
+#define HRR_TRAIT_POLL (1u << 11)
+#define HRR_TRAIT_REGISTERED (1u << 12)
+#define HRR_TRAIT_RESERVES (1u << 13)
+#define HRR_TRAIT_WAITS (1u << 14)
 
 enum { HRR_RELEASE_COUNT = 4 };
 

@@ -1594,7 +1594,7 @@ static const struct hrr_type args_hipDrvGraphAddMemcpyNode = {"hipDrvGraphAddMem
 static const struct hrr_type struct_HIP_MEMSET_NODE_PARAMS = {"HIP_MEMSET_NODE_PARAMS", HRR_SHAPE_STRUCT, .size = 40, .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = 0, .role = HRR_ROLE_TO},
     {"pitch", &unsigned64, .offset = 8, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned32, .offset = 16, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned32, .offset = 16},
     {"elementSize", &unsigned32, .offset = 20, .role = HRR_ROLE_ELEMENT_SIZE},
     {"width", &unsigned64, .offset = 24, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = 32, .role = HRR_ROLE_HEIGHT},
@@ -1613,7 +1613,7 @@ static const struct hrr_type struct_hipMemsetParams = {"hipMemsetParams", HRR_SH
     {"elementSize", &unsigned32, .offset = 8, .role = HRR_ROLE_ELEMENT_SIZE},
     {"height", &unsigned64, .offset = 16, .role = HRR_ROLE_HEIGHT},
     {"pitch", &unsigned64, .offset = 24, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned32, .offset = 32, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned32, .offset = 32},
     {"width", &unsigned64, .offset = 40, .role = HRR_ROLE_WIDTH},
 }};
 static const struct hrr_type pointer_to_struct_hipMemsetParams = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipMemsetParams};
@@ -1901,7 +1901,7 @@ static const struct hrr_type pointer_to_enum_hipPointer_attribute = {NULL, HRR_S
 static const struct hrr_type codec_answer_buffers = {"answer_buffers", HRR_SHAPE_CODEC, .size = 8, .kind = HRR_CODEC_ANSWER_BUFFERS};
 static const struct hrr_type args_hipDrvPointerGetAttributes = {"hipDrvPointerGetAttributes", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDrvPointerGetAttributes), .length = 4, .fields = (const struct hrr_field[]){
     {"numAttributes", &unsigned32, .offset = offsetof(struct hrr_args_hipDrvPointerGetAttributes, numAttributes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_COUNT},
-    {"attributes", &pointer_to_enum_hipPointer_attribute, .offset = offsetof(struct hrr_args_hipDrvPointerGetAttributes, attributes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_QUESTIONS, .count_from = 1},
+    {"attributes", &pointer_to_enum_hipPointer_attribute, .offset = offsetof(struct hrr_args_hipDrvPointerGetAttributes, attributes), .flags = HRR_FIELD_IN, .count_from = 1},
     {"data", &codec_answer_buffers, .offset = offsetof(struct hrr_args_hipDrvPointerGetAttributes, data), .flags = HRR_FIELD_IN | HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipDrvPointerGetAttributes, ptr), .flags = HRR_FIELD_IN},
 }};
@@ -1967,7 +1967,7 @@ static const struct hrr_type args_hipExtLaunchKernel = {"hipExtLaunchKernel", HR
     {"args", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, args), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
     {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
-    {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, startEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_START_EVENT},
+    {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, startEvent), .flags = HRR_FIELD_IN},
     {"stopEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, stopEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EVENT},
     {"flags", &signed32, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, flags), .flags = HRR_FIELD_IN},
 }};
@@ -2002,7 +2002,7 @@ static const struct hrr_type args_hipExtModuleLaunchKernel = {"hipExtModuleLaunc
     {"hStream", &handle_stream, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, hStream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
     {"extra", &codec_kernel_extra, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, extra), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EXTRA},
-    {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, startEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_START_EVENT},
+    {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, startEvent), .flags = HRR_FIELD_IN},
     {"stopEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, stopEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EVENT},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, flags), .flags = HRR_FIELD_IN},
 }};
@@ -3429,7 +3429,7 @@ static const struct hrr_type args_hipHccModuleLaunchKernel = {"hipHccModuleLaunc
     {"hStream", &handle_stream, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, hStream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
     {"extra", &codec_kernel_extra, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, extra), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EXTRA},
-    {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, startEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_START_EVENT},
+    {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, startEvent), .flags = HRR_FIELD_IN},
     {"stopEvent", &handle_event, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, stopEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EVENT},
 }};
 static const struct hrr_type args_hipHostAlloc = {"hipHostAlloc", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipHostAlloc), .length = 3, .fields = (const struct hrr_field[]){
@@ -3821,7 +3821,7 @@ static const struct hrr_type args_hipMallocAsync = {"hipMallocAsync", HRR_SHAPE_
 static const struct hrr_type args_hipMallocFromPoolAsync = {"hipMallocFromPoolAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMallocFromPoolAsync), .length = 4, .fields = (const struct hrr_field[]){
     {"dev_ptr", &pointer_to_address64, .offset = offsetof(struct hrr_args_hipMallocFromPoolAsync, dev_ptr), .flags = HRR_FIELD_OUT, .role = HRR_ROLE_ADDRESS},
     {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMallocFromPoolAsync, size), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SIZE},
-    {"mem_pool", &handle_pool, .offset = offsetof(struct hrr_args_hipMallocFromPoolAsync, mem_pool), .flags = HRR_FIELD_IN, .role = HRR_ROLE_POOL},
+    {"mem_pool", &handle_pool, .offset = offsetof(struct hrr_args_hipMallocFromPoolAsync, mem_pool), .flags = HRR_FIELD_IN},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMallocFromPoolAsync, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipMallocHost = {"hipMallocHost", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMallocHost), .length = 2, .fields = (const struct hrr_field[]){
@@ -4203,7 +4203,7 @@ static const struct hrr_type pointer_to_enum_hipMemRangeAttribute = {NULL, HRR_S
 static const struct hrr_type args_hipMemRangeGetAttributes = {"hipMemRangeGetAttributes", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemRangeGetAttributes), .length = 6, .fields = (const struct hrr_field[]){
     {"data", &codec_answer_buffers, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, data), .flags = HRR_FIELD_IN | HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"data_sizes", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, data_sizes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SIZE, .count_from = 4},
-    {"attributes", &pointer_to_enum_hipMemRangeAttribute, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, attributes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_QUESTIONS, .count_from = 4},
+    {"attributes", &pointer_to_enum_hipMemRangeAttribute, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, attributes), .flags = HRR_FIELD_IN, .count_from = 4},
     {"num_attributes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, num_attributes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_COUNT},
     {"dev_ptr", &address64, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, dev_ptr), .flags = HRR_FIELD_IN},
     {"count", &unsigned64, .offset = offsetof(struct hrr_args_hipMemRangeGetAttributes, count), .flags = HRR_FIELD_IN},
@@ -4951,20 +4951,20 @@ static const struct hrr_type args_hipMemcpy_spt_form2 = {"hipMemcpy_spt", HRR_SH
 }};
 static const struct hrr_type args_hipMemset = {"hipMemset", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset), .length = 3, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemset, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset, value), .flags = HRR_FIELD_IN},
     {"sizeBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset, sizeBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
 }};
 static const struct hrr_type args_hipMemset2D = {"hipMemset2D", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset2D), .length = 5, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemset2D, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"pitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2D, pitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2D, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2D, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2D, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2D, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
 }};
 static const struct hrr_type args_hipMemset2DAsync = {"hipMemset2DAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset2DAsync), .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemset2DAsync, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"pitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2DAsync, pitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2DAsync, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2DAsync, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2DAsync, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2DAsync, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemset2DAsync, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
@@ -4972,7 +4972,7 @@ static const struct hrr_type args_hipMemset2DAsync = {"hipMemset2DAsync", HRR_SH
 static const struct hrr_type args_hipMemset2DAsync_spt = {"hipMemset2DAsync_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset2DAsync_spt), .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"pitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, pitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemset2DAsync_spt, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
@@ -4980,41 +4980,41 @@ static const struct hrr_type args_hipMemset2DAsync_spt = {"hipMemset2DAsync_spt"
 static const struct hrr_type args_hipMemset2D_spt = {"hipMemset2D_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset2D_spt), .length = 5, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemset2D_spt, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"pitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2D_spt, pitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2D_spt, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset2D_spt, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2D_spt, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset2D_spt, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
 }};
 static const struct hrr_type args_hipMemset3D = {"hipMemset3D", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset3D), .length = 3, .fields = (const struct hrr_field[]){
     {"pitchedDevPtr", &struct_hipPitchedPtr, .offset = offsetof(struct hrr_args_hipMemset3D, pitchedDevPtr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3D, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3D, value), .flags = HRR_FIELD_IN},
     {"extent", &struct_hipExtent, .offset = offsetof(struct hrr_args_hipMemset3D, extent), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMemset3DAsync = {"hipMemset3DAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset3DAsync), .length = 4, .fields = (const struct hrr_field[]){
     {"pitchedDevPtr", &struct_hipPitchedPtr, .offset = offsetof(struct hrr_args_hipMemset3DAsync, pitchedDevPtr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3DAsync, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3DAsync, value), .flags = HRR_FIELD_IN},
     {"extent", &struct_hipExtent, .offset = offsetof(struct hrr_args_hipMemset3DAsync, extent), .flags = HRR_FIELD_IN},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemset3DAsync, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipMemset3DAsync_spt = {"hipMemset3DAsync_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset3DAsync_spt), .length = 4, .fields = (const struct hrr_field[]){
     {"pitchedDevPtr", &struct_hipPitchedPtr, .offset = offsetof(struct hrr_args_hipMemset3DAsync_spt, pitchedDevPtr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3DAsync_spt, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3DAsync_spt, value), .flags = HRR_FIELD_IN},
     {"extent", &struct_hipExtent, .offset = offsetof(struct hrr_args_hipMemset3DAsync_spt, extent), .flags = HRR_FIELD_IN},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemset3DAsync_spt, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipMemset3D_spt = {"hipMemset3D_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset3D_spt), .length = 3, .fields = (const struct hrr_field[]){
     {"pitchedDevPtr", &struct_hipPitchedPtr, .offset = offsetof(struct hrr_args_hipMemset3D_spt, pitchedDevPtr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3D_spt, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset3D_spt, value), .flags = HRR_FIELD_IN},
     {"extent", &struct_hipExtent, .offset = offsetof(struct hrr_args_hipMemset3D_spt, extent), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMemsetAsync = {"hipMemsetAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetAsync), .length = 4, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetAsync, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemsetAsync, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemsetAsync, value), .flags = HRR_FIELD_IN},
     {"sizeBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetAsync, sizeBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemsetAsync, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipMemsetAsync_spt = {"hipMemsetAsync_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetAsync_spt), .length = 4, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetAsync_spt, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemsetAsync_spt, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemsetAsync_spt, value), .flags = HRR_FIELD_IN},
     {"sizeBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetAsync_spt, sizeBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemsetAsync_spt, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
@@ -5033,14 +5033,14 @@ static const struct hrr_type args_hipMemsetD16Async = {"hipMemsetD16Async", HRR_
 static const struct hrr_type args_hipMemsetD2D16 = {"hipMemsetD2D16", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetD2D16), .length = 5, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetD2D16, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"dstPitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D16, dstPitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned16, .offset = offsetof(struct hrr_args_hipMemsetD2D16, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned16, .offset = offsetof(struct hrr_args_hipMemsetD2D16, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D16, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D16, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
 }};
 static const struct hrr_type args_hipMemsetD2D16Async = {"hipMemsetD2D16Async", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetD2D16Async), .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"dstPitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, dstPitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned16, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned16, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemsetD2D16Async, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
@@ -5048,14 +5048,14 @@ static const struct hrr_type args_hipMemsetD2D16Async = {"hipMemsetD2D16Async", 
 static const struct hrr_type args_hipMemsetD2D32 = {"hipMemsetD2D32", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetD2D32), .length = 5, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetD2D32, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"dstPitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D32, dstPitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipMemsetD2D32, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipMemsetD2D32, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D32, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D32, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
 }};
 static const struct hrr_type args_hipMemsetD2D32Async = {"hipMemsetD2D32Async", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetD2D32Async), .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"dstPitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, dstPitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemsetD2D32Async, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
@@ -5063,14 +5063,14 @@ static const struct hrr_type args_hipMemsetD2D32Async = {"hipMemsetD2D32Async", 
 static const struct hrr_type args_hipMemsetD2D8 = {"hipMemsetD2D8", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetD2D8), .length = 5, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetD2D8, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"dstPitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D8, dstPitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned8, .offset = offsetof(struct hrr_args_hipMemsetD2D8, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned8, .offset = offsetof(struct hrr_args_hipMemsetD2D8, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D8, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D8, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
 }};
 static const struct hrr_type args_hipMemsetD2D8Async = {"hipMemsetD2D8Async", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemsetD2D8Async), .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
     {"dstPitch", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, dstPitch), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO_PITCH},
-    {"value", &unsigned8, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned8, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, value), .flags = HRR_FIELD_IN},
     {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemsetD2D8Async, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
@@ -5099,7 +5099,7 @@ static const struct hrr_type args_hipMemsetD8Async = {"hipMemsetD8Async", HRR_SH
 }};
 static const struct hrr_type args_hipMemset_spt = {"hipMemset_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemset_spt), .length = 3, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemset_spt, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset_spt, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &signed32, .offset = offsetof(struct hrr_args_hipMemset_spt, value), .flags = HRR_FIELD_IN},
     {"sizeBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemset_spt, sizeBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
 }};
 static const struct hrr_type args_hipMipmappedArrayCreate = {"hipMipmappedArrayCreate", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMipmappedArrayCreate), .length = 3, .fields = (const struct hrr_field[]){
@@ -5609,27 +5609,27 @@ static const struct hrr_type args_hipStreamWaitEvent_spt = {"hipStreamWaitEvent_
 static const struct hrr_type args_hipStreamWaitValue32 = {"hipStreamWaitValue32", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipStreamWaitValue32), .length = 5, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipStreamWaitValue32, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipStreamWaitValue32, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
-    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWaitValue32, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWaitValue32, value), .flags = HRR_FIELD_IN},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWaitValue32, flags), .flags = HRR_FIELD_IN},
     {"mask", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWaitValue32, mask), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipStreamWaitValue64 = {"hipStreamWaitValue64", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipStreamWaitValue64), .length = 5, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipStreamWaitValue64, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipStreamWaitValue64, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
-    {"value", &unsigned64, .offset = offsetof(struct hrr_args_hipStreamWaitValue64, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned64, .offset = offsetof(struct hrr_args_hipStreamWaitValue64, value), .flags = HRR_FIELD_IN},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWaitValue64, flags), .flags = HRR_FIELD_IN},
     {"mask", &unsigned64, .offset = offsetof(struct hrr_args_hipStreamWaitValue64, mask), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipStreamWriteValue32 = {"hipStreamWriteValue32", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipStreamWriteValue32), .length = 4, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipStreamWriteValue32, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipStreamWriteValue32, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
-    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWriteValue32, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWriteValue32, value), .flags = HRR_FIELD_IN},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWriteValue32, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipStreamWriteValue64 = {"hipStreamWriteValue64", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipStreamWriteValue64), .length = 4, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipStreamWriteValue64, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipStreamWriteValue64, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
-    {"value", &unsigned64, .offset = offsetof(struct hrr_args_hipStreamWriteValue64, value), .flags = HRR_FIELD_IN, .role = HRR_ROLE_VALUE},
+    {"value", &unsigned64, .offset = offsetof(struct hrr_args_hipStreamWriteValue64, value), .flags = HRR_FIELD_IN},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipStreamWriteValue64, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type enum_HIPresourcetype = {"HIPresourcetype", HRR_SHAPE_ENUM, .size = 4, .length = 4, .enumerators = (const struct hrr_enumerator[]){

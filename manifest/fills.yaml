@@ -2,23 +2,22 @@
 effects:
   fill: sets memory to one value
 roles:
-  value: what is written, or waited for
   element: a value whose own size is the unit that `width` counts
   element_size: that unit, in bytes
 types:
   hipMemsetParams:
-    {dst: address role=to, pitch: role=to_pitch, value: role=value, elementSize: role=element_size,
+    {dst: address role=to, pitch: role=to_pitch, elementSize: role=element_size,
      width: role=width, height: role=height}
   HIP_MEMSET_NODE_PARAMS:
-    {dst: role=to, pitch: role=to_pitch, value: role=value, elementSize: role=element_size,
+    {dst: role=to, pitch: role=to_pitch, elementSize: role=element_size,
      width: role=width, height: role=height}
 real:
   hipMemset:
     effect: fill
-    params: {dst: address role=to, value: role=value, sizeBytes: role=width}
+    params: {dst: address role=to, sizeBytes: role=width}
   hipMemsetAsync:
     effect: fill
-    params: {dst: address role=to, value: role=value, sizeBytes: role=width, stream: role=stream}
+    params: {dst: address role=to, sizeBytes: role=width, stream: role=stream}
   hipMemsetD8: {effect: fill, params: {dest: role=to, value: role=element, count: role=width}}
   hipMemsetD8Async:
     effect: fill
@@ -34,48 +33,40 @@ real:
 
   hipMemset2D:
     effect: fill
-    params:
-      {dst: address role=to, pitch: role=to_pitch, value: role=value, width: role=width,
-       height: role=height}
+    params: {dst: address role=to, pitch: role=to_pitch, width: role=width, height: role=height}
   hipMemset2DAsync:
     effect: fill
     params:
-      {dst: address role=to, pitch: role=to_pitch, value: role=value, width: role=width,
+      {dst: address role=to, pitch: role=to_pitch, width: role=width,
        height: role=height, stream: role=stream}
-  hipMemset3D: {effect: fill, params: {pitchedDevPtr: role=to, value: role=value}}
+  hipMemset3D: {effect: fill, params: {pitchedDevPtr: role=to}}
   hipMemset3DAsync:
     effect: fill
-    params: {pitchedDevPtr: role=to, value: role=value, stream: role=stream}
+    params: {pitchedDevPtr: role=to, stream: role=stream}
   # The runtime counts these widths in bytes, whatever the size of the value.
   hipMemsetD2D8:
     effect: fill
-    params:
-      {dst: role=to, dstPitch: role=to_pitch, value: role=value, width: role=width,
-       height: role=height}
+    params: {dst: role=to, dstPitch: role=to_pitch, width: role=width, height: role=height}
   hipMemsetD2D8Async:
     effect: fill
     params:
-      {dst: role=to, dstPitch: role=to_pitch, value: role=value, width: role=width,
+      {dst: role=to, dstPitch: role=to_pitch, width: role=width,
        height: role=height, stream: role=stream}
   hipMemsetD2D16:
     effect: fill
-    params:
-      {dst: role=to, dstPitch: role=to_pitch, value: role=value, width: role=width,
-       height: role=height}
+    params: {dst: role=to, dstPitch: role=to_pitch, width: role=width, height: role=height}
   hipMemsetD2D16Async:
     effect: fill
     params:
-      {dst: role=to, dstPitch: role=to_pitch, value: role=value, width: role=width,
+      {dst: role=to, dstPitch: role=to_pitch, width: role=width,
        height: role=height, stream: role=stream}
   hipMemsetD2D32:
     effect: fill
-    params:
-      {dst: role=to, dstPitch: role=to_pitch, value: role=value, width: role=width,
-       height: role=height}
+    params: {dst: role=to, dstPitch: role=to_pitch, width: role=width, height: role=height}
   hipMemsetD2D32Async:
     effect: fill
     params:
-      {dst: role=to, dstPitch: role=to_pitch, value: role=value, width: role=width,
+      {dst: role=to, dstPitch: role=to_pitch, width: role=width,
        height: role=height, stream: role=stream}
 per_thread:
   hipMemset_spt: hipMemset

@@ -3,8 +3,6 @@
 effects:
   export: returns a `token` for the memory at `address`, or for an `event`
   import: opens what another process's `token` stands for
-traits:
-  imported: its memory belongs to another process
 roles:
   token: bytes that name memory or an event to other processes
 types:
@@ -15,9 +13,8 @@ real:
   hipIpcGetMemHandle: {effect: export, params: {handle: out role=token, devPtr: address role=address}}
   hipIpcOpenMemHandle:
     effect: import
-    traits: [imported]
     params: {devPtr: out address role=address, handle: role=token}
-  hipIpcCloseMemHandle: {effect: release, traits: [imported], params: {devPtr: address role=address}}
+  hipIpcCloseMemHandle: {effect: release, params: {devPtr: address role=address}}
   hipIpcGetEventHandle: {effect: export, params: {handle: out role=token, event: role=event}}
   hipIpcOpenEventHandle: {effect: import, params: {event: out role=event, handle: role=token}}
   hipMemPoolExportPointer:
@@ -25,7 +22,6 @@ real:
     params: {export_data: out role=token, dev_ptr: address role=address}
   hipMemPoolImportPointer:
     effect: import
-    traits: [imported]
     params: {dev_ptr: out address role=address, export_data: in role=token}
 
   hipMemExportToShareableHandle: {params: {shareableHandle: out machine as=int*}}

@@ -12,7 +12,6 @@ roles:
   arguments: its arguments, one by one
   extra: its arguments, packed
   config: a struct that holds the grid and the stream
-  start_event: an event that the launch records before the kernel; `event` is the one after it
 types:
   hipAccessPolicyWindow: {base_ptr: address}
   hipKernelNodeAttrValue:
@@ -52,7 +51,7 @@ real:
     effect: launch
     params:
       {function_address: codec=kernel role=kernel, args: codec=kernel_arguments role=arguments,
-       stream: role=stream, startEvent: role=start_event, stopEvent: role=event}
+       stream: role=stream, stopEvent: role=event}
   hipLaunchKernelExC:
     effect: launch
     params:
@@ -79,14 +78,14 @@ real:
     params:
       {f: codec=kernel role=kernel, hStream: role=stream,
        kernelParams: codec=kernel_arguments role=arguments, extra: codec=kernel_extra role=extra,
-       startEvent: role=start_event, stopEvent: role=event}
+       stopEvent: role=event}
   hipHccModuleLaunchKernel:
     mangled: _Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_
     effect: launch
     params:
       {f: codec=kernel role=kernel, hStream: role=stream,
        kernelParams: codec=kernel_arguments role=arguments, extra: codec=kernel_extra role=extra,
-       startEvent: role=start_event, stopEvent: role=event}
+       stopEvent: role=event}
   hipModuleLaunchCooperativeKernelMultiDevice: {params: {launchParamsList: count=numDevices}}
 
   hipFuncGetAttribute: {params: {value: out machine}}

@@ -20,10 +20,9 @@ roles:
   symbol: a device variable
   pitch: the distance between rows, in bytes
   rows: the number of rows from one slice to the next
-  count: how many questions are asked at once
-  questions: the attributes that are asked for
+  count: how many attributes are asked for at once
 codecs:
-  answer_buffers: a buffer for each of the sibling `questions`, with room for `size` bytes if given
+  answer_buffers: a buffer for each of `count` attributes, with room for `size` bytes if given
 types:
   hipDeviceptr_t: address
   hipPitchedPtr: {ptr: address role=address, pitch: role=pitch, xsize: role=row_width, ysize: role=rows}
@@ -124,7 +123,7 @@ real:
   hipDrvPointerGetAttributes:
     traits: [asks_address]
     params:
-      {numAttributes: role=count, attributes: count=numAttributes role=questions,
+      {numAttributes: role=count, attributes: count=numAttributes,
        data: inout machine codec=answer_buffers}
   hipPointerSetAttribute: {params: {value: in as=uint32_t*}}
 
@@ -145,19 +144,19 @@ real:
     traits: [asks_address, machine_result]
     params:
       {data: inout machine codec=answer_buffers, data_sizes: count=num_attributes role=size,
-       attributes: count=num_attributes role=questions, num_attributes: role=count,
+       attributes: count=num_attributes, num_attributes: role=count,
        dev_ptr: address}
 
   hipStreamWriteValue32:
     effect: write_value
-    params: {stream: role=stream, ptr: address role=address, value: role=value}
+    params: {stream: role=stream, ptr: address role=address}
   hipStreamWriteValue64:
     effect: write_value
-    params: {stream: role=stream, ptr: address role=address, value: role=value}
+    params: {stream: role=stream, ptr: address role=address}
   hipStreamWaitValue32:
     effect: wait_value
-    params: {stream: role=stream, ptr: address role=address, value: role=value}
+    params: {stream: role=stream, ptr: address role=address}
   hipStreamWaitValue64:
     effect: wait_value
-    params: {stream: role=stream, ptr: address role=address, value: role=value}
+    params: {stream: role=stream, ptr: address role=address}
   hipStreamBatchMemOp: {effect: batch_values, params: {stream: role=stream, paramArray: count=count}}

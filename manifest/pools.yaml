@@ -1,8 +1,6 @@
 # Memory pools, and allocation in stream order.
 handles:
   pool: {types: [hipMemPool_t]}
-roles:
-  pool: the pool that the memory comes from
 types:
   hipMemPoolProps: {win32SecurityAttributes: omit, reserved: omit}
 variants:
@@ -19,7 +17,7 @@ real:
   hipMallocFromPoolAsync:
     effect: allocate
     params:
-      {dev_ptr: out address role=address, size: role=size, mem_pool: role=pool, stream: role=stream}
+      {dev_ptr: out address role=address, size: role=size, stream: role=stream}
   hipFreeAsync: {effect: release, params: {dev_ptr: address role=address, stream: role=stream}}
 
   hipMemPoolCreate: {params: {mem_pool: out}}
