@@ -31,7 +31,7 @@ static void *find_uncaught(const char *name)
     return function;
 }
 
-#define UNCAUGHT(function) reinterpret_cast<decltype(&function)>(find_uncaught(#function))
+#define UNCAUGHT(function) reinterpret_cast<decltype(&(function))>(find_uncaught(#function))
 
 // In processor time, so that waiting for a busy core does not count.
 template <typename Work> static double nanoseconds(long count, Work work)
