@@ -26,6 +26,7 @@ struct hrr_allocation {
     uint64_t live_alias; /* that view in this run, even if the recording had none */
     /* For host memory that GPU work reaches: its bytes as the recording had them. */
     uint8_t *mirror;
+    bool mirrored;          /* a check has come, so the mirror holds all of it */
     bool busy;              /* reached since its last check */
     bool changed;           /* perhaps by the GPU, since its last check */
     uint64_t busy_since_ns; /* on the recorded clock */

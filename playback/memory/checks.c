@@ -122,6 +122,24 @@ bool hrr_check_mirror(struct hrr_replay_call *call, struct hrr_allocation *alloc
     return true;
 }
 
+bool hrr_check_untouched(struct hrr_replay_call *call, const struct hrr_live_box *target)
+{
+    uint64_t size = target->payload->size;
+    if (!target->mirror || !target->allocation->mirrored || size > HRR_PAYLOAD_PIECE ||
+        size != hrr_box_extent(&target->box) || memcmp(target->live, target->mirror, size) == 0)
+        return true;
+    struct check check = {.call = call, .target = target};
+    if (!start(&check))
+        return false;
+    compare_piece(&check, target->mirror, size, 0);
+    free(check.piece);
+    if (check.total.mismatches > 0)
+        hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                        "an earlier kernel wrote host memory that its arguments did not lead to, "
+                        "so those bytes were restored and not compared");
+    return true;
+}
+
 void hrr_check_expect(const struct hrr_replay_call *call, struct hrr_allocation *allocation)
 {
     allocation->unchecked_api = call->function->name;

@@ -121,7 +121,8 @@ static bool enter(struct hrr_replay_call *call, const struct hrr_value *attachme
     if (is(attachment, "host_reach"))
         return reach(call, attachment);
     if (is(attachment, "host_write"))
-        return hrr_box_locate(call, attachment, NULL, &target) && hrr_box_write(call, &target);
+        return hrr_box_locate(call, attachment, NULL, &target) &&
+               hrr_check_untouched(call, &target) && hrr_box_write(call, &target);
     if (is(attachment, "host_uncertain"))
         return keep_uncertain(call, attachment, HRR_CHANGE_SHARED);
     if (is(attachment, "upload_uncertain"))
@@ -175,6 +176,7 @@ static bool check(struct hrr_replay_call *call, const struct hrr_value *attachme
     /* Memory that the GPU only read, or whose changes were all ours, shows nothing by agreeing. */
     uint64_t made = hrr_uncertain_conclude(call, allocation);
     uint64_t checked = allocation->changed && made < part.width ? part.width - made : 0;
+    allocation->mirrored = true;
     allocation->busy = false;
     allocation->changed = false;
     return hrr_check_mirror(call, allocation, &part, checked);

@@ -50,6 +50,11 @@ class Shared(scenarios.Test):
         for api in ("hipLaunchKernel", "hipMemcpyAsync"):
             self.assertIn(f"({api}): the program did not wait", "".join(replay["caveats"]))
 
+    def test_a_write_through_a_pointer_that_a_kernel_kept_is_a_caveat(self):
+        replay = self.replay(self.record(self.program(), "kept"))
+        self.assert_verdict(replay, "reproduced")
+        self.assertIn("restored and not compared", "".join(replay["caveats"]))
+
     def test_only_memory_that_kernels_reach_is_stored(self):
         writes = self.attachments(self.record(self.program(), "staging", "system_calls"),
                                   "host_write")

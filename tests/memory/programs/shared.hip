@@ -294,6 +294,31 @@ static void unwaited()
         usleep(100);
 }
 
+__device__ int *kept_pointer;
+
+__global__ void keep(int *pointer)
+{
+    kept_pointer = pointer;
+}
+
+__global__ void write_through_kept()
+{
+    kept_pointer[threadIdx.x] = 7;
+}
+
+static void kept()
+{
+    int *host = pinned_array<int>(count);
+    put_ramp(host, 0);
+    keep<<<1, 1>>>(host);
+    HIP(hipDeviceSynchronize());
+    write_through_kept<<<1, count>>>();
+    HIP(hipDeviceSynchronize());
+    int *total = zeros();
+    add<<<1, count>>>(host, total);
+    EXPECT(download(total, count) == std::vector<int>(count, 7));
+}
+
 int main(int argc, char **argv)
 {
     return run_scenarios(argc, argv,
@@ -302,5 +327,5 @@ int main(int argc, char **argv)
                           SCENARIO(in_graph), SCENARIO(handshakes), SCENARIO(other_thread),
                           SCENARIO(gated_upload), SCENARIO(gated_by_stream),
                           SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging),
-                          SCENARIO(indexes), SCENARIO(unwaited)});
+                          SCENARIO(indexes), SCENARIO(unwaited), SCENARIO(kept)});
 }
