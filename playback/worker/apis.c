@@ -31,7 +31,11 @@ static bool is_dropped(const struct hrr_replay_options *options, int number)
 static bool is_barred(const struct hrr_replay *replay, unsigned number)
 {
     for (int device = 0; device < replay->device_count; device++) {
-        if (hrr_function_is_bound(number, "unreplayable", replay->targets[device].processor))
+        const char *processor = replay->targets[device].processor;
+
+        /* On the recorded kind of GPU, the recording knows better what can be reached. */
+        if (hrr_function_is_bound(number, "unreplayable", processor) ||
+            (!replay->same_devices && hrr_function_is_bound(number, "unreachable", processor)))
             return true;
     }
     return false;

@@ -7,7 +7,7 @@ struct hrr_api_use {
     int number; /* HRR_API_..., or -1 for a function that this build does not know */
     bool dropped;
     bool takes_callback;
-    bool barred; /* the manifest makes it unreplayable on this architecture */
+    bool barred; /* the manifest rules it out on this architecture */
 };
 
 struct hrr_api_use hrr_api_use_of(const struct hrr_replay *replay, const char *name);

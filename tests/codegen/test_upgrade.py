@@ -19,11 +19,16 @@ class Upgrade(harness.Test):
     def change_manifest(self, copy):
         copy.edit("manifest/interop.yaml",
                   "  hipDestroyExternalMemory:\n    reason: the memory belongs to another API\n", "")
-        copy.write("manifest/more.yaml", "architectures: {unreplayable: {gfx90a: [hipMemsetD8]}}")
+        copy.edit("manifest/devices.yaml", "  hipInit: {}\n", "")
+        copy.write("manifest/more.yaml", "manual: {hipInit: {pending: true}}\n"
+                   "architectures: {unreplayable: {gfx90a: [hipMemsetD8]}}")
+        copy.edit("manifest/textures.yaml", "[hipCreateTextureObject,",
+                  "[hipMemsetD32, hipCreateTextureObject,")
 
-    def replay_with(self, build, archive, sdk):
+    def replay_with(self, build, archive, sdk, arch="gfx90a"):
         return harness.Replay(harness.run(
-            [*harness.softgpu(), build / "bin/hrr-replay", "--json", *sdk.replay_options(), archive],
+            [*harness.softgpu("--arch", arch), build / "bin/hrr-replay", "--json",
+             "--continue-on-error", *sdk.replay_options(), archive],
             status=None))
 
     def test_old_archives_follow_the_new_tables(self):
@@ -58,4 +63,7 @@ class Upgrade(harness.Test):
         self.assertEqual(replay.result.stderr.count("hipDestroyExternalMemory is skipped"), 1)
         replay = self.replay_with(build, bound, sdk)
         self.assert_verdict(replay, "refused")
-        self.assertEqual(replay["refused"][0]["api"], "hipMemsetD8")
+        self.assertEqual([each["api"] for each in replay["refused"]], ["hipMemsetD8", "hipInit"])
+        self.assertIn("not written yet", replay["refused"][1]["reason"])
+        replay = self.replay_with(build, plain, sdk, "gfx942")
+        self.assertEqual([each["api"] for each in replay["refused"]], ["hipMemsetD32"])

@@ -14,7 +14,8 @@ int main(int argc, char **argv)
         if (std::strcmp(argv[1], "skipped") == 0)
             failed |= hipDestroyExternalMemory(nullptr) == hipSuccess;
         else if (std::strcmp(argv[1], "bound") == 0)
-            failed |= hipMemsetD8(device, 1, sizeof(value)) != hipSuccess;
+            failed |=
+                hipMemsetD8(device, 1, sizeof(value)) != hipSuccess || hipInit(0) != hipSuccess;
     }
     failed |= hipMemsetD32(device, 7, 1) != hipSuccess;
     copy.dstPtr = {&value, sizeof(value), sizeof(value), 1};
