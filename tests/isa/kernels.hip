@@ -76,7 +76,8 @@ static void compare(const char *name, int ulps, Function function)
 }
 
 #define COMPARE(ulps, ...)                                                                         \
-    compare<T>(#__VA_ARGS__, ulps, [] BOTH(T a, [[maybe_unused]] T b) -> T { return __VA_ARGS__; })
+    compare<T>(#__VA_ARGS__, ulps,                                                                 \
+               [] BOTH(T a, T b __attribute__((unused))) -> T { return __VA_ARGS__; })
 
 // The tolerances are OpenCL's, which the GPU's math library promises.
 template <typename T> static void compare_reals()
