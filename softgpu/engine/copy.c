@@ -81,7 +81,8 @@ static enum hsa_status submit(const struct box *box, uint32_t dependency_count,
 
     if (!copy)
         return HSA_OUT_OF_RESOURCES;
-    *copy = (struct copy){.job = {.run = run, .service = &hrr_copy_service}, .box = *box, .completion = completion};
+    *copy = (struct copy){
+        .job = {.run = run, .service = &hrr_copy_service}, .box = *box, .completion = completion};
     for (uint32_t i = 0; i < dependency_count; i++) {
         struct hrr_condition done = hrr_condition_done(dependencies[i]);
 
