@@ -1,7 +1,17 @@
 #include "archive/tool/allocations.h"
 
+#include "common/array.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+/* A range to put in place again once the calls have passed the order `due`. */
+struct hrr_deferred_range {
+    uint64_t due;
+    uint64_t start;
+    uint64_t size;
+    struct hrr_allocation allocation;
+};
 
 struct maker {
     struct hrr_allocations *allocations;
@@ -39,6 +49,61 @@ static bool insert(const struct maker *maker, uint64_t start, uint64_t size,
     return true;
 }
 
+static bool defer(const struct maker *maker, struct hrr_deferred_range range)
+{
+    struct hrr_allocations *allocations = maker->allocations;
+
+    if (!HRR_ARRAY_RESERVE(allocations->deferred, allocations->deferred_capacity,
+                           allocations->deferred_count + 1))
+        return hrr_fail_memory(maker->error);
+    allocations->deferred[allocations->deferred_count++] = range;
+    return true;
+}
+
+/*
+ * Calls come in the order of their entries, but an allocation exists only from its call's return.
+ * Until then its addresses may be another thread's, so it only borrows them to show its own call.
+ */
+static bool create(const struct maker *maker, uint64_t start, uint64_t size,
+                   struct hrr_allocation allocation)
+{
+    const struct hrr_range_map *ranges = &maker->allocations->ranges;
+    uint64_t entry = maker->call->entry_order;
+
+    if (start == 0 || allocation.born <= entry + 1)
+        return insert(maker, start, size, allocation);
+    for (const struct hrr_range *owner = hrr_range_map_overlap(ranges, start, size);
+         owner && owner->start < start + size; owner = hrr_range_map_next(ranges, owner)) {
+        const struct hrr_allocation *displaced = owner->pointer;
+
+        if (!defer(maker,
+                   (struct hrr_deferred_range){entry, owner->start, owner->size, *displaced}))
+            return false;
+    }
+    return defer(maker, (struct hrr_deferred_range){allocation.born, start, size, allocation}) &&
+           insert(maker, start, size, allocation);
+}
+
+static bool settle(const struct maker *maker)
+{
+    struct hrr_allocations *allocations = maker->allocations;
+
+    while (allocations->deferred_count > 0) {
+        struct hrr_deferred_range *first = allocations->deferred;
+
+        for (size_t i = 1; i < allocations->deferred_count; i++) {
+            if (allocations->deferred[i].due < first->due)
+                first = &allocations->deferred[i];
+        }
+        if (first->due >= maker->call->entry_order)
+            break;
+        if (!insert(maker, first->start, first->size, first->allocation))
+            return false;
+        *first = allocations->deferred[--allocations->deferred_count];
+    }
+    return true;
+}
+
 static bool add(const struct maker *maker, const char *kind, uint64_t start, uint64_t size,
                 uint64_t alias)
 {
@@ -47,7 +112,7 @@ static bool add(const struct maker *maker, const char *kind, uint64_t start, uin
                                         .born = maker->call->return_order,
                                         .alias = alias};
 
-    return insert(maker, start, size, allocation) && insert(maker, alias, size, allocation);
+    return create(maker, start, size, allocation) && create(maker, alias, size, allocation);
 }
 
 /* A variable is looked up again and again, and stays the same allocation. */
@@ -110,7 +175,7 @@ bool hrr_allocations_add(struct hrr_allocations *allocations, const struct hrr_m
 {
     const struct maker maker = {allocations, call, error};
 
-    if (!add_attached(&maker, meaning, &call->before) ||
+    if (!settle(&maker) || !add_attached(&maker, meaning, &call->before) ||
         !add_attached(&maker, meaning, &call->after))
         return false;
     if (!hrr_call_succeeded(call))
@@ -177,4 +242,5 @@ void hrr_allocations_free(struct hrr_allocations *allocations)
          range = hrr_range_map_next(&allocations->ranges, range))
         free(range->pointer);
     hrr_range_map_free(&allocations->ranges);
+    free(allocations->deferred);
 }

@@ -17,6 +17,9 @@ struct hrr_allocations {
     struct hrr_range_map ranges;
     uint64_t count;
     uint64_t lowest, highest; /* of all there ever were */
+    struct hrr_deferred_range *deferred;
+    size_t deferred_count;
+    size_t deferred_capacity;
 };
 
 struct hrr_place {

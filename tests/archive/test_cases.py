@@ -62,6 +62,11 @@ class Cases(harness.Test):
             with self.subTest(name):
                 self.check(name)
 
+    def test_threads_that_reuse_addresses_compare_equal(self):
+        first, *others = (self.record(harness.case("threads")) for _ in range(6))
+        for other in others:
+            self.assertEqual(tool("diff", first, other).stdout, "")
+
     def test_a_killed_run(self):
         archive, packed = self.record(harness.case("killed"), status=None), self.new_path(".pack")
         tool("pack", archive, "-o", packed)
