@@ -46,6 +46,16 @@ class Cases(harness.Test):
                 self.assertEqual(replay["apis"]["hipMalloc"], {"replayed": 1, "skipped": 1})
                 self.assertEqual(replay["apis"]["hipGetDevice"], {"replayed": 200001})
 
+    def test_threads_and_a_private_runtime_with_placement_without_and_delayed(self):
+        for sdk in self.each_sdk():
+            for name, arguments, gpus in (("threads", (), 1), ("threads", (), 2),
+                                          ("dlopen_client", (sdk.library,), 1)):
+                with self.subTest(sdk=sdk.name, case=name, gpus=gpus):
+                    archive = self.record(harness.case(name, sdk), *arguments, gpu=("--gpus", gpus))
+                    self.assert_verdict(self.replay(archive, sdk=sdk, env={"HRR_SOFTGPU_DELAY": 200}),
+                                        "reproduced")
+                    self.assert_verdict(self.replay(archive, "--no-placement", sdk=sdk), "reproduced")
+
     def test_a_killed_program_replays_to_its_end(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
