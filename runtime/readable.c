@@ -1,5 +1,6 @@
 #include "runtime/readable.h"
 
+#include "common/arithmetic.h"
 #include "common/probe.h"
 
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-    PAGE = 4096,
     KERNEL_SIGSET_SIZE = 8,
     NO_SUCH_OPERATION = -1,
     /* Above this, one probe of many pages is cheaper than a probe of each. */
@@ -21,7 +21,7 @@ enum {
  */
 static bool kernel_can_read(uintptr_t page)
 {
-    return page != 0 && (syscall(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * PAGE, NULL,
+    return page != 0 && (syscall(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * HRR_PAGE, NULL,
                                  KERNEL_SIGSET_SIZE) == 0 ||
                          errno != EFAULT);
 }
@@ -48,9 +48,9 @@ bool hrr_is_readable_elsewhere(const void *memory, size_t size)
         return false;
     if (size == 0)
         return true;
-    if (size > FEW_PAGES * PAGE && hrr_probe_range(memory, size) == HRR_PROBE_READABLE)
+    if (size > FEW_PAGES * HRR_PAGE && hrr_probe_range(memory, size) == HRR_PROBE_READABLE)
         return true;
-    for (uintptr_t page = start / PAGE; page <= (end - 1) / PAGE; page++) {
+    for (uintptr_t page = start / HRR_PAGE; page <= (end - 1) / HRR_PAGE; page++) {
         if (!page_is_readable(thread, page))
             return false;
     }
@@ -75,7 +75,7 @@ bool hrr_readable_string(const char *text, size_t limit, size_t *length)
 {
     for (*length = 0; *length < limit;) {
         const char *next = text + *length;
-        size_t room = PAGE - (uintptr_t)next % PAGE;
+        size_t room = hrr_rest_of_page(next);
 
         if (room > limit - *length)
             room = limit - *length;

@@ -8,10 +8,9 @@
 
 static bool index_objects(struct hrr_code *code, struct hrr_error *error)
 {
-    const struct hrr_value *notes = &hrr_process_info(code->replay->process)->notes;
     const struct hrr_value *note = NULL;
 
-    while ((note = hrr_value_find_next(notes, "code_object", note))) {
+    while ((note = hrr_note_next(code->replay->process, "code_object", note))) {
         struct hrr_map_entry *entry =
             hrr_map_insert(&code->objects, hrr_note_number(note, "module"));
         struct hrr_object_list *item = entry ? malloc(sizeof *item) : NULL;

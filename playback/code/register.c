@@ -172,10 +172,9 @@ typedef bool note_visitor(struct registration *, const struct hrr_value *, struc
 static bool for_each_note(struct registration *registration, const char *name, note_visitor *visit,
                           struct hrr_error *error)
 {
-    const struct hrr_value *notes = &hrr_process_info(registration->code->replay->process)->notes;
     const struct hrr_value *note = NULL;
 
-    while ((note = hrr_value_find_next(notes, name, note))) {
+    while ((note = hrr_note_next(registration->code->replay->process, name, note))) {
         if (!visit(registration, note, error))
             return false;
     }

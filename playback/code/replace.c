@@ -152,12 +152,11 @@ static bool adopt(struct hrr_code *code, struct hrr_replacement *replacement,
 static bool plan(struct hrr_code *code, const char *name, struct hrr_replacement *replacement,
                  struct hrr_error *error)
 {
-    const struct hrr_value *notes = &hrr_process_info(code->replay->process)->notes;
     const struct hrr_value *note = NULL;
 
     if (!read_file(code->replay, replacement, error))
         return false;
-    while ((note = hrr_value_find_next(notes, "kernel", note))) {
+    while ((note = hrr_note_next(code->replay->process, "kernel", note))) {
         if (hrr_demangle_matches(hrr_note_text(note, "name"), name) &&
             !(suits(replacement, note, error) && adopt(code, replacement, note, error)))
             return false;

@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct hrr_value *recorded_device(const struct hrr_replay *replay, int ordinal)
+const struct hrr_value *hrr_recorded_device(const struct hrr_replay *replay, uint64_t ordinal)
 {
     const struct hrr_value *note = NULL;
 
     while ((note = hrr_note_next(replay->process, "device", note))) {
-        if (hrr_note_number(note, "ordinal") == (uint64_t)ordinal)
+        if (hrr_note_number(note, "ordinal") == ordinal)
             break;
     }
     return note;
@@ -26,7 +26,7 @@ static bool describe(struct hrr_replay *replay, int ordinal, struct hrr_target *
     const struct hrr_signature *signature =
         &replay->release->signatures[HRR_API_hipGetDeviceProperties];
     const struct hrr_type *type = signature->arguments->fields[0].type->element;
-    const struct hrr_value *recorded = recorded_device(replay, ordinal);
+    const struct hrr_value *recorded = hrr_recorded_device(replay, (uint64_t)ordinal);
     struct hrr_report_store *store = replay->report->store;
     void *properties = calloc(1, type->size);
     struct hrr_target recorded_target;

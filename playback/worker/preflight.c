@@ -9,6 +9,7 @@
 #include "playback/release_name.h"
 #include "playback/report_store.h"
 #include "playback/worker/apis.h"
+#include "playback/worker/devices.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -52,14 +53,12 @@ static bool check_device_count(const struct hrr_replay *replay)
 /* The target of a code object, from its bundle entry or else from the device that loaded it. */
 static struct hrr_target target_of(const struct hrr_replay *replay, const struct hrr_value *object)
 {
-    const struct hrr_value *device = NULL;
+    const struct hrr_value *device;
     struct hrr_target target;
 
     if (hrr_target_parse(hrr_note_text(object, "target"), &target))
         return target;
-    while ((device = hrr_note_next(replay->process, "device", device)) &&
-           hrr_note_number(device, "ordinal") != hrr_note_number(object, "device"))
-        continue;
+    device = hrr_recorded_device(replay, hrr_note_number(object, "device"));
     hrr_target_parse(hrr_note_text(device, "target"), &target);
     target.sramecc = target.xnack = HRR_FEATURE_ANY;
     return target;
