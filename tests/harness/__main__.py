@@ -1,4 +1,4 @@
-"""Runs one file of tests for CTest: python3 -m harness FILE."""
+"""python3 -m harness FILE [TEXT...] runs a file's tests, or those with a TEXT in their names."""
 
 import sys
 import unittest
@@ -9,7 +9,9 @@ ALL_SKIPPED = 77
 
 def main() -> int:
     file = Path(sys.argv[1]).resolve()
-    tests = unittest.defaultTestLoader.discover(str(file.parent), pattern=file.name)
+    loader = unittest.TestLoader()
+    loader.testNamePatterns = [f"*{text}*" for text in sys.argv[2:]] or None
+    tests = loader.discover(str(file.parent), pattern=file.name)
     result = unittest.TextTestRunner(verbosity=2).run(tests)
     if not result.wasSuccessful() or tests.countTestCases() == 0:
         return 1
