@@ -1,11 +1,11 @@
 /* What the parts of playback/code/ share. It changes only in REBUILD and COMPARE. */
 #pragma once
 
+#include "archive/notes.h"
 #include "common/buffer.h"
 #include "common/code_object/metadata.h"
 #include "common/map.h"
 #include "playback/code/code.h"
-#include "playback/notes.h"
 
 /* A file of --replace-kernel. */
 struct hrr_replacement {

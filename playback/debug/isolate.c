@@ -1,12 +1,12 @@
 #include "playback/debug/isolate.h"
 
+#include "archive/notes.h"
 #include "common/map.h"
 #include "playback/code/code.h"
 #include "playback/debug/reach.h"
 #include "playback/debug/script.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 #include "playback/options.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "playback/debug/launch.h"
 
 #include "api/slot.h"
+#include "archive/notes.h"
 #include "common/array.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 
 #include <stdio.h>
 #include <string.h>

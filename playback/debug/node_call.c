@@ -2,8 +2,8 @@
 
 #include "api/lookup.h"
 #include "api/type.h"
+#include "archive/notes.h"
 #include "playback/code/code.h"
-#include "playback/notes.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The model is used only by the thread that has the turn. */
 #include "playback/debug/nodes.h"
 
+#include "archive/notes.h"
 #include "playback/debug/node_call.h"
 #include "playback/debug/wait.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 #include "playback/options.h"
 
 #include <stdio.h>

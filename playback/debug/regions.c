@@ -1,12 +1,12 @@
 #include "playback/debug/regions.h"
 
+#include "archive/notes.h"
 #include "common/array.h"
 #include "common/code_object/elf.h"
 #include "common/hash.h"
 #include "common/map.h"
 #include "playback/code/code.h"
 #include "playback/debug/wait.h"
-#include "playback/notes.h"
 
 #include <pthread.h>
 #include <stdlib.h>

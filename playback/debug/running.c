@@ -1,9 +1,9 @@
 #include "playback/debug/running.h"
 
+#include "archive/notes.h"
 #include "common/map.h"
 #include "playback/debug/wait.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 
 #include <pthread.h>
 #include <stdlib.h>

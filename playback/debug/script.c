@@ -1,7 +1,7 @@
 #include "playback/debug/script.h"
 
+#include "archive/notes.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 
 /* Pageable memory, far from where any runtime allocates. */
 #define HOST_ADDRESS UINT64_C(0x10000000)

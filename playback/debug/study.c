@@ -1,5 +1,6 @@
 #include "playback/debug/study.h"
 
+#include "archive/notes.h"
 #include "playback/debug/isolate.h"
 #include "playback/debug/running.h"
 #include "playback/debug/timing.h"
@@ -7,7 +8,6 @@
 #include "playback/debug/wait.h"
 #include "playback/hip.h"
 #include "playback/kernel_name.h"
-#include "playback/notes.h"
 #include "playback/options.h"
 #include "playback/worker/lane.h"
 

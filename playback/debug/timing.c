@@ -1,11 +1,11 @@
 #include "playback/debug/timing.h"
 
+#include "archive/notes.h"
 #include "common/array.h"
 #include "common/string_map.h"
 #include "playback/debug/wait.h"
 #include "playback/hip.h"
 #include "playback/kernel_name.h"
-#include "playback/notes.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,6 +1,7 @@
 #include "playback/memory/allocators.h"
 
 #include "api/hip_flags.h"
+#include "archive/notes.h"
 #include "common/probe.h"
 #include "playback/code/code.h"
 #include "playback/hip.h"
@@ -8,7 +9,6 @@
 #include "playback/memory/placement.h"
 #include "playback/memory/plan.h"
 #include "playback/memory/uncertain.h"
-#include "playback/notes.h"
 
 static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
 {

@@ -1,8 +1,8 @@
 /* The pointers in a kernel's arguments. */
+#include "archive/notes.h"
 #include "playback/handles.h"
 #include "playback/kernel_name.h"
 #include "playback/memory/pointers.h"
-#include "playback/notes.h"
 
 #include <stdio.h>
 #include <string.h>

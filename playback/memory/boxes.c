@@ -1,7 +1,7 @@
 #include "playback/memory/boxes.h"
 
+#include "archive/notes.h"
 #include "playback/memory/pointers.h"
-#include "playback/notes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "playback/memory/checks.h"
 
+#include "archive/notes.h"
 #include "playback/memory/mismatch.h"
 #include "playback/memory/pointers.h"
-#include "playback/notes.h"
 
 #include <stdlib.h>
 #include <string.h>

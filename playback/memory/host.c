@@ -1,12 +1,12 @@
 #include "playback/memory/host.h"
 
 #include "api/hip_flags.h"
+#include "archive/notes.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/memory/allocators.h"
 #include "playback/memory/checks.h"
 #include "playback/memory/uncertain.h"
-#include "playback/notes.h"
 
 #include <stdlib.h>
 #include <string.h>

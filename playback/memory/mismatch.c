@@ -1,8 +1,8 @@
 #include "playback/memory/mismatch.h"
 
+#include "archive/notes.h"
 #include "common/buffer.h"
 #include "playback/kernel_name.h"
-#include "playback/notes.h"
 
 #include <inttypes.h>
 #include <stdio.h>

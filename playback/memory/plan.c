@@ -2,8 +2,8 @@
 
 #include "api/lookup.h"
 #include "api/type.h"
+#include "archive/notes.h"
 #include "generated/hrr_api.h"
-#include "playback/notes.h"
 
 #include <stdlib.h>
 

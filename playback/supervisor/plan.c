@@ -1,7 +1,7 @@
 #include "playback/supervisor/plan.h"
 
+#include "archive/notes.h"
 #include "common/demangle/demangle.h"
-#include "playback/notes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "playback/supervisor/spawn.h"
 
+#include "archive/notes.h"
 #include "common/cli.h"
 #include "common/code_object/target.h"
 #include "common/install_tree.h"
 #include "common/log.h"
 #include "common/memory_check.h"
 #include "common/preload.h"
-#include "playback/notes.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

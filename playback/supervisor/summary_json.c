@@ -1,5 +1,5 @@
+#include "archive/notes.h"
 #include "common/escape.h"
-#include "playback/notes.h"
 #include "playback/release_name.h"
 #include "playback/supervisor/summary.h"
 #include "playback/supervisor/verdict.h"

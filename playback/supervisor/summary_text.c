@@ -1,7 +1,7 @@
+#include "archive/notes.h"
 #include "common/cli.h"
 #include "common/escape.h"
 #include "common/number.h"
-#include "playback/notes.h"
 #include "playback/release_name.h"
 #include "playback/supervisor/summary.h"
 #include "playback/supervisor/verdict.h"

@@ -1,9 +1,9 @@
 #include "playback/worker/devices.h"
 
 #include "api/slot.h"
+#include "archive/notes.h"
 #include "common/code_object/target.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

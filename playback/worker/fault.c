@@ -1,11 +1,11 @@
 #include "playback/worker/fault.h"
 
+#include "archive/notes.h"
 #include "common/buffer.h"
 #include "common/memory_check.h"
 #include "playback/debug/debug.h"
 #include "playback/kernel_name.h"
 #include "playback/memory/memory.h"
-#include "playback/notes.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

@@ -6,6 +6,7 @@
  * What it sets up is never torn down: the runtime's threads may use it to the very end.
  */
 #include "api/lookup.h"
+#include "archive/notes.h"
 #include "common/cli.h"
 #include "common/log.h"
 #include "common/number.h"
@@ -14,7 +15,6 @@
 #include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/memory/memory.h"
-#include "playback/notes.h"
 #include "playback/options.h"
 #include "playback/ranks.h"
 #include "playback/release_name.h"

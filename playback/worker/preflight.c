@@ -1,10 +1,10 @@
 #include "playback/worker/preflight.h"
 
 #include "api/lookup.h"
+#include "archive/notes.h"
 #include "common/code_object/target.h"
 #include "common/map.h"
 #include "playback/hip.h"
-#include "playback/notes.h"
 #include "playback/options.h"
 #include "playback/release_name.h"
 #include "playback/report_store.h"
