@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <hip/hip_cooperative_groups.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -284,59 +285,116 @@ static void many_launches()
     EXPECT(download(values, 1)[0] == 20000);
 }
 
-struct Handles {
-    hipIpcMemHandle_t memory;
-    hipIpcEventHandle_t event;
-};
-
-// The importer adds to the exporter's memory, and signals through the exporter's event.
-static void import_and_add(int from_exporter, int to_exporter)
+// Runs `child` in a new process. Each side gets one end of a channel.
+// A mode that calls this must come first: HIP does not survive a fork.
+static void in_two_processes(void (*parent)(int), void (*child)(int))
 {
-    Handles handles;
-    hipEvent_t event;
-    void *values = nullptr;
-    EXPECT(read(from_exporter, &handles, sizeof(handles)) == sizeof(handles));
-    HIP(hipIpcOpenMemHandle(&values, handles.memory, hipIpcMemLazyEnablePeerAccess));
-    HIP(hipIpcOpenEventHandle(&event, handles.event));
-    add<<<4, 256>>>(static_cast<int *>(values), 100);
-    HIP(hipEventRecord(event, nullptr));
-    EXPECT(write(to_exporter, "", 1) == 1);
-    HIP(hipDeviceSynchronize());
-    HIP(hipIpcCloseMemHandle(values));
-}
-
-// Must come first: HIP does not survive a fork.
-static void ipc()
-{
-    int down[2], up[2], status = -1;
-    EXPECT(pipe(down) == 0 && pipe(up) == 0);
-    pid_t importer = fork();
-    if (importer == 0) {
-        close(down[1]);
-        import_and_add(down[0], up[1]);
+    int channel[2], status = -1;
+    EXPECT(socketpair(AF_UNIX, SOCK_SEQPACKET, 0, channel) == 0);
+    pid_t process = fork();
+    close(channel[process == 0 ? 0 : 1]);
+    if (process == 0) {
+        child(channel[1]);
         _exit(0);
     }
-    close(up[1]);
-    Handles handles;
-    hipEvent_t event;
+    parent(channel[0]);
+    EXPECT(waitpid(process, &status, 0) == process && status == 0);
+}
+
+template <typename Message> static void tell(int channel, Message message)
+{
+    EXPECT(write(channel, &message, sizeof(message)) == sizeof(message));
+}
+
+template <typename Message> static Message hear(int channel)
+{
+    Message message;
+    EXPECT(read(channel, &message, sizeof(message)) == sizeof(message));
+    return message;
+}
+
+static void lend_memory(int channel)
+{
+    hipIpcMemHandle_t handle;
     int *values = upload(ramp(1024, 0));
-    HIP(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
-    HIP(hipIpcGetMemHandle(&handles.memory, values));
-    HIP(hipIpcGetEventHandle(&handles.event, event));
-    EXPECT(write(down[1], &handles, sizeof(handles)) == sizeof(handles));
-    EXPECT(read(up[0], &status, 1) == 1);
-    HIP(hipEventSynchronize(event));
+    HIP(hipIpcGetMemHandle(&handle, values));
+    tell(channel, handle);
+    hear<bool>(channel);
     EXPECT(download(values, 1024) == ramp(1024, 100));
-    EXPECT(waitpid(importer, &status, 0) == importer && status == 0);
+}
+
+static void add_to_lent_memory(int channel)
+{
+    void *values = nullptr;
+    auto handle = hear<hipIpcMemHandle_t>(channel);
+    HIP(hipIpcOpenMemHandle(&values, handle, hipIpcMemLazyEnablePeerAccess));
+    add<<<4, 256>>>(static_cast<int *>(values), 100);
+    HIP(hipDeviceSynchronize());
+    HIP(hipIpcCloseMemHandle(values));
+    tell(channel, true);
+}
+
+static void ipc_memory()
+{
+    in_two_processes(lend_memory, add_to_lent_memory);
+}
+
+static void lend_event(int channel)
+{
+    hipIpcEventHandle_t handle;
+    hipEvent_t event;
+    HIP(hipEventCreateWithFlags(&event, hipEventInterprocess | hipEventDisableTiming));
+    HIP(hipIpcGetEventHandle(&handle, event));
+    tell(channel, handle);
+    hear<bool>(channel);
+    EXPECT(hipEventQuery(event) == hipErrorNotReady);
+    tell(channel, true);
+    HIP(hipEventSynchronize(event));
+    HIP(hipEventQuery(event));
     HIP(hipEventDestroy(event));
+}
+
+// A kernel holds the event back until its lender has seen that it is not ready.
+static void record_lent_event(int channel)
+{
+    hipEvent_t event;
+    HIP(hipIpcOpenEventHandle(&event, hear<hipIpcEventHandle_t>(channel)));
+    int *flag = pinned_array<int>(2);
+    flag[0] = 0;
+    wait_for_flag<<<1, 1>>>(flag, flag + 1);
+    HIP(hipEventRecord(event, nullptr));
+    tell(channel, true);
+    hear<bool>(channel);
+    __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+    HIP(hipDeviceSynchronize());
+}
+
+static void ipc_event()
+{
+    in_two_processes(lend_event, record_lent_event);
 }
 
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
-                     {MODE(scratch), MODE(dynamic_stack), MODE(print), MODE(device_malloc),
-                      MODE(peer), MODE(registered), MODE(managed), MODE(pooled), MODE(cooperative),
-                      MODE(spin_on_workgroup), MODE(spin_on_queue), MODE(spin_on_cpu),
-                      MODE(exit_while_spinning), MODE(wait_value), MODE(event_times), MODE(order),
-                      MODE(three_dimensions), MODE(many_launches), MODE(ipc)});
+                     {MODE(scratch),
+                      MODE(dynamic_stack),
+                      MODE(print),
+                      MODE(device_malloc),
+                      MODE(peer),
+                      MODE(registered),
+                      MODE(managed),
+                      MODE(pooled),
+                      MODE(cooperative),
+                      MODE(spin_on_workgroup),
+                      MODE(spin_on_queue),
+                      MODE(spin_on_cpu),
+                      MODE(exit_while_spinning),
+                      MODE(wait_value),
+                      MODE(event_times),
+                      MODE(order),
+                      MODE(three_dimensions),
+                      MODE(many_launches),
+                      MODE(ipc_memory),
+                      MODE(ipc_event)});
 }

@@ -5,8 +5,8 @@ import harness
 # A waiter and its writer deadlock if the runtime puts their streams on one queue.
 OWN_QUEUES = {"GPU_MAX_HW_QUEUES": 16}
 
-COMMON = ("ipc", "scratch", "dynamic_stack", "print", "device_malloc", "registered", "managed",
-          "pooled", "cooperative", "spin_on_workgroup", "spin_on_queue", "spin_on_cpu",
+COMMON = ("ipc_memory", "scratch", "dynamic_stack", "print", "device_malloc", "registered",
+          "managed", "pooled", "cooperative", "spin_on_workgroup", "spin_on_queue", "spin_on_cpu",
           "wait_value", "three_dimensions", "many_launches", "peer")
 GREETING = "hello from 70, 2.50\n"
 
@@ -24,6 +24,13 @@ class Services(harness.Test):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 self.expect(services(sdk), COMMON, "--gpus", 2, output=GREETING)
+
+    def test_an_event_that_another_process_records(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                if sdk.name in ("5.7.1", "6.4.3"):
+                    self.skipTest("its hipEventRecord never sets the signal that processes share")
+                self.expect(services(sdk), ["ipc_event"])
 
     def test_gfx942(self):
         self.expect(services(harness.sdk("7.2.4"), "gfx942"), COMMON, "--gpus", 2, output=GREETING)
