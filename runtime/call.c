@@ -12,7 +12,7 @@
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/survey.h"
 #include "runtime/memory/memory.h"
-#include "runtime/plan.h"
+#include "runtime/plan_run.h"
 #include "runtime/session.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"

@@ -55,6 +55,3 @@ static inline const struct hrr_plan *hrr_plan_of(const struct hrr_capture_call *
 
     return plan && plan->signature == call->signature ? plan : hrr_plan_make(call);
 }
-
-/* Writes the values that the steps give to `call->encoder`. */
-void hrr_plan_run(struct hrr_capture_call *call, const struct hrr_step *steps);

@@ -5,14 +5,16 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
     KERNEL_SIGSET_SIZE = 8,
     NO_SUCH_OPERATION = -1,
+    POPULATE_READ = 22, /* madvise's, from Linux 5.14 on */
     /* Above this, one probe of many pages is cheaper than a probe of each. */
-    FEW_PAGES = 16,
+    FEW_PAGES = 4,
 };
 
 /*
@@ -38,6 +40,17 @@ static bool page_is_readable(struct hrr_capture_thread *thread, uintptr_t page)
     return true;
 }
 
+/*
+ * Faults the pages in as reading would, in one walk, and fails where reading would. An emulator may
+ * accept any advice, so page 0 must be refused. False proves nothing.
+ */
+static bool kernel_can_populate(uintptr_t start, uintptr_t end)
+{
+    start -= start % HRR_PAGE;
+    return madvise((void *)start, end - start, POPULATE_READ) == 0 &&
+           madvise(NULL, HRR_PAGE, POPULATE_READ) != 0;
+}
+
 bool hrr_is_readable_elsewhere(const void *memory, size_t size)
 {
     struct hrr_capture_thread *thread = &hrr_this_thread;
@@ -48,7 +61,8 @@ bool hrr_is_readable_elsewhere(const void *memory, size_t size)
         return false;
     if (size == 0)
         return true;
-    if (size > FEW_PAGES * HRR_PAGE && hrr_probe_range(memory, size) == HRR_PROBE_READABLE)
+    if (size > FEW_PAGES * HRR_PAGE &&
+        (kernel_can_populate(start, end) || hrr_probe_range(memory, size) == HRR_PROBE_READABLE))
         return true;
     for (uintptr_t page = start / HRR_PAGE; page <= (end - 1) / HRR_PAGE; page++) {
         if (!page_is_readable(thread, page))

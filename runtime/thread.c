@@ -4,6 +4,12 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/auxv.h>
+
+/* The kernel places no mapping within 128 MiB of the top of the main thread's stack. */
+enum {
+    MAIN_STACK_REACH = 64 << 20
+};
 
 HRR_THREAD_LOCAL struct hrr_capture_thread hrr_this_thread;
 
@@ -27,7 +33,20 @@ static void create_key(void)
     has_exit_key = pthread_key_create(&exit_key, close_stream) == 0;
 }
 
-static void find_stack(struct hrr_capture_thread *thread)
+/* For this stack, libc would parse /proc/self/maps, which a framework makes thousands of lines. */
+static bool find_main_stack(struct hrr_capture_thread *thread)
+{
+    /* The kernel puts these bytes above the first frame. */
+    uintptr_t top = getauxval(AT_RANDOM);
+
+    if (top < MAIN_STACK_REACH || top - thread->frame > MAIN_STACK_REACH)
+        return false;
+    thread->stack_bottom = top - MAIN_STACK_REACH;
+    thread->stack_top = top;
+    return true;
+}
+
+static void find_other_stack(struct hrr_capture_thread *thread)
 {
     pthread_attr_t attributes;
     void *bottom = NULL;
@@ -38,15 +57,15 @@ static void find_stack(struct hrr_capture_thread *thread)
     if (pthread_attr_getstack(&attributes, &bottom, &size) == 0) {
         thread->stack_bottom = (uintptr_t)bottom;
         thread->stack_top = (uintptr_t)bottom + size;
-        thread->stack_in_use = hrr_thread_stack_from(thread, thread->frame);
     }
     pthread_attr_destroy(&attributes);
 }
 
 bool hrr_thread_open_stream(struct hrr_capture_thread *thread)
 {
-    if (!thread->stack_top)
-        find_stack(thread);
+    if (!thread->stack_top && !find_main_stack(thread))
+        find_other_stack(thread);
+    thread->stack_in_use = hrr_thread_stack_from(thread, thread->frame);
     thread->stream = hrr_stream_open(hrr_capture_writer(), &thread->identity);
     /* Without the key nothing is lost, but later threads cannot reuse the stream's space. */
     pthread_once(&key_once, create_key);

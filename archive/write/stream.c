@@ -8,7 +8,6 @@
 #include <xxhash.h>
 
 enum {
-    FEW_BYTES = 3,
     NUMBERS_MAX = 3 * HRR_VARINT_MAX, /* in front of a record's values */
     /* Beside its values, one commit holds at most a thread, a device, attachments and an entry. */
     COMMIT_OVERHEAD = 4 * HRR_FRAME_MAX + 2 * HRR_VARINT_MAX + NUMBERS_MAX,
@@ -64,61 +63,80 @@ static inline void add_number(struct record *record, uint64_t number)
 
 static inline void add_values(struct record *record, struct hrr_encoder *values)
 {
-    /* Most calls have a few bytes, which cost less than a call of memcpy. */
-    if (values->size > FEW_BYTES) {
+    if (values->size > 0)
         memcpy(record->next, values->data, values->size);
-    } else {
-        for (size_t i = 0; i < FEW_BYTES && i < values->size; i++)
-            record->next[i] = values->data[i];
-    }
     record->next += values->size;
     values->size = 0;
 }
 
-static __attribute__((noinline)) uint32_t check_of_long(const uint8_t *bytes, size_t length,
-                                                        uint32_t seed)
+static inline void add_check(struct hrr_stream *stream, uint8_t *end, uint32_t check)
 {
-    return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
-}
-
-/* Only the hash's few instructions for short input are inlined. */
-static inline uint32_t check_of(const uint8_t *bytes, size_t length, uint32_t seed)
-{
-    if (length > 16)
-        return check_of_long(bytes, length, seed);
-    return (uint32_t)XXH3_64bits_withSeed(bytes, length, seed);
+    memcpy(end, &check, sizeof check);
+    stream->lane.journal.check = check;
+    stream->lane.next = end + sizeof check;
 }
 
 static inline void end_record(struct hrr_stream *stream, struct record record)
 {
     size_t length = (size_t)(record.next - record.start);
     size_t size = length - 1 - record.size_width;
-    uint32_t check;
 
     for (unsigned i = 1; i < record.size_width; i++, size >>= 7)
         record.start[i] = (uint8_t)(size | 0x80);
     record.start[record.size_width] = (uint8_t)size;
-    check = check_of(record.start, length, stream->lane.journal.check);
-    memcpy(record.next, &check, sizeof check);
-    stream->lane.journal.check = check;
-    stream->lane.next = record.next + sizeof check;
+    add_check(stream, record.next,
+              (uint32_t)XXH3_64bits_withSeed(record.start, length, stream->lane.journal.check));
 }
 
-static __attribute__((noinline)) void write_number(struct hrr_stream *stream,
-                                                   enum hrr_record_kind kind, uint64_t number)
+static __attribute__((noinline, flatten)) void write_record(struct hrr_stream *stream,
+                                                            enum hrr_record_kind kind,
+                                                            const uint64_t *numbers, size_t count,
+                                                            struct hrr_encoder *values)
 {
-    struct record record = begin_record(stream, kind, 0);
+    struct record record = begin_record(stream, kind, values->size);
 
-    add_number(&record, number);
+    for (size_t i = 0; i < count; i++)
+        add_number(&record, numbers[i]);
+    add_values(&record, values);
     end_record(stream, record);
 }
 
-static __attribute__((noinline)) void write_attachments(struct hrr_stream *stream)
+static void write_number(struct hrr_stream *stream, enum hrr_record_kind kind, uint64_t number)
 {
-    struct record record = begin_record(stream, HRR_RECORD_ATTACHMENTS, stream->attachments.size);
+    write_record(stream, kind, &number, 1, &(struct hrr_encoder){0});
+}
 
-    add_values(&record, &stream->attachments);
-    end_record(stream, record);
+static void write_attachments(struct hrr_stream *stream)
+{
+    write_record(stream, HRR_RECORD_ATTACHMENTS, NULL, 0, &stream->attachments);
+}
+
+/*
+ * write_record() of the stream's values. A query's record fits in a word, and is put together in
+ * one: the hash reads words, and would have to wait for bytes that were stored singly.
+ */
+static inline void write_call(struct hrr_stream *stream, enum hrr_record_kind kind,
+                              const uint64_t *numbers, size_t count)
+{
+    struct hrr_encoder *values = &stream->values;
+    size_t length = 2 + count + values->size;
+    uint64_t word = 0, all_numbers = 0;
+
+    for (size_t i = 0; i < count; i++)
+        all_numbers |= numbers[i];
+    if (length < sizeof(uint32_t) || length > sizeof word || all_numbers >= 0x80) {
+        write_record(stream, kind, numbers, count, values);
+        return;
+    }
+    for (size_t i = values->size; i-- > 0;)
+        word = word << 8 | values->data[i];
+    for (size_t i = count; i-- > 0;)
+        word = word << 8 | numbers[i];
+    word = word << 16 | (length - 2) << 8 | kind;
+    values->size = 0;
+    memcpy(stream->lane.next, &word, sizeof word);
+    add_check(stream, stream->lane.next + length,
+              (uint32_t)XXH3_64bits_withSeed(&word, length, stream->lane.journal.check));
 }
 
 static inline uint64_t take_order(struct hrr_writer *writer)
@@ -178,8 +196,7 @@ struct hrr_encoder *hrr_stream_begin_entry(struct hrr_stream *stream, unsigned f
 __attribute__((flatten)) void hrr_stream_commit_entry(struct hrr_stream *stream)
 {
     struct hrr_writer *writer = stream->writer;
-    struct record record;
-    uint64_t order;
+    uint64_t order, numbers[3];
 
     if (!prepare_commit(stream))
         return;
@@ -196,13 +213,10 @@ __attribute__((flatten)) void hrr_stream_commit_entry(struct hrr_stream *stream)
     /* A local call only looks at the counter, which places it among the other threads' calls. */
     order = stream->local ? atomic_load_explicit(&writer->order, memory_order_relaxed)
                           : take_order(writer);
-    record = begin_record(stream, stream->local ? HRR_RECORD_LOCAL_ENTRY : HRR_RECORD_ENTRY,
-                          stream->values.size);
-    add_number(&record, stream->api_number - 1);
-    add_number(&record, advance(&stream->lane_order, order));
-    add_number(&record, advance(&stream->lane_ticks, hrr_clock_ticks(&writer->clock)));
-    add_values(&record, &stream->values);
-    end_record(stream, record);
+    numbers[0] = stream->api_number - 1;
+    numbers[1] = advance(&stream->lane_order, order);
+    numbers[2] = advance(&stream->lane_ticks, hrr_clock_ticks(&writer->clock));
+    write_call(stream, stream->local ? HRR_RECORD_LOCAL_ENTRY : HRR_RECORD_ENTRY, numbers, 3);
     hrr_lane_commit(&stream->lane, writer);
 }
 
@@ -217,18 +231,19 @@ struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
 
 __attribute__((flatten)) void hrr_stream_commit_return(struct hrr_stream *stream)
 {
-    struct record record;
+    uint64_t numbers[2];
 
     if (!prepare_commit(stream))
         return;
     if (stream->attachments.size > 0)
         write_attachments(stream);
-    record = begin_record(stream, HRR_RECORD_RETURN, stream->values.size);
-    if (!stream->local)
-        add_number(&record, advance(&stream->lane_order, stream->return_order));
-    add_number(&record, advance(&stream->lane_ticks, stream->return_ticks));
-    add_values(&record, &stream->values);
-    end_record(stream, record);
+    numbers[1] = advance(&stream->lane_ticks, stream->return_ticks);
+    if (stream->local) {
+        write_call(stream, HRR_RECORD_RETURN, &numbers[1], 1);
+    } else {
+        numbers[0] = advance(&stream->lane_order, stream->return_order);
+        write_call(stream, HRR_RECORD_RETURN, numbers, 2);
+    }
     hrr_lane_commit(&stream->lane, stream->writer);
 }
 
@@ -299,7 +314,7 @@ void hrr_stream_close(struct hrr_stream *stream)
     hrr_encoder_free(&stream->values);
     hrr_encoder_free(&stream->attachments);
     if (stream->lane_thread != 0 && prepare_commit(stream)) {
-        end_record(stream, begin_record(stream, HRR_RECORD_THREAD_END, 0));
+        write_record(stream, HRR_RECORD_THREAD_END, NULL, 0, &stream->values);
         hrr_lane_commit(&stream->lane, writer);
     }
     stream->lane_thread = 0;

@@ -8,11 +8,13 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 static struct hrr_lock lock = HRR_LOCK_INIT;
 static struct hrr_map modules;
 static struct hrr_map symbols;
+/* Among the runtime's own small blocks, thousands of ours would slow its start. */
+static struct hrr_arena symbol_arena;
+static struct hrr_symbol *spare_symbols;
 static bool any_unindexed;
 static uint32_t last_serial;
 static _Atomic uint64_t generation = 1;
@@ -107,7 +109,9 @@ void hrr_registry_remove_module(const void *handle)
             hrr_map_remove(&symbols, (uintptr_t)symbol->handle);
         if (symbol->kind == HRR_SYMBOL_MANAGED && symbol->variable)
             hrr_variable_retire(symbol->variable);
-        free(symbol);
+        free(symbol->details);
+        symbol->next = spare_symbols;
+        spare_symbols = symbol;
     }
     generation++;
     hrr_module_free(module);
@@ -122,20 +126,35 @@ void hrr_registry_add_module(const void *handle, struct hrr_module *module)
     }
 }
 
+static struct hrr_symbol *copy_symbol(const struct hrr_symbol *symbol)
+{
+    struct hrr_symbol *copy = spare_symbols;
+
+    if (copy)
+        spare_symbols = copy->next;
+    else
+        copy = hrr_arena_alloc(&symbol_arena, sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = *symbol;
+    if (symbol->details) {
+        copy->details = malloc(sizeof *copy->details);
+        if (!copy->details)
+            return NULL;
+        *copy->details = *symbol->details;
+    }
+    return copy;
+}
+
 void hrr_registry_add_symbol(const struct hrr_symbol *symbol)
 {
     struct hrr_module *module = symbol->module;
+    struct hrr_symbol *copy = copy_symbol(symbol);
 
-    /* Not from the module's arena, whose first block would dwarf a module that is never used. */
-    size_t details_size = symbol->details ? sizeof *symbol->details : 0;
-    struct hrr_symbol *copy = malloc(sizeof *copy + details_size);
     if (!copy) {
         hrr_capture_out_of_memory();
         return;
     }
-    *copy = *symbol;
-    if (symbol->details)
-        copy->details = memcpy(copy + 1, symbol->details, details_size);
     copy->next = module->symbols;
     copy->serial = ++last_serial;
     module->symbols = copy;

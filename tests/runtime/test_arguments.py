@@ -50,6 +50,11 @@ class Arguments(CaptureTest):
                 self.assertNotIn("hipSuccess", [call["result"] for call in process.calls])
                 self.assertEqual(process.notes("unreplayable"), [])
 
+    def test_one_bad_page_makes_a_long_list_unreadable(self):
+        whole, *spoiled = [call["args"]["pDependencies"] for call in
+                           self.read(self.record(program("arguments"), "long_lists")).calls]
+        self.assertEqual((len(whole), list(map(is_unreadable, spoiled))), (16383, [True] * 3))
+
     def test_last_error_is_as_without_capture(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):

@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <sys/mman.h>
+#include <unistd.h>
 
 // The last bytes before an unreadable page.
 template <typename T> static T *before_edge(size_t size)
@@ -68,6 +69,32 @@ static void bad_pointers(char **)
                                  before_edge<hipMemsetParams>(8)) != hipSuccess);
     EXPECT(hipLaunchKernel(nullptr, dim3(1), dim3(1), before_edge<void *>(0), 0, nullptr) !=
            hipSuccess);
+}
+
+// A range of many pages is probed in another way. Only the first of these lists can be read whole.
+static void long_lists(char **)
+{
+    const size_t page = 4096, size = 32 * page;
+    int file = memfd_create("list", 0);
+    auto map = [&] {
+        return static_cast<char *>(mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0));
+    };
+    auto pass = [](char *list) {
+        hipGraphNode_t node;
+        EXPECT(hipGraphAddEmptyNode(&node, nullptr, reinterpret_cast<hipGraphNode_t *>(list + 8),
+                                    size / 8 - 1) != hipSuccess);
+    };
+    char *whole = map(), *guarded = map(), *holed = map();
+
+    EXPECT(ftruncate(file, size) == 0);
+    pass(whole);
+    EXPECT(mprotect(guarded + size - page, page, PROT_NONE) == 0);
+    pass(guarded);
+    EXPECT(munmap(holed + size / 2, page) == 0);
+    pass(holed);
+    // Still mapped, but beyond the end of its file.
+    EXPECT(ftruncate(file, size - page) == 0);
+    pass(whole);
 }
 
 static void show_errors()
@@ -161,6 +188,7 @@ static void entry_point(char **)
 int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
-                    {MODE(deep), MODE(bad_pointers), MODE(last_error), MODE(callbacks),
-                     MODE(late_environment), MODE(entry_point), MODE(error_number)});
+                    {MODE(deep), MODE(bad_pointers), MODE(long_lists), MODE(last_error),
+                     MODE(callbacks), MODE(late_environment), MODE(entry_point),
+                     MODE(error_number)});
 }

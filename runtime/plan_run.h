@@ -1,3 +1,6 @@
+/* Carries out a plan. Inlined into call.c, so that entries and returns have their own branches. */
+#pragma once
+
 #include "archive/encoder.h"
 #include "generated/hrr_capture.h"
 #include "runtime/plan.h"
@@ -74,14 +77,15 @@ static inline const struct hrr_step *run_simple(struct hrr_capture_call *call,
     return step;
 }
 
-static void run_codec(struct hrr_capture_call *call, uint32_t index)
+static inline void run_codec(struct hrr_capture_call *call, uint32_t index)
 {
     struct hrr_slot slot = hrr_walk_slot(call, index);
 
     hrr_capture_codecs[slot.field->type->kind](call, &slot);
 }
 
-void hrr_plan_run(struct hrr_capture_call *call, const struct hrr_step *steps)
+/* Writes the values that the steps give to `call->encoder`. */
+static inline void hrr_plan_run(struct hrr_capture_call *call, const struct hrr_step *steps)
 {
     for (const struct hrr_step *step = steps; hrr_encoder_reserve(call->encoder, MOST_BYTES);
          step++) {
