@@ -52,6 +52,9 @@ __attribute__((unused)) static const struct hrr_matrix_group group_absent_from_s
 __attribute__((unused)) static const struct hrr_matrix_group group_broken_in_5 = {
     "broken-in-5", "this runtime refuses valid calls",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
+__attribute__((unused)) static const struct hrr_matrix_group group_broken_in_7 = {
+    "broken-in-7", "this runtime takes every operation for one that it lacks, before any reaches the GPU",
+    HRR_MATRIX_EVIDENCE_FAILS, false, false};
 __attribute__((unused)) static const struct hrr_matrix_group group_empty_semaphore_node = {
     "empty-semaphore-node", "no semaphore can be imported, and a node without one crashes the runtime",
     HRR_MATRIX_EVIDENCE_CRASHES, false, false};
@@ -551,7 +554,7 @@ static const struct {
     [HRR_API_hipStreamAddCallback] = {4, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipStreamAddCallback_spt] = {4, false, {&group_absent_from_sdk_headers, NULL, NULL, NULL}},
     [HRR_API_hipStreamAttachMemAsync] = {5, false, {NULL, NULL, NULL, NULL}},
-    [HRR_API_hipStreamBatchMemOp] = {2, true, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_not_implemented, &group_not_implemented}},
+    [HRR_API_hipStreamBatchMemOp] = {2, true, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, NULL, &group_broken_in_7}},
     [HRR_API_hipStreamBeginCapture] = {0, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipStreamBeginCaptureToGraph] = {4, false, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, NULL, NULL}},
     [HRR_API_hipStreamBeginCapture_spt] = {0, false, {&group_absent_from_sdk_headers, NULL, NULL, NULL}},

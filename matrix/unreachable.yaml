@@ -9,7 +9,7 @@ unreachable:
     functions:
       [hipCtxGetApiVersion, hipCtxGetCacheConfig, hipCtxGetFlags, hipCtxSetCacheConfig,
        hipCtxSetSharedMemConfig, hipCtxSynchronize, hipDevicePrimaryCtxSetFlags, hipMemMapArrayAsync,
-       hipProfilerStart, hipProfilerStop, hipStreamBatchMemOp, hipTexRefGetMipmapFilterMode,
+       hipProfilerStart, hipProfilerStop, hipTexRefGetMipmapFilterMode,
        hipTexRefGetMipmapLevelBias, hipTexRefGetMipmapLevelClamp]
   broken-in-5:
     reason: this runtime refuses valid calls
@@ -18,6 +18,11 @@ unreachable:
     functions:
       [hipGraphAddMemcpyNodeFromSymbol, hipGraphExecChildGraphNodeSetParams,
        hipTexRefGetMaxAnisotropy]
+  broken-in-7:
+    reason: this runtime takes every operation for one that it lacks, before any reaches the GPU
+    evidence: fails
+    releases: ["7.2"]
+    functions: [hipStreamBatchMemOp]
   no-node-from-symbol:
     reason: it needs a node from hipGraphAddMemcpyNodeFromSymbol, which fails
     evidence: none
