@@ -3,9 +3,9 @@
 
 #include "softgpu/isa/wave.h"
 
-/* Compiles a function for AVX-512, AVX2 and SSE2. The loader picks the widest that the CPU has. */
+/* Compiles a function for AVX2 and for SSE2. The loader picks the wider that the CPU has. */
 #if __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define HRR_ISA_WIDE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define HRR_ISA_WIDE __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define HRR_ISA_WIDE
 #endif
