@@ -190,6 +190,31 @@ SCALAR(is_clear_64, !hrr_isa_bit(a, b % 64))
 SCALAR(is_set_32, hrr_isa_bit(a, b % 32))
 SCALAR(is_set_64, hrr_isa_bit(a, b % 64))
 
+static inline uint32_t read_word(const struct hrr_isa_wave *wave,
+                                 const struct hrr_isa_operand *source)
+{
+    if (source->kind == HRR_ISA_SGPR)
+        return wave->sgprs[source->index];
+    return (uint32_t)hrr_isa_read_scalar(wave, source);
+}
+
+/* Logic on words costs far less than run_scalar's choices, so each such opcode has a handler. */
+#define WORD_LOGIC(name, function)                                                                 \
+    static void name(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)     \
+    {                                                                                              \
+        uint32_t result = (uint32_t)function(read_word(wave, &instruction->sources[0]),            \
+                                             read_word(wave, &instruction->sources[1]), false);    \
+                                                                                                   \
+        wave->sgprs[instruction->destination.index] = result;                                      \
+        wave->scc = result != 0;                                                                   \
+    }
+
+WORD_LOGIC(run_and, bit_and)
+WORD_LOGIC(run_or, bit_or)
+WORD_LOGIC(run_xor, bit_xor)
+WORD_LOGIC(run_lshl, lshl_32)
+WORD_LOGIC(run_lshr, lshr_32)
+
 /* clang-format off */
 const struct hrr_isa_opcode hrr_isa_scalar_opcodes[] = {
     {SOP2 + 0, "s_add_u32", {U32, U32, U32}, run_scalar, .scalar = add, .scc = add_carries},
@@ -204,11 +229,11 @@ const struct hrr_isa_opcode hrr_isa_scalar_opcodes[] = {
     {SOP2 + 9, "s_max_u32", {U32, U32, U32}, run_scalar, .scalar = maximum, .scc = greater},
     {SOP2 + 10, "s_cselect_b32", {U32, U32, U32}, run_scalar, .scalar = choose},
     {SOP2 + 11, "s_cselect_b64", {U64, U64, U64}, run_scalar, .scalar = choose},
-    {SOP2 + 12, "s_and_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = bit_and},
+    {SOP2 + 12, "s_and_b32", {U32, U32, U32}, run_and},
     {SOP2 + 13, "s_and_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = bit_and},
-    {SOP2 + 14, "s_or_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = bit_or},
+    {SOP2 + 14, "s_or_b32", {U32, U32, U32}, run_or},
     {SOP2 + 15, "s_or_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = bit_or},
-    {SOP2 + 16, "s_xor_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = bit_xor},
+    {SOP2 + 16, "s_xor_b32", {U32, U32, U32}, run_xor},
     {SOP2 + 17, "s_xor_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = bit_xor},
     {SOP2 + 18, "s_andn2_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = andn2},
     {SOP2 + 19, "s_andn2_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = andn2},
@@ -220,9 +245,9 @@ const struct hrr_isa_opcode hrr_isa_scalar_opcodes[] = {
     {SOP2 + 25, "s_nor_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = nor},
     {SOP2 + 26, "s_xnor_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = xnor},
     {SOP2 + 27, "s_xnor_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = xnor},
-    {SOP2 + 28, "s_lshl_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = lshl_32},
+    {SOP2 + 28, "s_lshl_b32", {U32, U32, U32}, run_lshl},
     {SOP2 + 29, "s_lshl_b64", {U64, U64, U32}, run_scalar, SCC_NONZERO, .scalar = lshl_64},
-    {SOP2 + 30, "s_lshr_b32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = lshr_32},
+    {SOP2 + 30, "s_lshr_b32", {U32, U32, U32}, run_lshr},
     {SOP2 + 31, "s_lshr_b64", {U64, U64, U32}, run_scalar, SCC_NONZERO, .scalar = lshr_64},
     {SOP2 + 32, "s_ashr_i32", {I32, I32, U32}, run_scalar, SCC_NONZERO, .scalar = ashr_32},
     {SOP2 + 33, "s_ashr_i64", {I64, I64, U32}, run_scalar, SCC_NONZERO, .scalar = ashr_64},
