@@ -1,8 +1,10 @@
 #include "softgpu/agent.h"
 
+#include "common/array.h"
 #include "softgpu/abi/agent.h"
 #include "softgpu/answer.h"
 #include "softgpu/config.h"
+#include "softgpu/isa/image.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,21 +23,23 @@ static const struct constant {
 } constants[] = {
     {HSA_AGENT_FEATURE, 1, {1}},
     {HSA_AGENT_PROFILE, 1, {0}},
-    {HSA_AGENT_WAVE_SIZE, 1, {HRR_WAVE_SIZE}},
-    {HSA_AGENT_WORKGROUP_MAX_SIZE, 1, {1024}},
+    {HSA_AGENT_WAVE_SIZE, 1, {HRR_ISA_LANES}},
+    {HSA_AGENT_WORKGROUP_MAX_SIZE, 1, {HRR_ISA_MAX_WORK_ITEMS}},
     {HSA_AGENT_GRID_MAX_DIM, 3, {UINT32_MAX, UINT32_MAX, UINT32_MAX}},
     {HSA_AGENT_GRID_MAX_SIZE, 1, {UINT32_MAX}},
     {HSA_AGENT_QUEUES_MAX, 1, {128}},
     {HSA_AGENT_QUEUE_MIN_SIZE, 1, {64}},
     {HSA_AGENT_QUEUE_MAX_SIZE, 1, {HRR_QUEUE_MAX_CAPACITY}},
     {HSA_AGENT_CACHE_SIZES, 4, {16 << 10, 8 << 20, 0, 0}},
-    {HSA_AGENT_IMAGE_1D_MAX, 1, {HRR_IMAGE_MAX_SIDE}},
-    {HSA_AGENT_IMAGE_1D_ARRAY_MAX, 1, {HRR_IMAGE_MAX_SIDE}},
+    {HSA_AGENT_IMAGE_1D_MAX, 1, {HRR_ISA_IMAGE_MAX_SIDE}},
+    {HSA_AGENT_IMAGE_1D_ARRAY_MAX, 1, {HRR_ISA_IMAGE_MAX_SIDE}},
     {HSA_AGENT_IMAGE_BUFFER_MAX, 1, {HRR_IMAGE_MAX_BUFFER}},
-    {HSA_AGENT_IMAGE_2D_MAX, 2, {HRR_IMAGE_MAX_SIDE, HRR_IMAGE_MAX_SIDE}},
-    {HSA_AGENT_IMAGE_2D_ARRAY_MAX, 2, {HRR_IMAGE_MAX_SIDE, HRR_IMAGE_MAX_SIDE}},
-    {HSA_AGENT_IMAGE_3D_MAX, 3, {HRR_IMAGE_MAX_SIDE, HRR_IMAGE_MAX_SIDE, HRR_IMAGE_MAX_DEPTH}},
-    {HSA_AGENT_IMAGE_LAYERS_MAX, 1, {HRR_IMAGE_MAX_DEPTH}},
+    {HSA_AGENT_IMAGE_2D_MAX, 2, {HRR_ISA_IMAGE_MAX_SIDE, HRR_ISA_IMAGE_MAX_SIDE}},
+    {HSA_AGENT_IMAGE_2D_ARRAY_MAX, 2, {HRR_ISA_IMAGE_MAX_SIDE, HRR_ISA_IMAGE_MAX_SIDE}},
+    {HSA_AGENT_IMAGE_3D_MAX,
+     3,
+     {HRR_ISA_IMAGE_MAX_SIDE, HRR_ISA_IMAGE_MAX_SIDE, HRR_ISA_IMAGE_MAX_DEPTH}},
+    {HSA_AGENT_IMAGE_LAYERS_MAX, 1, {HRR_ISA_IMAGE_MAX_DEPTH}},
     {HSA_AGENT_READ_IMAGES_MAX, 1, {128}},
     {HSA_AGENT_WRITE_IMAGES_MAX, 1, {64}},
     {HSA_AGENT_SAMPLERS_MAX, 1, {16}},
@@ -128,7 +132,7 @@ static enum hsa_status answer_name(void *answer, const char *name)
 
 static enum hsa_status answer_constant(void *answer, enum hsa_agent_attribute attribute)
 {
-    for (size_t i = 0; i < sizeof(constants) / sizeof(constants[0]); i++) {
+    for (size_t i = 0; i < HRR_COUNT(constants); i++) {
         if (constants[i].attribute == attribute)
             return hrr_answer_bytes(answer, constants[i].words,
                                     constants[i].count * sizeof(uint32_t));
@@ -142,7 +146,8 @@ static enum hsa_status answer_for_gpu(const struct hrr_agent *gpu,
     /* The runtime writes to these registers to flush a cache, of which we have none. */
     static uint32_t flush_register;
     static uint32_t *const flush_registers[] = {&flush_register, &flush_register};
-    static const uint16_t workgroup_max[] = {1024, 1024, 1024};
+    static const uint16_t workgroup_max[] = {HRR_ISA_MAX_WORK_ITEMS, HRR_ISA_MAX_WORK_ITEMS,
+                                             HRR_ISA_MAX_WORK_ITEMS};
 
     switch (attribute) {
     case HSA_AGENT_NAME:

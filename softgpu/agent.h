@@ -7,12 +7,9 @@
 #include <stdatomic.h>
 
 #define HRR_AGENT_MAX_POOLS 4
-#define HRR_WAVE_SIZE 64
 #define HRR_WAVES_PER_UNIT 32
 #define HRR_QUEUE_MAX_CAPACITY 131072
 
-#define HRR_IMAGE_MAX_SIDE 16384
-#define HRR_IMAGE_MAX_DEPTH 8192
 #define HRR_IMAGE_MAX_BUFFER (1u << 27)
 #define HRR_IMAGE_ALIGNMENT 256
 

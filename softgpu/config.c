@@ -1,5 +1,6 @@
 #include "softgpu/config.h"
 
+#include "common/array.h"
 #include "common/number.h"
 
 #include <stdlib.h>
@@ -63,7 +64,7 @@ static bool parse_features(struct hrr_softgpu_config *config, const char *text)
 
 static bool parse_arch(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error)
 {
-    for (size_t i = 0; i < sizeof(archs) / sizeof(archs[0]); i++) {
+    for (size_t i = 0; i < HRR_COUNT(archs); i++) {
         const char *rest = text;
 
         if (skip(&rest, archs[i].name) && parse_features(config, rest)) {

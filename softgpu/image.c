@@ -18,7 +18,7 @@ static enum hsa_status lay_out(const struct hsa_image_shape *shape, size_t row_p
 {
     uint64_t element_size = hrr_isa_image_element_size(shape->channel_order, shape->channel_type);
     size_t widest =
-        shape->geometry == HSA_GEOMETRY_BUFFER ? HRR_IMAGE_MAX_BUFFER : HRR_IMAGE_MAX_SIDE;
+        shape->geometry == HSA_GEOMETRY_BUFFER ? HRR_IMAGE_MAX_BUFFER : HRR_ISA_IMAGE_MAX_SIDE;
     size_t depth = is_layered(shape) ? shape->layers : shape->depth;
 
     if (!hrr_softgpu.arch->has_images) {
@@ -28,7 +28,8 @@ static enum hsa_status lay_out(const struct hsa_image_shape *shape, size_t row_p
     }
     if (element_size == 0)
         return HSA_BAD_IMAGE_FORMAT;
-    if (shape->width > widest || shape->height > HRR_IMAGE_MAX_SIDE || depth > HRR_IMAGE_MAX_DEPTH)
+    if (shape->width > widest || shape->height > HRR_ISA_IMAGE_MAX_SIDE ||
+        depth > HRR_ISA_IMAGE_MAX_DEPTH)
         return HSA_BAD_IMAGE_SIZE;
     if (row_pitch == 0)
         row_pitch = hrr_round_up(shape->width * element_size, HRR_IMAGE_ALIGNMENT);

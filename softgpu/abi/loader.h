@@ -23,18 +23,6 @@ enum hsa_symbol_attribute {
     HSA_SYMBOL_KERNEL_OBJECT = 22,
 };
 
-#define HSA_KERNEL_HAS_DYNAMIC_STACK (1u << 11)
-
-/* What the symbol NAME.kd points to. */
-struct hsa_kernel_descriptor {
-    uint32_t group_segment_size;
-    uint32_t private_segment_size;
-    uint32_t kernarg_size;
-    uint32_t for_the_interpreter[11];
-    uint16_t properties;
-    uint16_t reserved[3];
-};
-
 /* The start of the loader extension's table of functions. */
 struct hsa_loader_table {
     enum hsa_status (*query_host_address)(uint64_t address, const void **host);

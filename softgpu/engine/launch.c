@@ -7,9 +7,9 @@
 #include "softgpu/config.h"
 #include "softgpu/engine/crew.h"
 #include "softgpu/engine/fault.h"
-#include "softgpu/engine/shortcut.h"
 #include "softgpu/engine/signal.h"
 #include "softgpu/memory/addresses.h"
+#include "softgpu/memory/shortcut.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -286,7 +286,7 @@ static void count_groups(struct launch *launch, const struct hsa_dispatch *packe
 
     uint64_t waves =
         hrr_greater((uint64_t)hrr_softgpu.compute_units * HRR_WAVES_PER_UNIT, LEAST_RESIDENT_WAVES);
-    launch->most_parked = waves / (hrr_round_up(group_size, HRR_WAVE_SIZE) / HRR_WAVE_SIZE);
+    launch->most_parked = waves / (hrr_round_up(group_size, HRR_ISA_LANES) / HRR_ISA_LANES);
 }
 
 static void interpret(struct hrr_launch_site *site, const struct hrr_symbol *kernel,

@@ -4,21 +4,10 @@
  */
 #include "softgpu/isa/descriptor.h"
 
+#include "common/array.h"
+#include "softgpu/abi/image.h"
 #include "softgpu/isa/image.h"
 #include "softgpu/isa/lanes.h"
-
-#define MAX_EXTENT 16384
-#define MAX_DEPTH 8192
-
-/* hsa_ext_image_geometry_t */
-enum {
-    GEOMETRY_1D,
-    GEOMETRY_2D,
-    GEOMETRY_3D,
-    GEOMETRY_1D_ARRAY,
-    GEOMETRY_2D_ARRAY,
-    GEOMETRY_BUFFER,
-};
 
 /* A descriptor's type is its geometry plus one of these. */
 enum {
@@ -66,8 +55,7 @@ static bool find_format(uint32_t channel_order, uint32_t channel_type,
     };
     uint32_t selects = 0;
 
-    if (channel_order >= sizeof orders / sizeof orders[0] ||
-        channel_type >= sizeof types / sizeof types[0])
+    if (channel_order >= HRR_COUNT(orders) || channel_type >= HRR_COUNT(types))
         return false;
     for (unsigned channel = 0; channel < 4; channel++)
         selects |= orders[channel_order].selects[channel] << (3 * channel);
@@ -99,9 +87,9 @@ static bool encode_surface(const struct hrr_isa_image *image,
 {
     uint32_t height = GREATER(image->height, 1);
     uint32_t depth = GREATER(image->depth, 1);
-    uint32_t type = image->geometry < GEOMETRY_1D_ARRAY
+    uint32_t type = image->geometry < HSA_GEOMETRY_1D_ARRAY
                         ? TYPE_1D + image->geometry
-                        : TYPE_1D_ARRAY + image->geometry - GEOMETRY_1D_ARRAY;
+                        : TYPE_1D_ARRAY + image->geometry - HSA_GEOMETRY_1D_ARRAY;
 
     words[0] = (uint32_t)(image->address >> 8);
     words[1] = (uint32_t)(image->address >> 40) | (uint32_t)format->number << 26 |
@@ -111,21 +99,22 @@ static bool encode_surface(const struct hrr_isa_image *image,
     words[4] = depth - 1;
     words[6] = image->address & 0xff;
     words[7] = image->row_pitch;
-    return image->width <= MAX_EXTENT && height <= MAX_EXTENT && depth <= MAX_DEPTH;
+    return image->width <= HRR_ISA_IMAGE_MAX_SIDE && height <= HRR_ISA_IMAGE_MAX_SIDE &&
+           depth <= HRR_ISA_IMAGE_MAX_DEPTH;
 }
 
 bool hrr_isa_image_encode(const struct hrr_isa_image *image, uint32_t words[HRR_ISA_IMAGE_WORDS])
 {
     struct hrr_isa_texel_format format;
 
-    if (image->geometry > GEOMETRY_BUFFER || image->width == 0 ||
+    if (image->geometry > HSA_GEOMETRY_BUFFER || image->width == 0 ||
         !find_format(image->channel_order, image->channel_type, &format))
         return false;
     memset(words, 0, HRR_ISA_IMAGE_WORDS * sizeof *words);
     words[8] = image->channel_type;
     words[9] = image->channel_order;
     words[10] = image->width;
-    if (image->geometry != GEOMETRY_BUFFER)
+    if (image->geometry != HSA_GEOMETRY_BUFFER)
         return encode_surface(image, &format, words);
     encode_buffer(image, &format, words);
     return true;
@@ -160,7 +149,7 @@ void hrr_isa_sampler_encode(const struct hrr_isa_sampler *sampler,
     for (unsigned axis = 0; axis < 3; axis++) {
         uint32_t mode = sampler->address_mode[axis];
 
-        words[0] |= wraps[mode < sizeof wraps / sizeof wraps[0] ? mode : 0] << (3 * axis);
+        words[0] |= wraps[mode < HRR_COUNT(wraps) ? mode : 0] << (3 * axis);
     }
     if (!sampler->normalized)
         words[0] |= 1U << 15;

@@ -9,6 +9,8 @@
 
 #define HRR_ISA_IMAGE_WORDS 12
 #define HRR_ISA_SAMPLER_WORDS 8
+#define HRR_ISA_IMAGE_MAX_SIDE 16384
+#define HRR_ISA_IMAGE_MAX_DEPTH 8192
 
 /* The enumerations here have the values of HSA's image extension. */
 struct hrr_isa_image {

@@ -9,6 +9,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define HRR_ISA_LANES 64
+/* What one workgroup may have. */
+#define HRR_ISA_MAX_WORK_ITEMS 1024
+#define HRR_ISA_MAX_LDS 65536
+
 enum hrr_isa_arch {
     HRR_ISA_GFX90A,
     HRR_ISA_GFX942,

@@ -1,4 +1,6 @@
 /* Making a workgroup, and giving its waves the state that the kernel descriptor asks for. */
+#include "common/arithmetic.h"
+#include "softgpu/abi/kernel.h"
 #include "softgpu/isa/lanes.h"
 #include "softgpu/isa/program.h"
 
@@ -6,27 +8,11 @@
 #include <stdlib.h>
 
 enum {
-    MAX_LDS = 65536,
     LDS_GRANULE = 512,
     MAX_PRIVATE = 256 * 1024,
     PRIVATE_GRANULE = 16,
     /* A kernel with preloaded arguments begins with code for firmware that cannot preload. */
     PRELOAD_PROLOGUE = 256,
-};
-
-struct kernel_descriptor {
-    uint32_t group_segment_size;
-    uint32_t private_segment_size;
-    uint32_t kernarg_size;
-    uint32_t reserved_0;
-    uint64_t entry_offset;
-    uint32_t reserved_1[5];
-    uint32_t resources_3;
-    uint32_t resources_1;
-    uint32_t resources_2;
-    uint16_t properties;
-    uint16_t kernarg_preload;
-    uint32_t reserved_2;
 };
 
 /* Bits of `properties`, in the order of the registers that they ask for. */
@@ -45,7 +31,7 @@ struct hrr_isa_workgroup *hrr_isa_workgroup_create(struct hrr_error *error)
     struct hrr_isa_workgroup *workgroup = calloc(1, sizeof *workgroup);
 
     if (workgroup)
-        workgroup->lds = malloc(MAX_LDS);
+        workgroup->lds = malloc(HRR_ISA_MAX_LDS);
     if (!workgroup || !workgroup->lds) {
         free(workgroup);
         hrr_fail_memory(error);
@@ -66,7 +52,7 @@ void hrr_isa_workgroup_destroy(struct hrr_isa_workgroup *workgroup)
 }
 
 static bool read_descriptor(const struct hrr_isa_dispatch *dispatch,
-                            struct kernel_descriptor *descriptor, struct hrr_error *error)
+                            struct hsa_kernel_descriptor *descriptor, struct hrr_error *error)
 {
     const struct hrr_isa_program *program = dispatch->program;
     uint64_t offset = dispatch->kernel_object - program->address;
@@ -85,10 +71,10 @@ static bool set_shape(struct hrr_isa_workgroup *workgroup, const uint32_t id[3],
     const uint16_t *whole = workgroup->dispatch->workgroup_size;
     uint64_t items = (uint64_t)whole[0] * whole[1] * whole[2];
 
-    if (items == 0 || items > HRR_ISA_MAX_WAVES * HRR_ISA_LANES)
+    if (items == 0 || items > HRR_ISA_MAX_WORK_ITEMS)
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "a workgroup of %u x %u x %u work-items is not between 1 and %u", whole[0],
-                        whole[1], whole[2], HRR_ISA_MAX_WAVES * HRR_ISA_LANES);
+                        whole[1], whole[2], HRR_ISA_MAX_WORK_ITEMS);
     items = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         uint64_t first = (uint64_t)id[axis] * whole[axis];
@@ -106,12 +92,12 @@ static bool set_shape(struct hrr_isa_workgroup *workgroup, const uint32_t id[3],
 
 static uint64_t segment_size(uint32_t of_packet, uint32_t of_kernel, uint64_t granule)
 {
-    return ((of_packet > of_kernel ? of_packet : of_kernel) + granule - 1) / granule * granule;
+    return hrr_round_up(hrr_greater(of_packet, of_kernel), granule);
 }
 
 /* Both start as zeros, so that a kernel that reads them unset gives the same result each time. */
 static bool set_segments(struct hrr_isa_workgroup *workgroup,
-                         const struct kernel_descriptor *descriptor, struct hrr_error *error)
+                         const struct hsa_kernel_descriptor *descriptor, struct hrr_error *error)
 {
     const struct hrr_isa_dispatch *dispatch = workgroup->dispatch;
     uint64_t lds =
@@ -120,10 +106,10 @@ static bool set_segments(struct hrr_isa_workgroup *workgroup,
                                          descriptor->private_segment_size, PRIVATE_GRANULE);
     size_t scratch = private_size * HRR_ISA_LANES * workgroup->wave_count;
 
-    if (lds > MAX_LDS)
+    if (lds > HRR_ISA_MAX_LDS)
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "the kernel needs %" PRIu64 " bytes of LDS, and the limit is %u", lds,
-                        MAX_LDS);
+                        HRR_ISA_MAX_LDS);
     if (private_size > MAX_PRIVATE)
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "each work-item needs %" PRIu64 " bytes of scratch, and the limit is %u",
@@ -208,7 +194,8 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
     }
 }
 
-static void clear_registers(struct hrr_isa_wave *wave, const struct kernel_descriptor *descriptor)
+static void clear_registers(struct hrr_isa_wave *wave,
+                            const struct hsa_kernel_descriptor *descriptor)
 {
     size_t row_size = HRR_ISA_LANES * sizeof(uint32_t);
     uint32_t total = 8 * (hrr_isa_bits(descriptor->resources_1, 5, 0) + 1);
@@ -232,7 +219,7 @@ static uint32_t initial_mode(uint32_t resources_1)
 }
 
 static void start_wave(struct hrr_isa_workgroup *workgroup, uint32_t index,
-                       const struct kernel_descriptor *descriptor, const uint32_t id[3])
+                       const struct hsa_kernel_descriptor *descriptor, const uint32_t id[3])
 {
     struct hrr_isa_wave *wave = workgroup->waves[index];
     size_t scratch_size = (size_t)workgroup->private_size * HRR_ISA_LANES;
@@ -255,7 +242,7 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
                              const struct hrr_isa_dispatch *dispatch, const uint32_t id[3],
                              struct hrr_error *error)
 {
-    struct kernel_descriptor descriptor = {0};
+    struct hsa_kernel_descriptor descriptor = {0};
 
     workgroup->dispatch = dispatch;
     workgroup->next_wave = 0;

@@ -1,5 +1,7 @@
 #include "softgpu/isa/opcode.h"
 
+#include "common/array.h"
+
 #include <pthread.h>
 
 static const struct hrr_isa_opcode *const families[] = {
@@ -15,7 +17,7 @@ static const struct hrr_isa_opcode *by_code[HRR_ISA_GFX942 + 1][HRR_ISA_CODE_COU
 
 static void index_families(void)
 {
-    for (size_t i = 0; i < sizeof families / sizeof families[0]; i++) {
+    for (size_t i = 0; i < HRR_COUNT(families); i++) {
         for (const struct hrr_isa_opcode *opcode = families[i]; opcode->name; opcode++) {
             if (!(opcode->flags & GFX942_ONLY))
                 by_code[HRR_ISA_GFX90A][opcode->code] = opcode;

@@ -1,5 +1,6 @@
 #include "softgpu/isa/texel.h"
 
+#include "common/array.h"
 #include "softgpu/isa/bit_math.h"
 #include "softgpu/isa/lanes.h"
 
@@ -16,11 +17,9 @@ static const struct {
     [HRR_ISA_DATA_32_32_32] = {3, 4}, [HRR_ISA_DATA_32_32_32_32] = {4, 4},
 };
 
-#define SHAPE_COUNT (sizeof shapes / sizeof shapes[0])
-
 uint32_t hrr_isa_data_format(uint32_t channels, uint32_t channel_size)
 {
-    for (uint32_t data = 0; data < SHAPE_COUNT; data++) {
+    for (uint32_t data = 0; data < HRR_COUNT(shapes); data++) {
         if (shapes[data].channels == channels && shapes[data].channel_size == channel_size)
             return data;
     }
@@ -30,7 +29,7 @@ uint32_t hrr_isa_data_format(uint32_t channels, uint32_t channel_size)
 bool hrr_isa_texel_format_init(struct hrr_isa_texel_format *format, uint32_t data, uint32_t number,
                                uint32_t selects)
 {
-    if (data >= SHAPE_COUNT || shapes[data].channels == 0)
+    if (data >= HRR_COUNT(shapes) || shapes[data].channels == 0)
         return false;
     *format = (struct hrr_isa_texel_format){shapes[data].channels, shapes[data].channel_size,
                                             number, selects};

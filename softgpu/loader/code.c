@@ -2,10 +2,10 @@
 
 #include "common/code_object/target.h"
 #include "softgpu/config.h"
-#include "softgpu/engine/shortcut.h"
 #include "softgpu/loader/layout.h"
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/allocation.h"
+#include "softgpu/memory/shortcut.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/string_map.h"
+#include "softgpu/abi/kernel.h"
 #include "softgpu/abi/loader.h"
 #include "softgpu/isa/isa.h"
 #include "softgpu/memory/space.h"

@@ -1,9 +1,10 @@
 #include "softgpu/memory/addresses.h"
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "common/map.h"
-#include "softgpu/engine/thread.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/random.h>

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/arithmetic.h"
 #include "softgpu/agent.h"
 
 #include <hrr/error.h>
@@ -24,6 +25,13 @@ struct hrr_extent {
     uint64_t start;
     uint64_t end;
 };
+
+static inline struct hrr_extent hrr_extent_overlap(struct hrr_extent first,
+                                                   struct hrr_extent second)
+{
+    return (struct hrr_extent){hrr_greater(first.start, second.start),
+                               hrr_lesser(first.end, second.end)};
+}
 
 /* Returns NULL if the pool or the host lacks the memory. */
 struct hrr_backing *hrr_backing_create(struct hrr_pool *pool, uint64_t size);

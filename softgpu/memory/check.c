@@ -91,12 +91,6 @@ static bool was_ever_declared(const struct hrr_mapping *mapping)
     return false;
 }
 
-static void narrow(struct hrr_extent *reach, uint64_t start, uint64_t size)
-{
-    reach->start = hrr_greater(reach->start, start);
-    reach->end = hrr_lesser(reach->end, start + size);
-}
-
 bool hrr_check_allows(const struct hrr_mapping *mapping, uint64_t address, struct hrr_extent *reach)
 {
     /* Next to a declared global or signal lie constants and other signals that kernels need. */
@@ -106,7 +100,8 @@ bool hrr_check_allows(const struct hrr_mapping *mapping, uint64_t address, struc
     const struct hrr_range *range = hrr_range_map_find(&declarations, address);
     bool is_alive = range && declaration_of(range)->death == ALIVE;
     if (is_alive)
-        narrow(reach, range->start, range->size);
+        *reach = hrr_extent_overlap(*reach,
+                                    (struct hrr_extent){range->start, range->start + range->size});
     bool is_allowed = is_alive || !was_ever_declared(mapping);
     pthread_mutex_unlock(&lock);
     return is_allowed;

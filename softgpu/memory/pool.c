@@ -4,8 +4,6 @@
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/pinned.h"
 
-#define GROUP_SEGMENT_SIZE 65536
-
 enum hsa_status hsa_amd_agent_iterate_memory_pools(struct hrr_agent *agent,
                                                    enum hsa_status (*visit)(struct hrr_pool *pool,
                                                                             void *context),
@@ -32,7 +30,7 @@ enum hsa_status hsa_amd_memory_pool_get_info(struct hrr_pool *pool,
         return hrr_answer_u32(answer, pool->flags);
     case HSA_POOL_SIZE:
     case HSA_POOL_LARGEST_ALLOCATION:
-        return hrr_answer_u64(answer, is_global ? pool->owner->memory_size : GROUP_SEGMENT_SIZE);
+        return hrr_answer_u64(answer, is_global ? pool->owner->memory_size : HRR_ISA_MAX_LDS);
     case HSA_POOL_CAN_ALLOCATE:
         return hrr_answer_bool(answer, is_global);
     case HSA_POOL_GRANULE:

@@ -6,7 +6,11 @@
 #include "softgpu/memory/check.h"
 #include "softgpu/memory/pinned.h"
 
+#include <errno.h>
+#include <linux/futex.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define BYTES_BETWEEN_YIELDS (UINT64_C(16) << 20)
 
@@ -43,6 +47,17 @@ static bool can_cpu_read(uint64_t address)
     return hrr_probe_range(hrr_host_pointer(address), 1) != HRR_PROBE_UNREADABLE;
 }
 
+/* Has the kernel OR a zero into the word. That is atomic, so it undoes no other thread's store. */
+static bool can_cpu_write(uint64_t address)
+{
+    void *word = hrr_host_pointer(hrr_round_down(address, sizeof(uint32_t)));
+    uint32_t unawaited = 0;
+
+    return syscall(SYS_futex, &unawaited, FUTEX_WAKE_OP_PRIVATE, 0, NULL, word,
+                   FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0 ||
+           errno != EFAULT;
+}
+
 /* The program's own pages, at their own address. */
 static bool find_host_memory(const struct hrr_view *view, uint64_t address,
                              struct hrr_mapping *mapping)
@@ -63,13 +78,26 @@ static bool find_host_memory(const struct hrr_view *view, uint64_t address,
     return view->viewer == HRR_VIEWER_COPY || hrr_softgpu.xnack;
 }
 
-static bool find_mapping(const struct hrr_view *view, uint64_t address, struct hrr_mapping *mapping)
+/* The program can unmap or protect its own pages behind our back. Returns false if they are gone.
+ */
+static bool follow_protection(struct hrr_mapping *mapping, uint64_t address, bool is_write)
+{
+    uint64_t host = mapping->host + (address - mapping->address);
+
+    if (!can_cpu_read(host))
+        return false;
+    if (is_write && !can_cpu_write(host))
+        mapping->writers = 0;
+    return true;
+}
+
+static bool find_mapping(const struct hrr_view *view, uint64_t address, bool is_write,
+                         struct hrr_mapping *mapping)
 {
     if (!hrr_space_find(address, mapping) && !find_host_memory(view, address, mapping))
         return false;
-    /* The program can unmap its own pages behind our back. */
     if (mapping->kind == HRR_MAPPING_MANAGED || mapping->kind == HRR_MAPPING_PINNED)
-        return can_cpu_read(mapping->host + (address - mapping->address));
+        return follow_protection(mapping, address, is_write);
     return true;
 }
 
@@ -92,12 +120,6 @@ static struct hrr_isa_window window_on(const struct hrr_mapping *mapping, uint64
                                    mapping->backing->bytes + start};
 }
 
-static struct hrr_extent overlap_of(struct hrr_extent first, struct hrr_extent second)
-{
-    return (struct hrr_extent){hrr_greater(first.start, second.start),
-                               hrr_lesser(first.end, second.end)};
-}
-
 /* Returns what is left of `reach` within the page, so that the next page is reported too. */
 static struct hrr_extent report_touch(const struct hrr_view *view,
                                       const struct hrr_mapping *mapping, uint64_t address,
@@ -106,7 +128,7 @@ static struct hrr_extent report_touch(const struct hrr_view *view,
     uint64_t start = hrr_round_down(address, HRR_MEMORY_CHECK_PAGE);
     struct hrr_extent page = {start, start + HRR_MEMORY_CHECK_PAGE};
     struct hrr_extent whole = {mapping->address, mapping->address + mapping->size};
-    struct hrr_isa_window window = window_on(mapping, address, overlap_of(page, whole));
+    struct hrr_isa_window window = window_on(mapping, address, hrr_extent_overlap(page, whole));
     bool holds_arguments = view->kernarg_address - mapping->address < mapping->size;
 
     hrr_check_touch(&(struct hrr_touch){
@@ -117,7 +139,7 @@ static struct hrr_extent report_touch(const struct hrr_view *view,
         .comes_with_launch = holds_arguments || mapping->kind == HRR_MAPPING_CODE ||
                              mapping->kind == HRR_MAPPING_INTERNAL,
     });
-    return overlap_of(page, reach);
+    return hrr_extent_overlap(page, reach);
 }
 
 static bool refuse(struct hrr_view *view, enum hrr_refusal_reason reason, uint64_t address,
@@ -133,7 +155,7 @@ static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access
     bool is_write = access == HRR_ISA_WRITE;
     struct hrr_mapping mapping;
 
-    if (!find_mapping(view, address, &mapping))
+    if (!find_mapping(view, address, is_write, &mapping))
         return refuse(view, HRR_REFUSED_UNMAPPED, address, is_write);
     if (!(mapping.readers & view->agents))
         return refuse(view, HRR_REFUSED_NO_ACCESS, address, is_write);

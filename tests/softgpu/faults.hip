@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <mutex>
 #include <set>
+#include <sys/mman.h>
 
 extern "C" __global__ void poke(int *values, long index)
 {
@@ -37,6 +38,25 @@ static void after_free()
 static void pageable()
 {
     poke_and_wait(std::vector<int>(4).data(), 0);
+}
+
+static int *read_only_pages(size_t size)
+{
+    void *pages = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT(pages != MAP_FAILED);
+    return static_cast<int *>(pages);
+}
+
+static void read_only()
+{
+    poke_and_wait(read_only_pages(4096), 0);
+}
+
+// The runtime makes a small copy itself, through a buffer of its own.
+static void copy_to_read_only()
+{
+    const size_t size = 64 << 20;
+    HIP(hipMemcpy(read_only_pages(size), device_array<char>(size), size, hipMemcpyDeviceToHost));
 }
 
 static void without_peer_access()
@@ -147,7 +167,8 @@ static void watched()
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
-                     {MODE(overrun), MODE(after_free), MODE(pageable), MODE(without_peer_access),
-                      MODE(trap), MODE(privileged), MODE(stack_overflow), MODE(beyond_declared),
-                      MODE(retired), MODE(watched)});
+                     {MODE(overrun), MODE(after_free), MODE(pageable), MODE(read_only),
+                      MODE(copy_to_read_only), MODE(without_peer_access), MODE(trap),
+                      MODE(privileged), MODE(stack_overflow), MODE(beyond_declared), MODE(retired),
+                      MODE(watched)});
 }

@@ -34,6 +34,12 @@ class Faults(harness.Test):
         result = self.execute(program, "pageable", gpu=("--arch", "gfx90a:xnack+"))
         self.assertEqual(result.stdout, "ok\n")
 
+    def test_the_programs_read_only_pages_are_not_written(self):
+        self.assertIn("write to read-only memory",
+                      self.fault("read_only", "--arch", "gfx90a:xnack+").stderr)
+        self.assertRegex(self.fault("copy_to_read_only").stderr,
+                         "write to read-only memory\n.* in a copy or fill")
+
     def test_declared_bounds(self):
         self.assertEqual(self.fault("beyond_declared").stdout,
                          "poke: write to memory outside every allocation, 400 into tag 42\n")

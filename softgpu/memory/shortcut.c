@@ -1,4 +1,4 @@
-#include "softgpu/engine/shortcut.h"
+#include "softgpu/memory/shortcut.h"
 
 #include "common/array.h"
 #include "softgpu/memory/addresses.h"
