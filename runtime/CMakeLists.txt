@@ -13,10 +13,10 @@ target_compile_options(hrr-capture PRIVATE -ftls-model=initial-exec -fno-plt)
 hrr_preloaded(hrr-capture exports.map)
 
 # A few well-predicted comparisons beat an indirect jump for each value.
-set_source_files_properties(call.c PROPERTIES COMPILE_OPTIONS -fno-jump-tables)
+set_source_files_properties(dispatch.c PROPERTIES COMPILE_OPTIONS -fno-jump-tables)
 
 # A sanitizer's runtime calls dlsym while it starts, before instrumented code may run.
-set_source_files_properties(interpose/loader.c interpose/symbols.c
+set_source_files_properties(interpose/loader.c interpose/loader_routes.c interpose/symbols.c
                             PROPERTIES COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin")
 
 file(GLOB sources CONFIGURE_DEPENDS record/*.c)

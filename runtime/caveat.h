@@ -1,5 +1,13 @@
-/* Warnings that also go into the archive. runtime/call.h declares the others. */
+/* Warnings that also go into the archive. */
 #pragma once
+
+#include "common/error.h"
+
+/* Notes and warns of something that weakens a replay, once for each kind and text. */
+void hrr_capture_caveat(const char *kind, const char *format, ...) HRR_PRINTF(2, 3);
+
+/* The same, for something that hides calls from us: a replay can then only be inconclusive. */
+void hrr_capture_blind_spot(const char *kind, const char *format, ...) HRR_PRINTF(2, 3);
 
 void hrr_caveat_unreplayable(const char *api, const char *reason);
 

@@ -3,6 +3,7 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
 #include "runtime/call.h"
+#include "runtime/readable.h"
 #include "runtime/walk.h"
 
 /* The runtime points to an array of its own, and counts it in the last parameter. */

@@ -4,8 +4,9 @@
 #include "archive/writer.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
-#include "runtime/call.h"
+#include "runtime/last_error.h"
 #include "runtime/lock.h"
+#include "runtime/session.h"
 #include "runtime/status.h"
 
 #include <stdatomic.h>

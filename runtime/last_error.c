@@ -3,6 +3,7 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_invoke.h"
 #include "runtime/interpose/hip_library.h"
+#include "runtime/session.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"
 

@@ -6,11 +6,14 @@
 #pragma once
 
 #include "runtime/call.h"
+#include "runtime/thread.h"
 
-struct hrr_last_error {
-    int owed;         /* to hipGetLastError and hipPeekAtLastError; 0 for nothing */
-    int owed_command; /* to HIP 7's hipExtGetLastError, which tells of the last call alone */
-};
+/*
+ * Makes a call of our own, unrecorded, and returns its status: hipErrorNotSupported if the runtime
+ * lacks it. The program's next hipGetLastError() still gives what it would have given without it.
+ * Only from within a call.
+ */
+int hrr_capture_ask(unsigned api, const void *arguments);
 
 /* After each of the program's calls while anything is owed. It may change the call's result. */
 void hrr_last_error_settle(struct hrr_last_error *debt, struct hrr_capture_call *call);

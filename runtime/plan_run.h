@@ -1,4 +1,5 @@
-/* Carries out a plan. Inlined into call.c, so that entries and returns have their own branches. */
+/* Carries out a plan. Inlined into dispatch.c, so that entries and returns have their own branches.
+ */
 #pragma once
 
 #include "archive/encoder.h"

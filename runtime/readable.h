@@ -1,7 +1,13 @@
-/* Following the program's pointers, any of which may be bad. See also runtime/call.h. */
+/* Following the program's pointers, any of which may be bad. */
 #pragma once
 
 #include "runtime/thread.h"
+
+/* Whether all of a range can be read. It costs a system call, except on this thread's stack. */
+bool hrr_capture_readable(const void *memory, size_t size);
+
+/* Copies from the program's memory. Returns false, and never faults, if any of it is unreadable. */
+bool hrr_capture_read(void *to, const void *from, size_t size);
 
 bool hrr_is_readable_elsewhere(const void *memory, size_t size);
 

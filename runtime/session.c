@@ -1,19 +1,11 @@
 #include "runtime/session.h"
 
-#include "api/lookup.h"
 #include "archive/writer.h"
 #include "common/log.h"
 #include "generated/hrr_api.h"
-#include "generated/hrr_api_args.h"
-#include "runtime/caveat.h"
-#include "runtime/code/registry.h"
-#include "runtime/devices.h"
-#include "runtime/interpose/survey.h"
 #include "runtime/job.h"
 #include "runtime/lock.h"
 #include "runtime/settings.h"
-#include "runtime/status.h"
-#include "runtime/thread.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,7 +17,6 @@ _Atomic enum hrr_session_state hrr_session_state;
 static struct hrr_writer *_Atomic writer;
 const struct hrr_release *_Atomic hrr_session_release = &hrr_releases[HRR_RELEASE_COUNT - 1];
 static struct hrr_lock open_lock = HRR_LOCK_INIT;
-static struct hrr_lock identify_lock = HRR_LOCK_INIT;
 
 const struct hrr_release *hrr_capture_release(void)
 {
@@ -139,71 +130,22 @@ bool hrr_session_is_wanted(void)
     return hrr_settings()->path != NULL;
 }
 
-static void identify_runtime(void)
+void hrr_session_set_release(const struct hrr_release *release)
 {
-    int version = 0;
-    struct hrr_args_hipRuntimeGetVersion arguments = {&version};
-    struct hrr_encoder note = {0};
-
-    hrr_capture_ask(HRR_API_hipRuntimeGetVersion, &arguments);
-
-    const struct hrr_release *release = hrr_release_for(version);
     hrr_session_release = release;
     hrr_writer_set_release(writer, release);
-    hrr_put_unsigned(hrr_put_key(&note, "version"), (uint64_t)version);
-    hrr_put_string(hrr_put_key(&note, "release"), release->name);
-    hrr_writer_note(writer, "runtime", &note);
-    hrr_log_debug("recording HIP %d with the layouts of %s", version, release->name);
-    if (hrr_release_is_newer(version))
-        hrr_capture_caveat("newer_runtime",
-                           "HIP %d.%d is newer than this build of hrr, which reads its structs as "
-                           "those of %s",
-                           version / 10000000, version / 100000 % 100, release->name);
-    hrr_devices_discover();
 }
 
-bool hrr_session_start(const struct hrr_capture_call *call)
+void hrr_session_mark_identified(void)
 {
-    if (!hrr_session_open())
-        return false;
-    /* Asking for the version starts the runtime, which then reads its environment and cannot
-     * survive a fork. An inert call has the same types in every release, so it need not wait. */
-    if (hrr_call_is_inert(call))
-        return true;
-    hrr_lock(&identify_lock);
-    if (hrr_session_state == HRR_SESSION_OPEN) {
-        identify_runtime();
-        advance(HRR_SESSION_OPEN, HRR_SESSION_RECORDING);
-    }
-    hrr_unlock(&identify_lock);
-    return hrr_session_state == HRR_SESSION_RECORDING;
+    advance(HRR_SESSION_OPEN, HRR_SESSION_RECORDING);
 }
 
-static void restart_in_child(void)
+void hrr_session_after_fork(void)
 {
     if (writer)
         hrr_writer_abandon(writer);
     writer = NULL;
     hrr_session_state = HRR_SESSION_UNOPENED;
     hrr_lock_reset(&open_lock);
-    hrr_lock_reset(&identify_lock);
-    hrr_thread_after_fork();
-    hrr_caveat_after_fork();
-    hrr_devices_after_fork();
-    hrr_survey_after_fork();
-    hrr_registry_after_fork();
-}
-
-/* Early among our constructors, so that the registry's lock is the last one that a fork takes. */
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    if (hrr_session_is_wanted())
-        pthread_atfork(hrr_registry_lock, hrr_registry_unlock, restart_in_child);
-}
-
-__attribute__((destructor)) static void finish(void)
-{
-    hrr_survey_at_exit();
-    if (writer)
-        hrr_writer_finish(writer);
 }

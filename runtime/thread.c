@@ -1,6 +1,8 @@
 #include "runtime/thread.h"
 
 #include "archive/writer.h"
+#include "runtime/caveat.h"
+#include "runtime/session.h"
 
 #include <errno.h>
 #include <pthread.h>

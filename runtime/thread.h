@@ -1,14 +1,19 @@
 /* What capture keeps for each of the program's threads. Only that thread touches it. */
 #pragma once
 
-#include "runtime/last_error.h"
-
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     HRR_MOST_PARAMETERS = 24, /* of any function */
     HRR_PROVEN_PAGES = 4,
+};
+
+/* See runtime/last_error.h. */
+struct hrr_last_error {
+    int owed;         /* to hipGetLastError and hipPeekAtLastError; 0 for nothing */
+    int owed_command; /* to HIP 7's hipExtGetLastError, which tells of the last call alone */
 };
 
 struct hrr_capture_thread {

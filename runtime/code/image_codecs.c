@@ -1,10 +1,11 @@
-/* Code that a call passes in. It is stored on entry, since the program may then reuse the buffer.
- */
+/* Code that a call passes in. It is stored on entry, before the program can reuse the buffer. */
 #include "api/slot.h"
 #include "archive/encoder.h"
 #include "common/file.h"
 #include "generated/hrr_capture.h"
 #include "runtime/code/module.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 #include "runtime/walk.h"
 
 #include <stdlib.h>
@@ -71,8 +72,7 @@ void hrr_capture_codec_image_file(struct hrr_capture_call *call, const struct hr
         put_image(call, path, hrr_image_open_file(path, &error), &error);
 }
 
-/* A linker also takes bitcode, alone or in bundles. What is not plainly code objects is kept whole.
- */
+/* A linker also takes bitcode, alone or in bundles. All but plain code objects is kept whole. */
 static void put_link_input(struct hrr_capture_call *call, const void *data, size_t size)
 {
     struct hrr_image *image =

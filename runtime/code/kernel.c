@@ -2,7 +2,9 @@
 
 #include "archive/writer.h"
 #include "runtime/code/module.h"
+#include "runtime/code/variable.h"
 #include "runtime/devices.h"
+#include "runtime/session.h"
 #include "runtime/thread.h"
 
 enum {
@@ -89,7 +91,8 @@ static const struct hrr_capture_kernel *find_in_registry(const void *handle)
     hrr_registry_lock();
     struct hrr_symbol *symbol = hrr_registry_find_symbol(handle);
     if (symbol && symbol->kind == HRR_SYMBOL_KERNEL) {
-        hrr_module_use(symbol->module);
+        if (hrr_module_use(symbol->module))
+            hrr_variable_note_managed(symbol->module);
         if (!symbol->kernel)
             note_kernel(symbol);
         kernel = symbol->kernel;

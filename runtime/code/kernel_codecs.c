@@ -5,6 +5,7 @@
 #include "generated/hrr_capture.h"
 #include "runtime/code/kernel.h"
 #include "runtime/memory/memory.h"
+#include "runtime/readable.h"
 #include "runtime/walk.h"
 
 /* The keys of an `extra` array. */

@@ -3,6 +3,9 @@
 #include "api/slot.h"
 #include "generated/hrr_api_args.h"
 #include "runtime/code/module.h"
+#include "runtime/last_error.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 #include "runtime/status.h"
 
 static struct hrr_slot slot_of(const struct hrr_capture_call *call, unsigned role)

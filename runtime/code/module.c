@@ -2,11 +2,10 @@
 
 #include "archive/writer.h"
 #include "common/code_object/strip.h"
-#include "runtime/code/variable.h"
+#include "runtime/caveat.h"
 #include "runtime/devices.h"
+#include "runtime/session.h"
 #include "runtime/settings.h"
-
-#include <stdlib.h>
 
 static uint64_t last_id;
 
@@ -153,7 +152,7 @@ static void cover_from_stored(const struct hrr_module *module, size_t device_cou
     }
 }
 
-void hrr_module_use(struct hrr_module *module)
+bool hrr_module_use(struct hrr_module *module)
 {
     size_t device_count = hrr_devices_used_count();
     bool is_new = module->id == 0;
@@ -165,8 +164,7 @@ void hrr_module_use(struct hrr_module *module)
     else
         cover_from_stored(module, device_count);
     module->devices_covered = device_count;
-    if (is_new)
-        hrr_variable_note_managed(module);
+    return is_new;
 }
 
 void hrr_module_store_image(struct hrr_module *module, struct hrr_image *image, int device)
@@ -194,18 +192,4 @@ const struct hrr_kernel_metadata *hrr_module_describe(const struct hrr_module *m
          code = code->next)
         found = code->metadata ? hrr_metadata_find(code->metadata, kernel) : NULL;
     return found;
-}
-
-void hrr_module_clear(struct hrr_module *module)
-{
-    for (struct hrr_code_object *code = module->code_objects; code; code = code->next)
-        hrr_metadata_free(code->metadata);
-    hrr_arena_free(&module->arena);
-}
-
-void hrr_module_free(struct hrr_module *module)
-{
-    if (module)
-        hrr_module_clear(module);
-    free(module);
 }

@@ -1,12 +1,14 @@
-/* Notes modules, and stores the code that the used devices would load. Needs the registry's lock.
- */
+/* Notes modules, and stores the code that the used devices load. Needs the registry's lock. */
 #pragma once
 
 #include "common/code_object/image.h"
 #include "runtime/code/registry.h"
 
-/* Notes a known module if need be, with its code for devices that have come into use since. */
-void hrr_module_use(struct hrr_module *module);
+/*
+ * Notes a known module if need be, with its code for devices that have come into use since. Returns
+ * whether this is its first use.
+ */
+bool hrr_module_use(struct hrr_module *module);
 
 /* Notes a module for an image that a call passes in, with its code for `device`. */
 void hrr_module_store_image(struct hrr_module *module, struct hrr_image *image, int device);
@@ -20,9 +22,5 @@ void hrr_module_reject(const struct hrr_error *error);
 /* NULL if no stored code describes the kernel. */
 const struct hrr_kernel_metadata *hrr_module_describe(const struct hrr_module *module,
                                                       const char *kernel);
-
-/* The first frees its code objects; the second, the module too. It must have no symbols. */
-void hrr_module_clear(struct hrr_module *module);
-void hrr_module_free(struct hrr_module *module);
 
 void hrr_module_after_fork(void);

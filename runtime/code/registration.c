@@ -5,6 +5,7 @@
 #include "generated/hrr_api_args.h"
 #include "generated/hrr_capture.h"
 #include "runtime/code/registry.h"
+#include "runtime/dispatch.h"
 #include "runtime/session.h"
 
 #include <stdlib.h>

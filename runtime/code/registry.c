@@ -1,10 +1,8 @@
 #include "runtime/code/registry.h"
 
 #include "common/map.h"
-#include "runtime/code/kernel.h"
-#include "runtime/code/module.h"
-#include "runtime/code/variable.h"
 #include "runtime/lock.h"
+#include "runtime/session.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -18,6 +16,20 @@ static struct hrr_symbol *spare_symbols;
 static bool any_unindexed;
 static uint32_t last_serial;
 static _Atomic uint64_t generation = 1;
+
+void hrr_module_clear(struct hrr_module *module)
+{
+    for (struct hrr_code_object *code = module->code_objects; code; code = code->next)
+        hrr_metadata_free(code->metadata);
+    hrr_arena_free(&module->arena);
+}
+
+void hrr_module_free(struct hrr_module *module)
+{
+    if (module)
+        hrr_module_clear(module);
+    free(module);
+}
 
 void hrr_registry_lock(void)
 {
@@ -50,9 +62,6 @@ void hrr_registry_after_fork(void)
     for (struct hrr_map_entry *entry = hrr_map_next(&modules, NULL); entry;
          entry = hrr_map_next(&modules, entry))
         forget_notes(entry->pointer);
-    hrr_module_after_fork();
-    hrr_kernel_after_fork();
-    hrr_variable_after_fork();
     generation++;
     hrr_unlock(&lock);
 }
@@ -108,7 +117,7 @@ void hrr_registry_remove_module(const void *handle)
         if (hrr_map_get(&symbols, (uintptr_t)symbol->handle) == symbol)
             hrr_map_remove(&symbols, (uintptr_t)symbol->handle);
         if (symbol->kind == HRR_SYMBOL_MANAGED && symbol->variable)
-            hrr_variable_retire(symbol->variable);
+            symbol->variable->is_unloaded = true;
         free(symbol->details);
         symbol->next = spare_symbols;
         spare_symbols = symbol;

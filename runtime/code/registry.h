@@ -10,7 +10,8 @@
 #include "common/arena.h"
 #include "common/code_object/metadata.h"
 #include "common/code_object/target.h"
-#include "runtime/call.h"
+
+#include <hrr/value.h>
 
 enum hrr_symbol_kind {
     HRR_SYMBOL_KERNEL,
@@ -45,6 +46,17 @@ struct hrr_variable_details {
     bool normalized;
 };
 
+/* A device variable that the program registered. It lives as long as the process. */
+struct hrr_capture_variable {
+    uint64_t id; /* of its note */
+    size_t size;
+    const char *name;
+    /* For a managed variable, the program's pointer to its memory; else NULL. The runtime may
+     * leave that pointer null until the first launch has returned. */
+    void *const *managed;
+    bool is_unloaded; /* needs the lock */
+};
+
 struct hrr_code_object {
     struct hrr_code_object *next;
     const char *entry_name;
@@ -63,6 +75,10 @@ struct hrr_module {
     struct hrr_code_object *code_objects;
     struct hrr_arena arena;
 };
+
+/* The first frees its code objects; the second, the module too. It must have no symbols. */
+void hrr_module_clear(struct hrr_module *module);
+void hrr_module_free(struct hrr_module *module);
 
 void hrr_registry_lock(void);
 void hrr_registry_unlock(void);

@@ -4,6 +4,8 @@
 #include "common/array.h"
 #include "runtime/code/module.h"
 #include "runtime/devices.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 
 #include <stdatomic.h>
 
@@ -88,14 +90,6 @@ void hrr_variable_note_managed(struct hrr_module *module)
     }
 }
 
-void hrr_variable_retire(const struct hrr_capture_variable *variable)
-{
-    for (size_t i = 0; i < managed_count; i++) {
-        if (managed[i] == variable)
-            managed[i] = NULL;
-    }
-}
-
 const struct hrr_capture_variable *hrr_capture_variable_find(const void *symbol, int device)
 {
     const struct hrr_capture_variable *variable = NULL;
@@ -104,7 +98,8 @@ const struct hrr_capture_variable *hrr_capture_variable_find(const void *symbol,
     hrr_registry_lock();
     struct hrr_symbol *found = hrr_registry_find_symbol(symbol);
     if (found && found->kind != HRR_SYMBOL_KERNEL) {
-        hrr_module_use(found->module);
+        if (hrr_module_use(found->module))
+            hrr_variable_note_managed(found->module);
         if (!found->variable)
             note_variable(found);
         variable = found->variable;
@@ -122,6 +117,8 @@ const struct hrr_capture_variable *hrr_capture_managed_at(size_t index)
 {
     hrr_registry_lock();
     const struct hrr_capture_variable *variable = managed[index];
+    if (variable && variable->is_unloaded)
+        variable = NULL;
     hrr_registry_unlock();
     return variable;
 }

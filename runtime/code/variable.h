@@ -1,11 +1,19 @@
-/* Notes variables. These need the registry's lock; runtime/call.h has those that take it. */
+/* Device variables that calls have used. */
 #pragma once
 
 #include "runtime/code/registry.h"
 
-void hrr_variable_note_managed(struct hrr_module *module);
+/* The variable behind a host symbol, noted along with its module; NULL if there is none. */
+const struct hrr_capture_variable *hrr_capture_variable_find(const void *symbol, int device);
 
-/* A managed variable's library is being unloaded. */
-void hrr_variable_retire(const struct hrr_capture_variable *variable);
+/*
+ * The managed variables of the modules used so far, each already noted. The list only grows, and
+ * the count is one atomic load. An item is NULL once its library has been unloaded.
+ */
+size_t hrr_capture_managed_count(void);
+const struct hrr_capture_variable *hrr_capture_managed_at(size_t index);
+
+/* At a module's first use. Needs the registry's lock, which those above take for themselves. */
+void hrr_variable_note_managed(struct hrr_module *module);
 
 void hrr_variable_after_fork(void);

@@ -3,6 +3,7 @@
 #include "archive/encoder.h"
 #include "generated/hrr_capture.h"
 #include "runtime/call.h"
+#include "runtime/code/variable.h"
 #include "runtime/walk.h"
 
 static void put_symbol(struct hrr_capture_call *call, const void *symbol)

@@ -2,11 +2,8 @@
 
 #include "api/lookup.h"
 #include "common/log.h"
-#include "generated/hrr_capture.h"
-#include "runtime/call.h"
 #include "runtime/interpose/libraries.h"
 #include "runtime/interpose/loader.h"
-#include "runtime/interpose/survey.h"
 #include "runtime/settings.h"
 
 #include <dlfcn.h>
@@ -82,6 +79,14 @@ bool hrr_hip_holds(const void *address)
     return is_chosen && hrr_library_holds(&chosen, address);
 }
 
+bool hrr_hip_any_copy_holds(const void *address)
+{
+    struct search search = {.address = address};
+
+    hrr_libraries_visit(keep_searching, &search);
+    return search.found;
+}
+
 bool hrr_hip_exports_any_unknown(void)
 {
     return is_chosen && unknown_count > 0;
@@ -104,39 +109,4 @@ bool hrr_hip_exports_unknown(const char *name)
 hrr_entry_point *hrr_hip_substitute(unsigned api)
 {
     return (hrr_entry_point *)hrr_loader_next()->symbol(RTLD_NEXT, hrr_functions[api].name);
-}
-
-/* By address, since hipGetProcAddress may answer with a function of another name. */
-static int function_at(const char *name, const void *address)
-{
-    int named = hrr_function_find(name);
-
-    /* The two symbols of a mangled function may have different addresses. */
-    if (named >= 0 && (hrr_functions[named].mangled || (void *)hrr_hip_functions[named] == address))
-        return named;
-    for (int api = 0; api < HRR_API_COUNT; api++) {
-        if ((void *)hrr_hip_functions[api] == address)
-            return api;
-    }
-    return -1;
-}
-
-void *hrr_hip_redirect(const char *name, void *address)
-{
-    struct search search = {.address = address};
-
-    if (!address)
-        return NULL;
-    if (hrr_hip_find(address) && hrr_hip_holds(address)) {
-        int api = function_at(name, address);
-
-        if (api >= 0)
-            return (void *)hrr_capture_shims[api];
-        hrr_survey_report_unknown(name);
-    } else {
-        hrr_libraries_visit(keep_searching, &search);
-        if (search.found)
-            hrr_survey_report_second_copy();
-    }
-    return address;
 }

@@ -21,8 +21,9 @@ static inline hrr_entry_point *hrr_hip_function(unsigned api)
  */
 bool hrr_hip_find(const void *address);
 
-/* Whether an address lies in the chosen copy. */
+/* Whether an address lies in the chosen copy, or in any. */
 bool hrr_hip_holds(const void *address);
+bool hrr_hip_any_copy_holds(const void *address);
 
 /* Whether the chosen copy exports a function of this name for which we have no shim. */
 bool hrr_hip_exports_unknown(const char *name);
@@ -30,9 +31,3 @@ bool hrr_hip_exports_any_unknown(void);
 
 /* The function of that name in a library that is not HIP, which our shim hides. Or NULL. */
 hrr_entry_point *hrr_hip_substitute(unsigned api);
-
-/*
- * What to give a program that has looked up `name` and found `address`: our shim if it is one of
- * the runtime's functions. Anything of HIP's that we cannot stand in for is reported.
- */
-void *hrr_hip_redirect(const char *name, void *address);

@@ -1,4 +1,4 @@
-/* See loader.h. C cannot promise a tail call at every level of optimisation. */
+/* See loader_routes.h. C cannot promise a tail call at every level of optimisation. */
 #include <cet.h>
 
 /* Calls the router with the three arguments and the return address, then jumps to its answer. */

@@ -1,21 +1,13 @@
 #include "runtime/interpose/lookup.h"
 
 #include "api/lookup.h"
-#include "generated/hrr_api_args.h"
 #include "generated/hrr_capture.h"
-#include "runtime/call.h"
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/libraries.h"
 #include "runtime/interpose/loader.h"
 #include "runtime/interpose/survey.h"
-#include "runtime/readable.h"
 
 #include <errno.h>
-#include <string.h>
-
-enum {
-    LONGEST_NAME = 256
-};
 
 static size_t own_index(void)
 {
@@ -43,6 +35,37 @@ bool hrr_lookup_is_ours(void *handle, const char *name, const void *caller)
            (handle == RTLD_NEXT && hrr_libraries_index_of(caller) > own_index());
 }
 
+/* By address, since hipGetProcAddress may answer with a function of another name. */
+static int function_at(const char *name, const void *address)
+{
+    int named = hrr_function_find(name);
+
+    /* The two symbols of a mangled function may have different addresses. */
+    if (named >= 0 && (hrr_functions[named].mangled || (void *)hrr_hip_functions[named] == address))
+        return named;
+    for (int api = 0; api < HRR_API_COUNT; api++) {
+        if ((void *)hrr_hip_functions[api] == address)
+            return api;
+    }
+    return -1;
+}
+
+void *hrr_lookup_redirect(const char *name, void *address)
+{
+    if (!address)
+        return NULL;
+    if (hrr_hip_find(address) && hrr_hip_holds(address)) {
+        int api = function_at(name, address);
+
+        if (api >= 0)
+            return (void *)hrr_capture_shims[api];
+        hrr_survey_report_unknown(name);
+    } else if (hrr_hip_any_copy_holds(address)) {
+        hrr_survey_report_second_copy();
+    }
+    return address;
+}
+
 static void *ask_loader(void *handle, const char *name, const char *version)
 {
     const struct hrr_loader *loader = hrr_loader_next();
@@ -64,7 +87,7 @@ void *hrr_lookup_versioned_symbol(void *handle, const char *name, const char *ve
         if (!runtime_has(api))
             address = ask_loader(RTLD_NEXT, name, version);
     } else {
-        address = hrr_hip_redirect(name, address);
+        address = hrr_lookup_redirect(name, address);
     }
     errno = saved_errno;
     return address;
@@ -73,21 +96,4 @@ void *hrr_lookup_versioned_symbol(void *handle, const char *name, const char *ve
 void *hrr_lookup_symbol(void *handle, const char *name)
 {
     return hrr_lookup_versioned_symbol(handle, name, NULL);
-}
-
-/* hipGetProcAddress and hipGetDriverEntryPoint, which both start with the name and the answer. */
-void hrr_capture_hook_entry_point(struct hrr_capture_call *call)
-{
-    const struct hrr_args_hipGetProcAddress *arguments = call->arguments;
-    size_t length = 0;
-
-    hrr_capture_enter(call);
-    hrr_capture_forward(call);
-    if (call->succeeded && hrr_capture_readable(arguments->pfn, sizeof(void *)) &&
-        hrr_readable_string(arguments->symbol, LONGEST_NAME, &length) && length < LONGEST_NAME) {
-        void **answer = (void **)arguments->pfn;
-
-        *answer = hrr_hip_redirect(arguments->symbol, *answer);
-    }
-    hrr_capture_leave(call);
 }

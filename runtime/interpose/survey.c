@@ -3,6 +3,7 @@
 #include "api/lookup.h"
 #include "common/array.h"
 #include "common/buffer.h"
+#include "runtime/caveat.h"
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/libraries.h"
 #include "runtime/session.h"

@@ -4,7 +4,12 @@
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "runtime/caveat.h"
+#include "runtime/code/variable.h"
+#include "runtime/last_error.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 #include "runtime/settings.h"
 
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
 #include "runtime/call.h"
+#include "runtime/readable.h"
 
 void hrr_capture_codec_answer_buffers(struct hrr_capture_call *call, const struct hrr_slot *slot)
 {

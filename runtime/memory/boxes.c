@@ -1,6 +1,8 @@
 #include "runtime/memory/boxes.h"
 
 #include "archive/writer.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 
 bool hrr_box_is_readable(const struct hrr_box *box)
 {

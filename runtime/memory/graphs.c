@@ -4,6 +4,8 @@
 #include "api/slot.h"
 #include "common/array.h"
 #include "generated/hrr_api.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 
 #include <stdlib.h>
 

@@ -3,6 +3,7 @@
 #include "archive/encoder.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/transfers.h"
+#include "runtime/session.h"
 
 #include <stdlib.h>
 

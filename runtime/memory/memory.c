@@ -7,6 +7,7 @@
 #include "generated/hrr_api.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/work.h"
+#include "runtime/readable.h"
 
 #include <stdlib.h>
 

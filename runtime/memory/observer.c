@@ -3,6 +3,9 @@
 #include "api/leaves.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "runtime/last_error.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 
 #include <stdlib.h>
 

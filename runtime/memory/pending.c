@@ -1,6 +1,7 @@
 #include "runtime/memory/pending.h"
 
 #include "common/array.h"
+#include "runtime/session.h"
 
 static void cover(struct hrr_pending_list *list, const struct hrr_box *box)
 {

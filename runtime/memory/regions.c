@@ -1,7 +1,7 @@
 #include "runtime/memory/regions.h"
 
 #include "common/array.h"
-#include "runtime/call.h"
+#include "runtime/session.h"
 
 #include <stdlib.h>
 #include <string.h>

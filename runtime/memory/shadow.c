@@ -1,7 +1,9 @@
 #include "runtime/memory/shadow.h"
 
 #include "archive/encoder.h"
+#include "runtime/caveat.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/session.h"
 
 #include <stdlib.h>
 

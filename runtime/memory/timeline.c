@@ -1,7 +1,7 @@
 #include "runtime/memory/timeline.h"
 
 #include "common/array.h"
-#include "runtime/call.h"
+#include "runtime/session.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

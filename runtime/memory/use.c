@@ -5,7 +5,11 @@
 #include "common/array.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "runtime/code/variable.h"
+#include "runtime/last_error.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/readable.h"
+#include "runtime/session.h"
 
 #include <stdlib.h>
 
