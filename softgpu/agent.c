@@ -4,7 +4,7 @@
 #include "softgpu/abi/agent.h"
 #include "softgpu/answer.h"
 #include "softgpu/config.h"
-#include "softgpu/isa/image.h"
+#include "softgpu/isa/descriptor.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "common/log.h"
 #include "softgpu/config.h"
-#include "softgpu/isa/image.h"
+#include "softgpu/isa/descriptor.h"
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/allocation.h"
 

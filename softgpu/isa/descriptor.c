@@ -6,7 +6,6 @@
 
 #include "common/array.h"
 #include "softgpu/abi/image.h"
-#include "softgpu/isa/image.h"
 #include "softgpu/isa/lanes.h"
 
 /* A descriptor's type is its geometry plus one of these. */

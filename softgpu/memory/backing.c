@@ -3,7 +3,6 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "softgpu/memory/addresses.h"
-#include "softgpu/memory/space.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -145,7 +144,7 @@ void hrr_backing_prepare_all(struct hrr_backing *backing)
         offset = hrr_backing_prepare(backing, offset).end;
 }
 
-static bool move_to_file(struct hrr_backing *backing, struct hrr_error *error)
+bool hrr_backing_move_to_file(struct hrr_backing *backing, struct hrr_error *error)
 {
     int descriptor = memfd_create("hrr-device-memory", MFD_CLOEXEC);
     uint8_t *bytes = NULL;
@@ -164,12 +163,4 @@ static bool move_to_file(struct hrr_backing *backing, struct hrr_error *error)
     backing->bytes = bytes;
     backing->descriptor = descriptor;
     return true;
-}
-
-bool hrr_backing_share(struct hrr_backing *backing, struct hrr_error *error)
-{
-    hrr_space_pause();
-    bool is_shared = backing->descriptor >= 0 || move_to_file(backing, error);
-    hrr_space_resume();
-    return is_shared;
 }

@@ -46,5 +46,5 @@ void hrr_backing_release(struct hrr_backing *backing);
 struct hrr_extent hrr_backing_prepare(struct hrr_backing *backing, uint64_t offset);
 void hrr_backing_prepare_all(struct hrr_backing *backing);
 
-/* Gives it a descriptor. The calling thread must be outside every view. */
-bool hrr_backing_share(struct hrr_backing *backing, struct hrr_error *error);
+/* Gives it a descriptor. Its bytes move, so no other thread may be using them. */
+bool hrr_backing_move_to_file(struct hrr_backing *backing, struct hrr_error *error);

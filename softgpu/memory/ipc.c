@@ -33,12 +33,20 @@ static enum hsa_status refuse(const char *action, const struct hrr_error *error,
     return status;
 }
 
+static bool share(struct hrr_backing *backing, struct hrr_error *error)
+{
+    hrr_space_pause();
+    bool is_shared = backing->descriptor >= 0 || hrr_backing_move_to_file(backing, error);
+    hrr_space_resume();
+    return is_shared;
+}
+
 static bool issue_ticket(const struct hrr_mapping *mapping, struct ticket *ticket,
                          struct hrr_error *error)
 {
     struct stat file;
 
-    if (!hrr_backing_share(mapping->backing, error))
+    if (!share(mapping->backing, error))
         return false;
     if (fstat(mapping->backing->descriptor, &file) != 0)
         return hrr_fail_errno(error, "the program has closed its descriptor");
@@ -143,7 +151,7 @@ enum hsa_status hsa_amd_vmem_export_shareable_handle(int *descriptor, struct hrr
 
     if (!backing)
         return HSA_BAD_ALLOCATION;
-    if (!hrr_backing_share(backing, &error))
+    if (!share(backing, &error))
         return refuse("export", &error, HSA_OUT_OF_RESOURCES);
     *descriptor = fcntl(backing->descriptor, F_DUPFD_CLOEXEC, 0);
     return *descriptor >= 0 ? HSA_OK : HSA_OUT_OF_RESOURCES;

@@ -1,5 +1,5 @@
 /* Whole workgroups through isa.h alone: how they start, take turns, and survive any code. */
-#include "softgpu/isa/image.h"
+#include "softgpu/isa/descriptor.h"
 #include "softgpu/isa/isa.h"
 #include "tests/unit.h"
 

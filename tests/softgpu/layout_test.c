@@ -1,11 +1,7 @@
 #include "softgpu/loader/layout.h"
+#include "tests/unit.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 #define ADDRESS UINT64_C(0x123400000000)
 #define LOADED_AT 16
