@@ -1,7 +1,6 @@
 #include "softgpu/engine/fault.h"
 
 #include "common/log.h"
-#include "softgpu/engine/mnemonic.h"
 #include "softgpu/memory/check.h"
 
 #include <inttypes.h>
@@ -147,9 +146,6 @@ void hrr_fault_in_kernel(const struct hrr_symbol *kernel, const uint32_t workgro
 
     name_kernel(&fault, kernel);
     snprintf(fault.instruction, sizeof(fault.instruction), "%s", cause->instruction);
-    if (strncmp(fault.instruction, "0x", 2) == 0)
-        hrr_mnemonic_look_up(kernel->code, fault.code_offset, fault.instruction,
-                             sizeof(fault.instruction));
     memcpy(fault.workgroup, workgroup, sizeof(fault.workgroup));
     memcpy(fault.work_item, cause->work_item, sizeof(fault.work_item));
     explain(&fault, cause, refusal);

@@ -27,6 +27,11 @@ static void overrun()
     poke_and_wait(values, 1030);
 }
 
+static void underrun()
+{
+    poke_and_wait(device_array<int>(1000), -2);
+}
+
 static void after_free()
 {
     int *values = device_array<int>(1000);
@@ -85,6 +90,39 @@ extern "C" __global__ void return_from_exception()
 static void privileged()
 {
     return_from_exception<<<1, 1>>>();
+    HIP(hipDeviceSynchronize());
+}
+
+extern "C" __global__ void run_nonsense()
+{
+    asm volatile(".long 0xfc001234");
+}
+
+static void nonsense()
+{
+    run_nonsense<<<1, 1>>>();
+    HIP(hipDeviceSynchronize());
+}
+
+extern "C" __global__ void call(void (*function)())
+{
+    function();
+}
+
+static void wild_call()
+{
+    call<<<1, 1>>>(nullptr);
+    HIP(hipDeviceSynchronize());
+}
+
+extern "C" __global__ void count(char *bytes)
+{
+    atomicAdd(reinterpret_cast<int *>(bytes + 2), 1);
+}
+
+static void misaligned()
+{
+    count<<<1, 1>>>(device_array<char>(8));
     HIP(hipDeviceSynchronize());
 }
 
@@ -167,7 +205,8 @@ static void watched()
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
-                     {MODE(overrun), MODE(after_free), MODE(pageable), MODE(read_only),
+                     {MODE(overrun), MODE(underrun), MODE(nonsense), MODE(wild_call),
+                      MODE(misaligned), MODE(after_free), MODE(pageable), MODE(read_only),
                       MODE(copy_to_read_only), MODE(without_peer_access), MODE(trap),
                       MODE(privileged), MODE(stack_overflow), MODE(beyond_declared), MODE(retired),
                       MODE(watched)});

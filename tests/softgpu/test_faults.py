@@ -23,6 +23,10 @@ class Faults(harness.Test):
         for mode, text in (("after_free", "write to unmapped memory"),
                            ("pageable", "write to unmapped memory"),
                            ("without_peer_access", "this GPU has no access"),
+                           ("underrun", "8 bytes before the allocation of 4000 bytes"),
+                           ("misaligned", "misaligned atomic"),
+                           ("wild_call", "jump out of the code object, to 0x0"),
+                           ("nonsense", "lacks the instruction 0xfc001234"),
                            ("trap", "trap"),
                            ("privileged", "lacks the instruction s_rfe_b64"),
                            ("stack_overflow", "stack overflow")):
