@@ -52,11 +52,6 @@ static const char *read_input(struct hrr_inputs *inputs, const char *path)
     return text;
 }
 
-static unsigned series_of(const struct hrr_model *model)
-{
-    return 100 * model->major + model->minor;
-}
-
 /* Layouts are chosen by major and minor version, so each such series has one model. */
 static const struct hrr_model *put_model(struct hrr_list *models, struct hrr_model *model)
 {
@@ -64,10 +59,10 @@ static const struct hrr_model *put_model(struct hrr_list *models, struct hrr_mod
     struct hrr_list sorted = {0};
     size_t next = 0;
 
-    while (next < models->count && series_of(models->items[next]) < series_of(model))
+    while (next < models->count && hrr_model_series(models->items[next]) < hrr_model_series(model))
         hrr_list_add(&sorted, models->items[next++]);
     hrr_list_add(&sorted, model);
-    if (next < models->count && series_of(models->items[next]) == series_of(model))
+    if (next < models->count && hrr_model_series(models->items[next]) == hrr_model_series(model))
         replaced = models->items[next++];
     while (next < models->count)
         hrr_list_add(&sorted, models->items[next++]);
@@ -158,7 +153,7 @@ static const struct hrr_model *nearest_model(struct hrr_list models, const struc
     for (size_t i = 0; i < models.count; i++) {
         const struct hrr_model *model = models.items[i];
 
-        if (series_of(model) >= series_of(fresh))
+        if (hrr_model_series(model) >= hrr_model_series(fresh))
             return model->major != fresh->major && older && older->major == fresh->major ? older
                                                                                          : model;
         older = model;
@@ -181,7 +176,7 @@ static struct hrr_model *parse_sdk(struct hrr_inputs *inputs, const char *sdk)
 static void compare(struct hrr_inputs *inputs, const char *sdk, struct hrr_model *fresh, bool take)
 {
     const struct hrr_model *nearest = nearest_model(inputs->models, fresh);
-    struct hrr_comparison *comparison = HRR_NEW(struct hrr_comparison);
+    struct hrr_sdk_comparison *comparison = HRR_NEW(struct hrr_sdk_comparison);
 
     comparison->include = sdk;
     comparison->version = fresh->version;
@@ -210,7 +205,7 @@ void hrr_inputs_refresh(struct hrr_inputs *inputs, const char *sdk)
 static bool names_series(const char *release, const struct hrr_model *model)
 {
     return hrr_release_name_is_valid(release) &&
-           hrr_text_starts(release, hrr_pool_printf("%u.%u.", model->major, model->minor));
+           hrr_release_series(release) == hrr_model_series(model);
 }
 
 /* ROCm keeps its release in .info/version, and scripts/fetch-sdks in version. */

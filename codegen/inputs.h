@@ -4,7 +4,7 @@
 #include "codegen/matrix/plan.h"
 
 /* How one set of headers differs from the model nearest to it. */
-struct hrr_comparison {
+struct hrr_sdk_comparison {
     const char *include;
     const char *version;
     const char *nearest; /* the model's release; NULL if there were no models */

@@ -66,7 +66,7 @@ static bool report_headers(const struct run *run)
     bool unmodelled = false;
 
     for (size_t i = 0; i < run->inputs.comparisons.count; i++) {
-        const struct hrr_comparison *headers = run->inputs.comparisons.items[i];
+        const struct hrr_sdk_comparison *headers = run->inputs.comparisons.items[i];
         const char *what =
             hrr_pool_printf("The headers in %s (HIP %s%s)", headers->include, headers->version,
                             headers->taken ? "" : ", which has no model");

@@ -8,7 +8,7 @@ static const char help[] =
     "Generates hrr's capture and replay code from the HIP headers and the manifest.\n"
     "\n"
     "With no task it brings generated/ up to date. It exits with 0 if all is well, 1 if a check\n"
-    "fails, and 2 if the input is invalid, in which case it writes nothing.\n"
+    "fails, and 2 if it cannot do the task. Invalid input makes it write nothing.\n"
     "\n"
     "Tasks:\n"
     "  --check              write nothing, and show how the checked-in files have drifted\n"

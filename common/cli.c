@@ -13,8 +13,22 @@
 enum {
     MAX_OPTIONS = 64,
     OPTION_HELP = 'h',
+    OPTION_ABBREVIATED = INT_MAX - 1,
     OPTION_VERSION = INT_MAX
 };
+
+/* The last word that getopt took may be the option's value. */
+static const char *word_of_last_option(char **argv)
+{
+    return argv[optind - (optarg && optarg == argv[optind - 1] ? 2 : 1)];
+}
+
+/* getopt takes any unique prefix, which a script could come to need and a new option would break.
+ */
+static bool is_abbreviated(const struct option *option, char **argv)
+{
+    return strcspn(word_of_last_option(argv) + strlen("--"), "=") < strlen(option->name);
+}
 
 static int next_option(const struct hrr_cli *cli, int argc, char **argv)
 {
@@ -26,13 +40,20 @@ static int next_option(const struct hrr_cli *cli, int argc, char **argv)
     bool in_order = own[0] == '+';
     char letters[2 * MAX_OPTIONS];
     size_t count = 2;
+    int index = -1;
+    int found;
 
     for (const struct option *option = cli->options;
          option && option->name && count < MAX_OPTIONS - 1; option++)
         options[count++] = *option;
     /* The colon silences getopt, which would print the user's text unescaped. */
     snprintf(letters, sizeof letters, "%s:h%s", in_order ? "+" : "", own + in_order);
-    return getopt_long(argc, argv, letters, options, NULL);
+    found = getopt_long(argc, argv, letters, options, &index);
+    if (index < 0 || !is_abbreviated(&options[index], argv))
+        return found;
+    hrr_cli_usage_error(cli, "unknown option '%s'; did you mean '--%s'?", word_of_last_option(argv),
+                        options[index].name);
+    return OPTION_ABBREVIATED;
 }
 
 static int report_bad_option(const struct hrr_cli *cli, const char *word, bool word_is_done)
@@ -61,6 +82,9 @@ int hrr_cli_next(struct hrr_cli *cli, int argc, char **argv)
     case OPTION_VERSION:
         printf("%s %s\n", cli->name, HRR_VERSION);
         cli->status = hrr_cli_finish(EXIT_SUCCESS);
+        return HRR_CLI_EXIT;
+    case OPTION_ABBREVIATED:
+        cli->status = HRR_EXIT_USAGE;
         return HRR_CLI_EXIT;
     case ':':
         cli->status = hrr_cli_usage_error(cli, "option '%s' needs a value", argv[optind - 1]);

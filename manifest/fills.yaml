@@ -43,7 +43,8 @@ real:
   hipMemset3DAsync:
     effect: fill
     params: {pitchedDevPtr: role=to, stream: role=stream}
-  # The runtime counts these widths in bytes, whatever the size of the value.
+  # HIP 7.2 counts these widths in bytes, whatever the size of the value. It may write beyond them,
+  # to a multiple of 16 values, but never more than `width` values.
   hipMemsetD2D8:
     effect: fill
     params: {dst: role=to, dstPitch: role=to_pitch, width: role=width, height: role=height}

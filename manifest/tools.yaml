@@ -10,12 +10,12 @@ noop:
     declare:
       returns: void
       params: {id_callback: void *, op_callback: void *, arg: void *}
-      until: 5.2.3
+      until: "5.2"
     reason: it attaches a tracer, which only watches
   hipEnableActivityCallback:
-    declare: {returns: uint8_t, params: {op: unsigned int, enable: uint8_t}, until: 5.2.3}
+    declare: {returns: uint8_t, params: {op: unsigned int, enable: uint8_t}, until: "5.2"}
     reason: it switches a tracer, which only watches
   hipRegisterTracerCallback:
-    declare: {returns: void, params: {function: void *}, since: 5.7.1}
+    declare: {returns: void, params: {function: void *}, since: "5.7"}
     reason: it attaches a tracer, which only watches
   __hipGetPCH: {reason: "it hands the run-time compiler a constant, and compiled code is recorded"}

@@ -65,7 +65,8 @@ static const char *nearest_spelling(const char *name, struct hrr_list known)
     if (strlen(name) > LONGEST_SPELLING)
         return NULL;
     for (size_t i = 0; i < known.count; i++) {
-        size_t distance = edit_distance(known.items[i], name);
+        size_t distance =
+            strcasecmp(known.items[i], name) == 0 ? 0 : edit_distance(known.items[i], name);
 
         if (distance < least) {
             least = distance;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define LETTERS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define BLANKS " \t\n"
 
 bool hrr_text_is(const char *text, const char *other)
 {
@@ -39,6 +40,26 @@ const char *hrr_text_upper(const char *text)
             *letter = (char)(*letter - 'a' + 'A');
     }
     return upper;
+}
+
+const char *hrr_text_trim(const char *text)
+{
+    size_t length;
+
+    text += strspn(text, BLANKS);
+    length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        length--;
+    return hrr_pool_slice(text, length);
+}
+
+const char *hrr_text_squeeze(const char *text)
+{
+    char *spaced = hrr_pool_copy(text);
+
+    for (char *blank = strpbrk(spaced, BLANKS); blank; blank = strpbrk(blank + 1, BLANKS))
+        *blank = ' ';
+    return hrr_text_join(hrr_list_split(spaced, ' '), " ");
 }
 
 const char *hrr_text_literal(const char *text)

@@ -14,6 +14,12 @@ bool hrr_text_is_identifier(const char *text);
 
 const char *hrr_text_upper(const char *text);
 
+/* Without the blanks and line ends around it. */
+const char *hrr_text_trim(const char *text);
+
+/* With one space for each run of blanks and line ends between its words. */
+const char *hrr_text_squeeze(const char *text);
+
 /* As a C string literal; "NULL" for NULL. */
 const char *hrr_text_literal(const char *text);
 

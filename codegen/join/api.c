@@ -30,9 +30,8 @@ static struct hrr_vocabulary vocabulary_of(const struct hrr_manifest *manifest)
 static const struct hrr_definition *declared_by_hand(const struct hrr_declaration *declaration,
                                                      const struct hrr_model *model)
 {
-    if (!declaration ||
-        (declaration->since && strverscmp(model->release, declaration->since) < 0) ||
-        (declaration->until && strverscmp(model->release, declaration->until) > 0))
+    if (!declaration || hrr_model_series(model) < declaration->since ||
+        (declaration->until && hrr_model_series(model) > declaration->until))
         return NULL;
     if (declaration->like)
         return hrr_index_get(&model->functions, declaration->like);

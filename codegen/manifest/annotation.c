@@ -121,9 +121,9 @@ const struct hrr_annotation *hrr_annotation_parse(const struct hrr_node *node)
         return NULL;
     annotation = HRR_NEW(struct hrr_annotation);
     annotation->origin = node->origin;
-    annotation->text = hrr_node_text(node);
-    if (!annotation->text)
+    if (!hrr_node_text(node))
         return annotation;
+    annotation->text = hrr_text_squeeze(node->text);
     values = split_words(annotation);
     for (size_t i = 0; i < HRR_COUNT(flag_words); i++) {
         if (hrr_index_get(&values, flag_words[i].word))

@@ -1,30 +1,12 @@
 #include "codegen/base/text.h"
 #include "codegen/manifest/manifest.h"
 
-#include <string.h>
-
 static const char *read_identifier(const struct hrr_node *node)
 {
     const char *text = hrr_node_text(node);
 
     if (text && !hrr_text_is_identifier(text))
         hrr_refuse(&node->origin, "'%s' is no name in C", text);
-    return text;
-}
-
-static const char *read_reason(const struct hrr_node *node)
-{
-    const char *text = hrr_node_text(node);
-
-    return text && text[strspn(text, " \t\n")] ? text : NULL;
-}
-
-static const char *read_release(const struct hrr_node *node)
-{
-    const char *text = hrr_node_text(node);
-
-    if (text && !hrr_release_name_is_valid(text))
-        hrr_refuse(&node->origin, "'%s' is no release; write one as 6.4.3", text);
     return text;
 }
 
@@ -69,8 +51,8 @@ static const struct hrr_declaration *read_declaration(const char *name, const st
     declaration = HRR_NEW(struct hrr_declaration);
     declaration->origin = node->origin;
     declaration->like = hrr_node_text(hrr_node_get(node, "like"));
-    declaration->since = read_release(hrr_node_get(node, "since"));
-    declaration->until = read_release(hrr_node_get(node, "until"));
+    declaration->since = hrr_node_series(hrr_node_get(node, "since"));
+    declaration->until = hrr_node_series(hrr_node_get(node, "until"));
     if (declaration->like ? hrr_node_get(node, "returns") || hrr_node_get(node, "params")
                           : !hrr_node_get(node, "returns"))
         hrr_refuse(&node->origin, "give either 'like', or 'returns' and any 'params'");
@@ -109,8 +91,8 @@ struct hrr_function_entry *hrr_function_entry_parse(const struct hrr_node *node,
         .origin = node->origin,
         .replay_class = replay_class,
         .pending = hrr_node_flag(hrr_node_get(node, "pending")),
-        .reason = read_reason(hrr_node_get(node, "reason")),
-        .trust_slot = read_reason(hrr_node_get(node, "trust_slot")),
+        .reason = hrr_node_prose(hrr_node_get(node, "reason")),
+        .trust_slot = hrr_node_prose(hrr_node_get(node, "trust_slot")),
         .mangled = read_identifier(hrr_node_get(node, "mangled")),
         .capture = read_identifier(hrr_node_get(node, "capture")),
         .replay = read_identifier(hrr_node_get(node, "replay")),

@@ -33,6 +33,13 @@ static bool claim_word(struct hrr_manifest *manifest, const struct hrr_node *nod
     return claim(manifest, node);
 }
 
+/* The generated constants of a kind include HRR_KIND_NONE, HRR_KIND_COUNT or both. */
+static void refuse_reserved(const struct hrr_node *node, const char *reserved)
+{
+    if (hrr_list_holds(hrr_list_split(reserved, ' '), node->name))
+        hrr_refuse(&node->origin, "the generated code has a constant of this name; choose another");
+}
+
 static void put_function(struct hrr_manifest *manifest, const struct hrr_function_entry *entry)
 {
     const struct hrr_function_entry *first = hrr_index_get(&manifest->functions, entry->name);
@@ -75,10 +82,11 @@ static void add_handle(struct hrr_manifest *manifest, const struct hrr_node *nod
     hrr_node_expect_keys(node, "types reserved_below untranslatable");
     entry->name = node->name;
     entry->types = hrr_node_names(hrr_node_get(node, "types"));
-    entry->untranslatable = hrr_node_text(hrr_node_get(node, "untranslatable"));
+    entry->untranslatable = hrr_node_prose(hrr_node_get(node, "untranslatable"));
     if (hrr_node_text(reserved) &&
         !hrr_number_parse(reserved->text, 0, UINT32_MAX, &entry->reserved_below, &error))
         hrr_refuse(&reserved->origin, "%s", error.message);
+    refuse_reserved(node, "count");
     if (claim_word(manifest, node))
         hrr_index_put(&manifest->handles, entry->name, entry);
 }
@@ -126,7 +134,7 @@ static void add_bindings(struct hrr_manifest *manifest, const struct hrr_node *r
     (void)unused;
     if (!hrr_list_holds(roles, role->name))
         hrr_refuse_unknown(&role->origin, "role", role->name, roles);
-    if (role->kind == HRR_NODE_MAP && architectures.count == 0)
+    if (architectures.count == 0)
         hrr_refuse(&role->origin, "the role names no architecture");
     for (size_t i = 0; i < architectures.count; i++) {
         const struct hrr_node *node = architectures.items[i];
@@ -135,8 +143,7 @@ static void add_bindings(struct hrr_manifest *manifest, const struct hrr_node *r
         *entry = (struct hrr_binding_entry){role->name, node->name, hrr_node_names(node)};
         if (!is_architecture(node->name))
             hrr_refuse(&node->origin,
-                       "malformed architecture '%s'; write one as gfx90a, or "
-                       "'default'",
+                       "malformed architecture '%s'; write one as gfx90a, or 'default'",
                        node->name);
         if (claim(manifest, node))
             hrr_index_put(&manifest->bindings, hrr_pool_printf("%s %s", role->name, node->name),
@@ -146,6 +153,14 @@ static void add_bindings(struct hrr_manifest *manifest, const struct hrr_node *r
 
 static void add_word(struct hrr_manifest *manifest, const struct hrr_node *node, unsigned kind)
 {
+    static const char *const reserved[HRR_WORD_KINDS] = {
+        [HRR_WORD_EFFECT] = "none count",
+        [HRR_WORD_ROLE] = "none",
+        [HRR_WORD_TRAIT] = "",
+        [HRR_WORD_CODEC] = "count",
+    };
+
+    refuse_reserved(node, reserved[kind]);
     if (claim_word(manifest, node) && hrr_node_text(node))
         hrr_index_put(&manifest->words[kind], node->name, node);
 }

@@ -13,8 +13,8 @@ struct hrr_declaration {
     struct hrr_origin origin;
     const char *like;
     const struct hrr_definition *signature; /* NULL if `like` is set */
-    const char *since;
-    const char *until;
+    unsigned since;                         /* series of releases; 0 for no limit */
+    unsigned until;
 };
 
 struct hrr_function_entry {

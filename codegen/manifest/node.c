@@ -1,226 +1,10 @@
 #include "codegen/manifest/node.h"
 
 #include "codegen/base/text.h"
+#include "codegen/model/model.h"
+#include "common/array.h"
 
-#include <string.h>
-#include <yaml.h>
-
-#define DEEPEST 64
-/* What aliases may add to one file. */
-#define MOST_ALIASED_NODES 100000
-#define LONGEST_KEY 200
-
-struct reader {
-    yaml_parser_t parser;
-    yaml_event_t event;
-    const char *file;
-    struct hrr_index anchors;
-    size_t aliased_nodes;
-    size_t aliased_bytes;
-};
-
-static struct hrr_origin here(const struct reader *reader, const char *key)
-{
-    return (struct hrr_origin){reader->file, (unsigned)reader->event.start_mark.line + 1, key};
-}
-
-static void *give_up(const struct reader *reader, const char *key, const char *reason)
-{
-    struct hrr_origin origin = here(reader, key);
-
-    hrr_refuse(&origin, "%s", reason);
-    return NULL;
-}
-
-static bool advance(struct reader *reader)
-{
-    struct hrr_origin origin = {.file = reader->file};
-
-    yaml_event_delete(&reader->event);
-    if (yaml_parser_parse(&reader->parser, &reader->event))
-        return true;
-    origin.line = (unsigned)reader->parser.problem_mark.line + 1;
-    hrr_refuse(&origin, "this is not YAML: %s",
-               reader->parser.problem ? reader->parser.problem : "out of memory");
-    return false;
-}
-
-/* Counts what a node would come to, written out at `depth`, against the limits. */
-static bool charge_alias(struct reader *reader, const struct hrr_node *node, unsigned depth)
-{
-    reader->aliased_bytes += node->text ? strlen(node->text) : 0;
-    if (++reader->aliased_nodes > MOST_ALIASED_NODES || reader->aliased_bytes > HRR_INPUT_LIMIT ||
-        depth > DEEPEST)
-        return false;
-    for (size_t i = 0; i < node->children.count; i++) {
-        if (!charge_alias(reader, node->children.items[i], depth + 1))
-            return false;
-    }
-    return true;
-}
-
-static struct hrr_node *read_alias(struct reader *reader, const char *key, unsigned depth)
-{
-    const struct hrr_node *target =
-        hrr_index_get(&reader->anchors, (const char *)reader->event.data.alias.anchor);
-    struct hrr_node *node = HRR_NEW(struct hrr_node);
-
-    if (!target)
-        return give_up(reader, key, "the alias names no finished anchor");
-    if (!charge_alias(reader, target, depth))
-        return give_up(reader, key, "aliases expand the manifest beyond its limits");
-    *node = *target;
-    node->name = NULL;
-    node->origin = here(reader, key);
-    return node;
-}
-
-static struct hrr_node *read_node(struct reader *reader, const char *key, unsigned depth);
-
-static bool read_items(struct reader *reader, struct hrr_node *list, unsigned depth)
-{
-    while (advance(reader)) {
-        const struct hrr_node *item;
-
-        if (reader->event.type == YAML_SEQUENCE_END_EVENT)
-            return true;
-        item = read_node(reader, list->origin.key, depth + 1);
-        if (!item)
-            break;
-        hrr_list_add(&list->children, item);
-    }
-    return false;
-}
-
-static struct hrr_node *read_entry(struct reader *reader, const char *parent, unsigned depth)
-{
-    const struct hrr_node *name = read_node(reader, parent, depth);
-    const char *key;
-    struct hrr_node *value;
-
-    if (!name)
-        return NULL;
-    if (name->kind != HRR_NODE_TEXT || strlen(name->text) > LONGEST_KEY)
-        return give_up(reader, parent, "a key must be short text");
-    key = parent ? hrr_pool_printf("%.*s.%s", LONGEST_KEY, parent, name->text) : name->text;
-    value = advance(reader) ? read_node(reader, key, depth) : NULL;
-    if (value) {
-        value->name = name->text;
-        value->origin.line = name->origin.line;
-    }
-    return value;
-}
-
-static bool read_entries(struct reader *reader, struct hrr_node *map, unsigned depth)
-{
-    struct hrr_index seen = {0};
-
-    while (advance(reader)) {
-        const struct hrr_node *entry;
-        const struct hrr_node *first;
-
-        if (reader->event.type == YAML_MAPPING_END_EVENT)
-            return true;
-        entry = read_entry(reader, map->origin.key, depth + 1);
-        if (!entry)
-            break;
-        first = hrr_index_get(&seen, entry->name);
-        if (first) {
-            hrr_refuse(&entry->origin, "duplicate key; the first is on line %u",
-                       first->origin.line);
-        } else {
-            hrr_index_put(&seen, entry->name, entry);
-            hrr_list_add(&map->children, entry);
-        }
-    }
-    return false;
-}
-
-static const char *anchor_of(const yaml_event_t *event)
-{
-    const yaml_char_t *anchor = event->data.scalar.anchor;
-
-    if (event->type == YAML_SEQUENCE_START_EVENT)
-        anchor = event->data.sequence_start.anchor;
-    else if (event->type == YAML_MAPPING_START_EVENT)
-        anchor = event->data.mapping_start.anchor;
-    return anchor ? hrr_pool_copy((const char *)anchor) : NULL;
-}
-
-static bool is_null(const yaml_event_t *scalar, const char *text)
-{
-    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           (hrr_text_is(text, "~") || strcasecmp(text, "null") == 0);
-}
-
-/* Reads the node that the present event starts. */
-static struct hrr_node *read_node(struct reader *reader, const char *key, unsigned depth)
-{
-    const yaml_event_t *event = &reader->event;
-    struct hrr_node *node;
-    const char *anchor;
-
-    if (event->type == YAML_ALIAS_EVENT)
-        return read_alias(reader, key, depth);
-    node = HRR_NEW(struct hrr_node);
-    node->origin = here(reader, key);
-    anchor = anchor_of(event);
-    if (event->type == YAML_SCALAR_EVENT) {
-        node->text = hrr_pool_copy((const char *)event->data.scalar.value);
-        if (strlen(node->text) != event->data.scalar.length)
-            return give_up(reader, key, "text must not hold a NUL");
-        if (is_null(event, node->text))
-            node->text = "";
-    } else if (depth > DEEPEST) {
-        return give_up(reader, NULL, "the manifest is more than 64 levels deep");
-    } else {
-        node->kind = event->type == YAML_MAPPING_START_EVENT ? HRR_NODE_MAP : HRR_NODE_LIST;
-        if (!(node->kind == HRR_NODE_MAP ? read_entries : read_items)(reader, node, depth))
-            return NULL;
-    }
-    if (anchor)
-        hrr_index_put(&reader->anchors, anchor, node);
-    return node;
-}
-
-/* Passes an event that the grammar makes certain, such as the start of the stream. */
-static bool advance_twice(struct reader *reader)
-{
-    bool passed = advance(reader);
-
-    return passed && advance(reader);
-}
-
-static const struct hrr_node *read_stream(struct reader *reader)
-{
-    static const struct hrr_node empty = {.kind = HRR_NODE_MAP};
-    const struct hrr_node *root;
-
-    if (!advance_twice(reader))
-        return NULL;
-    if (reader->event.type == YAML_STREAM_END_EVENT)
-        return &empty;
-    root = advance(reader) ? read_node(reader, NULL, 1) : NULL;
-    if (!root || !advance_twice(reader))
-        return NULL;
-    if (reader->event.type != YAML_STREAM_END_EVENT)
-        return give_up(reader, NULL, "a file must hold one document");
-    return root;
-}
-
-const struct hrr_node *hrr_node_parse(const char *file, const char *text)
-{
-    struct reader reader = {.file = file};
-    const struct hrr_node *root;
-
-    if (!yaml_parser_initialize(&reader.parser))
-        return give_up(&reader, NULL, "out of memory");
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));
-    root = read_stream(&reader);
-    yaml_event_delete(&reader.event);
-    yaml_parser_delete(&reader.parser);
-    return root;
-}
+#include <strings.h>
 
 static bool is_kind(const struct hrr_node *node, enum hrr_node_kind kind)
 {
@@ -236,6 +20,21 @@ const char *hrr_node_text(const struct hrr_node *node)
     return is_kind(node, HRR_NODE_TEXT) ? node->text : NULL;
 }
 
+const char *hrr_node_prose(const struct hrr_node *node)
+{
+    static const char *const answers[] = {"", "true", "false", "yes", "no"};
+    const char *text = hrr_node_text(node);
+
+    if (!text)
+        return NULL;
+    text = hrr_text_trim(text);
+    for (size_t i = 0; i < HRR_COUNT(answers); i++) {
+        if (strcasecmp(text, answers[i]) == 0)
+            hrr_refuse(&node->origin, "this must be an explanation, in words");
+    }
+    return text;
+}
+
 bool hrr_node_flag(const struct hrr_node *node)
 {
     const char *text = hrr_node_text(node);
@@ -247,7 +46,9 @@ bool hrr_node_flag(const struct hrr_node *node)
 
 struct hrr_list hrr_node_entries(const struct hrr_node *map)
 {
-    return is_kind(map, HRR_NODE_MAP) ? map->children : (struct hrr_list){0};
+    bool is_blank = map && hrr_text_is(map->text, "");
+
+    return !is_blank && is_kind(map, HRR_NODE_MAP) ? map->children : (struct hrr_list){0};
 }
 
 const struct hrr_node *hrr_node_get(const struct hrr_node *map, const char *key)
@@ -284,6 +85,16 @@ struct hrr_list hrr_node_names(const struct hrr_node *list)
         hrr_index_put(&seen, item->text, item);
     }
     return names;
+}
+
+unsigned hrr_node_series(const struct hrr_node *node)
+{
+    const char *text = hrr_node_text(node);
+    unsigned series = text ? hrr_release_series(text) : 0;
+
+    if (text && !series)
+        hrr_refuse(&node->origin, "'%s' is no release; write one as 6.4", text);
+    return series;
 }
 
 void hrr_node_expect_keys(const struct hrr_node *map, const char *known)

@@ -125,7 +125,7 @@ static void plan_tiers(const struct planner *planner, const struct hrr_origin *f
 
         hrr_node_expect_keys(node, "title floor functions");
         tier->name = node->name;
-        tier->title = hrr_node_text(require_key(node, "title"));
+        tier->title = hrr_node_prose(require_key(node, "title"));
         tier->floor = read_number(require_key(node, "floor"), 0, 100);
         for (size_t j = 0; j < patterns.count; j++)
             claim_functions(planner, patterns.items[j], winners);
@@ -185,11 +185,14 @@ static bool *read_releases(const struct hrr_api *api, const struct hrr_node *lis
     }
     for (size_t i = 0; i < nodes.count; i++) {
         const struct hrr_node *node = nodes.items[i];
-        size_t place = hrr_list_place(series, node->text);
+        unsigned wanted = hrr_node_series(node);
+        size_t place = 0;
 
-        if (place)
-            named[place - 1] = true;
-        else
+        while (place < api->models.count && hrr_model_series(api->models.items[place]) != wanted)
+            place++;
+        if (place < api->models.count)
+            named[place] = true;
+        else if (wanted)
             hrr_refuse_unknown(&node->origin, "release", node->text, series);
     }
     return named;
@@ -225,7 +228,7 @@ static void plan_group(const struct planner *planner, const struct hrr_node *nod
 
     hrr_node_expect_keys(node, "reason evidence releases when functions");
     group->name = node->name;
-    group->reason = hrr_node_text(require_key(node, "reason"));
+    group->reason = hrr_node_prose(require_key(node, "reason"));
     group->evidence = (enum hrr_matrix_evidence)read_choice(
         require_key(node, "evidence"), hrr_evidence_words, HRR_COUNT(hrr_evidence_words));
     group->only_with_one_gpu = hrr_text_is(conditions[when], "one_gpu");

@@ -2,6 +2,7 @@
 
 #include "codegen/base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A damaged model could hold a ring of typedefs. */
@@ -109,4 +110,22 @@ bool hrr_release_name_is_valid(const char *name)
         name += digits + 1;
     }
     return true;
+}
+
+static unsigned series_of(unsigned long major, unsigned long minor)
+{
+    return (unsigned)(100 * major + minor);
+}
+
+unsigned hrr_release_series(const char *name)
+{
+    if (!hrr_release_name_is_valid(name) &&
+        !hrr_release_name_is_valid(hrr_pool_printf("%s.0", name)))
+        return 0;
+    return series_of(strtoul(name, NULL, 10), strtoul(strchr(name, '.') + 1, NULL, 10));
+}
+
+unsigned hrr_model_series(const struct hrr_model *model)
+{
+    return series_of(model->major, model->minor);
 }

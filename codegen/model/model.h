@@ -70,6 +70,13 @@ const char *hrr_function_spell(const struct hrr_definition *function);
 /* Whether it is MAJOR.MINOR.PATCH, in numbers. */
 bool hrr_release_name_is_valid(const char *name);
 
+/*
+ * Releases with one major and minor version are a series, and share a model. Series are numbered
+ * in order. `name` may leave out the patch; 0 if it names no release.
+ */
+unsigned hrr_release_series(const char *name);
+unsigned hrr_model_series(const struct hrr_model *model);
+
 /* The text of a model's file. */
 const char *hrr_model_format(const struct hrr_model *model);
 

@@ -1,8 +1,13 @@
 #include "common/code_object/elf.h"
 
+#include "common/arithmetic.h"
 #include "common/code_object/elf_extent.h"
 
 #include <string.h>
+
+enum {
+    NOTE_ALIGNMENT = 4
+};
 
 bool hrr_elf_has_magic(const void *data, size_t size)
 {
@@ -94,11 +99,6 @@ bool hrr_elf_find_symbol(const struct hrr_elf *elf, const char *name, Elf64_Sym 
            find_in_table(elf, SHT_SYMTAB, name, entry);
 }
 
-static uint64_t note_padded(uint32_t size)
-{
-    return ((uint64_t)size + 3) & ~UINT64_C(3);
-}
-
 static const void *find_among_notes(const uint8_t *notes, uint64_t length, const char *owner,
                                     uint32_t type, size_t *size)
 {
@@ -108,7 +108,7 @@ static const void *find_among_notes(const uint8_t *notes, uint64_t length, const
     for (uint64_t at = 0; at + sizeof note <= length;) {
         memcpy(&note, notes + at, sizeof note);
         uint64_t name = at + sizeof note;
-        uint64_t description = name + note_padded(note.n_namesz);
+        uint64_t description = name + hrr_round_up(note.n_namesz, NOTE_ALIGNMENT);
         if (description + note.n_descsz > length)
             break;
         if (note.n_type == type && note.n_namesz == owner_size &&
@@ -116,7 +116,7 @@ static const void *find_among_notes(const uint8_t *notes, uint64_t length, const
             *size = note.n_descsz;
             return notes + description;
         }
-        at = description + note_padded(note.n_descsz);
+        at = description + hrr_round_up(note.n_descsz, NOTE_ALIGNMENT);
     }
     return NULL;
 }

@@ -60,6 +60,17 @@ class Output(project.Test):
             path.write_bytes(mark + content.replace(b"\n", b"\r\n"))
         tiny.hrrgen("--check")
 
+    def test_other_ways_to_write_the_same(self):
+        tiny = self.tiny()
+        tiny.edit(API, "ptr: out address", 'ptr: "out\\taddress\\n"')
+        tiny.edit(API, "{reason: it runs the program's code}",
+                  "\n    reason: >\n      it runs the\n      program's code\n    params:")
+        tiny.edit(API, "since: 2.0.0", "since: 2.0.9, until: 2.0")
+        tiny.edit("matrix/plan.yaml", '"1.0"', "1.0.0")
+        tiny.write("manifest/more.yaml", "noop:\nreal:\n  hipWait:\n")
+        tiny.write("manifest/nothing.yaml", "---\n")
+        tiny.hrrgen("--check")
+
     def test_bindings_change_only_their_table(self):
         tiny = self.tiny()
         before = tiny.output()
@@ -216,6 +227,9 @@ class AddSdk(project.Test):
                                (["--release", "1.0.0"], "goes with one --add-sdk"),
                                (["--check", "--update-baseline"], "one task"),
                                (["--root", self.folder], "no .yaml file"),
+                               (["--update"], "'--update'; did you mean '--update-baseline'?"),
+                               (["--roo", "--root"], "unknown option '--roo'"),
+                               (["--explai=hipTake"], "unknown option '--explai=hipTake'"),
                                (["extra"], "unexpected argument")]:
             self.assertIn(words, tiny.hrrgen(*options, status=2).stderr)
 

@@ -1,6 +1,6 @@
 """One bad input for each rule. Each exits 2, names its file, line and key, and writes nothing."""
 
-import time
+import os
 
 from codegen import project
 
@@ -36,9 +36,16 @@ FILES = [
      "no release"),
     ("manual:\n  hipWait: {}", 2, "manual.hipWait", "either 'replay' or 'pending: true'"),
     ("noop:\n  hipTake: {reason: x}", 2, "noop.hipTake", f"one class, and this one is also real.hipTake"),
-    ("noop:\n  hipWait: {reason: null}", 2, "noop.hipWait", "needs a 'reason'"),
+    ("noop:\n  hipWait: {reason: null}", 2, "noop.hipWait.reason", "an explanation"),
+    ("noop:\n  hipWait:", 2, "noop.hipWait", "needs a 'reason'"),
+    ("real:\n  hipWait: {trust_slot: false}", 2, "real.hipWait.trust_slot", "an explanation"),
+    ("handles:\n  x: {untranslatable: No}", 2, "handles.x.untranslatable", "an explanation"),
+    ("handles:\n  count: {}", 2, "handles.count", "has a constant of this name"),
+    ("effects:\n  none: x", 2, "effects.none", "has a constant of this name"),
+    ("aliases:\n  hipWait: HIPTAKE", 2, "aliases.hipWait", "did you mean 'hipTake'?"),
+    ("architectures:\n  unreachable:", 2, "architectures.unreachable", "names no architecture"),
     ("noop:\n  hipWait: {}", 2, "noop.hipWait", "needs a 'reason'"),
-    ("unreplayable:\n  hipWait: {reason: ' '}", 2, "unreplayable.hipWait", "needs a 'reason'"),
+    ("unreplayable:\n  hipWait: {reason: ' '}", 2, "unreplayable.hipWait.reason", "an explanation"),
     ("unreplayable:\n  hipWait: {reason: x, capture: y}", 2, "unreplayable.hipWait",
      "would skip the warning at capture"),
     ("real:\n  hipShow: {params: {pixels: address}}", 2, "real.hipShow",
@@ -110,6 +117,7 @@ PLANS = [
     ("queues:", "streams:", "matrix/workloads/queues.cpp", "does not name it"),
     ("stubbed", "stubed", "plan.yaml:7: workloads.queues.replay", "did you mean 'stubbed'?"),
     ("reason: it needs a screen, ", "", "plan.yaml:9: unreachable.no-screen", "needs 'reason'"),
+    ("it needs a screen", "''", "plan.yaml:9: unreachable.no-screen.reason", "an explanation"),
     ('"1.0"', '"3.0"', "plan.yaml:9: unreachable.no-screen.releases", "unknown release"),
     ("no-screen", "no screen", "plan.yaml:9: unreachable.no screen", "small letters"),
     ("no-screen", "absent-from-sdk-headers", "plan.yaml:9: ", "never listed"),
@@ -204,9 +212,14 @@ class Refusals(project.Test):
                             ("real: {}\0", "NUL")]:
             with self.subTest(words=words):
                 tiny.write(MORE, text)
-                start = time.monotonic()
+                start = os.times().children_user
                 self.assert_refused(tiny, MORE, words)
-                self.assertLess(time.monotonic() - start, 20)
+                self.assertLess(os.times().children_user - start, 10)
+
+    def test_bytes_that_are_not_utf8(self):
+        tiny = self.tiny()
+        (tiny.root / MORE).write_bytes("noop:\n  hipWait:\n    reason: déjà vu\n".encode("cp1252"))
+        self.assert_refused(tiny, f"{MORE}:3: ", "UTF-8")
 
     def test_text_stays_text(self):
         tiny = self.tiny()
