@@ -241,9 +241,7 @@ static inline struct hrr_encoder *hrr_put_label(struct hrr_encoder *encoder, con
 }
 
 /*
- * Puts a whole value with its labels and its items' names, but not its own name. A payload in it
- * goes through `move`, which may rewrite it for another archive, or may be NULL.
+ * Puts a whole value with its labels and its items' names, but not its own name. As above, a
+ * payload in it must come from this encoder's writer.
  */
-typedef bool hrr_payload_mover(struct hrr_payload *payload, void *context);
-void hrr_put_value(struct hrr_encoder *encoder, const struct hrr_value *value,
-                   hrr_payload_mover *move, void *context);
+void hrr_put_value(struct hrr_encoder *encoder, const struct hrr_value *value);

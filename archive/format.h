@@ -8,6 +8,20 @@
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are read and written in place");
 
+/* Beyond these, reading fails with HRR_ERROR_LIMIT. */
+#define HRR_LIMIT_RECORD_SIZE (64U << 20)  /* bytes in one entry, return or note */
+#define HRR_LIMIT_NOTES_SIZE (128U << 20)  /* bytes in all of a process's notes */
+#define HRR_LIMIT_READER_MEMORY (1U << 30) /* bytes in the next call of every thread */
+#define HRR_LIMIT_VALUES (4U << 20)        /* values in one call */
+#define HRR_LIMIT_NOTE_VALUES (32U << 20)  /* values in all of a process's notes */
+#define HRR_LIMIT_DEPTH 32U                /* lists and records inside one another */
+#define HRR_LIMIT_FIELDS 1024U             /* of one struct or function */
+#define HRR_LIMIT_NAME 1024U               /* bytes in a name of the schema */
+#define HRR_LIMIT_THREADS (1U << 24)       /* of one process, over its life */
+#define HRR_LIMIT_LIVE_THREADS (1U << 16)  /* of one process, at one time */
+#define HRR_LIMIT_PROCESSES (1U << 16)
+#define HRR_LIMIT_UNPACKED_SIZE (UINT64_C(1) << 44) /* bytes in all the files of a pack */
+
 #define HRR_FILE_FORMAT "format"
 #define HRR_FILE_LEDGER "ledger"
 #define HRR_FILE_MANIFEST "manifest.json"

@@ -132,7 +132,7 @@ static bool open_pack(struct hrr_archive *archive, int descriptor, uint64_t size
     if (!archive->pack)
         return false;
     archive->info.packed = true;
-    archive->info.packed_size = size;
+    archive->info.packed_bytes = size;
     archive->info.process_count = hrr_unpack_part_count(archive->pack);
     return true;
 }
@@ -142,6 +142,9 @@ static bool open_path(struct hrr_archive *archive, struct hrr_error *error)
     int descriptor = open(archive->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     struct stat status;
 
+    if (descriptor < 0 && errno == ENOENT)
+        return hrr_fail(error, HRR_ERROR_NOT_FOUND, "cannot open the archive %s: %s", archive->path,
+                        strerror(ENOENT));
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
         hrr_disk_close(descriptor);
         return hrr_fail_errno(error, "cannot open the archive %s", archive->path);
@@ -158,9 +161,14 @@ static bool open_path(struct hrr_archive *archive, struct hrr_error *error)
 
 struct hrr_archive *hrr_archive_open(const char *path, unsigned flags, struct hrr_error *error)
 {
-    struct hrr_archive *archive = calloc(1, sizeof *archive);
     size_t length = strlen(path);
+    struct hrr_archive *archive;
 
+    if (flags & ~(unsigned)HRR_OPEN_SALVAGE) {
+        hrr_fail(error, HRR_ERROR_UNSUPPORTED, "this hrr does not know the flags %#x", flags);
+        return NULL;
+    }
+    archive = calloc(1, sizeof *archive);
     if (!archive) {
         hrr_fail_memory(error);
         return NULL;

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool add_note(struct hrr_process *process)
+static bool add_note(struct hrr_process *process, struct hrr_span bytes)
 {
     struct hrr_decoder *decoder = &process->decoder;
     size_t count = process->info.notes.list.count;
     struct hrr_value pairs;
 
-    if (!hrr_decode_pairs(decoder, &pairs))
+    if (!hrr_decode_pairs(decoder, bytes, &pairs))
         return false;
     if (pairs.list.count != 1 || pairs.list.items[0].kind != HRR_VALUE_RECORD)
         return hrr_fail(&decoder->error, HRR_ERROR_INVALID, "a note is not one named record");
@@ -28,18 +28,18 @@ static bool add_record(struct hrr_process *process, const struct hrr_record *rec
                        const uint8_t *content)
 {
     struct hrr_decoder *decoder = &process->decoder;
+    struct hrr_span bytes = {.size = record->size};
     struct hrr_value list;
 
     if (record->kind != HRR_RECORD_NOTE && record->kind != HRR_RECORD_TYPE &&
         record->kind != HRR_RECORD_FUNCTION)
         return true;
-    content = hrr_arena_copy(&decoder->arena, content, record->size);
-    if (!content)
+    bytes.data = hrr_arena_copy(&decoder->arena, content, record->size);
+    if (!bytes.data)
         return hrr_fail_memory(&decoder->error);
-    hrr_decoder_feed(decoder, content, record->size);
     if (record->kind == HRR_RECORD_NOTE)
-        return add_note(process);
-    if (!hrr_decode_list(decoder, &list))
+        return add_note(process, bytes);
+    if (!hrr_decode_list(decoder, bytes, &list))
         return false;
     return record->kind == HRR_RECORD_TYPE
                ? hrr_schema_add_type(&process->schema, &list, &decoder->error)

@@ -201,7 +201,7 @@ static bool write_pack(struct packer *packer, const struct hrr_archive *archive,
 
 static bool refuse_existing(const char *path, struct hrr_error *error)
 {
-    return hrr_fail(error, HRR_ERROR_INVALID, "%s already exists; remove it or choose another name",
+    return hrr_fail(error, HRR_ERROR_SYSTEM, "%s already exists; remove it or choose another name",
                     path);
 }
 

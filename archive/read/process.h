@@ -23,7 +23,7 @@ struct hrr_process {
     uint32_t lane_count;
 
     struct hrr_schema schema;
-    struct hrr_decoder decoder; /* its arena holds the notes and their bytes */
+    struct hrr_decoder decoder; /* it holds the notes and their bytes */
     struct hrr_value *notes;
     size_t note_capacity;
     struct hrr_note_key *note_keys; /* sorted by id, name and place */

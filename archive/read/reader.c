@@ -23,7 +23,6 @@ struct hrr_reader {
 
     struct hrr_call call;
     bool has_call;
-    bool has_values;
     bool decoded;
     uint64_t call_count;
     double ns_per_tick;
@@ -142,21 +141,26 @@ static bool start_lanes(struct hrr_reader *reader, struct hrr_error *error)
     return true;
 }
 
-static bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
+static inline void drop_values(struct hrr_reader *reader)
 {
     struct hrr_call *call = &reader->call;
+
+    call->inputs = call->outputs = call->result = call->before = call->after =
+        (struct hrr_value){0};
+    hrr_decoder_reset(&reader->decoder);
+    reader->decoded = false;
+}
+
+static bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
+{
     bool found;
     bool ok = advance_lane(reader->process, reader->heap[0], &found, error);
 
     if (!found || reader->heap_size > 1)
         sift_down(reader, found ? reader->heap[0] : reader->heap[--reader->heap_size]);
     reader->has_call = false;
-    if (reader->has_values) {
-        call->inputs = call->outputs = call->result = call->before = call->after =
-            (struct hrr_value){0};
-        hrr_decoder_reset(&reader->decoder);
-        reader->has_values = reader->decoded = false;
-    }
+    if (reader->decoded)
+        drop_values(reader);
     return ok;
 }
 
@@ -218,45 +222,53 @@ bool hrr_reader_skim(struct hrr_reader *reader, const struct hrr_call **call,
     return true;
 }
 
-static struct hrr_decoder *feed(struct hrr_reader *reader, struct hrr_encoded values)
+static inline struct hrr_span span_of(const struct hrr_cursor *cursor, struct hrr_encoded values)
 {
-    const struct hrr_cursor *cursor = &reader->heap[0]->cursor;
-
-    hrr_decoder_feed(&reader->decoder,
-                     hrr_cursor_bytes(cursor, values.size > 0 ? values.offset : cursor->keep),
-                     values.size);
-    return &reader->decoder;
+    return (struct hrr_span){
+        hrr_cursor_bytes(cursor, values.size > 0 ? values.offset : cursor->keep), values.size};
 }
 
-static bool decode_values(struct hrr_reader *reader, const struct hrr_lane_call *encoded)
+static inline bool decode_attachments(struct hrr_reader *reader, struct hrr_encoded pairs,
+                                      struct hrr_value *record)
 {
-    const struct hrr_schema_function *function = &reader->process->schema.functions[encoded->api];
+    record->kind = HRR_VALUE_RECORD;
+    return pairs.size == 0 ||
+           hrr_decode_pairs(&reader->decoder, span_of(&reader->heap[0]->cursor, pairs), record);
+}
+
+static inline bool decode_values(struct hrr_reader *reader)
+{
+    const struct hrr_cursor *cursor = &reader->heap[0]->cursor;
+    const struct hrr_lane_call *encoded = &reader->heap[0]->call;
     struct hrr_call *call = &reader->call;
 
-    return hrr_decode_pairs(feed(reader, encoded->before), &call->before) &&
-           hrr_decode_fields(feed(reader, encoded->inputs), &function->parameters, &call->inputs) &&
-           hrr_decode_pairs(feed(reader, encoded->after), &call->after) &&
-           hrr_decode_value(feed(reader, encoded->outputs), function->result_type, &call->result) &&
-           hrr_decode_fields(&reader->decoder, &function->parameters, &call->outputs);
+    return hrr_decode_parameters(&reader->decoder, &reader->process->schema.functions[encoded->api],
+                                 span_of(cursor, encoded->inputs),
+                                 span_of(cursor, encoded->outputs), call) &&
+           decode_attachments(reader, encoded->before, &call->before) &&
+           decode_attachments(reader, encoded->after, &call->after);
+}
+
+/* What was decoded so far is dropped, so that the call stays as it was skimmed. */
+static __attribute__((cold)) bool fail_decoding(struct hrr_reader *reader, struct hrr_error *error)
+{
+    const struct hrr_error *cause = &reader->decoder.error;
+    const struct hrr_cursor *cursor = &reader->heap[0]->cursor;
+
+    drop_values(reader);
+    if (cause->code == HRR_ERROR_NO_MEMORY)
+        return hrr_fail_memory(error);
+    return hrr_source_fail(cursor->source,
+                           cursor->buffer_start + (uint64_t)(reader->decoder.next - cursor->buffer),
+                           cause->code, error, "%s", cause->message);
 }
 
 bool hrr_reader_decode(struct hrr_reader *reader, struct hrr_error *error)
 {
-    const struct hrr_error *cause = &reader->decoder.error;
-    const struct hrr_cursor *cursor;
-
     if (!reader->has_call)
         return hrr_fail(error, HRR_ERROR_NOT_FOUND, "no call has been read");
-    reader->has_values = true;
-    reader->decoded = reader->decoded || decode_values(reader, &reader->heap[0]->call);
-    if (reader->decoded)
-        return true;
-    if (cause->code == HRR_ERROR_NO_MEMORY)
-        return hrr_fail_memory(error);
-    cursor = &reader->heap[0]->cursor;
-    return hrr_source_fail(cursor->source,
-                           cursor->buffer_start + (uint64_t)(reader->decoder.next - cursor->buffer),
-                           cause->code, error, "%s", cause->message);
+    reader->decoded = reader->decoded || decode_values(reader);
+    return reader->decoded || fail_decoding(reader, error);
 }
 
 bool hrr_reader_next(struct hrr_reader *reader, const struct hrr_call **call,
@@ -302,12 +314,12 @@ static void move_value(struct copy *copy, struct hrr_value *value)
 
 struct hrr_call *hrr_reader_keep(const struct hrr_reader *reader, struct hrr_error *error)
 {
-    size_t item_count = reader->decoded ? reader->decoder.value_count : 0;
+    size_t item_count = reader->decoder.value_count;
     const struct hrr_cursor *cursor;
     struct hrr_call *call;
     struct copy copy;
 
-    if (!reader->has_call || reader->has_values != reader->decoded) {
+    if (!reader->has_call) {
         hrr_fail(error, HRR_ERROR_NOT_FOUND, "no call has been read");
         return NULL;
     }

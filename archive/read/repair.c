@@ -190,7 +190,7 @@ static bool visit_part(const struct hrr_archive *archive, size_t index, bool *ch
                       "repair a copy on another",
                       archive->path);
     else
-        ok = hrr_fail(error, HRR_ERROR_INVALID,
+        ok = hrr_fail(error, HRR_ERROR_SYSTEM,
                       "%s is still being written; repair it once its program has ended",
                       archive->path);
     hrr_disk_close(status_file);

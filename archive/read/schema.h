@@ -40,11 +40,14 @@ bool hrr_schema_add_function(struct hrr_schema *schema, const struct hrr_value *
                              struct hrr_error *error);
 void hrr_schema_free(struct hrr_schema *schema);
 
-/* Types count from 1. NULL for any other number. */
+/* Types count from 1. NULL for any other number, and for a type of another kind. */
 static inline const struct hrr_schema_type *hrr_schema_type(const struct hrr_schema *schema,
-                                                            int64_t number)
+                                                            int64_t number, enum hrr_type_kind kind)
 {
-    return number > 0 && (uint64_t)number <= schema->type_count ? &schema->types[number - 1] : NULL;
+    uint64_t index = (uint64_t)number - 1;
+
+    return index < schema->type_count && schema->types[index].kind == kind ? &schema->types[index]
+                                                                           : NULL;
 }
 
 /* The first name that an enum gives to `value`, or NULL. */

@@ -36,7 +36,6 @@ const struct hrr_value *hrr_value_find(const struct hrr_value *record, const cha
 uint64_t hrr_value_number(const struct hrr_value *value, uint64_t otherwise)
 {
     switch (value ? value->kind : HRR_VALUE_ABSENT) {
-    case HRR_VALUE_UNREADABLE:
     case HRR_VALUE_UNSIGNED:
     case HRR_VALUE_SIGNED:
     case HRR_VALUE_ENUM:

@@ -38,7 +38,7 @@ static void begin(struct info *info, const struct hrr_archive_info *archive)
         hrr_buffer_printf(&info->out, "{\"format_version\": %" PRIu32 ", \"packed\": %s, ",
                           archive->format_version, archive->packed ? "true" : "false");
         if (archive->packed)
-            hrr_buffer_printf(&info->out, "\"packed_bytes\": %" PRIu64 ", ", archive->packed_size);
+            hrr_buffer_printf(&info->out, "\"packed_bytes\": %" PRIu64 ", ", archive->packed_bytes);
         hrr_buffer_append_text(&info->out, "\"processes\": [");
         return;
     }
@@ -47,7 +47,7 @@ static void begin(struct info *info, const struct hrr_archive_info *archive)
                       archive->process_count, archive->process_count == 1 ? "" : "es");
     if (archive->packed)
         hrr_buffer_printf(&info->out, ", packed into %s",
-                          hrr_size_format(archive->packed_size).text);
+                          hrr_size_format(archive->packed_bytes).text);
     hrr_buffer_append_text(&info->out, "\n");
 }
 

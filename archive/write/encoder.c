@@ -1,7 +1,8 @@
 #include "archive/encoder.h"
 
+#include "archive/format.h"
+
 #include <errno.h>
-#include <hrr/archive.h>
 #include <stdlib.h>
 
 enum {
@@ -54,16 +55,7 @@ void hrr_put_payload(struct hrr_encoder *encoder, const struct hrr_payload *payl
     hrr_put_raw(encoder, &payload->hash_high, sizeof payload->hash_high);
 }
 
-static void put_moved_payload(struct hrr_encoder *encoder, struct hrr_payload payload,
-                              hrr_payload_mover *move, void *context)
-{
-    if (move && !move(&payload, context))
-        encoder->failed = true;
-    hrr_put_payload(encoder, &payload);
-}
-
-static void put_items(struct hrr_encoder *encoder, const struct hrr_value *container,
-                      hrr_payload_mover *move, void *context)
+static void put_items(struct hrr_encoder *encoder, const struct hrr_value *container)
 {
     bool named = container->kind == HRR_VALUE_RECORD;
 
@@ -73,13 +65,12 @@ static void put_items(struct hrr_encoder *encoder, const struct hrr_value *conta
 
         if (named)
             hrr_put_key(encoder, item->name ? item->name : "");
-        hrr_put_value(encoder, item, move, context);
+        hrr_put_value(encoder, item);
     }
     hrr_put_end(encoder);
 }
 
-void hrr_put_value(struct hrr_encoder *encoder, const struct hrr_value *value,
-                   hrr_payload_mover *move, void *context)
+void hrr_put_value(struct hrr_encoder *encoder, const struct hrr_value *value)
 {
     if (value->label)
         hrr_put_label(encoder, value->label);
@@ -121,7 +112,7 @@ void hrr_put_value(struct hrr_encoder *encoder, const struct hrr_value *value,
         hrr_put_bytes(encoder, value->bytes.data, value->bytes.size);
         break;
     case HRR_VALUE_PAYLOAD:
-        put_moved_payload(encoder, value->payload, move, context);
+        hrr_put_payload(encoder, &value->payload);
         break;
     case HRR_VALUE_KERNEL:
         hrr_put_kernel(encoder, value->number);
@@ -131,7 +122,7 @@ void hrr_put_value(struct hrr_encoder *encoder, const struct hrr_value *value,
         break;
     case HRR_VALUE_LIST:
     case HRR_VALUE_RECORD:
-        put_items(encoder, value, move, context);
+        put_items(encoder, value);
         break;
     }
 }

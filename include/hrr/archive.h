@@ -6,6 +6,10 @@
  *
  * Close readers before their process, and processes before their archive; each close takes NULL.
  * An archive or process may be used from many threads at once, and a reader from one at a time.
+ *
+ * Later releases keep all of this, and may add functions, enumerators, flags, and members at the
+ * end of hrr_archive_info, hrr_process_info and hrr_call. So use those three only through the
+ * library's pointers. The other structs never change.
  */
 #pragma once
 
@@ -17,22 +21,8 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* The newest format that this library reads, and the one that this release writes. */
+/* The format that this release writes. It reads that one and every earlier one. */
 #define HRR_FORMAT_VERSION 1
-
-/* Beyond these, reading fails with HRR_ERROR_LIMIT. */
-#define HRR_LIMIT_RECORD_SIZE (64U << 20)  /* bytes in one entry, return or note */
-#define HRR_LIMIT_NOTES_SIZE (128U << 20)  /* bytes in all of a process's notes */
-#define HRR_LIMIT_READER_MEMORY (1U << 30) /* bytes in the next call of every thread */
-#define HRR_LIMIT_VALUES (4U << 20)        /* values in one call */
-#define HRR_LIMIT_NOTE_VALUES (32U << 20)  /* values in all of a process's notes */
-#define HRR_LIMIT_DEPTH 32U                /* lists and records inside one another */
-#define HRR_LIMIT_FIELDS 1024U             /* of one struct or function */
-#define HRR_LIMIT_NAME 1024U               /* bytes in a name of the schema */
-#define HRR_LIMIT_THREADS (1U << 24)       /* of one process, over its life */
-#define HRR_LIMIT_LIVE_THREADS (1U << 16)  /* of one process, at one time */
-#define HRR_LIMIT_PROCESSES (1U << 16)
-#define HRR_LIMIT_UNPACKED_SIZE (UINT64_C(1) << 44) /* bytes in all the files of a pack */
 
 struct hrr_archive;
 struct hrr_process;
@@ -45,6 +35,7 @@ enum hrr_open_flag {
     HRR_OPEN_SALVAGE = 1 << 0,
 };
 
+/* A flag that this release does not know fails with HRR_ERROR_UNSUPPORTED. */
 struct hrr_archive *hrr_archive_open(const char *path, unsigned flags, struct hrr_error *error);
 void hrr_archive_close(struct hrr_archive *archive);
 
@@ -52,8 +43,8 @@ struct hrr_archive_info {
     uint32_t format_version;
     bool packed;
     size_t process_count;
-    uint64_t packed_size; /* 0 for a folder */
-    const char *damage;   /* what HRR_OPEN_SALVAGE overlooked, or NULL */
+    uint64_t packed_bytes; /* 0 for a folder */
+    const char *damage;    /* what HRR_OPEN_SALVAGE overlooked, or NULL */
 };
 
 const struct hrr_archive_info *hrr_archive_info(const struct hrr_archive *archive);
@@ -73,11 +64,13 @@ enum hrr_ending {
 struct hrr_process_info {
     uint32_t pid;
     uint64_t start_ns; /* when its recording began, since 1970 */
-    bool complete;     /* it ran its exit handlers, and the archive has all its calls */
+    bool complete;     /* it ran its exit handlers, and no call is known to be missing */
     bool live;         /* it is still being recorded */
     /* Why calls that the process made are missing, such as a full disk; else NULL. */
     const char *stop_reason;
-    const char *damage; /* what HRR_OPEN_SALVAGE overlooked, or NULL */
+    /* What HRR_OPEN_SALVAGE overlooked, or NULL. Damage among the calls is found by reading them.
+     */
+    const char *damage;
     enum hrr_ending ending;
     int ending_code;
     uint32_t api_count; /* every call's `api_index` is below this */
@@ -127,7 +120,8 @@ void *hrr_payload_load(const struct hrr_process *process, const struct hrr_paylo
 
 /*
  * Hands the bytes to `sink` in order, in pieces of HRR_PAYLOAD_PIECE but for the last. They are
- * known to be right only once this returns true. A sink that returns false fills in `error`.
+ * known to be right only once this returns true. A sink that returns false fills in `error`,
+ * which is the caller's own and so may be NULL.
  */
 #define HRR_PAYLOAD_PIECE (1U << 20)
 typedef bool hrr_payload_sink(const void *data, size_t size, uint64_t offset, void *context,
@@ -153,7 +147,7 @@ const struct hrr_value *hrr_value_at(const struct hrr_value *container, size_t i
 /* The number of items in a list or record; else 0. */
 size_t hrr_value_count(const struct hrr_value *container);
 
-/* The `number` or `integer` of a value that has one; else `otherwise`. */
+/* The `number` or `integer` of a value that has one, unless it is UNREADABLE; else `otherwise`. */
 uint64_t hrr_value_number(const struct hrr_value *value, uint64_t otherwise);
 
 /* The text of a TEXT value; else `otherwise`. */
@@ -164,10 +158,10 @@ const struct hrr_payload *hrr_value_payload(const struct hrr_value *value);
 
 /* Whole archives. */
 
-/* Writes `archive` as one compressed file, which must not exist. */
+/* Writes `archive` as one compressed file, which must not exist. It verifies no payload. */
 bool hrr_archive_pack(const struct hrr_archive *archive, const char *path, struct hrr_error *error);
 
-/* Finishes the cut-off archive in folder `path`, and says whether anything needed it. */
+/* Finishes the cut-off archive in folder `path`, and sets `*changed` if anything needed it. */
 bool hrr_archive_repair(const char *path, bool *changed, struct hrr_error *error);
 
 #pragma GCC visibility pop

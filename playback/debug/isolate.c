@@ -33,7 +33,7 @@ static void copy_key(struct hrr_encoder *note, const struct hrr_value *from, con
     const struct hrr_value *value = hrr_value_find(from, key);
 
     if (value)
-        hrr_put_value(hrr_put_key(note, key), value, NULL, NULL);
+        hrr_put_value(hrr_put_key(note, key), value);
 }
 
 static void note_machine(const struct hrr_isolate *isolate)

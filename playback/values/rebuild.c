@@ -151,7 +151,8 @@ static bool is_zero(const struct hrr_value *value)
         if (!is_zero(hrr_value_at(value, i)))
             return false;
     }
-    return hrr_value_number(value, 0) == 0 && (value->kind != HRR_VALUE_FLOAT || value->real == 0);
+    return value->kind != HRR_VALUE_UNREADABLE && hrr_value_number(value, 0) == 0 &&
+           (value->kind != HRR_VALUE_FLOAT || value->real == 0);
 }
 
 /* A field that this runtime lacks is harmless only if the program left it unset. */

@@ -104,6 +104,15 @@ UNIT_TEST(malformed_values_are_named)
     }
 }
 
+UNIT_TEST(a_value_has_one_label_at_most)
+{
+    struct hrr_encoder inputs = {0};
+
+    hrr_put_null(hrr_put_label(hrr_put_label(&inputs, "one"), "two"));
+    write_inputs("a", &inputs);
+    assert_fails_with("a", HRR_ERROR_INVALID, "cannot stand there");
+}
+
 static void change_file(const char *path, size_t offset, const void *data, size_t size)
 {
     int descriptor = open(path, O_WRONLY);
@@ -311,6 +320,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(nesting_and_counts_have_limits),
         SAMPLE_TEST(malformed_values_are_named),
+        SAMPLE_TEST(a_value_has_one_label_at_most),
         SAMPLE_TEST(declared_sizes_are_refused_unread),
         SAMPLE_TEST(a_pack_cannot_declare_any_size),
         SAMPLE_TEST(unknown_records_are_skipped),

@@ -317,7 +317,7 @@ UNIT_TEST(a_value_can_be_put_again)
     hrr_buffer_append_text(&before, "copy=");
     sample_describe_value(&call->inputs, &before);
     hrr_put_unsigned(hrr_put_key(&fields, "id"), 3);
-    hrr_put_value(hrr_put_key(&fields, "copy"), &call->inputs, NULL, NULL);
+    hrr_put_value(hrr_put_key(&fields, "copy"), &call->inputs);
     hrr_writer_note(writer, "call", &fields);
     hrr_writer_close(writer);
     close_all(opened);
