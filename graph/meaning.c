@@ -2,6 +2,7 @@
 
 #include "api/lookup.h"
 #include "api/type.h"
+#include "archive/notes.h"
 
 #include <stdlib.h>
 
@@ -9,8 +10,7 @@ struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct 
 {
     const struct hrr_process_info *info = hrr_process_info(process);
     const struct hrr_value *runtime = hrr_value_find(&info->notes, "runtime");
-    const struct hrr_release *release =
-        hrr_release_find(hrr_value_text(hrr_value_find(runtime, "release"), ""));
+    const struct hrr_release *release = hrr_release_find(hrr_note_text(runtime, "release"));
     struct hrr_meaning *meanings = calloc((size_t)info->api_count + 1, sizeof *meanings);
 
     if (!meanings) {

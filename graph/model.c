@@ -1,8 +1,6 @@
 /* The calls that build, change, instantiate and destroy graphs. */
 #include "graph/model.h"
 
-#include "common/array.h"
-
 #include <stdlib.h>
 
 #define UNKNOWN_NODE "a call named one of its captured nodes, which the recording cannot tell apart"
@@ -139,8 +137,7 @@ static bool is_chain(const struct hrr_graph *graph, const struct hrr_node_set *o
     return true;
 }
 
-/* Runtimes list nodes in orders of their own, which agree only for a chain that was made in order.
- */
+/* Runtimes list nodes in their own orders, which agree only for a chain made in order. */
 static bool list_nodes(const struct hrr_graph_step *step, struct hrr_graph *graph)
 {
     const struct hrr_value *handles = hrr_step_output(step, HRR_ROLE_NODE);
@@ -231,6 +228,15 @@ static bool instantiate(const struct hrr_graph_step *step, const struct hrr_grap
     return hrr_map_put(execs, handle, exec) || hrr_fail_memory(step->error);
 }
 
+static size_t count_nodes(const struct hrr_graph *graph)
+{
+    size_t count = 0;
+
+    for (size_t place = 0; place < graph->count; place++)
+        count += graph->nodes[place] != NULL;
+    return count;
+}
+
 static bool update_exec(const struct hrr_graph_step *step, struct hrr_graph *graph)
 {
     struct hrr_graph *exec = find_exec(step);
@@ -242,7 +248,7 @@ static bool update_exec(const struct hrr_graph_step *step, struct hrr_graph *gra
     /* The runtime counts the nodes first, and then sets them one by one until one fails. */
     if (!graph)
         exec->doubt = "it was updated from a graph whose making was not recorded";
-    else if (graph->count == exec->count)
+    else if (count_nodes(graph) == count_nodes(exec))
         exec->doubt = "an update of it failed, perhaps half-way";
     return true;
 }
@@ -333,57 +339,4 @@ bool hrr_graph_model_feed(struct hrr_graph_model *model, const struct hrr_call *
     if (hrr_call_succeeded(call))
         return follow_success(&step, hrr_step_graph(&step, HRR_ROLE_GRAPH));
     return hrr_step_follow_streams(&step);
-}
-
-static bool list_node(struct hrr_graph_model *model, const struct hrr_node *node,
-                      struct hrr_error *error)
-{
-    const struct hrr_node_settings *settings = node->settings;
-
-    if (!HRR_ARRAY_RESERVE(model->listed, model->listed_capacity, model->listed_count + 1))
-        return hrr_fail_memory(error);
-    model->listed[model->listed_count++] = (struct hrr_graph_node){
-        .kind = settings->kind,
-        .enabled = node->enabled,
-        .device = node->device,
-        .kernel = settings->kind == HRR_NODE_KERNEL ? hrr_call_kernel(&settings->call) : 0,
-        .call = &settings->call,
-        .meaning = settings->meaning,
-        .captured = settings->captured,
-    };
-    return true;
-}
-
-static bool list_graph(struct hrr_graph_model *model, struct hrr_graph *graph, const char **doubt,
-                       struct hrr_error *error)
-{
-    struct hrr_node_set order = {0};
-    bool ok = hrr_graph_sort(graph, &order, error);
-
-    if (!*doubt)
-        *doubt = graph->doubt;
-    for (size_t i = 0; ok && i < order.count; i++) {
-        const struct hrr_node *node = graph->nodes[order.places[i]];
-
-        if (node->child)
-            ok = list_graph(model, node->child, doubt, error);
-        else if (node->settings->kind != HRR_NODE_CHILD)
-            ok = list_node(model, node, error);
-    }
-    free(order.places);
-    return ok;
-}
-
-bool hrr_graph_model_list(struct hrr_graph_model *model, uint64_t exec,
-                          struct hrr_graph_listing *listing, struct hrr_error *error)
-{
-    struct hrr_graph *graph = hrr_map_get(&model->execs, exec);
-
-    *listing = (struct hrr_graph_listing){.doubt = graph ? NULL : "its making was not recorded"};
-    model->listed_count = 0;
-    if (graph && !list_graph(model, graph, &listing->doubt, error))
-        return false;
-    listing->nodes = model->listed;
-    listing->count = model->listed_count;
-    return true;
 }

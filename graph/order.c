@@ -31,7 +31,7 @@ static bool sort_from(struct hrr_graph *graph, size_t root, struct visit *visits
             continue;
         }
         next = dependencies->places[visit->next_dependency++];
-        if (next >= graph->count || !graph->nodes[next])
+        if (!graph->nodes[next])
             continue;
         if (visits[next].state == OPEN)
             graph->doubt = "its nodes depend on one another in a circle";
@@ -66,7 +66,7 @@ static uint64_t digest_dependencies(const struct hrr_node *node, const size_t *r
     for (size_t i = 0; i < node->dependencies.count; i++) {
         size_t place = node->dependencies.places[i];
 
-        if (place < node->graph->count && node->graph->nodes[place]) {
+        if (node->graph->nodes[place]) {
             uint64_t mixed = (ranks[place] + 1) * UINT64_C(0x9e3779b97f4a7c15);
 
             digest += mixed ^ mixed >> 29;

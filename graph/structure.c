@@ -156,7 +156,15 @@ static bool clone_node(struct hrr_graph *graph, const struct hrr_node *original,
         if (!node->child)
             return false;
     }
-    return hrr_node_set_merge(&node->dependencies, &original->dependencies, error);
+    /* The clone may give the place of a destroyed node to a new one, which must not get its edges.
+     */
+    for (size_t i = 0; i < original->dependencies.count; i++) {
+        size_t place = original->dependencies.places[i];
+
+        if (original->graph->nodes[place] && !hrr_node_set_add(&node->dependencies, place, error))
+            return false;
+    }
+    return true;
 }
 
 struct hrr_graph *hrr_graph_clone(const struct hrr_graph *original, unsigned depth,

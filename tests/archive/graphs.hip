@@ -164,6 +164,34 @@ static void cloned()
     launch(instantiate(graph));
 }
 
+static void reused()
+{
+    hipGraph_t graph = create(), clone;
+    hipGraphNode_t kept = add(graph, {0, 0, 1}), gone = add(graph, {0, 0, 2}), twin;
+    HIP(hipGraphAddDependencies(graph, &gone, &kept, 1));
+    HIP(hipGraphDestroyNode(gone));
+    HIP(hipGraphClone(&clone, graph));
+    HIP(hipGraphNodeFindInClone(&twin, kept, clone));
+    add(clone, {0, 0, 3}, {twin});
+    launch(instantiate(clone));
+}
+
+static void half_updated()
+{
+    hipGraph_t graph = create(), other = create();
+    hipGraphNode_t node;
+    hipGraphExecUpdateResult result;
+    hipMemsetParams fill = {slots, 4, 1, 0, 0, 1};
+    add(graph, {0, 0, 2}, {add(graph, {0, 0, 1})});
+    HIP(hipGraphDestroyNode(add(other, {0, 0, 3})));
+    hipGraphNode_t first = add(other, {0, 0, 4});
+    HIP(hipGraphAddMemsetNode(&node, other, &first, 1, &fill));
+    hipGraphExec_t exec = instantiate(graph);
+    EXPECT(hipGraphExecUpdate(exec, other, &node, &result) != hipSuccess);
+    (void)hipGetLastError();
+    launch(exec);
+}
+
 static void nested()
 {
     hipGraph_t outer = create(), held;
@@ -204,6 +232,8 @@ int main(int, char **argv)
         {"captured", captured},
         {"updated", updated},
         {"cloned", cloned},
+        {"reused", reused},
+        {"half_updated", half_updated},
         {"nested", nested},
         {"ambiguous", ambiguous},
 #if HIP_VERSION_MAJOR >= 6

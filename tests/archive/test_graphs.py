@@ -3,6 +3,7 @@
 import struct
 
 import harness
+from archive.tool import tool
 
 LAUNCHES = {"built": 3, "captured": 3, "updated": 2, "cloned": 2, "nested": 2}
 
@@ -49,14 +50,26 @@ class Nodes(harness.Test):
             with self.subTest(sdk=sdk.name):
                 self.check("disabled", 2, sdk)
 
+    def test_a_new_node_does_not_inherit_the_edges_of_a_destroyed_one(self):
+        # HIP 5.2 itself keeps those edges.
+        for sdk in self.each_sdk(since=(7,)):
+            with self.subTest(sdk=sdk.name):
+                self.check("reused", 1, sdk)
+
     def test_a_node_that_cannot_be_told_apart_leaves_a_doubt(self):
         [(launch, _)] = self.launches("ambiguous")
         self.assertIn("cannot tell apart", launch["nodes_doubt"])
 
+    def test_a_failed_update_leaves_a_doubt(self):
+        for sdk in self.each_sdk(since=(7,)):
+            with self.subTest(sdk=sdk.name):
+                [(launch, _)] = self.launches("half_updated", sdk)
+                self.assertIn("perhaps half-way", launch["nodes_doubt"])
+
     def test_text_numbers_the_nodes_and_the_kernel_filter_reaches_them(self):
         archive = self.record(harness.case("graph_update"))
-        lines = harness.run([harness.command("hrr-archive"), "dump", "--nodes", "--kernel", "scale",
-                             "--function", "hipGraphLaunch", archive]).stdout.splitlines()
+        lines = tool("dump", "--nodes", "--kernel", "scale", "--function", "hipGraphLaunch",
+                     archive).stdout.splitlines()
         self.assertEqual(len(lines), 6)
         for launch, node, factor in zip(lines[0::2], lines[1::2], (2, 3, 4), strict=True):
             self.assertRegex(node, rf"^    {launch.split()[0]}:2 kernel, .*\[device3\+0, {factor}\]")
