@@ -1,5 +1,6 @@
 #include "archive/tool/allocations.h"
 
+#include "archive/notes.h"
 #include "common/array.h"
 
 #include <stdlib.h>
@@ -140,11 +141,6 @@ static const char *kind_of(const struct hrr_meaning *meaning)
     return meaning->traits & HRR_TRAIT_RESERVES ? "reserved" : "device";
 }
 
-static uint64_t number_at(const struct hrr_value *record, const char *name)
-{
-    return hrr_value_number(hrr_value_find(record, name), 0);
-}
-
 static bool add_attached(const struct maker *maker, const struct hrr_meaning *meaning,
                          const struct hrr_value *attachments)
 {
@@ -154,8 +150,8 @@ static bool add_attached(const struct maker *maker, const struct hrr_meaning *me
         const struct hrr_value *item = &attachments->list.items[i];
 
         if (strcmp(item->name, "allocated") == 0)
-            ok = add(maker, kind_of(meaning), number_at(item, "address"), number_at(item, "size"),
-                     number_at(item, "alias"));
+            ok = add(maker, kind_of(meaning), hrr_note_number(item, "address"),
+                     hrr_note_number(item, "size"), hrr_note_number(item, "alias"));
         else if (strcmp(item->name, "managed_variable") == 0)
             ok = add_variable(maker, hrr_value_find(item, "address"),
                               hrr_value_find(item, "variable"), 0);

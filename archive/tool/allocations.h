@@ -37,8 +37,7 @@ void hrr_allocations_release(struct hrr_allocations *allocations, const struct h
 /* The end of an allocation counts as its own, unless another starts there. */
 struct hrr_place hrr_allocations_find(const struct hrr_allocations *allocations, uint64_t address);
 
-/* The first offset from `start` on where `bytes` hold such an address, aligned or not; else `size`.
- */
+/* The first offset from `start` on of such an address in `bytes`, aligned or not; else `size`. */
 size_t hrr_allocations_scan(const struct hrr_allocations *allocations, const uint8_t *bytes,
                             size_t size, size_t start, uint64_t *address);
 

@@ -1,11 +1,9 @@
 #include "archive/tool/command.h"
 
-#include "common/array.h"
 #include "common/log.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 struct hrr_archive *hrr_open_requested(const struct hrr_request *request, const char *path,
                                        struct hrr_error *error)
@@ -74,47 +72,4 @@ bool hrr_emit(struct hrr_buffer *text, struct hrr_error *error)
     hrr_buffer_clear(text);
     /* hrr_cli_finish() reports it, unless the reader has only gone away. */
     return !ferror(stdout) || hrr_fail(error, HRR_ERROR_NONE, "stdout has failed");
-}
-
-const char *hrr_symbol_of(const struct hrr_process *process, const char *note, uint64_t id)
-{
-    return hrr_value_text(hrr_value_find(hrr_process_note(process, note, id), "name"), "unknown");
-}
-
-bool hrr_is_uncertain(const char *attachment)
-{
-    return strcmp(attachment, "host_uncertain") == 0 || strcmp(attachment, "upload_uncertain") == 0;
-}
-
-static bool visit_within(const struct hrr_value *value, const char *name,
-                         hrr_payload_visitor *visit, void *context, struct hrr_error *error)
-{
-    if (value->kind == HRR_VALUE_PAYLOAD)
-        return visit(&value->payload, name ? name : "result", context, error);
-    for (size_t i = 0; i < hrr_value_count(value); i++) {
-        const struct hrr_value *item = &value->list.items[i];
-
-        if (!visit_within(item, name ? name : item->name, visit, context, error))
-            return false;
-    }
-    return true;
-}
-
-bool hrr_visit_payloads(const struct hrr_value *value, hrr_payload_visitor *visit, void *context,
-                        struct hrr_error *error)
-{
-    return visit_within(value, NULL, visit, context, error);
-}
-
-bool hrr_visit_call_payloads(const struct hrr_call *call, hrr_payload_visitor *visit, void *context,
-                             struct hrr_error *error)
-{
-    const struct hrr_value *values[] = {&call->before, &call->inputs, &call->result, &call->outputs,
-                                        &call->after};
-
-    for (size_t i = 0; i < HRR_COUNT(values); i++) {
-        if (!hrr_visit_payloads(values[i], visit, context, error))
-            return false;
-    }
-    return true;
 }

@@ -33,7 +33,7 @@ struct hrr_request {
     uint64_t last_index;
 };
 
-/* Each returns its exit status, and fills in `error` if that is 2 and it has not said why. */
+/* Each returns its exit status, and fills in `error` if that is 2. */
 typedef int hrr_command(const struct hrr_request *request, struct hrr_error *error);
 hrr_command hrr_run_info, hrr_run_dump, hrr_run_diff, hrr_run_timeline, hrr_run_extract,
     hrr_run_pack, hrr_run_repair;
@@ -66,17 +66,3 @@ bool hrr_skim_requested(const struct hrr_request *request, struct hrr_reader *re
 
 /* Writes `text` to stdout and empties it. False if it is incomplete, or stdout has failed. */
 bool hrr_emit(struct hrr_buffer *text, struct hrr_error *error);
-
-/* The `name` of a "kernel" or "variable" note, mangled. */
-const char *hrr_symbol_of(const struct hrr_process *process, const char *note, uint64_t id);
-
-/* Whether an attachment's name is one whose bytes depend on timing. */
-bool hrr_is_uncertain(const char *attachment);
-
-/* Calls `visit` for each payload in `value`, with the name of the item of `value` that holds it. */
-typedef bool hrr_payload_visitor(const struct hrr_payload *payload, const char *name, void *context,
-                                 struct hrr_error *error);
-bool hrr_visit_payloads(const struct hrr_value *value, hrr_payload_visitor *visit, void *context,
-                        struct hrr_error *error);
-bool hrr_visit_call_payloads(const struct hrr_call *call, hrr_payload_visitor *visit, void *context,
-                             struct hrr_error *error);

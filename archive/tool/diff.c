@@ -1,3 +1,4 @@
+#include "archive/notes.h"
 #include "archive/tool/show.h"
 #include "archive/tool/survey.h"
 #include "archive/tool/twins.h"
@@ -27,6 +28,7 @@ struct diff {
     struct hrr_buffer cause;  /* of the difference in hand; empty for none */
     struct hrr_buffer report; /* of the earliest one */
     uint64_t reported_index;
+    bool found_results; /* for --data */
 };
 
 static void explain_bytes(struct diff *diff, const struct hrr_comparison *comparison)
@@ -183,6 +185,29 @@ static void compare_endings(struct diff *diff)
     }
 }
 
+/* Two recordings that stop at the same call would otherwise pass for equal runs. */
+static void warn_of_missing_calls(const struct run *run)
+{
+    const struct hrr_process_info *info = hrr_process_info(run->process);
+
+    if (info->stop_reason || info->live)
+        hrr_log_warning("%s lacks the later calls of process %" PRIu32 ", since %s", run->path,
+                        info->pid,
+                        info->stop_reason ? info->stop_reason : "it is still being recorded");
+}
+
+static bool look_for_results(struct diff *diff, struct hrr_steps_options options,
+                             struct hrr_error *error)
+{
+    struct run *run = &diff->runs[0];
+    bool ok = hrr_steps_open(&run->steps, run->process, options, error) &&
+              hrr_steps_next(&run->steps, &run->step, error);
+
+    diff->found_results = ok && run->step.payload;
+    hrr_steps_close(&run->steps);
+    return ok;
+}
+
 static bool compare_processes(struct diff *diff, struct hrr_error *error)
 {
     const struct hrr_process *const processes[] = {diff->runs[0].process, diff->runs[1].process};
@@ -195,6 +220,7 @@ static bool compare_processes(struct diff *diff, struct hrr_error *error)
     for (size_t side = 0; ok && side < 2; side++) {
         struct hrr_survey survey;
 
+        warn_of_missing_calls(&diff->runs[side]);
         ok = hrr_survey_take(&survey, diff->request, processes[side], error);
         thread_counts[side] = survey.threads;
         options.host_results &= survey.uncertain_writes == 0;
@@ -211,6 +237,8 @@ static bool compare_processes(struct diff *diff, struct hrr_error *error)
     free(twins.items);
     if (ok && differences == 0 && !diff->request->data)
         compare_endings(diff);
+    if (ok && differences == 0 && diff->request->data && !diff->found_results)
+        ok = look_for_results(diff, options, error);
     return ok;
 }
 
@@ -238,7 +266,7 @@ static bool order_by_rank(const struct hrr_archive *archive, struct ranked *orde
 
         if (!process)
             return false;
-        note = hrr_value_find(&hrr_process_info(process)->notes, "process");
+        note = hrr_note_next(process, "process", NULL);
         order[i] = (struct ranked){hrr_value_number(hrr_value_find(note, "rank"), UINT64_MAX), i};
         hrr_process_close(process);
     }
@@ -286,6 +314,8 @@ int hrr_run_diff(const struct hrr_request *request, struct hrr_error *error)
     }
     ok = ok && compare_archives(&diff, error);
     differs = diff.report.size > 0;
+    if (ok && !differs && request->data && !diff.found_results)
+        hrr_log_warning("neither run downloaded anything, so --data compared nothing");
     ok = ok && (hrr_emit(&diff.report, error) || error->code == HRR_ERROR_NONE);
     hrr_buffer_free(&diff.cause);
     hrr_buffer_free(&diff.report);

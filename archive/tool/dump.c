@@ -1,3 +1,4 @@
+#include "archive/notes.h"
 #include "archive/tool/command.h"
 #include "archive/tool/show.h"
 #include "common/demangle/demangle.h"
@@ -52,9 +53,8 @@ static bool choose(struct dump *dump, const struct hrr_process_info *info, struc
     for (uint32_t i = 0; i < info->api_count; i++)
         dump->chosen_apis[i] = matches_function(&dump->request->functions, info->api_names[i]);
     while ((note = hrr_value_find_next(&info->notes, "kernel", note))) {
-        if (matches_kernel(&dump->request->kernels,
-                           hrr_value_text(hrr_value_find(note, "name"), "")) &&
-            !hrr_map_insert(&dump->chosen_kernels, hrr_value_number(hrr_value_find(note, "id"), 0)))
+        if (matches_kernel(&dump->request->kernels, hrr_note_text(note, "name")) &&
+            !hrr_map_insert(&dump->chosen_kernels, hrr_note_number(note, "id")))
             return hrr_fail_memory(error);
     }
     return true;

@@ -1,6 +1,8 @@
 /* Writes each payload once, named after its first use, and lists every use on stdout. */
+#include "archive/notes.h"
 #include "archive/tool/command.h"
 #include "archive/tool/show.h"
+#include "archive/tool/values.h"
 #include "common/arena.h"
 #include "common/escape.h"
 #include "common/file.h"
@@ -74,7 +76,7 @@ static char *name_file(struct extraction *extraction, const char *kind)
 {
     const struct hrr_value *note = extraction->note;
     struct hrr_arena *names = &extraction->names;
-    const char *target = hrr_value_text(hrr_value_find(note, "target"), "");
+    const char *target = hrr_note_text(note, "target");
     const char *processor = strstr(target, "gfx");
 
     if (extraction->call)
@@ -99,8 +101,7 @@ static bool list_use(struct extraction *extraction, const char *file, const char
         hrr_buffer_printf(out, " of call %" PRIu64 ", ", extraction->call->index);
         hrr_show_text(out, extraction->call->api);
     } else if (hrr_value_find(note, "module")) {
-        hrr_buffer_printf(out, " of module %" PRIu64,
-                          hrr_value_number(hrr_value_find(note, "module"), 0));
+        hrr_buffer_printf(out, " of module %" PRIu64, hrr_note_number(note, "module"));
     }
     hrr_buffer_append_text(out, "\n");
     return hrr_emit(out, error);
@@ -164,7 +165,7 @@ static bool extract_process(const struct hrr_process *process, size_t index, voi
                              ? openat(extraction->root, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                              : -1;
     if (extraction->folder < 0 && errno == EEXIST)
-        return hrr_fail(error, HRR_ERROR_INVALID,
+        return hrr_fail(error, HRR_ERROR_SYSTEM,
                         "%s/%s already exists; remove it or choose another folder",
                         extraction->request->output, name);
     if (extraction->folder < 0)

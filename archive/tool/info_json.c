@@ -1,3 +1,4 @@
+#include "archive/notes.h"
 #include "archive/tool/info.h"
 #include "archive/tool/show.h"
 #include "common/demangle/demangle.h"
@@ -21,17 +22,19 @@ static void add_value(struct hrr_show *show, const char *key, const struct hrr_v
     hrr_json_value(show, value);
 }
 
-static void add_ending(struct hrr_buffer *out, const struct hrr_process_info *info)
+static void add_ending(struct hrr_buffer *out, const struct hrr_survey *survey)
 {
+    const struct hrr_process_info *info = hrr_process_info(survey->process);
+
     hrr_buffer_printf(out, ", \"complete\": %s, \"live\": %s, \"ending\": ",
-                      info->complete ? "true" : "false", info->live ? "true" : "false");
+                      survey->complete ? "true" : "false", info->live ? "true" : "false");
     if (info->ending == HRR_ENDING_UNKNOWN)
         hrr_buffer_append_text(out, "null");
     else
         hrr_buffer_printf(out, "{\"%s\": %d}",
                           info->ending == HRR_ENDING_EXITED ? "exit" : "signal", info->ending_code);
     add_text(out, "stop_reason", info->stop_reason);
-    add_text(out, "damage", info->damage);
+    add_text(out, "damage", hrr_survey_is_damaged(survey) ? survey->damage.message : NULL);
 }
 
 static void add_tallies(struct hrr_buffer *out, const struct hrr_survey *survey)
@@ -57,11 +60,10 @@ static void add_tallies(struct hrr_buffer *out, const struct hrr_survey *survey)
 
 static void add_notes_called(struct hrr_show *show, const char *key, const char *name)
 {
-    const struct hrr_value *notes = &hrr_process_info(show->process)->notes;
     const char *separator = "";
 
     hrr_buffer_printf(show->out, ", \"%s\": [", key);
-    for (const struct hrr_value *note = NULL; (note = hrr_value_find_next(notes, name, note));) {
+    for (const struct hrr_value *note = NULL; (note = hrr_note_next(show->process, name, note));) {
         hrr_buffer_append_text(show->out, separator);
         hrr_json_value(show, note);
         separator = ", ";
@@ -78,10 +80,11 @@ void hrr_info_json(struct hrr_buffer *out, const struct hrr_survey *survey)
     hrr_buffer_printf(out, "{\"pid\": %" PRIu32, info->pid);
     add_value(&show, "program", hrr_value_find(process, "program"));
     add_value(&show, "rank", hrr_value_find(process, "rank"));
-    add_ending(out, info);
+    add_ending(out, survey);
     add_number(out, "start_ns", info->start_ns);
     add_number(out, "duration_ns", survey->end_ns);
     add_number(out, "calls", survey->calls);
+    add_number(out, "calls_in_flight", survey->calls_in_flight);
     add_number(out, "threads", survey->threads);
     add_number(out, "launches", survey->launches);
     add_number(out, "graph_launches", survey->graph_launches);

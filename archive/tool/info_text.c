@@ -1,3 +1,4 @@
+#include "archive/notes.h"
 #include "archive/tool/info.h"
 #include "archive/tool/show.h"
 #include "common/demangle/demangle.h"
@@ -13,11 +14,6 @@ enum {
 static void begin_row(struct hrr_buffer *out, const char *heading)
 {
     hrr_buffer_printf(out, "\n  %-13s ", heading);
-}
-
-static uint64_t number_of(const struct hrr_value *note, const char *key)
-{
-    return hrr_value_number(hrr_value_find(note, key), 0);
 }
 
 static void add_text_of(struct hrr_buffer *out, const struct hrr_value *note, const char *key)
@@ -38,15 +34,14 @@ static void add_title(struct hrr_buffer *out, const struct hrr_process_info *inf
     add_text_of(out, process, "program");
     hrr_buffer_append_text(out, ")");
     if (hrr_value_find(process, "rank"))
-        hrr_buffer_printf(out, ", rank %" PRIu64, number_of(process, "rank"));
+        hrr_buffer_printf(out, ", rank %" PRIu64, hrr_note_number(process, "rank"));
     if (hrr_value_find(process, "world_size"))
-        hrr_buffer_printf(out, " of %" PRIu64, number_of(process, "world_size"));
+        hrr_buffer_printf(out, " of %" PRIu64, hrr_note_number(process, "world_size"));
 }
 
 static void add_ending(struct hrr_buffer *out, const struct hrr_survey *survey)
 {
     const struct hrr_process_info *info = hrr_process_info(survey->process);
-    struct hrr_show show = {.out = out, .process = survey->process};
 
     begin_row(out, "ended");
     if (info->ending == HRR_ENDING_SIGNALLED)
@@ -66,6 +61,16 @@ static void add_ending(struct hrr_buffer *out, const struct hrr_survey *survey)
         begin_row(out, "incomplete");
         hrr_show_text(out, info->stop_reason);
     }
+    if (hrr_survey_is_damaged(survey)) {
+        begin_row(out, "damage");
+        hrr_show_text(out, survey->damage.message);
+    }
+}
+
+static void add_in_flight(struct hrr_buffer *out, const struct hrr_survey *survey)
+{
+    struct hrr_show show = {.out = out, .process = survey->process};
+
     for (size_t i = 0; i < survey->in_flight_count; i++) {
         const struct hrr_call *call = survey->in_flight[i];
 
@@ -73,12 +78,17 @@ static void add_ending(struct hrr_buffer *out, const struct hrr_survey *survey)
         hrr_buffer_printf(out, "%" PRIu64 " [t%" PRIu32 "] ", call->index, call->thread);
         hrr_show_invocation(&show, call);
     }
+    if (survey->calls_in_flight > survey->in_flight_count) {
+        begin_row(out, "");
+        hrr_buffer_printf(out, "and %" PRIu64 " more, which dump lists",
+                          survey->calls_in_flight - survey->in_flight_count);
+    }
 }
 
 static void add_machine(struct hrr_buffer *out, const struct hrr_value *notes)
 {
     const struct hrr_value *note = hrr_value_find(notes, "runtime");
-    uint64_t version = number_of(note, "version");
+    uint64_t version = hrr_note_number(note, "version");
 
     if (note) {
         begin_row(out, "runtime");
@@ -87,12 +97,12 @@ static void add_machine(struct hrr_buffer *out, const struct hrr_value *notes)
         add_text_of(out, note, "release");
     }
     for (note = NULL; (note = hrr_value_find_next(notes, "device", note));) {
-        hrr_buffer_printf(out, "\n  device %-6" PRIu64 " ", number_of(note, "ordinal"));
+        hrr_buffer_printf(out, "\n  device %-6" PRIu64 " ", hrr_note_number(note, "ordinal"));
         add_text_of(out, note, "name");
         hrr_buffer_append_text(out, ", ");
         add_text_of(out, note, "target");
-        hrr_buffer_printf(out, ", %s, ", hrr_size_format(number_of(note, "memory")).text);
-        add_count(out, number_of(note, "compute_units"), "compute unit", "compute units");
+        hrr_buffer_printf(out, ", %s, ", hrr_size_format(hrr_note_number(note, "memory")).text);
+        add_count(out, hrr_note_number(note, "compute_units"), "compute unit", "compute units");
     }
 }
 
@@ -159,6 +169,7 @@ void hrr_info_text(struct hrr_buffer *out, const struct hrr_survey *survey)
 
     add_title(out, info);
     add_ending(out, survey);
+    add_in_flight(out, survey);
     add_machine(out, &info->notes);
     add_totals(out, survey);
     add_warnings(out, &info->notes);

@@ -31,7 +31,7 @@ static const char help[] =
     "  --function PATTERN    dump: only these functions, such as 'hipMemcpy*'; may be repeated\n"
     "  --kernel PATTERN      dump: only calls that name these kernels; may be repeated\n"
     "  --thread N            dump: only this thread\n"
-    "  --range FIRST:LAST    dump, timeline, extract: only these calls; either may be left out\n"
+    "  --range FIRST:LAST    dump, timeline, extract: only these calls, both ends included\n"
     "  --nodes               dump: list each graph launch's nodes with their current arguments\n"
     "  --times               dump: show when each call began and how long it took\n"
     "  --payloads            dump --json: add each payload's bytes, in hexadecimal\n"
@@ -107,6 +107,8 @@ static bool parse_range(char *text, struct hrr_request *request, struct hrr_erro
     char *separator = strpbrk(text, ":-");
     const char *last = separator ? separator + 1 : text;
 
+    request->first_index = 0;
+    request->last_index = HRR_ANY;
     if (separator)
         *separator = '\0';
     if (((*text || !separator) &&
@@ -121,7 +123,7 @@ static bool take_value(int option, struct hrr_request *request, struct hrr_error
 {
     switch (option) {
     case OUTPUT:
-        request->output = optarg;
+        request->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
         return *optarg || hrr_fail(error, HRR_ERROR_INVALID, "the path is empty");
     case PROCESS:
         return hrr_number_parse(optarg, 0, UINT32_MAX, &request->pid, error);
@@ -175,9 +177,30 @@ static const struct command *choose_command(struct invocation *invocation, int c
         hrr_cli_usage_error(cli, "--tolerance needs --data");
     else if (command->run == hrr_run_extract && !given[OUTPUT])
         hrr_cli_usage_error(cli, "extract needs a folder to make: -o FOLDER");
+    else if (given[OUTPUT] && !invocation->request.output &&
+             (command->run == hrr_run_extract || command->run == hrr_run_pack))
+        hrr_cli_usage_error(cli, "%s cannot write to standard output; give -o a path",
+                            command->name);
     else
         return command;
     return NULL;
+}
+
+static bool takes(const struct command *command, int option)
+{
+    return memchr(command->options, option, sizeof command->options) != NULL;
+}
+
+static bool would_salvage_help(const struct command *command, const struct hrr_request *request,
+                               const struct hrr_error *error)
+{
+    struct hrr_archive *archive;
+
+    if (error->code != HRR_ERROR_INVALID || request->salvage || !takes(command, SALVAGE))
+        return false;
+    archive = hrr_archive_open(request->path, HRR_OPEN_SALVAGE, NULL);
+    hrr_archive_close(archive);
+    return archive != NULL;
 }
 
 static int run(struct invocation *invocation, int count, char **words)
@@ -191,7 +214,7 @@ static int run(struct invocation *invocation, int count, char **words)
     if (!command)
         return HRR_EXIT_USAGE;
     for (const struct option *option = options; option->name; option++) {
-        if (given[option->val] && !memchr(command->options, option->val, sizeof command->options))
+        if (given[option->val] && !takes(command, option->val))
             return hrr_cli_usage_error(&invocation->cli, "%s does not take --%s", command->name,
                                        option->name);
     }
@@ -205,14 +228,15 @@ static int run(struct invocation *invocation, int count, char **words)
     request->payloads = given[PAYLOADS];
     request->data = given[DATA];
     status = command->run(request, &error);
-    if (status == HRR_EXIT_TROUBLE && error.code == HRR_ERROR_NONE && ferror(stdout))
+    if (status != HRR_EXIT_TROUBLE)
+        return status;
+    /* Only stdout has failed, which hrr_cli_finish() judges. */
+    if (error.code == HRR_ERROR_NONE)
         return 0;
-    if (status == HRR_EXIT_TROUBLE && error.code != HRR_ERROR_NONE) {
-        fflush(stdout);
-        hrr_log_error("%s", error.message);
-        if (strstr(error.message, " is damaged at ") && !request->salvage)
-            hrr_log_info("info, dump and extract can use what is intact, with --salvage");
-    }
+    fflush(stdout);
+    hrr_log_error("%s", error.message);
+    if (would_salvage_help(command, request, &error))
+        hrr_log_info("info, dump and extract can use what is intact, with --salvage");
     return status;
 }
 

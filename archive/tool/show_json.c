@@ -1,5 +1,5 @@
-#include "archive/tool/command.h"
 #include "archive/tool/show.h"
+#include "archive/tool/values.h"
 #include "common/demangle/demangle.h"
 #include "common/escape.h"
 
@@ -48,11 +48,11 @@ static void json_payload(struct hrr_show *show, const struct hrr_payload *payloa
     hrr_buffer_append_text(show->out, "}");
 }
 
-static void json_symbol(struct hrr_show *show, const char *note, uint64_t id)
+static void json_symbol(struct hrr_show *show, const struct hrr_value *value)
 {
-    const char *symbol = hrr_symbol_of(show->process, note, id);
+    const char *symbol = hrr_symbol_named_by(show->process, value);
 
-    hrr_buffer_printf(show->out, "{\"id\": %" PRIu64 ", \"name\": ", id);
+    hrr_buffer_printf(show->out, "{\"id\": %" PRIu64 ", \"name\": ", value->number);
     hrr_json_text(show->out, hrr_demangle(symbol).text);
     hrr_buffer_append_text(show->out, ", \"symbol\": ");
     hrr_json_text(show->out, symbol);
@@ -131,7 +131,7 @@ void hrr_json_value(struct hrr_show *show, const struct hrr_value *value)
         break;
     case HRR_VALUE_KERNEL:
     case HRR_VALUE_VARIABLE:
-        json_symbol(show, value->kind == HRR_VALUE_KERNEL ? "kernel" : "variable", value->number);
+        json_symbol(show, value);
         break;
     case HRR_VALUE_LIST:
     case HRR_VALUE_RECORD:

@@ -1,5 +1,5 @@
-#include "archive/tool/command.h"
 #include "archive/tool/show.h"
+#include "archive/tool/values.h"
 #include "common/demangle/demangle.h"
 #include "common/escape.h"
 
@@ -159,11 +159,7 @@ static void show_value(struct hrr_show *show, const struct hrr_value *value)
         break;
     case HRR_VALUE_KERNEL:
     case HRR_VALUE_VARIABLE:
-        hrr_show_text(
-            out, hrr_demangle(hrr_symbol_of(show->process,
-                                            value->kind == HRR_VALUE_KERNEL ? "kernel" : "variable",
-                                            value->number))
-                     .text);
+        hrr_show_text(out, hrr_demangle(hrr_symbol_named_by(show->process, value)).text);
         break;
     case HRR_VALUE_LIST:
     case HRR_VALUE_RECORD:

@@ -1,6 +1,7 @@
 #include "archive/tool/steps.h"
 
 #include "api/type.h"
+#include "archive/tool/values.h"
 #include "common/array.h"
 
 #include <stdlib.h>
@@ -214,9 +215,7 @@ static void add_value(struct walk walk, const struct hrr_type *type, const struc
         break;
     case HRR_VALUE_KERNEL:
     case HRR_VALUE_VARIABLE:
-        add_text(steps, hrr_symbol_of(steps->allocations.process,
-                                      value->kind == HRR_VALUE_KERNEL ? "kernel" : "variable",
-                                      value->number));
+        add_text(steps, hrr_symbol_named_by(steps->allocations.process, value));
         break;
     case HRR_VALUE_LIST:
     case HRR_VALUE_RECORD:

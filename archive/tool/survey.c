@@ -1,6 +1,8 @@
 #include "archive/tool/survey.h"
 
 #include "api/lookup.h"
+#include "archive/notes.h"
+#include "archive/tool/values.h"
 #include "common/array.h"
 
 #include <stdarg.h>
@@ -72,6 +74,7 @@ static bool keep_in_flight(struct hrr_survey *survey, const struct hrr_reader *r
 {
     size_t count = survey->in_flight_count;
 
+    survey->calls_in_flight++;
     if (count == IN_FLIGHT_KEPT)
         return true;
     if (!HRR_ARRAY_RESERVE(survey->in_flight, survey->in_flight_capacity, count + 1))
@@ -108,7 +111,8 @@ static bool take_call(struct surveyor *surveyor, struct hrr_reader *reader,
 
 static bool overlook(struct surveyor *surveyor, const struct hrr_error *error)
 {
-    surveyor->survey->damaged = true;
+    if (!hrr_survey_is_damaged(surveyor->survey))
+        surveyor->survey->damage = *error;
     return hrr_overlook(surveyor->request, error);
 }
 
@@ -219,10 +223,10 @@ static void foresee_all(struct hrr_survey *survey)
         foresee(forecast, HRR_OUTLOOK_REFUSED, "no: %.100s will be refused, since %.250s",
                 hrr_value_text(hrr_value_find(note, "api"), "a call"),
                 hrr_value_text(hrr_value_find(note, "reason"), "it is unreplayable"));
-    if (info->damage || survey->damaged)
+    if (hrr_survey_is_damaged(survey))
         foresee(forecast, HRR_OUTLOOK_REFUSED, "no: the archive is damaged");
     for (note = NULL; (note = hrr_value_find_next(&info->notes, "caveat", note));) {
-        if (hrr_value_number(hrr_value_find(note, "blind"), 0))
+        if (hrr_note_number(note, "blind"))
             foresee(forecast, HRR_OUTLOOK_INCONCLUSIVE, "not conclusively: %.300s",
                     hrr_value_text(hrr_value_find(note, "text"), "calls went unseen"));
     }
@@ -243,6 +247,8 @@ bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *reques
     bool ok;
 
     *survey = (struct hrr_survey){.process = process};
+    if (info->damage)
+        hrr_fail(&survey->damage, HRR_ERROR_INVALID, "%s", info->damage);
     survey->apis.items = calloc((size_t)info->api_count + 1, sizeof *survey->apis.items);
     if (!survey->apis.items)
         return hrr_fail_memory(error);
@@ -252,6 +258,7 @@ bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *reques
     ok = surveyor.meanings && take_calls(&surveyor, error) && tally_kernels(&surveyor, error) &&
          (!request->verify || hrr_visit_payloads(&info->notes, verify, &surveyor, error) ||
           overlook(&surveyor, error));
+    survey->complete = info->complete && !hrr_survey_is_damaged(survey);
     rank(&survey->apis);
     foresee_all(survey);
     hrr_map_free(&surveyor.launches);

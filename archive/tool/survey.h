@@ -31,6 +31,7 @@ struct hrr_tallies {
 
 struct hrr_survey {
     const struct hrr_process *process;
+    bool complete; /* as the process says, and with no damage among its calls */
     uint64_t calls;
     uint64_t launches;
     uint64_t graph_launches;
@@ -38,13 +39,19 @@ struct hrr_survey {
     uint64_t uncertain_bytes;
     uint64_t end_ns;
     uint32_t threads;
-    bool damaged; /* --salvage left calls out */
+    struct hrr_error damage; /* the first that --salvage overlooked; else HRR_ERROR_NONE */
     struct hrr_tallies apis;
     struct hrr_tallies kernels; /* by mangled name; a captured launch counts once */
-    struct hrr_call **in_flight;
+    uint64_t calls_in_flight;
+    struct hrr_call **in_flight; /* the first of them */
     size_t in_flight_count, in_flight_capacity;
     struct hrr_forecast forecast;
 };
+
+static inline bool hrr_survey_is_damaged(const struct hrr_survey *survey)
+{
+    return survey->damage.code != HRR_ERROR_NONE;
+}
 
 /* Free the survey even after a failure. */
 bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *request,

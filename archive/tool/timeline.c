@@ -1,6 +1,8 @@
 /* Chrome's trace event format: a slice for each call, on a track for each thread. */
+#include "archive/notes.h"
 #include "archive/tool/command.h"
 #include "archive/tool/show.h"
+#include "archive/tool/values.h"
 #include "common/demangle/demangle.h"
 
 #include <fcntl.h>
@@ -123,8 +125,7 @@ static void begin_process(struct timeline *timeline, const struct hrr_process *p
     hrr_buffer_printf(&timeline->text, "%s, pid %" PRIu32,
                       hrr_value_text(hrr_value_find(note, "program"), "unknown"), info->pid);
     if (hrr_value_find(note, "rank"))
-        hrr_buffer_printf(&timeline->text, ", rank %" PRIu64,
-                          hrr_value_number(hrr_value_find(note, "rank"), 0));
+        hrr_buffer_printf(&timeline->text, ", rank %" PRIu64, hrr_note_number(note, "rank"));
     name_track(timeline, "process", 0);
 }
 
@@ -151,32 +152,40 @@ static bool add_process(const struct hrr_process *process, size_t index, void *c
 }
 
 /* Only an earlier trace is overwritten. */
-static bool is_replaceable(int descriptor)
+static bool is_replaceable(const char *path)
 {
     char start[sizeof TRACE_START - 1];
     struct stat status;
+    bool is_trace;
+    FILE *file;
 
-    return fstat(descriptor, &status) == 0 &&
-           (status.st_size == 0 ||
-            (pread(descriptor, start, sizeof start, 0) == sizeof start &&
-             memcmp(start, TRACE_START, sizeof start) == 0 && ftruncate(descriptor, 0) == 0));
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    file = fopen(path, "re");
+    if (!file)
+        return false;
+    is_trace =
+        fread(start, sizeof start, 1, file) == 1 && memcmp(start, TRACE_START, sizeof start) == 0;
+    fclose(file);
+    return is_trace;
 }
 
-/* A trace is as private as its archive. */
+/* A trace is as private as its archive. To be a reader of a pipe too would hide that it closed. */
 static bool open_output(struct timeline *timeline, const char *path, struct hrr_error *error)
 {
-    int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    int descriptor;
 
+    if (!is_replaceable(path))
+        return hrr_fail(error, HRR_ERROR_SYSTEM,
+                        "%s exists and is not a trace; choose another name", path);
+    descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     timeline->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!timeline->file) {
-        hrr_fail_errno(error, "cannot write %s", path);
-        if (descriptor >= 0)
-            close(descriptor);
-        return false;
-    }
-    return is_replaceable(descriptor) ||
-           hrr_fail(error, HRR_ERROR_INVALID, "%s exists and is not a trace; choose another name",
-                    path);
+    if (timeline->file)
+        return true;
+    hrr_fail_errno(error, "cannot write %s", path);
+    if (descriptor >= 0)
+        close(descriptor);
+    return false;
 }
 
 int hrr_run_timeline(const struct hrr_request *request, struct hrr_error *error)

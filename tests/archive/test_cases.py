@@ -5,14 +5,11 @@ import json
 import signal
 
 import harness
+from archive.tool import tool
 
 ARGUMENTS = {"call_storm": ("launch", 50, 2), "dlopen_client": (harness.installed_sdk().library,)}
 # These write host memory while the GPU is busy, so what is recorded of it depends on timing.
 RACY = {"mapped_host", "no_hidden_sync"}
-
-
-def tool(*arguments, status=0):
-    return harness.run([harness.command("hrr-archive"), *arguments], status=status)
 
 
 class Cases(harness.Test):
@@ -86,6 +83,7 @@ class Cases(harness.Test):
         self.assertEqual([(place["allocation"], place["offset"]) for place in download["pointers"]],
                          [("device2", 0)])
         self.assertEqual([call["index"] for call in self.dump(archive, "--range", "2:3")], [2, 3])
+        self.assertEqual(self.dump(archive, "--range", "0:1", "--range", "4:")[0]["index"], 4)
         self.assertEqual(self.dump(archive, "--thread", 1), [])
         self.assertRegex(tool("dump", "--times", "--range", 0, archive).stdout,
                          r"^0 \[t0\] \d+\.\d{6} hipMalloc.* <\d+\.\d{9}>\n$")
@@ -94,18 +92,12 @@ class Cases(harness.Test):
             self.assertIn(words, text)
         trace = self.new_path(".json")
         tool("timeline", archive, "-o", trace)
+        tool("timeline", archive, "-o", trace, "--range", "2:")
+        self.assertEqual(tool("timeline", archive, "-o", "-", "--range", "2:").stdout, trace.read_text())
+        for command in ("pack", "extract"):
+            self.assertIn("cannot write to standard output",
+                          tool(command, archive, "-o", "-", status=2).stderr)
         self.assertIn("hipLaunchKernel saxpy",
                       [event["name"] for event in json.loads(trace.read_text())["traceEvents"]])
         self.assertIn("hipMalloc(", harness.run(
             [harness.command("hrr-replay"), "--info", "--events", archive]).stdout)
-
-    def test_the_call_in_flight_and_an_unreplayable_one(self):
-        archive = self.record(harness.program("tests/archive/variants.cpp"), "dies", status=9)
-        info = self.info(archive)
-        self.assertEqual([call["api"] for call in info["processes"][0]["in_flight"]],
-                         ["hipDeviceSynchronize"])
-        self.assertFalse(info["should_replay"])
-        text = tool("info", archive).stdout
-        self.assertRegex(text, r"in flight +\d+ \[t0\] hipDeviceSynchronize\(\)")
-        self.assertIn("should replay: no: hipStreamAddCallback will be refused", text)
-        self.assertTrue(tool("dump", archive).stdout.endswith("() = ? <in flight>\n"))

@@ -1,21 +1,22 @@
 """hrr-archive diff finds what changed between two runs, and nothing else."""
 
 import functools
+import shutil
 
 import harness
+from archive.tool import copy_of_recording, tool
 
 
 class Diff(harness.Test):
     @functools.cached_property
     def plain(self):
-        return self.variant("")
+        return copy_of_recording(self, harness.program("tests/archive/variants.cpp"))
 
     def variant(self, name, status=0):
         return self.record(harness.program("tests/archive/variants.cpp"), name, status=status)
 
     def diff(self, other, *options, status):
-        return harness.run([harness.command("hrr-archive"), "diff", *options, self.plain, other],
-                           status=status)
+        return tool("diff", *options, self.plain, other, status=status)
 
     def test_addresses_times_and_the_order_of_threads_do_not_count(self):
         other = self.variant("threads")
@@ -54,6 +55,11 @@ class Diff(harness.Test):
         self.assertRegex(self.diff(self.variant("status", 1), status=1).stdout,
                          r"end differently\n<.*exit status 0\n>.*exit status 1")
 
+    def test_runs_without_downloads_do_not_pass_in_silence(self):
+        self.assertEqual(self.diff(self.plain, "--data", status=0).stderr, "")
+        self.plain = self.variant("idle")
+        self.assertIn("compared nothing", self.diff(self.plain, "--data", status=0).stderr)
+
     def job(self, *ranks):
         archive = self.new_path()
         for rank, name in ranks:
@@ -65,12 +71,12 @@ class Diff(harness.Test):
     def test_processes_are_paired_by_rank(self):
         job = self.job((0, ""), (1, "size"))
         self.assertEqual(self.diff(job, status=1).stdout, "the runs have 1 and 2 processes\n")
-        self.assertIn("rank 1 of 2", harness.run([harness.command("hrr-archive"), "info", job]).stdout)
+        self.assertIn("rank 1 of 2", tool("info", job).stdout)
         self.plain = job
         self.diff(self.job((1, "size"), (0, "")), status=0)
 
     def test_damage_is_trouble(self):
-        other = self.variant("")
+        other = shutil.copytree(self.plain, self.new_path())
         [payloads] = other.glob("process-*/payloads")
         payloads.write_bytes(payloads.read_bytes()[:-1] + b"\xff")
         self.assertIn("does not match its hash", self.diff(other, status=2).stderr)

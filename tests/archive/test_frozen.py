@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import harness
+from archive.tool import tool
 
 FROZEN = sorted((Path(__file__).parent / "frozen").glob("format-*"))
 
@@ -16,7 +17,7 @@ class Frozen(harness.Test):
     def test_they_read_as_they_were_recorded(self):
         for archive in FROZEN:
             with self.subTest(archive.name):
-                harness.run([harness.command("hrr-archive"), "info", "--verify", archive])
+                tool("info", "--verify", archive)
                 [process] = self.info(archive)["processes"]
                 self.assertEqual([process[key] for key in ("complete", "threads", "launches")],
                                  [True, 2, 3])

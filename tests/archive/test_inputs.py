@@ -7,18 +7,15 @@ import struct
 
 import harness
 from archive import format as archive_format
+from archive.tool import copy_of_recording, tool
 
 READERS = (["info"], ["info", "--json"], ["dump"], ["dump", "--json"], ["timeline"])
-
-
-def tool(*arguments, status=0):
-    return harness.run([harness.command("hrr-archive"), *arguments], status=status)
 
 
 class Inputs(harness.Test):
     @functools.cached_property
     def archive(self):
-        return self.record(harness.case("saxpy"))
+        return copy_of_recording(self, harness.case("saxpy"))
 
     @functools.cached_property
     def part(self):
@@ -39,6 +36,9 @@ class Inputs(harness.Test):
         for path in (events, events.parent, events.parent.parent):
             self.assertRegex(tool("info", path, status=2).stderr, "AMD's HRR.*version 3")
         self.assertIn("AMD's HRR", self.replay(events.parent).result.stderr)
+        self.assertIn("AMD's HRR", tool("repair", events.parent.parent, status=2).stderr)
+        ours = shutil.move(self.archive, self.folder / "amd" / "ours.hrr")
+        self.assertEqual(tool("repair", self.folder / "amd").stdout, f"{ours}: nothing to repair\n")
 
     def test_a_newer_format_is_refused_with_both_versions(self):
         packed = self.new_path(".pack")
@@ -105,6 +105,28 @@ class Inputs(harness.Test):
         folder = self.new_path()
         self.assertIn("warning", tool("extract", "--salvage", "-o", folder, self.archive).stderr)
         self.assertEqual(len(list(folder.glob("*/*"))), 3)
+
+    def test_damage_among_the_calls_is_not_called_complete(self):
+        intact = shutil.copytree(self.archive, self.folder / "intact.hrr")
+        lane = self.part / "calls-0"
+        data = bytearray(lane.read_bytes())
+        data[len(data) // 2] ^= 1
+        lane.write_bytes(data)
+        self.assertIn("with --salvage", tool("info", self.archive, status=2).stderr)
+        info = tool("info", "--json", "--salvage", self.archive).json()
+        [process] = info["processes"]
+        self.assertEqual((info["should_replay"], process["complete"]), (False, False))
+        self.assertIn(f"{lane} is damaged at offset", process["damage"])
+        self.assertRegex(tool("info", "--salvage", self.archive).stdout, r"\n  damage +.*calls-0")
+        repair = tool("repair", self.folder, status=2)
+        self.assertEqual(repair.stdout, f"{intact}: nothing to repair\n")
+        self.assertRegex(repair.stderr, "would lose what follows\n.*could not repair 1 of the 2")
+
+    def test_salvage_is_not_offered_for_a_cut_pack(self):
+        packed = self.new_path(".pack")
+        tool("pack", self.archive, "-o", packed)
+        packed.write_bytes(packed.read_bytes()[:-1])
+        self.assertRegex(tool("info", packed, status=2).stderr, r"^.*it is cut off[^\n]*\n$")
 
     def test_a_cut_archive_is_salvaged_and_repaired(self):
         whole = self.dump(self.archive)

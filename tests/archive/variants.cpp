@@ -42,6 +42,10 @@ int main(int argc, char **argv)
     std::string variation = argc > 1 ? argv[1] : "";
     std::vector<float> values(variation == "size" ? 200 : 100, 1.0f);
 
+    if (variation == "idle") {
+        check(hipDeviceSynchronize());
+        return 0;
+    }
     if (variation == "value")
         values[25] = 1.0009765625f;
     round_trip(values, variation == "halves");
@@ -52,9 +56,9 @@ int main(int argc, char **argv)
     }
     if (variation == "more")
         check(hipDeviceSynchronize());
-    if (variation == "dies") {
+    if (variation == "hangs") {
         check(hipStreamAddCallback(
-            nullptr, [](hipStream_t, hipError_t, void *) { sleep(1), _exit(9); }, nullptr, 0));
+            nullptr, [](hipStream_t, hipError_t, void *) { pause(); }, nullptr, 0));
         check(hipDeviceSynchronize());
     }
     return variation == "status";

@@ -1,5 +1,4 @@
-/* Any manifest is refused, or gives output. The models are those of the generator's tiny project.
- */
+/* Any manifest is refused, or gives output. The models are the generator's tiny project's. */
 #include "codegen/base/text.h"
 #include "codegen/emit/emit.h"
 #include "tests/fuzz/fuzz.h"
