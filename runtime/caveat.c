@@ -11,6 +11,8 @@
 
 static struct hrr_lock lock = HRR_LOCK_INIT;
 static struct hrr_string_map given;
+static bool any_blind;
+static bool parent_was_blind;
 
 static void give(const char *kind, const char *text, bool blind)
 {
@@ -33,6 +35,7 @@ static void give_once(const char *kind, bool blind, const char *format, va_list 
         return;
     vsnprintf(key + prefix, sizeof key - prefix, format, arguments);
     hrr_lock(&lock);
+    any_blind |= blind;
     if (!hrr_string_map_find(&given, key)) {
         if (hrr_string_map_insert(&given, key))
             give(kind, key + prefix, blind);
@@ -66,9 +69,17 @@ void hrr_caveat_unreplayable(const char *api, const char *reason)
         hrr_log_warning("%s is recorded, but cannot be replayed: %s", api, reason);
 }
 
+void hrr_caveat_inherit(void)
+{
+    if (parent_was_blind)
+        hrr_capture_blind_spot("inherited", "this process was forked from one whose calls were not "
+                                            "all recorded, so its own may not be");
+}
+
 void hrr_caveat_after_fork(void)
 {
     hrr_lock_reset(&lock);
+    parent_was_blind = any_blind;
     /* Not freed: another thread may have been changing it. */
     given = (struct hrr_string_map){0};
 }

@@ -11,4 +11,7 @@ void hrr_capture_blind_spot(const char *kind, const char *format, ...) HRR_PRINT
 
 void hrr_caveat_unreplayable(const char *api, const char *reason);
 
+/* What hid a parent's calls, such as a library that it loaded, is in its forked child too. */
+void hrr_caveat_inherit(void);
+
 void hrr_caveat_after_fork(void);

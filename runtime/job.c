@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define FIRST_RESERVED_STEP 0xfffffff0U
+
 /* Innermost first: srun often starts torchrun or mpirun, whose ranks are the ones that count. */
 static const struct launcher {
     const char *sign; /* without this variable, the others mean something else */
@@ -59,6 +61,9 @@ static void name_job(struct hrr_job *job, const struct launcher *launcher)
     uint64_t local_size = 0;
     char session[32];
 
+    /* No other rank will come. This may be a shell, in which each command is a run of its own. */
+    if (job->world_size == 1)
+        return;
     for (size_t i = 0; i < HRR_COUNT(launcher->names) && launcher->names[i]; i++)
         extend_name(job, getenv(launcher->names[i]));
     /* These launchers may name every job alike. On one machine, their process tells jobs apart. */
@@ -68,6 +73,16 @@ static void name_job(struct hrr_job *job, const struct launcher *launcher)
     }
 }
 
+static bool has_started_us(const struct launcher *launcher)
+{
+    uint64_t step = 0;
+
+    /* The shell that salloc opens has the variables of a rank, and a step with a reserved number.
+     */
+    return getenv(launcher->sign) &&
+           !(read_number(launcher->sign, &step) && step >= FIRST_RESERVED_STEP);
+}
+
 struct hrr_job hrr_job_from_environment(void)
 {
     struct hrr_job job = {0};
@@ -75,7 +90,7 @@ struct hrr_job hrr_job_from_environment(void)
     for (size_t i = 0; i < HRR_COUNT(launchers) && !job.has_rank; i++) {
         const struct launcher *launcher = &launchers[i];
 
-        job.has_rank = getenv(launcher->sign) && read_number(launcher->rank, &job.rank);
+        job.has_rank = has_started_us(launcher) && read_number(launcher->rank, &job.rank);
         if (job.has_rank) {
             read_number(launcher->world_size, &job.world_size);
             name_job(&job, launcher);
@@ -93,8 +108,8 @@ static bool take_rank(const char **text, uint64_t *rank)
     return *text != start && *rank <= UINT32_MAX;
 }
 
-/* Returns whether the list is well formed. */
-static bool search_ranks(const char *text, uint64_t rank, bool *found)
+/* Looks for a rank from `low` to `high`. Returns whether the list is well formed. */
+static bool search_ranks(const char *text, uint64_t low, uint64_t high, bool *found)
 {
     do {
         uint64_t first = 0;
@@ -107,7 +122,7 @@ static bool search_ranks(const char *text, uint64_t rank, bool *found)
             if (!take_rank(&text, &last) || last < first)
                 return false;
         }
-        *found |= first <= rank && rank <= last;
+        *found |= first <= high && low <= last;
     } while (*text++ == ',');
     return text[-1] == '\0';
 }
@@ -116,7 +131,7 @@ bool hrr_ranks_check(const char *ranks, struct hrr_error *error)
 {
     bool found = false;
 
-    return search_ranks(ranks, 0, &found) ||
+    return search_ranks(ranks, 0, 0, &found) ||
            hrr_fail(error, HRR_ERROR_INVALID, "'%s' is not a list of ranks, such as 0,2-5", ranks);
 }
 
@@ -124,5 +139,12 @@ bool hrr_job_is_selected(const struct hrr_job *job, const char *ranks)
 {
     bool found = false;
 
-    return !ranks || (search_ranks(ranks, job->rank, &found) && found);
+    return !ranks || (search_ranks(ranks, job->rank, job->rank, &found) && found);
+}
+
+bool hrr_job_has_selected(const struct hrr_job *job, const char *ranks)
+{
+    bool found = false;
+
+    return !ranks || (search_ranks(ranks, 0, job->world_size - 1, &found) && found);
 }

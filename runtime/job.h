@@ -19,3 +19,6 @@ bool hrr_ranks_check(const char *ranks, struct hrr_error *error);
 
 /* Whether a checked list holds the rank. NULL selects everything, and no rank counts as rank 0. */
 bool hrr_job_is_selected(const struct hrr_job *job, const char *ranks);
+
+/* Whether it holds any rank of the job. If the size is unknown, it may. */
+bool hrr_job_has_selected(const struct hrr_job *job, const char *ranks);

@@ -38,6 +38,7 @@ static void identify_runtime(void)
                            "HIP %d.%d is newer than this build of hrr, which reads its structs as "
                            "those of %s",
                            version / 10000000, version / 100000 % 100, release->name);
+    hrr_caveat_inherit();
     hrr_devices_discover();
 }
 

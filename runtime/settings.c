@@ -2,8 +2,8 @@
 
 #include "archive/writer.h"
 #include "common/log.h"
-#include "common/number.h"
 #include "runtime/job.h"
+#include "runtime/options.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -77,7 +77,7 @@ static bool parse_recording(const char *text, struct hrr_error *error)
 
 static bool parse_max_size(const char *text, struct hrr_error *error)
 {
-    return hrr_size_parse(text, &settings.max_size, error);
+    return hrr_max_size_parse(text, &settings.max_size, error);
 }
 
 static bool parse_ranks(const char *text, struct hrr_error *error)
@@ -88,10 +88,7 @@ static bool parse_ranks(const char *text, struct hrr_error *error)
 
 static bool parse_fill(const char *text, struct hrr_error *error)
 {
-    uint64_t fill = 0;
-
-    settings.has_fill = hrr_number_parse(text, 0, UINT8_MAX, &fill, error);
-    settings.fill = (uint8_t)fill;
+    settings.has_fill = hrr_fill_parse(text, &settings.fill, error);
     return settings.has_fill;
 }
 

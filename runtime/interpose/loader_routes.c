@@ -26,7 +26,7 @@ void *hrr_loader_route_dlmopen(Lmid_t space, const char *path, int flags)
 
 static bool concerns_us(void *handle, const char *name, const void *caller)
 {
-    if (hrr_survey_load_is_unchecked)
+    if (hrr_survey_own_load || hrr_survey_latest_load)
         hrr_survey_after_load();
     return name && hrr_symbol_looks_like_hip(name) && hrr_lookup_is_ours(handle, name, caller);
 }

@@ -14,11 +14,10 @@
 #include <string.h>
 
 atomic_bool hrr_survey_is_due = true;
-HRR_THREAD_LOCAL bool hrr_survey_load_is_unchecked;
+HRR_THREAD_LOCAL size_t hrr_survey_own_load;
+_Atomic size_t hrr_survey_latest_load;
 
-/* The libraries from this index on came with the unchecked load. */
-static HRR_THREAD_LOCAL size_t first_loaded;
-static HRR_THREAD_LOCAL bool loaded_in_new_namespace;
+static atomic_bool any_new_namespace;
 
 /* Libraries that move data in and out of device memory through the driver or a network card. */
 static const struct {
@@ -34,6 +33,7 @@ static const struct {
 
 /* Gathered under the loader's lock, and reported outside it. */
 struct findings {
+    size_t first_loaded;
     size_t hip_copies;
     bool transport_is_loaded[HRR_COUNT(transports)];
     struct hrr_buffer names; /* each with its NUL */
@@ -119,7 +119,8 @@ static bool inspect_loaded(const struct hrr_library *library, void *context)
 
     findings->hip_copies += is_hip;
     for (size_t i = 0;
-         !is_hip && library->index >= first_loaded && i < library->symbols.import_bound; i++) {
+         !is_hip && library->index >= findings->first_loaded && i < library->symbols.import_bound;
+         i++) {
         const char *name = hrr_symbols_import(&library->symbols, i);
 
         if (name && hrr_symbol_looks_like_hip(name) && hrr_function_find(name) >= 0) {
@@ -147,15 +148,17 @@ static size_t count_mapped_copies(void)
 
 void hrr_survey_after_load(void)
 {
-    struct findings findings = {0};
+    size_t own = hrr_survey_own_load;
+    struct findings findings = {.first_loaded = own ? own : hrr_survey_latest_load};
     int saved_errno = errno;
 
-    if (!hrr_survey_load_is_unchecked)
+    if (!findings.first_loaded)
         return;
-    hrr_survey_load_is_unchecked = false;
+    hrr_survey_own_load = 0;
+    atomic_compare_exchange_strong(&hrr_survey_latest_load, &own, 0);
     hrr_libraries_visit(inspect_loaded, &findings);
     report_names(&findings, report_deep_bound);
-    if (loaded_in_new_namespace && count_mapped_copies() > findings.hip_copies)
+    if (any_new_namespace && count_mapped_copies() > findings.hip_copies)
         hrr_capture_blind_spot("namespace",
                                "HIP was loaded with dlmopen, where its calls are not recorded");
     errno = saved_errno;
@@ -165,11 +168,11 @@ void hrr_survey_before_load(bool deep_bound, bool in_new_namespace)
 {
     hrr_survey_after_load();
     hrr_survey_is_due = true;
-    if ((deep_bound || in_new_namespace) && hrr_session_is_wanted()) {
-        first_loaded = hrr_libraries_count();
-        loaded_in_new_namespace = in_new_namespace;
-        hrr_survey_load_is_unchecked = true;
-    }
+    if (in_new_namespace)
+        any_new_namespace = true;
+    if ((deep_bound || in_new_namespace) && hrr_session_is_wanted())
+        hrr_survey_own_load = hrr_libraries_count();
+    hrr_survey_latest_load = hrr_survey_own_load;
 }
 
 void hrr_survey_at_exit(void)

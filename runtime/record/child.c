@@ -1,10 +1,11 @@
 #include "runtime/record/child.h"
 
-#include "common/log.h"
+#include "common/cli.h"
 #include "runtime/record/program.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,15 +13,6 @@
 enum {
     EXIT_BY_SIGNAL = 128
 };
-
-int hrr_child_become(const char *path, char **command, struct hrr_error *error)
-{
-    execvp(path, command);
-
-    int status = errno == ENOENT ? HRR_EXIT_NOT_FOUND : HRR_EXIT_CANNOT_RUN;
-    hrr_fail_errno(error, "cannot run %s", path);
-    return status;
-}
 
 /* Lets one blocked signal have its default effect on this process. */
 static void suffer(int number)
@@ -66,33 +58,63 @@ static bool wait_for(struct hrr_child *child, const sigset_t *signals, struct hr
     }
 }
 
-bool hrr_child_run(const char *path, char **command, struct hrr_child *child,
-                   struct hrr_error *error)
+/* Returns in the parent, with the child's id or -1. A failed exec leaves its errno in `failure`. */
+static pid_t start(const char *path, char **command, const sigset_t *blocked, int *failure)
 {
     /* While SIGCHLD is ignored, nobody can learn how a child ended. */
     sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL);
     pid_t parent = getpid();
     sigset_t inherited_mask;
-    sigset_t all;
 
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &inherited_mask);
-    child->pid = fork();
-    if (child->pid < 0)
-        return hrr_fail_errno(error, "cannot start %s", path);
-    if (child->pid > 0)
-        return wait_for(child, &all, error);
+    sigprocmask(SIG_SETMASK, blocked, &inherited_mask);
 
+    pid_t child = fork();
+    if (child != 0)
+        return child;
     /* The one signal that cannot be passed on. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent)
         raise(SIGKILL);
     signal(SIGCHLD, inherited_action);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    execvp(path, command);
+    *failure = errno;
+    _exit(HRR_EXIT_CANNOT_RUN);
+}
 
-    int status = hrr_child_become(path, command, error);
-    hrr_log_error("%s", error->message);
-    _exit(status);
+static int explain(const char *path, int failure, struct hrr_error *error)
+{
+    /* The file itself was there a moment ago. */
+    if (failure == ENOENT) {
+        hrr_fail(error, HRR_ERROR_NOT_FOUND,
+                 "cannot run %s: the interpreter that it names is missing", path);
+        return HRR_EXIT_NOT_FOUND;
+    }
+    errno = failure;
+    hrr_fail_errno(error, "cannot run %s", path);
+    return HRR_EXIT_CANNOT_RUN;
+}
+
+int hrr_child_run(const char *path, char **command, struct hrr_child *child,
+                  struct hrr_error *error)
+{
+    int *failure =
+        mmap(NULL, sizeof *failure, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    int status = HRR_EXIT_USAGE;
+    sigset_t all;
+
+    if (failure == MAP_FAILED) {
+        hrr_fail_memory(error);
+        return status;
+    }
+    sigfillset(&all);
+    child->pid = start(path, command, &all, failure);
+    if (child->pid < 0)
+        hrr_fail_errno(error, "cannot start %s", path);
+    else if (wait_for(child, &all, error))
+        status = *failure ? explain(path, *failure, error) : 0;
+    munmap(failure, sizeof *failure);
+    return status;
 }
 
 int hrr_child_mirror(const struct hrr_child *child)

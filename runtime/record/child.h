@@ -10,12 +10,12 @@ struct hrr_child {
     int wait_status;
 };
 
-/* Runs the program to its end, and passes signals on to it. They stay blocked afterwards. */
-bool hrr_child_run(const char *path, char **command, struct hrr_child *child,
-                   struct hrr_error *error);
+/*
+ * Runs the program to its end, and passes signals on to it. They stay blocked afterwards. Returns
+ * 0, or our exit status if it could not be run.
+ */
+int hrr_child_run(const char *path, char **command, struct hrr_child *child,
+                  struct hrr_error *error);
 
 /* Dies of the signal that the child died of, or returns its exit status. */
 int hrr_child_mirror(const struct hrr_child *child);
-
-/* Replaces this process with the program. Returns an exit status if it cannot. */
-int hrr_child_become(const char *path, char **command, struct hrr_error *error);

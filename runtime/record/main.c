@@ -3,9 +3,9 @@
 #include "common/cli.h"
 #include "common/install_tree.h"
 #include "common/log.h"
-#include "common/number.h"
 #include "common/preload.h"
 #include "runtime/job.h"
+#include "runtime/options.h"
 #include "runtime/record/child.h"
 #include "runtime/record/program.h"
 #include "runtime/settings.h"
@@ -62,33 +62,13 @@ struct options {
     const char *ranks;
     const char *fill;
     const char *keep_debug_info;
-    char fill_text[4];
 };
-
-static bool take_fill(struct options *options, const char *text, struct hrr_error *error)
-{
-    char *end = NULL;
-    bool is_hexadecimal = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
-    unsigned long byte = strtoul(text, &end, is_hexadecimal ? 16 : 10);
-
-    if (text[0] < '0' || text[0] > '9' || *end || byte > UINT8_MAX)
-        return hrr_fail(error, HRR_ERROR_INVALID, "'%s' is not a byte, such as 0 or 0xcd", text);
-    snprintf(options->fill_text, sizeof options->fill_text, "%lu", byte);
-    options->fill = options->fill_text;
-    return true;
-}
-
-static bool take_max_size(struct options *options, const char *text, struct hrr_error *error)
-{
-    uint64_t size = 0;
-
-    options->max_size = text;
-    return hrr_size_parse(text, &size, error) &&
-           (size > 0 || hrr_fail(error, HRR_ERROR_INVALID, "nothing fits in 0 bytes"));
-}
 
 static bool take_option(struct options *options, int option, struct hrr_error *error)
 {
+    uint64_t size;
+    uint8_t byte;
+
     switch (option) {
     case 'o':
         options->output = optarg;
@@ -100,12 +80,14 @@ static bool take_option(struct options *options, int option, struct hrr_error *e
         options->append = true;
         return true;
     case OPTION_MAX_SIZE:
-        return take_max_size(options, optarg, error) || hrr_fail_within(error, "--max-size");
+        options->max_size = optarg;
+        return hrr_max_size_parse(optarg, &size, error) || hrr_fail_within(error, "--max-size");
     case OPTION_RANKS:
         options->ranks = optarg;
         return hrr_ranks_check(optarg, error) || hrr_fail_within(error, "--ranks");
     case OPTION_FILL:
-        return take_fill(options, optarg, error) || hrr_fail_within(error, "--fill");
+        options->fill = optarg;
+        return hrr_fill_parse(optarg, &byte, error) || hrr_fail_within(error, "--fill");
     default:
         options->keep_debug_info = "1";
         return true;
@@ -154,12 +136,24 @@ static bool export_settings(const struct options *options, const char *folder, u
            set_variable(HRR_ENV_KEEP_DEBUG_INFO, options->keep_debug_info, error);
 }
 
+/* Such a rank still takes the library, since it may be a launcher whose own ranks are selected. */
+static bool is_bystander(const struct options *options, const struct hrr_job *job)
+{
+    return job->has_rank && job->world_size != 1 && !hrr_job_is_selected(job, options->ranks);
+}
+
+static enum hrr_if_exists choose_if_exists(const struct options *options, const struct hrr_job *job)
+{
+    /* Without a name, it cannot tell the parts of its own job from those of an earlier one. */
+    if (options->append || (!job->name[0] && is_bystander(options, job)))
+        return HRR_EXISTING_JOIN;
+    return options->force ? HRR_EXISTING_REPLACE : HRR_EXISTING_REFUSE;
+}
+
 static bool create_folder(const struct options *options, const struct hrr_job *job, char *folder,
                           struct hrr_error *error)
 {
-    enum hrr_if_exists if_exists = options->force    ? HRR_EXISTING_REPLACE
-                                   : options->append ? HRR_EXISTING_JOIN
-                                                     : HRR_EXISTING_REFUSE;
+    enum hrr_if_exists if_exists = choose_if_exists(options, job);
 
     if (!hrr_folder_create(options->output, job->name[0] ? job->name : NULL, if_exists, error)) {
         size_t length = strlen(error->message);
@@ -174,8 +168,15 @@ static bool create_folder(const struct options *options, const struct hrr_job *j
            hrr_fail_errno(error, "cannot find %s", options->output);
 }
 
-static void conclude(const struct options *options, const char *folder, uint64_t run,
-                     const char *program, const struct hrr_child *child)
+/* If --ranks selects none of a job's ranks, its first speaks for all. */
+static bool expects_parts(const struct options *options, const struct hrr_job *job)
+{
+    return !is_bystander(options, job) ||
+           (job->rank == 0 && !hrr_job_has_selected(job, options->ranks));
+}
+
+static void conclude(const struct options *options, const struct hrr_job *job, const char *folder,
+                     uint64_t run, const char *program, const struct hrr_child *child)
 {
     struct hrr_error error;
     size_t parts = 0;
@@ -184,7 +185,7 @@ static void conclude(const struct options *options, const char *folder, uint64_t
         hrr_log_warning("cannot store how the program ended: %s", error.message);
     if (!hrr_folder_count_parts(folder, run, &parts, &error))
         hrr_log_warning("%s", error.message);
-    else if (parts == 0)
+    else if (parts == 0 && expects_parts(options, job))
         hrr_log_warning("nothing was recorded: %s", hrr_program_excuse(program, options->ranks));
 }
 
@@ -198,16 +199,14 @@ static int record(const struct options *options, char **command)
     struct hrr_error error;
     int status = hrr_program_find(command[0], program, &error);
 
-    if (status == 0 && job.has_rank && !hrr_job_is_selected(&job, options->ranks)) {
-        status = hrr_child_become(program, command, &error);
-    } else if (status == 0) {
-        if (preload_library(&error) && create_folder(options, &job, folder, &error) &&
-            export_settings(options, folder, run, &error) &&
-            hrr_child_run(program, command, &child, &error)) {
-            conclude(options, folder, run, program, &child);
-            return hrr_child_mirror(&child);
-        }
+    if (status == 0 && !(preload_library(&error) && create_folder(options, &job, folder, &error) &&
+                         export_settings(options, folder, run, &error)))
         status = HRR_EXIT_USAGE;
+    if (status == 0)
+        status = hrr_child_run(program, command, &child, &error);
+    if (status == 0) {
+        conclude(options, &job, folder, run, program, &child);
+        return hrr_child_mirror(&child);
     }
     hrr_log_error("%s", error.message);
     return status;

@@ -25,9 +25,17 @@ static int check_runnable(const char *path, struct hrr_error *error)
     return outcome;
 }
 
+static bool is_file(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 int hrr_program_find(const char *name, char *path, struct hrr_error *error)
 {
     const char *folder = getenv("PATH");
+    bool is_forbidden = false;
 
     if (strchr(name, '/')) {
         snprintf(path, PATH_MAX, "%s", name);
@@ -39,10 +47,15 @@ int hrr_program_find(const char *name, char *path, struct hrr_error *error)
         snprintf(path, PATH_MAX, "%.*s%s/%s", length, folder, length ? "" : ".", name);
         if (check_runnable(path, NULL) == 0)
             return 0;
+        /* As in a shell, a later one may still serve. */
+        if (!is_forbidden && is_file(path))
+            is_forbidden = check_runnable(path, error) != 0;
         folder += length;
         if (!*folder)
             break;
     }
+    if (is_forbidden)
+        return HRR_EXIT_CANNOT_RUN;
     if (check_runnable(name, NULL) == 0)
         hrr_fail(error, HRR_ERROR_NOT_FOUND, "%s is not on PATH; for the one here, write ./%s",
                  name, name);

@@ -7,6 +7,7 @@ import stat
 import subprocess
 
 import harness
+from harness.commands import TIME_LIMIT
 from recorded import CAPTURE, RECORD, CaptureTest, program
 
 
@@ -31,6 +32,21 @@ class Usage(CaptureTest):
                 result = harness.run([RECORD, *arguments], status=status, cwd=self.folder)
                 self.assertIn(message, result.stderr)
                 self.assertEqual((result.stdout, os.listdir(self.folder)), ("", []))
+
+    def test_program_that_cannot_start_gets_one_line(self):
+        for name, mode, word, status, message in [
+            ("script", 0o755, "./script", 127, "interpreter that it names is missing"),
+            ("here", 0o755, "here", 127, "write ./here"),
+            ("bin/text", 0o644, "text", 126, "bin/text: Permission denied"),
+        ]:
+            with self.subTest(name=name):
+                path = self.folder / name
+                path.parent.mkdir(exist_ok=True)
+                path.write_text("#!/no/such/shell\n")
+                path.chmod(mode)
+                result = harness.run([RECORD, "-o", "a", word], env={"PATH": self.folder / "bin"},
+                                     status=status, cwd=self.folder)
+                self.assertRegex(result.stderr, rf"\A[^\n]*{message}\n\Z")
 
     def test_program_without_hip_is_untouched(self):
         script = 'cd /; echo "$1"; exit 5'
@@ -99,7 +115,7 @@ class Signals(CaptureTest):
                 archive = self.new_path()
                 recorder = self.start_waiting(archive)
                 recorder.send_signal(number)
-                self.assertEqual(recorder.wait(60), -number)
+                self.assertEqual(recorder.wait(TIME_LIMIT), -number)
                 self.assertEqual(self.read(archive).ending, ("signal", number))
 
     def test_program_does_not_outlive_a_killed_recorder(self):
@@ -107,7 +123,7 @@ class Signals(CaptureTest):
         recorder = self.start_waiting(archive)
         recorder.kill()
         # The pipe ends only once the program has gone too.
-        self.assertEqual(recorder.communicate(timeout=60)[0], b"")
+        self.assertEqual(recorder.communicate(timeout=TIME_LIMIT)[0], b"")
         self.assertEqual(self.marks(archive), [[1]])
 
     def test_handlers_and_mask_are_as_without_capture(self):
@@ -117,15 +133,33 @@ class Signals(CaptureTest):
 
 
 class Preloading(CaptureTest):
-    def preloaded(self, script):
+    def preloaded(self, script, **variables):
         return harness.run([*harness.softgpu(), "bash", "-c", script, program("lives").path],
-                           env={"LD_PRELOAD": CAPTURE, "HIP_HRR_CAPTURE_OUTPUT": "run.hrr"},
+                           env={"LD_PRELOAD": CAPTURE, "HIP_HRR_CAPTURE_OUTPUT": "run.hrr"} | variables,
                            cwd=self.folder)
 
     def test_children_join_one_archive_and_never_see_amds_variable(self):
         result = self.preloaded('cd /; "$0" marks 1; "$0" marks 2; env')
         self.assertNotIn("HIP_HRR_CAPTURE_OUTPUT", result.stdout)
         self.assertEqual(self.marks(self.folder / "run.hrr"), [[1], [2]])
+
+    def test_variables_take_what_the_options_take(self):
+        self.preloaded('"$0" marks 1', HRR_FILL="0xcd", HRR_MAX_SIZE="1G", HRR_RANKS="0,2")
+        self.assertEqual(self.read(self.folder / "run.hrr").note("process")["fill"], 0xcd)
+
+    def test_bad_variable_is_named_and_the_program_runs(self):
+        for name, value, message in [
+            ("HRR_FILL", "256", "not a byte"),
+            ("HRR_MAX_SIZE", "0", "nothing fits"),
+            ("HRR_RANKS", "0,", "not a list of ranks"),
+            ("HRR_RANKS", "0," * 600 + "0", "too long"),
+            ("HRR_RECORDING", "run.hrr", "only hrr may set it"),
+            ("HIP_HRR_CAPTURE_OUTPUT", "a/" * 3000, "too long"),
+        ]:
+            with self.subTest(name=name, message=message):
+                result = self.preloaded('"$0" marks 1', **{name: value})
+                self.assertRegex(result.stderr, f"nothing is recorded, because of {name}: .*{message}")
+                self.assertEqual((result.stdout, os.listdir(self.folder)), ("ok\n", []))
 
     def test_second_run_is_refused_but_runs(self):
         self.preloaded('"$0" marks 1')

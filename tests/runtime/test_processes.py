@@ -5,6 +5,8 @@ import os
 import harness
 from recorded import RECORD, CaptureTest, program
 
+SLURM = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_NTASKS": 2, "SLURM_PROCID": 0}
+
 
 class Processes(CaptureTest):
     def test_fork_after_calls_gives_two_parts(self):
@@ -58,10 +60,9 @@ class Ranks(CaptureTest):
         self.assertEqual(self.ranks(self.folder / "job.hrr"), [(0, 4), (2, 4), (3, 4)])
 
     def test_other_launchers(self):
-        slurm = {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_NTASKS": 2, "SLURM_PROCID": 0}
-        torchrun = slurm | {"MASTER_ADDR": "node-a", "MASTER_PORT": 1, "WORLD_SIZE": 2}
+        torchrun = SLURM | {"MASTER_ADDR": "node-a", "MASTER_PORT": 1, "WORLD_SIZE": 2}
         for job, rank, other_job in [
-            (slurm, "SLURM_PROCID", {"SLURM_STEP_ID": 1}),
+            (SLURM, "SLURM_PROCID", {"SLURM_STEP_ID": 1}),
             (torchrun, "RANK", {"MASTER_PORT": 2}),
             ({"PMI_JOBID": 7, "PMI_SIZE": 2}, "PMI_RANK", {"PMI_JOBID": 8}),
         ]:
@@ -83,3 +84,36 @@ class Ranks(CaptureTest):
         self.assertIn("--ranks", result.stderr)
         harness.run([*words, "1", *command], env=job, cwd=self.folder)
         self.assertEqual(self.ranks(self.folder / "job.hrr"), [(1, 3)])
+
+    def test_outer_launchers_rank_does_not_hide_the_inner_ones(self):
+        script = 'MASTER_ADDR=node-a WORLD_SIZE=4 RANK=1 "$0" marks 1'
+        for nodes in (1, 2):
+            with self.subTest(nodes=nodes):
+                archive = self.new_path()
+                result = harness.run([*harness.softgpu(), RECORD, "-o", archive, "--ranks", "1", "sh",
+                                      "-c", script, program("lives").path],
+                                     env=SLURM | {"SLURM_NTASKS": nodes})
+                self.assertEqual((result.stderr, self.ranks(archive)), ("", [(1, 4)]))
+
+    def test_one_rank_tells_that_none_is_selected(self):
+        for rank, warnings in ((0, 1), (1, 0)):
+            result = harness.run([RECORD, "-o", "job.hrr", "--ranks", "2-9", "true"],
+                                 env=SLURM | {"SLURM_PROCID": rank}, cwd=self.folder)
+            self.assertEqual(result.stderr.count("had a rank in --ranks"), warnings)
+
+    def test_unselected_rank_of_a_nameless_job_replaces_nothing(self):
+        archive = self.new_path()
+        for rank in (0, 1):
+            harness.run([*harness.softgpu(), RECORD, "-o", archive, "--force", "--ranks", "0",
+                         *program("lives").command("marks", 1)], env={"PMI_RANK": rank, "PMI_SIZE": 2})
+        self.assertEqual(self.ranks(archive), [(0, 2)])
+
+    def test_runs_in_an_interactive_shell_are_not_one_job(self):
+        for shell in ({"SLURM_NTASKS": 1}, {"SLURM_STEP_ID": 4294967290}):
+            with self.subTest(shell=shell):
+                archive = self.new_path()
+                for label, options, status in ((1, [], 0), (2, [], 2), (3, ["--force"], 0)):
+                    harness.run([*harness.softgpu(), RECORD, "-o", archive, *options,
+                                 *program("lives").command("marks", label)],
+                                env=SLURM | shell, status=status)
+                self.assertEqual(self.marks(archive), [[3]])

@@ -104,6 +104,14 @@ class Reported(CaptureTest):
         archive = self.check(["deep", plugin()], "deep_bind", "libplugin.so")
         self.assert_verdict(self.replay(archive), "inconclusive")
 
+    def test_deep_binding_by_a_thread_that_then_ends(self):
+        self.check(["deep_on_thread", plugin()], "deep_bind", "libplugin.so")
+
+    def test_forked_child_is_marked_too(self):
+        parent, child = self.read_all(self.record(program("routes"), "deep_then_fork", plugin()))
+        self.assertEqual([(process.note("caveat")["kind"], process.note("caveat")["blind"])
+                          for process in (parent, child)], [("deep_bind", True), ("inherited", True)])
+
     def test_other_namespace(self):
         self.check(["namespace", plugin()], "namespace", "dlmopen")
 

@@ -35,23 +35,24 @@ class Deaths(CaptureTest):
     def test_no_finished_call_is_lost_to_a_kill(self):
         moments = random.Random(5)
         counts = self.folder / "counts"
-        finished = 0
         for _ in range(KILLS):
-            moment = moments.randrange(1, 1_500_000)
-            archive = self.record(program("lives"), "killed_by_timer", counts, THREADS, moment,
+            calls = max(0, moments.randrange(-100, 500))
+            # With no calls first, the kill may come while the other threads open their files.
+            delay = moments.randrange(1, 50_000 if calls else 500_000)
+            archive = self.record(program("lives"), "killed_by_timer", counts, THREADS, calls, delay,
                                   status=-signal.SIGKILL)
-            with self.subTest(nanoseconds=moment):
-                finished += self.check_threads(self.dump(archive), counts.read_bytes())
-        self.assertGreater(finished, KILLS)
+            with self.subTest(calls=calls, nanoseconds=delay):
+                finished = struct.unpack_from(f"{THREADS}Q", counts.read_bytes())
+                self.assertGreaterEqual(finished[0], calls)
+                self.check_threads(self.dump(archive), finished)
 
-    def check_threads(self, calls, counts):
+    def check_threads(self, calls, finished):
         threads = {}
         for call in calls:
             threads.setdefault(call["thread"], []).append(call)
         # A worker's first call says which it is.
         workers = {own[0]["args"]["deviceId"]: own[1:] for own in threads.values()
                    if own[0]["api"] == "hipDeviceGetAttribute"}
-        finished = struct.unpack_from(f"{THREADS}Q", counts)
         for worker, count in enumerate(finished):
             own = workers.get(worker, [])
             self.assertIn(len(own) - count, (0, 1))
@@ -60,7 +61,6 @@ class Deaths(CaptureTest):
                              list(range(0, len(own), 3)))
             self.assertEqual([call["args"]["deviceId"] for call in own[1::3]],
                              list(range(1, len(own), 3)))
-        return sum(finished)
 
 
 class Failures(CaptureTest):

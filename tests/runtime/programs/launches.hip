@@ -3,6 +3,7 @@
 
 #include <hip/hip_ext.h>
 
+#include <atomic>
 #include <thread>
 
 __device__ int counter = 5;
@@ -83,14 +84,24 @@ static void threads(char **)
         worker.join();
 }
 
-// A bug on purpose: one thread writes the text that capture reads for another.
+// One thread writes the text that capture reads for another. They take turns through atomics, which
+// in this uninstrumented program the sanitizer cannot see.
 static void racing_argument(char **)
 {
     static char name[16];
+    static std::atomic<bool> written, passed;
     void *(*volatile fill)(void *, int, size_t) = std::memset;
-    std::thread writer([&] { fill(name, 'k', 8); });
+    std::thread writer([&] {
+        fill(name, 'k', 8);
+        written = true;
+        while (!passed)
+            std::this_thread::yield();
+    });
 
+    while (!written)
+        std::this_thread::yield();
     (void)hipModuleGetFunction(nullptr, nullptr, name);
+    passed = true;
     writer.join();
 }
 

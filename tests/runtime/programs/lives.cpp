@@ -34,6 +34,8 @@ static void dies(char **how)
         std::abort();
     if (std::strcmp(*how, "_exit") == 0)
         _exit(7);
+    // A shell starts its background jobs with SIGINT ignored.
+    std::signal(std::atoi(*how), SIG_DFL);
     std::raise(std::atoi(*how));
 }
 
@@ -150,45 +152,50 @@ static void uploads(char **count)
     }
 }
 
+struct Kill {
+    timer_t timer;
+    uint64_t after_calls;
+    itimerspec delay;
+};
+
 // Each call carries its number. Once it has returned, the count in a shared file says so.
-static void count_calls(std::atomic<uint64_t> *finished)
+static void count_calls(int worker, std::atomic<uint64_t> *finished, const Kill &kill)
 {
+    int answer;
+
+    (void)hipDeviceGetAttribute(&answer, hipDeviceAttributeWarpSize, worker);
     for (uint64_t call = 0;; *finished = ++call) {
-        int answer;
+        if (worker == 0 && call == kill.after_calls)
+            EXPECT(timer_settime(kill.timer, 0, &kill.delay, nullptr) == 0);
         if (call % 3 == 0)
             (void)hipDeviceGet(&answer, static_cast<int>(call));
         else if (call % 3 == 1)
             (void)hipSetDevice(static_cast<int>(call));
         else
             (void)hipGetErrorName(hipSuccess);
-        // Keeps the archive small, and lets the other threads in.
-        if (call % 64 == 63)
-            usleep(100);
+        // Lets the other threads in, and keeps the archive small. The kill should find calls going.
+        if (call % 64 == 63 && (call < kill.after_calls || call > kill.after_calls + 256))
+            usleep(call > 1024 ? 10000 : 100);
     }
 }
 
-// Usage: FILE THREADS NANOSECONDS. The kernel's timer kills at any instruction.
+// Usage: FILE THREADS CALLS NANOSECONDS. After so many calls, the first worker sets a timer, which
+// kills at any instruction.
 static void killed_by_timer(char **arguments)
 {
     int file = open(arguments[0], O_RDWR | O_CREAT | O_TRUNC, 0600);
     EXPECT(file >= 0 && ftruncate(file, 4096) == 0);
     auto *counts = static_cast<std::atomic<uint64_t> *>(
         mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
+    Kill kill = {
+        nullptr, std::strtoul(arguments[2], nullptr, 10), {{0, 0}, {0, std::atol(arguments[3])}}};
     sigevent event = {};
-    itimerspec moment = {{0, 0}, {0, std::atol(arguments[2])}};
-    timer_t timer;
 
     event.sigev_signo = SIGKILL;
     HIP(hipInit(0));
-    EXPECT(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
-    for (int i = 0; i < std::atoi(arguments[1]); i++) {
-        std::thread([=] {
-            int answer;
-            (void)hipDeviceGetAttribute(&answer, hipDeviceAttributeWarpSize, i);
-            count_calls(&counts[i]);
-        }).detach();
-    }
-    EXPECT(timer_settime(timer, 0, &moment, nullptr) == 0);
+    EXPECT(timer_create(CLOCK_MONOTONIC, &event, &kill.timer) == 0);
+    for (int i = 0; i < std::atoi(arguments[1]); i++)
+        std::thread(count_calls, i, &counts[i], kill).detach();
     for (;;)
         pause();
 }

@@ -1,8 +1,11 @@
 /* The ways to reach HIP through the loader. Nothing is linked. Usage: routes MODE [PATH...] */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define EXPECT(condition) expect((condition), #condition)
 
@@ -67,6 +70,33 @@ static void count_devices(void *runtime)
     EXPECT(function && function(&count) == 0 && count == 1);
 }
 
+static void *load_deeply(void *path)
+{
+    return load(path, RTLD_LAZY | RTLD_DEEPBIND);
+}
+
+static void *load_on_thread(char *path)
+{
+    pthread_t thread;
+    void *library = NULL;
+
+    EXPECT(pthread_create(&thread, NULL, load_deeply, path) == 0);
+    EXPECT(pthread_join(thread, &library) == 0);
+    return library;
+}
+
+static void count_in_child(void *plugin)
+{
+    int status = -1;
+
+    EXPECT(dlsym(plugin, "linked") != NULL);
+    if (fork() == 0) {
+        count_devices(plugin);
+        exit(0);
+    }
+    EXPECT(wait(&status) > 0 && status == 0);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 2 ? argv[1] : "";
@@ -88,9 +118,13 @@ int main(int argc, char **argv)
     } else if (strcmp(mode, "plugin") == 0) {
         call_plugin(load(argv[2], RTLD_LAZY), argc > 3 ? argv[3] : "linked");
     } else if (strcmp(mode, "deep") == 0) {
-        call_plugin(load(argv[2], RTLD_LAZY | RTLD_DEEPBIND), "linked");
+        call_plugin(load_deeply(argv[2]), "linked");
+    } else if (strcmp(mode, "deep_on_thread") == 0) {
+        call_plugin(load_on_thread(argv[2]), "linked");
+    } else if (strcmp(mode, "deep_then_fork") == 0) {
+        count_in_child(load_deeply(argv[2]));
     } else if (strcmp(mode, "deep_other") == 0) {
-        load(argv[2], RTLD_LAZY | RTLD_DEEPBIND);
+        load_on_thread(argv[2]);
         call_plugin(load(argv[3], RTLD_LAZY), "linked");
     } else if (strcmp(mode, "namespace") == 0) {
         call_plugin(dlmopen(LM_ID_NEWLM, argv[2], RTLD_LAZY), "linked");
