@@ -1,7 +1,8 @@
 find_library(HRR_JANSSON_LIBRARY libjansson.a REQUIRED)
 
 # What the supervisor and its workers share.
-add_library(hrr_playback STATIC options.c position.c ranks.c report.c shared_memory.c)
+add_library(hrr_playback STATIC options.c position.c ranks.c report.c report_store.c
+                                shared_memory.c)
 target_link_libraries(hrr_playback PUBLIC hrr_api hrr_archive hrr_code_object hrr_demangle
                                           ${CMAKE_DL_LIBS})
 
@@ -10,7 +11,7 @@ hrr_command(hrr-replay ${supervisor})
 target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
 
 file(GLOB worker CONFIGURE_DEPENDS code/*.c debug/*.c memory/*.c values/*.c worker/*.c)
-add_executable(hrr-replay-worker ${worker} call.c handles.c hip.c
+add_executable(hrr-replay-worker ${worker} call.c handles.c hip.c status.c
                                  ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
 target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer hrr_graph m)
 hrr_private(hrr-replay-worker)

@@ -3,7 +3,7 @@
 #include "api/type.h"
 #include "common/log.h"
 #include "playback/hip.h"
-#include "playback/worker/lane.h"
+#include "playback/lane.h"
 
 #include <hrr/archive.h>
 #include <stdarg.h>

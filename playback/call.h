@@ -104,7 +104,7 @@ bool hrr_replay_refuse(struct hrr_replay_call *call, const char *format, ...) HR
 /* Replay itself cannot go on: a damaged archive, or no memory. Returns false. */
 bool hrr_replay_fail(struct hrr_replay_call *call, const struct hrr_error *error);
 
-/* Adds a finding about this call to the report. See playback/report.h for the sections. */
+/* Adds a finding about this call to the report. See playback/finding.h for the sections. */
 void hrr_replay_note(struct hrr_replay_call *call, enum hrr_section section, const char *format,
                      ...) HRR_PRINTF(3, 4);
 

@@ -37,7 +37,6 @@ struct hrr_activity {
     _Alignas(64) _Atomic uint64_t serial;
     _Atomic uint64_t index;
     _Atomic uint64_t node;
-    _Atomic uint64_t kernel; /* its id, or 0 */
     _Atomic uint32_t function;
     _Atomic bool in_flight; /* the recording ended inside this call */
 };

@@ -1,40 +1,13 @@
+#include "playback/report.h"
+
+#include "common/arithmetic.h"
 #include "playback/report_store.h"
-#include "playback/shared_memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%s", text)
-#define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
-
-struct hrr_report *hrr_report_open(int descriptor, struct hrr_error *error)
-{
-    struct hrr_report *report = calloc(1, sizeof *report);
-
-    if (!report) {
-        hrr_fail_memory(error);
-        return NULL;
-    }
-    report->store = hrr_shared_memory_map(descriptor, sizeof *report->store, error);
-    if (!report->store) {
-        free(report);
-        return NULL;
-    }
-    pthread_mutex_init(&report->lock, NULL);
-    return report;
-}
-
-void hrr_report_close(struct hrr_report *report)
-{
-    if (!report)
-        return;
-    munmap(report->store, sizeof *report->store);
-    pthread_mutex_destroy(&report->lock);
-    free(report);
-}
 
 static struct hrr_stored_finding *find_equal(struct hrr_report_store *store,
                                              const struct hrr_finding *finding)
@@ -51,11 +24,6 @@ static struct hrr_stored_finding *find_equal(struct hrr_report_store *store,
     return NULL;
 }
 
-static size_t at_most(size_t count, size_t limit)
-{
-    return count < limit ? count : limit;
-}
-
 static void store_finding(struct hrr_stored_finding *stored, const struct hrr_finding *finding)
 {
     stored->index = finding->index;
@@ -63,7 +31,7 @@ static void store_finding(struct hrr_stored_finding *stored, const struct hrr_fi
     stored->repeats = 1;
     COPY_TEXT(stored->api, finding->api ? finding->api : "");
     COPY_TEXT(stored->text, finding->text);
-    stored->detail_count = at_most(finding->detail_count, HRR_REPORT_DETAILS);
+    stored->detail_count = hrr_lesser(finding->detail_count, HRR_REPORT_DETAILS);
     for (size_t i = 0; i < stored->detail_count; i++) {
         const struct hrr_detail *detail = &finding->details[i];
 
@@ -152,32 +120,4 @@ void hrr_report_stop(struct hrr_report *report)
 bool hrr_report_stopped(const struct hrr_report *report)
 {
     return report->store->stopped;
-}
-
-static void seal_finding(struct hrr_stored_finding *finding)
-{
-    END_TEXT(finding->api);
-    END_TEXT(finding->text);
-    finding->detail_count = at_most(finding->detail_count, HRR_REPORT_DETAILS);
-    for (size_t i = 0; i < finding->detail_count; i++) {
-        END_TEXT(finding->details[i].key);
-        END_TEXT(finding->details[i].text);
-    }
-}
-
-void hrr_report_seal(struct hrr_report *report)
-{
-    struct hrr_report_store *store = report->store;
-
-    END_TEXT(store->device);
-    for (size_t section = 0; section < HRR_SECTION_COUNT; section++) {
-        size_t count = at_most(store->sections[section].count, HRR_REPORT_FINDINGS);
-
-        store->sections[section].count = count;
-        for (size_t i = 0; i < count; i++)
-            seal_finding(&store->findings[section][i]);
-    }
-    store->timing_count = at_most(store->timing_count, HRR_REPORT_TIMINGS);
-    for (size_t i = 0; i < store->timing_count; i++)
-        END_TEXT(store->timings[i].kernel);
 }

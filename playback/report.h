@@ -6,45 +6,9 @@
 #pragma once
 
 #include "common/error.h"
-#include "playback/position.h"
-
-#include <stddef.h>
-#include <stdint.h>
+#include "playback/finding.h"
 
 struct hrr_report;
-
-/* To add a section, add a constant here and a row to the table in supervisor/verdict.c. */
-enum hrr_section {
-    HRR_SECTION_ERROR,      /* replay itself could not go on. Exit status 2; replay stops */
-    HRR_SECTION_FAULT,      /* `faulted`; replay stops */
-    HRR_SECTION_TIMEOUT,    /* `timed_out`; only the supervisor adds these */
-    HRR_SECTION_MISMATCH,   /* different data: `diverged` */
-    HRR_SECTION_DIVERGENCE, /* a different result or output: `diverged` */
-    HRR_SECTION_REFUSAL,    /* `refused`; replay stops unless told to continue */
-    HRR_SECTION_UNRESOLVED, /* a pointer that resolved nowhere: `inconclusive` */
-    HRR_SECTION_UNSEEN,     /* calls went unseen or were skipped unclassified: `inconclusive` */
-    HRR_SECTION_CAVEAT,     /* weakens the verdict, and does not change it */
-    HRR_SECTION_NOTE,       /* worth knowing, and no weakness */
-    HRR_SECTION_COUNT,
-};
-
-/* A fact for programs to read: a key of the finding's JSON object. */
-struct hrr_detail {
-    const char *key;
-    const char *text; /* or NULL, for `number` */
-    uint64_t number;
-};
-
-/* Strings are copied, and cut short if long. They may come from the archive unescaped. */
-struct hrr_finding {
-    enum hrr_section section;
-    uint64_t index;   /* of the call, or HRR_NO_CALL */
-    uint64_t node;    /* of the graph that the call launched, or HRR_NO_NODE */
-    const char *api;  /* or NULL */
-    const char *text; /* a sentence for people, without the index and function */
-    const struct hrr_detail *details;
-    size_t detail_count;
-};
 
 /*
  * A finding with the section, function and text of an earlier one only adds to that one's count.

@@ -1,8 +1,9 @@
 /* A report as it lies in shared memory: for the supervisor, and for setting a worker up. */
 #pragma once
 
+#include "common/error.h"
+#include "playback/finding.h"
 #include "playback/progress.h"
-#include "playback/report.h"
 
 #include <pthread.h>
 

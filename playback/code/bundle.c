@@ -1,5 +1,6 @@
 #include "playback/code/bundle.h"
 
+#include "common/arithmetic.h"
 #include "common/code_object/target.h"
 
 #include <stdio.h>
@@ -45,11 +46,6 @@ bool hrr_bundle_add(struct hrr_bundle *bundle, const char *name, const void *dat
     return true;
 }
 
-static uint64_t aligned(uint64_t size)
-{
-    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-}
-
 static void append_word(struct hrr_buffer *out, uint64_t word)
 {
     hrr_buffer_append(out, &word, sizeof word);
@@ -75,7 +71,7 @@ static void pad_to(struct hrr_buffer *out, uint64_t offset)
 bool hrr_bundle_write(const struct hrr_bundle *bundle, struct hrr_buffer *out,
                       struct hrr_error *error)
 {
-    const uint64_t start = aligned((bundle->count + 2) * sizeof bundle->entries[0]);
+    const uint64_t start = hrr_round_up((bundle->count + 2) * sizeof bundle->entries[0], ALIGNMENT);
     uint64_t offset = start;
 
     hrr_buffer_append_text(out, magic);
@@ -83,12 +79,12 @@ bool hrr_bundle_write(const struct hrr_bundle *bundle, struct hrr_buffer *out,
     append_header(out, "host-x86_64-unknown-linux-gnu-", start, 0);
     for (size_t i = 0; i < bundle->count; i++) {
         append_header(out, bundle->entries[i].name, offset, bundle->entries[i].size);
-        offset += aligned(bundle->entries[i].size);
+        offset += hrr_round_up(bundle->entries[i].size, ALIGNMENT);
     }
     pad_to(out, start);
     for (size_t i = 0; i < bundle->count; i++) {
         hrr_buffer_append(out, bundle->entries[i].data, bundle->entries[i].size);
-        pad_to(out, aligned(out->size));
+        pad_to(out, hrr_round_up(out->size, ALIGNMENT));
     }
     return !out->failed || hrr_fail_memory(error);
 }

@@ -2,6 +2,7 @@
 #include "api/slot.h"
 #include "common/file.h"
 #include "generated/hrr_playback.h"
+#include "playback/code/code.h"
 #include "playback/code/store.h"
 
 #include <stdio.h>

@@ -1,4 +1,5 @@
 /* Looks inside the module of a kernel, for the options that debug one. */
+#include "playback/code/code.h"
 #include "playback/code/store.h"
 #include "playback/hip.h"
 

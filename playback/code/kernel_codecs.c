@@ -1,12 +1,13 @@
 /* Kernels and their arguments. As outputs they point into the runtime, and are not compared. */
 #include "api/slot.h"
 #include "generated/hrr_playback.h"
+#include "playback/code/code.h"
 #include "playback/code/store.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/kernel_name.h"
 #include "playback/memory/memory.h"
-#include "playback/worker/status.h"
+#include "playback/status.h"
 
 #include <string.h>
 

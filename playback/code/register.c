@@ -1,7 +1,7 @@
-/* Does what the recorded program's start-up code did, for the code that the program used. */
+#include "playback/code/register.h"
+
 #include "common/string_map.h"
 #include "generated/hrr_playback.h"
-#include "playback/code/store.h"
 #include "playback/hip.h"
 
 #include <inttypes.h>

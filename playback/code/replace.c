@@ -1,8 +1,8 @@
-/* --replace-kernel NAME=FILE. */
+#include "playback/code/replace.h"
+
 #include "common/code_object/image.h"
 #include "common/demangle/demangle.h"
 #include "playback/code/bundle.h"
-#include "playback/code/store.h"
 #include "playback/options.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "common/buffer.h"
 #include "common/code_object/metadata.h"
 #include "common/map.h"
-#include "playback/code/code.h"
+#include "playback/call.h"
 
 /* A file of --replace-kernel. */
 struct hrr_replacement {
@@ -48,9 +48,3 @@ bool hrr_code_image(const struct hrr_code *code, uint64_t module, struct hrr_buf
                     struct hrr_error *error);
 
 bool hrr_code_is_fat_binary(const struct hrr_process *process, uint64_t module);
-
-/* Reads the files of --replace-kernel, and checks them against the recorded kernels. */
-bool hrr_code_plan_replacements(struct hrr_code *code, struct hrr_error *error);
-
-/* Registers each fat binary that the program used, with its kernels and variables. */
-bool hrr_code_register(struct hrr_code *code, struct hrr_error *error);

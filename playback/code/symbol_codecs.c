@@ -1,6 +1,7 @@
 /* Variables and texture references, which the runtime knows by their host addresses. */
 #include "api/slot.h"
 #include "generated/hrr_playback.h"
+#include "playback/code/code.h"
 #include "playback/code/store.h"
 #include "playback/values/rebuild.h"
 

@@ -6,6 +6,7 @@
 #include "playback/debug/regions.h"
 #include "playback/debug/running.h"
 #include "playback/debug/source_line.h"
+#include "playback/debug/strays.h"
 #include "playback/debug/study.h"
 #include "playback/debug/timing.h"
 #include "playback/debug/wait.h"
@@ -55,7 +56,7 @@ bool hrr_debug_start(struct hrr_replay *replay, struct hrr_error *error)
     const char *follows_pointers = getenv("HRR_FOLLOW_POINTERS");
     struct stat existing;
 
-    if (!is_wanted(options))
+    if (!is_wanted(options) && !hrr_strays_are_possible(replay))
         return true;
     debug.check = dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL);
     debug.watcher = follows_pointers && strcmp(follows_pointers, "1") == 0 ? NULL : debug.check;

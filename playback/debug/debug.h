@@ -1,7 +1,8 @@
 /*
  * The options that look into a replay: --check-memory, --sync-after-launch, --sync-after-event,
- * --hash-launches, --trace-kernels, --timing, --repeat and --isolate. With none of them, the
- * replay's `debug` stays NULL, and nothing here but hrr_debug_start is called.
+ * --hash-launches, --trace-kernels, --timing, --repeat, --isolate, and --replace-kernel in an
+ * isolated archive. With none of them, the replay's `debug` stays NULL, and nothing here but
+ * hrr_debug_start is called.
  */
 #pragma once
 

@@ -5,6 +5,7 @@
 #include "playback/code/code.h"
 #include "playback/debug/reach.h"
 #include "playback/debug/script.h"
+#include "playback/debug/strays.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/options.h"
@@ -242,6 +243,8 @@ bool hrr_isolate_end(struct hrr_isolate *isolate, bool has_finished, struct hrr_
 {
     const struct hrr_snapshot *snapshot = isolate->snapshot;
 
+    if (has_finished && snapshot->watcher)
+        hrr_strays_note(snapshot, isolate->script.writer);
     if (has_finished)
         hrr_script_end_wait(&isolate->script);
     for (size_t i = 0; has_finished && i < snapshot->piece_count; i++) {

@@ -1,5 +1,6 @@
 #include "playback/debug/launch.h"
 
+#include "api/leaves.h"
 #include "api/slot.h"
 #include "archive/notes.h"
 #include "common/array.h"
@@ -46,7 +47,7 @@ void *hrr_call_stream(const struct hrr_replay_call *call)
     if (!stream)
         stream = find_either(settings_of(call), "stream", "hStream");
     hrr_handles_find(call->replay->handles, HRR_HANDLE_STREAM, hrr_value_number(stream, 0), &live);
-    return (void *)(!live && call->function->per_thread ? HRR_PER_THREAD_STREAM : live);
+    return (void *)(!live && call->function->per_thread ? HRR_STREAM_PER_THREAD : live);
 }
 
 /* Three sides come as a dim3 called NAME, or as NAMEX, NAMEY and NAMEZ. */

@@ -3,8 +3,6 @@
 
 #include "playback/call.h"
 
-#define HRR_PER_THREAD_STREAM 2
-
 struct hrr_launch {
     struct hrr_replay_call *call;
     struct hrr_position position;

@@ -1,6 +1,7 @@
 /* The model is used only by the thread that has the turn. */
 #include "playback/debug/nodes.h"
 
+#include "api/leaves.h"
 #include "archive/notes.h"
 #include "playback/debug/node_call.h"
 #include "playback/debug/wait.h"
@@ -36,7 +37,7 @@ static uint64_t recorded_stream(const struct hrr_replay_call *call)
 {
     uint64_t stream = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_STREAM), 0);
 
-    return !stream && call->function->per_thread ? HRR_PER_THREAD_STREAM : stream;
+    return !stream && call->function->per_thread ? HRR_STREAM_PER_THREAD : stream;
 }
 
 /* Why the nodes cannot run one by one, or NULL. It may use `text`. */

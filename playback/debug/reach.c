@@ -1,5 +1,6 @@
 #include "playback/debug/reach.h"
 
+#include "common/arithmetic.h"
 #include "common/map.h"
 #include "playback/debug/wait.h"
 
@@ -45,8 +46,7 @@ static bool take_region(const struct hrr_region *region, void *context)
     if (!hrr_map_insert(&search->seen, region->address))
         return hrr_replay_fail_memory(launch->call);
     for (uint64_t offset = 0; offset < region->size; offset += HRR_PIECE_LIMIT) {
-        size_t size =
-            region->size - offset < HRR_PIECE_LIMIT ? region->size - offset : HRR_PIECE_LIMIT;
+        size_t size = hrr_lesser(region->size - offset, HRR_PIECE_LIMIT);
         struct hrr_piece *piece =
             hrr_snapshot_add(search->snapshot, region, region->address + offset, size);
 

@@ -1,7 +1,7 @@
 /* Fills a snapshot on any GPU, by following what looks like a pointer. */
 #pragma once
 
-#include "playback/debug/snapshot.h"
+#include "playback/debug/pieces.h"
 
 bool hrr_reach_collect(struct hrr_snapshot *snapshot);
 

@@ -123,8 +123,9 @@ static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *ca
 
     if (!hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device, &code, error))
         return false;
-    globals->has_hidden = !hrr_elf_open(&elf, code.bytes, code.size, NULL) || has_hidden_data(&elf);
-    if (hrr_elf_open(&elf, code.bytes, code.size, NULL)) {
+    bool is_readable = hrr_elf_open(&elf, code.bytes, code.size, NULL);
+    globals->has_hidden = !is_readable || has_hidden_data(&elf);
+    if (is_readable) {
         struct hrr_elf_symbols symbols = hrr_elf_symbols(&elf, SHT_DYNSYM);
         int mode = hrr_capture_relax();
 

@@ -1,5 +1,6 @@
 #include "playback/debug/running.h"
 
+#include "api/leaves.h"
 #include "archive/notes.h"
 #include "common/map.h"
 #include "playback/debug/wait.h"
@@ -110,7 +111,7 @@ static size_t count_suspects(const char *name, struct hrr_suspect *suspect)
         /* The reserved handles mean one stream for each device, or for each thread. */
         uint64_t stream = (uintptr_t)running->stream ^ (uint64_t)running->suspect.device << 56;
         bool is_first =
-            (uintptr_t)running->stream == HRR_PER_THREAD_STREAM || !hrr_map_get(&streams, stream);
+            (uintptr_t)running->stream == HRR_STREAM_PER_THREAD || !hrr_map_get(&streams, stream);
 
         if (is_first && strcmp(running->name, name) == 0 && count++ == 0)
             *suspect = running->suspect;

@@ -1,26 +1,11 @@
 #include "playback/debug/snapshot.h"
 
-#include "common/array.h"
 #include "playback/debug/reach.h"
 #include "playback/debug/touched.h"
 #include "playback/debug/wait.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region,
-                                   uint64_t address, size_t size)
-{
-    if (!HRR_ARRAY_RESERVE(snapshot->pieces, snapshot->piece_capacity, snapshot->piece_count + 1))
-        return NULL;
-    struct hrr_piece *piece = &snapshot->pieces[snapshot->piece_count];
-    *piece = (struct hrr_piece){
-        .region = *region, .address = address, .size = size, .before = malloc(size)};
-    if (!piece->before)
-        return NULL;
-    snapshot->piece_count++;
-    return piece;
-}
 
 bool hrr_snapshot_begin(struct hrr_snapshot *snapshot)
 {

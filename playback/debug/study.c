@@ -3,13 +3,14 @@
 #include "archive/notes.h"
 #include "playback/debug/isolate.h"
 #include "playback/debug/running.h"
+#include "playback/debug/strays.h"
 #include "playback/debug/timing.h"
 #include "playback/debug/trace.h"
 #include "playback/debug/wait.h"
 #include "playback/hip.h"
 #include "playback/kernel_name.h"
+#include "playback/lane.h"
 #include "playback/options.h"
-#include "playback/worker/lane.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -22,6 +23,7 @@ struct study {
     bool times;
     bool hashes;
     bool isolates;
+    bool seeks_strays;
     uint64_t runs;
     struct hrr_snapshot snapshot;
     struct hrr_isolate *isolate;
@@ -178,7 +180,8 @@ static bool run_with_snapshot(struct study *study)
 
     if (has_run && study->isolates && !study->isolate && !begin_archive(study, 0))
         return false;
-    has_run = has_run && run_again(study);
+    has_run =
+        has_run && (!study->seeks_strays || hrr_strays_check(&study->snapshot)) && run_again(study);
     if (study->isolate && !end_archive(study, has_run))
         return false;
     if (has_run && study->hashes)
@@ -212,9 +215,10 @@ bool hrr_study_launch(const struct hrr_launch *launch, const struct hrr_memory_c
         .hashes = is_chosen && options->hash_launches,
         .isolates = launch->position.index == options->isolate.index &&
                     launch->position.node == options->isolate.node,
+        .seeks_strays = hrr_strays_are_possible(launch->call->replay),
         .runs = is_chosen && options->repeat != HRR_OPTION_UNSET ? options->repeat : 1,
     };
-    bool needs_snapshot = study.hashes || study.isolates || study.runs > 1;
+    bool needs_snapshot = study.hashes || study.isolates || study.seeks_strays || study.runs > 1;
 
     if (study.isolates)
         has_isolated = true;

@@ -1,5 +1,7 @@
 #include "playback/debug/touched.h"
 
+#include "common/arithmetic.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,11 +61,6 @@ static uint64_t end_of(const struct hrr_range *range)
     return range->start + range->size;
 }
 
-static uint64_t least(uint64_t first, uint64_t second)
-{
-    return first < second ? first : second;
-}
-
 /* How far the pages from `range` on follow one another and were used alike, up to `limit`. */
 static uint64_t end_of_run(const struct hrr_range *range, uint64_t limit)
 {
@@ -73,14 +70,14 @@ static uint64_t end_of_run(const struct hrr_range *range, uint64_t limit)
     while (end < limit && (range = hrr_range_map_next(&pages, range)) && range->start == end &&
            ((const struct page *)range->pointer)->is_written == is_written)
         end = end_of(range);
-    return least(end, limit);
+    return hrr_lesser(end, limit);
 }
 
 static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *region,
                       const struct hrr_range *range, uint64_t *address)
 {
     uint64_t end =
-        end_of_run(range, least(region->address + region->size, *address + HRR_PIECE_LIMIT));
+        end_of_run(range, hrr_lesser(region->address + region->size, *address + HRR_PIECE_LIMIT));
     struct hrr_piece *piece = hrr_snapshot_add(snapshot, region, *address, end - *address);
 
     if (!piece)
@@ -88,7 +85,7 @@ static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *re
     piece->is_written = ((const struct page *)range->pointer)->is_written;
     for (; *address < end; range = hrr_range_map_next(&pages, range)) {
         const struct page *page = range->pointer;
-        uint64_t size = least(end, end_of(range)) - *address;
+        uint64_t size = hrr_lesser(end, end_of(range)) - *address;
 
         memcpy(piece->before + (*address - piece->address), page->bytes + (*address - range->start),
                size);
@@ -113,7 +110,7 @@ static bool add_pieces(struct hrr_snapshot *snapshot)
             address = end_of(range);
             continue;
         }
-        address = region.address > address ? region.address : address;
+        address = hrr_greater(region.address, address);
         if (!add_piece(snapshot, &region, range, &address))
             return false;
     }

@@ -1,7 +1,7 @@
 /* Fills a snapshot on the software GPU, which shows each page before a kernel first touches it. */
 #pragma once
 
-#include "playback/debug/snapshot.h"
+#include "playback/debug/pieces.h"
 
 void hrr_touched_start(struct hrr_snapshot *snapshot);
 void hrr_touched_stop(const struct hrr_snapshot *snapshot);

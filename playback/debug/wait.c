@@ -1,7 +1,7 @@
 #include "playback/debug/wait.h"
 
 #include "playback/hip.h"
-#include "playback/worker/status.h"
+#include "playback/status.h"
 
 #define CAPTURE_MODE_RELAXED 2
 #define COPY_ANY_KIND 4
@@ -52,10 +52,7 @@ static bool judge(struct hrr_replay_call *call, const char *action, int32_t stat
 {
     if (status == HRR_HIP_SUCCESS)
         return true;
-    if (hrr_status_is_fault(status))
-        hrr_replay_note(call, HRR_SECTION_FAULT, "the runtime reports a GPU fault: %s",
-                        hrr_hip_status_name(status));
-    else
+    if (hrr_status_admit_work(call, status))
         hrr_replay_note(call, HRR_SECTION_ERROR, "replay could not %s: %s", action,
                         hrr_hip_status_name(status));
     return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "playback/options.h"
+#include "playback/report.h"
 #include "playback/report_store.h"
 
 #include <hrr/archive.h>

@@ -1,12 +1,12 @@
 #include "playback/supervisor/watch.h"
 
+#include "common/clock.h"
 #include "common/log.h"
 #include "playback/supervisor/meter.h"
 
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/wait.h>
-#include <time.h>
 
 enum {
     TICK_NS = 10 * 1000 * 1000,
@@ -16,10 +16,7 @@ enum {
 
 double hrr_seconds(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)hrr_now() / HRR_NS_PER_SECOND;
 }
 
 static sigset_t watched_signals(void)

@@ -10,12 +10,14 @@ const struct hrr_value *hrr_item_for(const struct hrr_replay_call *call,
                                      const struct hrr_type *type, size_t index,
                                      const struct hrr_value *record)
 {
+    /* No release has moved a parameter, though several have renamed one. */
+    if (type == call->signature->arguments && record->kind == HRR_VALUE_RECORD &&
+        record->list.count == type->length)
+        return &record->list.items[index];
+
     const struct hrr_value *in_place = hrr_value_at(record, index);
     const char *name = type->fields[index].name;
 
-    /* No release has moved a parameter, though several have renamed one. */
-    if (type == call->signature->arguments && hrr_value_count(record) == type->length)
-        return in_place;
     if (in_place && in_place->name && strcmp(in_place->name, name) == 0)
         return in_place;
     return hrr_value_find(record, name);

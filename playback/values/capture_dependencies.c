@@ -1,7 +1,7 @@
 /* The nodes that a capturing stream's next one will follow, in an array of the runtime's. */
 #include "api/slot.h"
 #include "generated/hrr_playback.h"
-#include "playback/values/compare.h"
+#include "playback/values/handle_lists.h"
 
 bool hrr_replay_codec_capture_dependencies(struct hrr_replay_call *call,
                                            const struct hrr_slot *slot,
@@ -20,5 +20,5 @@ bool hrr_replay_codec_capture_dependencies(struct hrr_replay_call *call,
     }
     if (!count || !nodes || !*nodes)
         return true;
-    return hrr_compare_handle_list(call, HRR_HANDLE_NODE, value, *nodes, *count);
+    return hrr_lists_pair(call, HRR_HANDLE_NODE, value, *nodes, *count, true);
 }

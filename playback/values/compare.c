@@ -3,12 +3,12 @@
 #include "api/slot.h"
 #include "api/type.h"
 #include "common/array.h"
-#include "common/map.h"
 #include "generated/hrr_playback.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
 #include "playback/memory/memory.h"
 #include "playback/values/binding.h"
+#include "playback/values/handle_lists.h"
 
 #include <hrr/archive.h>
 #include <inttypes.h>
@@ -87,12 +87,6 @@ static bool compare_float(const struct place *place, const struct hrr_value *val
     return differs(place, shown[0].text, shown[1].text);
 }
 
-static bool bind(struct hrr_replay_call *call, unsigned kind, uint64_t recorded, uint64_t live)
-{
-    return hrr_handles_bind(call->replay->handles, kind, recorded, live) ||
-           hrr_replay_fail_memory(call);
-}
-
 static bool compare_handle(const struct place *place, const struct hrr_value *value)
 {
     uint64_t live = hrr_integer_load(place->type, place->memory);
@@ -100,7 +94,8 @@ static bool compare_handle(const struct place *place, const struct hrr_value *va
 
     if ((live == 0) != (recorded == 0))
         return words_differ(place, live, recorded);
-    return bind(place->call, place->type->kind, recorded, live);
+    return hrr_handles_bind(place->call->replay->handles, place->type->kind, recorded, live) ||
+           hrr_replay_fail_memory(place->call);
 }
 
 static bool compare_address(const struct place *place, const struct hrr_value *value)
@@ -120,53 +115,6 @@ static bool compare_string(const struct place *place, const struct hrr_value *va
     if (actual && expected ? strcmp(actual, expected) == 0 : actual == expected)
         return true;
     return differs(place, actual ? actual : "null", expected ? expected : "null");
-}
-
-/* Releases list a graph's nodes in different orders, so known handles keep their partners. */
-static bool pair_across_releases(struct hrr_replay_call *call, unsigned kind,
-                                 const struct hrr_value *recorded, void *const *live, size_t count)
-{
-    bool *known = hrr_replay_scratch(call, count);
-    struct hrr_map unpaired = {0};
-    bool succeeded = known != NULL;
-    size_t next = 0;
-
-    for (size_t i = 0; succeeded && i < count; i++)
-        succeeded = hrr_map_insert(&unpaired, (uintptr_t)live[i]) || hrr_replay_fail_memory(call);
-    for (size_t i = 0; succeeded && i < count; i++) {
-        uint64_t partner;
-
-        known[i] = hrr_handles_find(call->replay->handles, kind,
-                                    hrr_value_number(hrr_value_at(recorded, i), 0), &partner) &&
-                   hrr_map_remove(&unpaired, partner);
-    }
-    if (succeeded && unpaired.count > 1)
-        hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                        "its list is paired with the recorded one by position, though another "
-                        "release may order it otherwise");
-    for (size_t i = 0; succeeded && i < count; i++) {
-        while (!known[i] && next < count && !hrr_map_remove(&unpaired, (uintptr_t)live[next]))
-            next++;
-        if (!known[i] && next < count)
-            succeeded = bind(call, kind, hrr_value_number(hrr_value_at(recorded, i), 0),
-                             (uintptr_t)live[next]);
-    }
-    hrr_map_free(&unpaired);
-    return succeeded;
-}
-
-bool hrr_compare_handle_list(struct hrr_replay_call *call, unsigned kind,
-                             const struct hrr_value *recorded, void *const *live, size_t count)
-{
-    if (count > hrr_value_count(recorded))
-        count = hrr_value_count(recorded);
-    if (!call->replay->same_runtime)
-        return pair_across_releases(call, kind, recorded, live, count);
-    for (size_t i = 0; i < count; i++) {
-        if (!bind(call, kind, hrr_value_number(hrr_value_at(recorded, i), 0), (uintptr_t)live[i]))
-            return false;
-    }
-    return true;
 }
 
 static bool compare_bytes(const struct place *place, uint64_t count, const struct hrr_value *value)
@@ -189,7 +137,7 @@ static bool compare_elements(const struct place *place, uint64_t count,
         value->kind == HRR_VALUE_PAYLOAD)
         return compare_bytes(place, count * place->type->size, value);
     if (place->type->shape == HRR_SHAPE_HANDLE)
-        return hrr_compare_handle_list(place->call, place->type->kind, value, place->memory, count);
+        return hrr_lists_pair(place->call, place->type->kind, value, place->memory, count, false);
     for (size_t i = 0; i < count && i < hrr_value_count(value); i++) {
         element.memory = (char *)place->memory + i * place->type->size;
         if (!compare(&element, hrr_value_at(value, i)))

@@ -195,12 +195,16 @@ static bool rebuild_slot(struct hrr_replay_call *call, const struct hrr_slot *sl
 static bool rebuild_fields(struct hrr_replay_call *call, const struct hrr_type *type, void *memory,
                            int64_t tag, const struct hrr_value *record)
 {
-    for (int late = 0; late <= 1; late++) {
+    bool has_late = false;
+
+    for (int late = 0; late <= has_late; late++) {
         for (size_t i = 0; i < type->length; i++) {
             struct hrr_slot slot;
 
-            if (depends_on_siblings(&type->fields[i]) != late)
+            if (depends_on_siblings(&type->fields[i]) != late) {
+                has_late = true;
                 continue;
+            }
             slot = hrr_slot_of(type, memory, &type->fields[i]);
             if (!rebuild_slot(call, &slot, tag, hrr_item_for(call, type, i, record)))
                 return false;

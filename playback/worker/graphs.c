@@ -1,5 +1,6 @@
 #include "playback/worker/graphs.h"
 
+#include "api/leaves.h"
 #include "common/map.h"
 #include "playback/handles.h"
 #include "playback/hip.h"
@@ -67,40 +68,11 @@ static void mark(struct hrr_replay_call *call, uint64_t live, const char *lack)
         hrr_replay_fail_memory(call);
 }
 
-/*
- * Across releases, a listed node keeps the partner that it has. Both runtimes reuse a dead node's
- * address, each for a node of its own choice, so that pair must not outlive the graph.
- */
-static bool forget_nodes(struct hrr_replay_call *call)
-{
-    void *graph = (void *)graph_of(call, HRR_ROLE_GRAPH);
-    struct hrr_map dead = {0};
-    bool succeeded = true;
-    size_t count = 0;
-    void **nodes;
-
-    if (HRR_HIP(hipGraphGetNodes, graph, NULL, (void *)&count) != HRR_HIP_SUCCESS || count == 0)
-        return true;
-    nodes = hrr_replay_scratch(call, count * sizeof *nodes);
-    if (!nodes)
-        return false;
-    HRR_HIP(hipGraphGetNodes, graph, (void *)nodes, (void *)&count);
-    for (size_t i = 0; succeeded && i < count; i++)
-        succeeded = hrr_map_insert(&dead, (uintptr_t)nodes[i]) != NULL;
-    succeeded =
-        succeeded && hrr_handles_release_live(call->replay->handles, HRR_HANDLE_NODE, &dead);
-    hrr_map_free(&dead);
-    return succeeded || hrr_replay_fail_memory(call);
-}
-
 bool hrr_graphs_admit(struct hrr_replay_call *call)
 {
     struct hrr_graphs *graphs = call->replay->graphs;
     const char *lack = NULL;
 
-    if (call->function->effect == HRR_EFFECT_DESTROY_GRAPH && !call->replay->same_runtime &&
-        call->recorded_status == HRR_HIP_SUCCESS && !forget_nodes(call))
-        return false;
     if (graphs->incomplete.count == 0 && !graphs->all_incomplete)
         return true;
     switch (call->function->effect) {
@@ -125,9 +97,6 @@ bool hrr_graphs_admit(struct hrr_replay_call *call)
 
 static uint64_t graph_being_captured(const struct hrr_replay_call *call)
 {
-    enum {
-        PER_THREAD_STREAM = 2
-    };
     uint64_t stream = live_handle(call, HRR_ROLE_STREAM, HRR_HANDLE_STREAM);
     unsigned long long identity = 0;
     const void *dependencies = NULL;
@@ -136,7 +105,7 @@ static uint64_t graph_being_captured(const struct hrr_replay_call *call)
     int status = 0;
 
     if (!stream && call->function->per_thread)
-        stream = PER_THREAD_STREAM;
+        stream = HRR_STREAM_PER_THREAD;
     if (stream)
         HRR_HIP(hipStreamGetCaptureInfo_v2, (void *)stream, (void *)&status, (void *)&identity,
                 (void *)&graph, (void *)&dependencies, (void *)&dependency_count);

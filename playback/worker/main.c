@@ -19,13 +19,13 @@
 #include "playback/ranks.h"
 #include "playback/release_name.h"
 #include "playback/report_store.h"
+#include "playback/status.h"
 #include "playback/worker/apis.h"
 #include "playback/worker/devices.h"
 #include "playback/worker/fault.h"
 #include "playback/worker/graphs.h"
 #include "playback/worker/preflight.h"
 #include "playback/worker/schedule.h"
-#include "playback/worker/status.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -4,14 +4,15 @@
 #include "generated/hrr_playback.h"
 #include "playback/code/code.h"
 #include "playback/debug/debug.h"
+#include "playback/lane.h"
 #include "playback/memory/memory.h"
 #include "playback/options.h"
+#include "playback/status.h"
 #include "playback/values/compare.h"
+#include "playback/values/handle_lists.h"
 #include "playback/values/rebuild.h"
 #include "playback/worker/admission.h"
 #include "playback/worker/graphs.h"
-#include "playback/worker/lane.h"
-#include "playback/worker/status.h"
 #include "playback/worker/tracking.h"
 
 #include <hrr/archive.h>
@@ -45,7 +46,7 @@ static void rebuild(struct hrr_replay_call *call, const struct hrr_api_use *use)
     if (hrr_returns_status(call->signature))
         call->recorded_status = (int32_t)hrr_value_number(&call->recorded->result, 0);
     hrr_track_entry(call);
-    if (!rebuild_arguments(call, use)) {
+    if (!rebuild_arguments(call, use) || !hrr_lists_forget_dying(call)) {
         give_up(call);
         return;
     }

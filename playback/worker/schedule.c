@@ -2,9 +2,9 @@
 
 #include "common/map.h"
 #include "playback/hip.h"
+#include "playback/lane.h"
 #include "playback/ranks.h"
 #include "playback/worker/apis.h"
-#include "playback/worker/lane.h"
 #include "playback/worker/phases.h"
 
 #include <errno.h>
@@ -146,7 +146,7 @@ static struct hrr_lane *choose_lane(struct hrr_schedule *schedule)
     if (entering && !entering->open && schedule->next->entry_order <= returning->return_order)
         return entering;
     /* A program that exited did not wait for its calls in flight, and they may never return. */
-    if (returning->return_order == UINT64_MAX && schedule->info->complete)
+    if (!entering && returning->return_order == UINT64_MAX && schedule->info->complete)
         schedule->replay->progress->stage = HRR_STAGE_DRAINING;
     tell_ranks(schedule, returning->return_ns);
     return returning;

@@ -6,8 +6,8 @@
 #include "playback/debug/wait.h"
 #include "playback/hip.h"
 #include "playback/kernel_name.h"
+#include "playback/lane.h"
 #include "playback/options.h"
-#include "playback/worker/lane.h"
 
 #include <inttypes.h>
 
@@ -37,7 +37,6 @@ void hrr_track_entry(const struct hrr_replay_call *call)
         atomic_store_explicit(&activity->in_flight, !recorded->returned, memory_order_relaxed);
     }
     hrr_progress_store(&activity->node, call->node);
-    hrr_progress_store(&activity->kernel, 0);
     hrr_activity_mark(activity, true);
     if (call->replay->options->verbose && !call->parent)
         hrr_log_info("call %" PRIu64 ", thread %u: %s", recorded->index, recorded->thread,
@@ -85,7 +84,6 @@ void hrr_track_rebuilt(const struct hrr_replay_call *call)
 
     if (!launches(call) || call->recorded_status != HRR_HIP_SUCCESS)
         return;
-    hrr_progress_store(&call->lane->activity->kernel, call->kernel);
     /* A captured launch runs nothing until its graph is launched. */
     if (progress->captures == 0 || !hrr_stream_is_capturing(hrr_call_stream(call)))
         remember_launch(call);

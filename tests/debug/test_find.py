@@ -56,9 +56,13 @@ class Hangs(DebugTest):
 
     def test_an_endless_kernel_is_named(self):
         archive = self.workload("endless")
-        replay = self.replay(archive, "--sync-after-launch", "--sync-watchdog-ms", 3000)
+        # A slow machine may take as long over an earlier call, and then needs a longer limit.
+        for limit in (500, 2000, 8000, 32000):
+            replay = self.replay(archive, "--sync-after-launch", "--sync-watchdog-ms", limit)
+            if replay["launches"] == 1:
+                break
         self.assert_verdict(replay, "timed_out")
-        self.assertIn("wait_for_flag", replay.result.stdout)
+        self.assert_has(replay["timeouts"][0], kernel="wait_for_flag", api="hipLaunchKernel")
 
 
 class Traces(DebugTest):

@@ -18,6 +18,19 @@ class Isolate(DebugTest):
         self.assertEqual((replay["launches"], replay["checks"]["bytes"]), (1, 8192))
         self.assert_verdict(self.replay(small, *wrong("twice")), "diverged")
 
+    def test_a_replacement_may_not_write_what_the_kernel_left_alone(self):
+        archive = self.workload("strays")
+        harmless, *others = (self.isolate(archive, index) for index in self.launches(archive))
+        self.assert_verdict(self.replay(harmless, *wrong("relay")), "reproduced")
+        places = ("offset 4 of a 16-byte allocation", "offset 12000 of a 16384-byte allocation",
+                  "offset 0 of the variable spare")
+        for small, place in zip(others, places, strict=True):
+            with self.subTest(place=place):
+                replay = self.replay(small, *wrong("relay"))
+                self.assert_verdict(replay, "diverged")
+                self.assertIn(place, replay["mismatches"][0]["text"])
+        self.assert_verdict(self.replay(others[1], *wrong("relay"), env=AS_ON_HARDWARE), "diverged")
+
     def test_globals_and_chains_of_pointers(self):
         for sdk in self.oldest_and_newest():
             archive = self.workload("linked", sdk=sdk)

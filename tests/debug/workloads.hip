@@ -50,6 +50,7 @@ static void pool_overrun()
     hipStream_t stream = new_stream();
     int *large = from_pool(1024, stream);
     add<<<4, 256, 0, stream>>>(large, 1);
+    HIP(hipStreamSynchronize(stream));
     HIP(hipFreeAsync(large, stream));
     add<<<4, 256, 0, stream>>>(from_pool(1000, stream), 1);
     HIP(hipStreamSynchronize(stream));
@@ -107,6 +108,25 @@ static void chain()
     add<<<1, 256>>>(values, 0);
     add<<<1, 256>>>(values, 1);
     EXPECT(download(values, 256)[1] == 515);
+}
+
+extern "C" __global__ void relay(int *result, const int *input, int *stray)
+{
+    *result = *input;
+    if (error && stray)
+        *stray = 7;
+}
+
+__device__ int spare;
+
+// Only the wrong kernel uses the last argument: in an input, in a far page, and in a global.
+static void strays()
+{
+    int *result = upload(ramp(4096, 0)), *input = upload(ramp(4, 5)), *global;
+    HIP(hipGetSymbolAddress(reinterpret_cast<void **>(&global), HIP_SYMBOL(spare)));
+    for (int *stray : {static_cast<int *>(nullptr), input + 1, result + 3000, global})
+        relay<<<1, 1>>>(result, input, stray);
+    EXPECT(download(result, 1)[0] == 5);
 }
 
 struct Node {
@@ -395,7 +415,7 @@ int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
                      {MODE(use_after_free), MODE(pool_overrun), MODE(late_kernel), MODE(endless),
-                      MODE(arena), MODE(chain), MODE(linked), MODE(managed_variable),
+                      MODE(arena), MODE(chain), MODE(strays), MODE(linked), MODE(managed_variable),
                       MODE(textured), MODE(unsteady), MODE(other_launches), MODE(updated_graph),
                       MODE(captured_graph), MODE(built_graph), MODE(relay_graph),
                       MODE(faulting_graph), MODE(fault_after_download), MODE(allocating_graph)});

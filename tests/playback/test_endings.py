@@ -21,6 +21,11 @@ def read_until(descriptor, wanted):
         seen += piece
 
 
+def worker_of(supervisor):
+    with open(f"/proc/{supervisor.pid}/task/{supervisor.pid}/children") as children:
+        return int(children.read())
+
+
 class Endings(harness.Test):
     def test_a_fault_comes_back_with_its_kernel_and_call(self):
         for sdk in self.each_sdk():
@@ -59,16 +64,29 @@ class Hang(harness.Test):
         return process
 
     def test_the_watchdog_names_the_call_and_the_kernel(self):
-        replay = self.replay(self.archive, "--sync-watchdog-ms", 3000)
+        # A slow machine may take as long over an earlier call, and then needs a longer limit.
+        for limit in (500, 2000, 8000, 32000):
+            replay = self.replay(self.archive, "--sync-watchdog-ms", limit)
+            if replay["calls"] == replay["recorded_calls"] - 1:
+                break
         self.assert_verdict(replay, "timed_out")
         [timeout] = replay["timeouts"]
         self.assertEqual((timeout["api"], timeout["kernel"]), ("hipStreamSynchronize", "await_flag"))
         self.assertIn("in flight", replay["notes"][0]["text"])
 
-    def test_the_wall_limit_and_lines_of_progress(self):
-        replay = self.replay(self.archive, "--max-wall-seconds", 0.7, "--progress-seconds", 0.1)
+    def test_the_wall_limit(self):
+        replay = self.replay(self.archive, "--max-wall-seconds", 0.2)
         self.assert_verdict(replay, "timed_out")
-        self.assertRegex(replay.result.stderr, r"\d+ of \d+ calls \(\d+%\) after")
+        self.assertIn("its limit of 0.2 s", replay["timeouts"][0]["text"])
+
+    def test_lines_of_progress_and_a_worker_that_is_killed(self):
+        process = self.start("--progress-seconds", "0.1", stderr=subprocess.PIPE)
+        last = len(self.dump(self.archive)) - 1
+        read_until(process.stderr.fileno(), f"{last} of {last + 1} calls (".encode())
+        os.kill(worker_of(process), signal.SIGKILL)
+        output, errors = process.communicate()
+        self.assertEqual((process.returncode, output), (2, b""))
+        self.assertIn(b"signal 9 (Killed), as happens when memory runs out", errors)
 
     def test_ctrl_c_prints_the_summary_after_a_bar_on_a_terminal(self):
         controller, terminal = pty.openpty()
@@ -84,8 +102,7 @@ class Hang(harness.Test):
     def test_a_worker_that_aborts_leaves_the_last_call_and_kernel(self):
         process = self.start("--verbose", stderr=subprocess.PIPE)
         read_until(process.stderr.fileno(), b"hipStreamSynchronize")
-        with open(f"/proc/{process.pid}/task/{process.pid}/children") as children:
-            os.kill(int(children.read()), signal.SIGABRT)
+        os.kill(worker_of(process), signal.SIGABRT)
         report = json.load(process.stdout)
         self.assertEqual((report["verdict"], process.wait()), ("faulted", 1))
         [fault] = report["faults"]

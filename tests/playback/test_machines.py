@@ -2,6 +2,7 @@
 
 import harness
 
+GRAPH_LISTS = "tests/playback/programs/graph_lists.cpp"
 LAUNCHES = "tests/playback/programs/launches.hip"
 
 
@@ -16,10 +17,14 @@ class Releases(harness.Test):
                 self.assertEqual(replay["checks"]["bytes"], 64 * 4 * 3)
                 self.assertIn("tests that runtime only", replay["caveats"][0])
 
-    def test_a_dead_graph_does_not_decide_how_nodes_pair(self):
+    def test_listed_nodes_keep_their_partners(self):
         old, new = harness.sdk("5.2.3"), harness.sdk("7.2.4")
-        archive = self.record(harness.program("tests/playback/programs/layouts.cpp", old), "graphs")
-        self.assert_verdict(self.replay(archive, sdk=new), "reproduced")
+        for recorded, replayed in ((old, new), (new, old)):
+            for mode in ("dead_graphs", "dead_parents", "dead_child_nodes", "repeated_node",
+                         "short_list"):
+                with self.subTest(recorded=recorded.name, mode=mode):
+                    archive = self.record(harness.program(GRAPH_LISTS, recorded), mode)
+                    self.assert_verdict(self.replay(archive, sdk=replayed), "reproduced")
 
     def test_old_kernels_run_on_each_later_runtime(self):
         archive = self.record(harness.case("graph_update"))

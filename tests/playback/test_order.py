@@ -10,7 +10,7 @@ class Order(harness.Test):
     def round_trips(self, mode, env=None):
         for sdk in self.each_sdk():
             replay = self.replay(self.record(harness.program(ORDER, sdk), mode),
-                                 "--max-wall-seconds", 100, sdk=sdk, env=env)
+                                 sdk=sdk, env=env)
             self.assert_verdict(replay, "reproduced")
             yield replay
 

@@ -1,10 +1,14 @@
 // Threads that wait for each other, polls, and programs that end badly.
 #include "modes.h"
 
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
+#include <fstream>
+#include <string>
 #include <thread>
 
 extern "C" __global__ void await_flag(int *flag, int *values)
@@ -46,16 +50,59 @@ struct Waiter {
     }
 };
 
+// Tells another thread when the main one is inside a wait.
+class Watched
+{
+  public:
+    Watched()
+    {
+        EXPECT(pthread_getcpuclockid(pthread_self(), &clock) == 0);
+    }
+
+    void begin_wait()
+    {
+        start = seconds_run();
+    }
+
+    // A runtime either sleeps in a wait or spins there. The way to it takes microseconds.
+    void await_inside() const
+    {
+        while (start < 0 || (!is_asleep() && seconds_run() - start < 0.1))
+            usleep(1000);
+    }
+
+  private:
+    clockid_t clock = 0;
+    std::atomic<double> start{-1};
+
+    double seconds_run() const
+    {
+        timespec time = {};
+        clock_gettime(clock, &time);
+        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+    }
+
+    // The state of a process is that of its main thread, and follows its name.
+    static bool is_asleep()
+    {
+        std::string line;
+        std::getline(std::ifstream("/proc/self/stat"), line);
+        return line[line.rfind(')') + 2] == 'S';
+    }
+};
+
 // One thread is inside a wait when another queues the work that ends it.
 static void later_work(char **)
 {
     Waiter waiter;
+    Watched watched;
     std::thread other([&] {
         int device;
-        usleep(200 * 1000);
+        watched.await_inside();
         HIP(hipGetDevice(&device));
         waiter.release(5);
     });
+    watched.begin_wait();
     HIP(hipStreamSynchronize(waiter.waiting));
     EXPECT(download(waiter.values, 64) == ramp(64, 5));
     other.join();
@@ -73,7 +120,7 @@ static void polls(char **)
     EXPECT(hipEventQuery(done) == hipErrorNotReady);
     waiter.release(9);
     do
-        usleep(300 * 1000);
+        usleep(50 * 1000);
     while (hipEventQuery(done) == hipErrorNotReady);
     EXPECT(result[63] == 72);
 }
@@ -101,7 +148,12 @@ static void stale_handle(char **)
 static void hangs(char **)
 {
     Waiter waiter;
-    alarm(1);
+    Watched watched;
+    std::thread([&] {
+        watched.await_inside();
+        kill(getpid(), SIGKILL);
+    }).detach();
+    watched.begin_wait();
     HIP(hipStreamSynchronize(waiter.waiting));
 }
 

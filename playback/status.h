@@ -6,6 +6,9 @@
 /* Whether a status tells of a fault in queued work, and not of the call that gave it. */
 bool hrr_status_is_fault(int32_t status);
 
+/* Reports such a fault, and then returns false. */
+bool hrr_status_admit_work(struct hrr_replay_call *call, int32_t status);
+
 /* The call was made. Returns whether it ended as recorded; a difference that counts is reported. */
 bool hrr_status_judge(struct hrr_replay_call *call);
 

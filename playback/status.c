@@ -1,10 +1,10 @@
-#include "playback/worker/status.h"
+#include "playback/status.h"
 
 #include "api/type.h"
 #include "common/array.h"
 #include "playback/hip.h"
 #include "playback/options.h"
-#include "playback/worker/lane.h"
+#include "playback/lane.h"
 
 #include <stdio.h>
 
@@ -12,6 +12,15 @@ bool hrr_status_is_fault(int32_t status)
 {
     return status == HRR_HIP_ILLEGAL_ADDRESS || status == HRR_HIP_ASSERT ||
            status == HRR_HIP_LAUNCH_FAILURE;
+}
+
+bool hrr_status_admit_work(struct hrr_replay_call *call, int32_t status)
+{
+    if (!hrr_status_is_fault(status))
+        return true;
+    hrr_replay_note(call, HRR_SECTION_FAULT, "the runtime reports a GPU fault: %s",
+                    hrr_hip_status_name(status));
+    return false;
 }
 
 static bool may_differ(const struct hrr_replay_call *call)
@@ -67,12 +76,7 @@ bool hrr_status_judge(struct hrr_replay_call *call)
 {
     if (!hrr_returns_status(call->signature))
         return call->recorded->returned;
-    if (hrr_status_is_fault(call->result.status)) {
-        hrr_replay_note(call, HRR_SECTION_FAULT, "the runtime reports a GPU fault: %s",
-                        hrr_hip_status_name(call->result.status));
-        return false;
-    }
-    if (!call->recorded->returned)
+    if (!hrr_status_admit_work(call, call->result.status) || !call->recorded->returned)
         return false;
     if (call->result.status == call->recorded_status)
         return true;

@@ -11,8 +11,7 @@ struct hrr_lane {
     /* For the thread itself. */
     struct hrr_arena scratch;
     struct hrr_activity *activity;
-    bool
-        last_error_differs; /* from what the recorded thread had, through no fault of the runtime */
+    bool last_error_differs; /* from the recorded thread's, through no fault of the runtime */
     struct hrr_own_calls own_calls; /* as they stood after its last call */
     bool has_turn;
 
