@@ -1,48 +1,6 @@
 #include "archive/read/process.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
-
-bool hrr_part_open(struct hrr_part *part, const struct hrr_archive *archive, size_t index,
-                   struct hrr_error *error)
-{
-    *part = (struct hrr_part){.archive = archive, .index = index, .folder = -1};
-    if (index >= archive->info.process_count)
-        return hrr_fail(error, HRR_ERROR_NOT_FOUND, "%s has no process %zu", archive->path, index);
-    if (archive->pack)
-        return true;
-    part->folder = hrr_disk_open_folder(archive->folder, archive->parts.items[index]);
-    if (part->folder < 0 && (errno == ENOTDIR || errno == ELOOP))
-        return hrr_fail(error, HRR_ERROR_INVALID, "%s/%s is not a folder", archive->path,
-                        archive->parts.items[index]);
-    return part->folder >= 0 ||
-           hrr_fail_errno(error, "cannot open %s/%s", archive->path, archive->parts.items[index]);
-}
-
-bool hrr_part_read_status(const struct hrr_part *part, struct hrr_status_file *state,
-                          struct hrr_error *error)
-{
-    struct hrr_source source;
-
-    if (!hrr_source_open(&source, part, HRR_SOURCE_STATUS, error))
-        return false;
-    if (source.size < HRR_STATUS_FILE_SIZE)
-        return hrr_source_fail(&source, source.size, HRR_ERROR_INVALID, error, "it is cut off");
-    /* A live writer may be in the middle of rewriting it. */
-    for (int attempt = 0; attempt < 3; attempt++) {
-        if (!hrr_source_read(&source, 0, state, HRR_STATUS_FILE_SIZE, error))
-            return false;
-        if (!hrr_status_is_intact(&state->status))
-            continue;
-        return state->status.lane_count <= HRR_LIMIT_LIVE_THREADS ||
-               hrr_source_fail(&source, offsetof(struct hrr_status, lane_count), HRR_ERROR_LIMIT,
-                               error, "it has more than %u threads at once",
-                               HRR_LIMIT_LIVE_THREADS);
-    }
-    return hrr_source_fail(&source, 0, HRR_ERROR_INVALID, error, "wrong checksum");
-}
 
 /* Goes on past `problem` if it is damage and the archive is being salvaged. */
 static bool overlook(struct hrr_process *process, const struct hrr_error *problem,
@@ -58,13 +16,16 @@ static bool overlook(struct hrr_process *process, const struct hrr_error *proble
     return true;
 }
 
-static bool is_live(const struct hrr_part *part)
+static bool load_status(struct hrr_process *process, struct hrr_error *error)
 {
-    int descriptor = part->folder < 0 ? -1 : hrr_disk_open(part->folder, HRR_FILE_STATUS, O_RDONLY);
-    bool live = descriptor >= 0 && hrr_disk_is_locked(descriptor);
+    struct hrr_error problem;
 
-    hrr_disk_close(descriptor);
-    return live;
+    if (hrr_part_read_status(&process->part, &process->state, &problem))
+        return true;
+    if (!hrr_part_can_rebuild_status(&process->part))
+        return hrr_fail(error, problem.code, "%s", problem.message);
+    return overlook(process, &problem, error) &&
+           hrr_part_rebuild_status(&process->part, &process->state, error);
 }
 
 static bool load_ending(struct hrr_process *process, struct hrr_error *error)
@@ -122,9 +83,9 @@ static bool load(struct hrr_process *process, struct hrr_error *error)
     struct hrr_process_info *info = &process->info;
     struct hrr_error problem;
 
-    info->live = is_live(&process->part);
-    if (!hrr_part_read_status(&process->part, &process->state, error) ||
-        !load_ending(process, error) || !open_sources(process, error))
+    info->live = hrr_part_is_live(&process->part);
+    if (!load_status(process, error) || !load_ending(process, error) ||
+        !open_sources(process, error))
         return false;
     if (!hrr_process_load_notes(process, &problem) && !overlook(process, &problem, error))
         return false;

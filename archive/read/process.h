@@ -2,7 +2,7 @@
 #pragma once
 
 #include "archive/read/decoder.h"
-#include "archive/read/source.h"
+#include "archive/read/part.h"
 
 struct hrr_note_key {
     const struct hrr_value *note;
@@ -29,13 +29,6 @@ struct hrr_process {
     struct hrr_note_key *note_keys; /* sorted by id, name and place */
     size_t note_key_count;
 };
-
-bool hrr_part_open(struct hrr_part *part, const struct hrr_archive *archive, size_t index,
-                   struct hrr_error *error);
-
-/* Reads the status. Its ending is left for the caller to verify. */
-bool hrr_part_read_status(const struct hrr_part *part, struct hrr_status_file *state,
-                          struct hrr_error *error);
 
 /* Reads the schema and the notes. After damage, those before it are there to use. */
 bool hrr_process_load_notes(struct hrr_process *process, struct hrr_error *error);

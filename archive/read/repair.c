@@ -4,7 +4,7 @@
  * small write, so a repair that is interrupted can simply be run again.
  */
 #include "archive/read/cursor.h"
-#include "archive/read/process.h"
+#include "archive/read/part.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -132,14 +132,22 @@ static bool apply(const struct hrr_part *part, uint32_t file, uint64_t size,
            hrr_source_fail_errno(&(struct hrr_source){.part = part, .file = file}, "write", error);
 }
 
-static bool mark_loss(const struct hrr_part *part, int descriptor, struct hrr_status *status,
+static bool mark_loss(const struct hrr_part *part, int descriptor, struct hrr_status_file *state,
                       struct hrr_error *error)
 {
-    hrr_status_set_stopped(status, LOSS_REASON);
-    status->flags |= HRR_STATUS_CUT;
-    hrr_seal(status, sizeof *status);
-    return (hrr_disk_write(descriptor, status, sizeof *status, 0) && fsync(descriptor) == 0) ||
+    hrr_status_set_stopped(&state->status, LOSS_REASON);
+    state->status.flags |= HRR_STATUS_CUT;
+    hrr_seal(&state->status, sizeof state->status);
+    return (hrr_disk_write(descriptor, state, HRR_STATUS_FILE_SIZE, 0) && fsync(descriptor) == 0) ||
            hrr_source_fail_errno(&(struct hrr_source){.part = part}, "write", error);
+}
+
+static bool lacks_status(const struct hrr_part *part, int status_file)
+{
+    struct stat file;
+
+    return fstat(status_file, &file) == 0 && file.st_size < HRR_STATUS_FILE_SIZE &&
+           hrr_part_can_rebuild_status(part);
 }
 
 static bool repair_locked(const struct hrr_part *part, int status_file, bool *changed,
@@ -148,9 +156,10 @@ static bool repair_locked(const struct hrr_part *part, int status_file, bool *ch
     struct hrr_status_file state;
     struct mend *mends;
     uint32_t file_count;
-    bool ok = true, loses = false;
+    bool ok = true, loses = lacks_status(part, status_file);
 
-    if (!hrr_part_read_status(part, &state, error))
+    if (loses ? !hrr_part_rebuild_status(part, &state, error)
+              : !hrr_part_read_status(part, &state, error))
         return false;
     file_count = HRR_SOURCE_FIRST_LANE + state.status.lane_count;
     mends = calloc(file_count, sizeof *mends);
@@ -160,7 +169,8 @@ static bool repair_locked(const struct hrr_part *part, int status_file, bool *ch
         ok = examine(part, file, state.status.id, &mends[file], error);
         loses |= mends[file].loses;
     }
-    ok = ok && (!loses || mark_loss(part, status_file, &state.status, error));
+    ok = ok && (!loses || mark_loss(part, status_file, &state, error));
+    *changed |= ok && loses;
     for (uint32_t file = HRR_SOURCE_NOTES; ok && file < file_count; file++) {
         ok = !mends[file].needed || apply(part, file, mends[file].size, error);
         *changed |= mends[file].needed;
@@ -179,7 +189,8 @@ static bool visit_part(const struct hrr_archive *archive, size_t index, bool *ch
 
     if (!hrr_part_open(&part, archive, index, error))
         return false;
-    status_file = hrr_disk_open(part.folder, HRR_FILE_STATUS, O_RDWR);
+    status_file = hrr_disk_open(part.folder, HRR_FILE_STATUS,
+                                O_RDWR | (hrr_part_can_rebuild_status(&part) ? O_CREAT : 0));
     if (status_file < 0)
         ok = hrr_source_fail_errno(&(struct hrr_source){.part = &part}, "write", error);
     else if (hrr_disk_lock(status_file, false))

@@ -61,7 +61,7 @@ static bool create_files(struct hrr_writer *writer, const char *name)
                hrr_journal_create(&writer->payloads, part, writer->id, HRR_FILE_PAYLOADS));
 }
 
-/* The part gets its name last, so that a reader never finds half of one. */
+/* The part gets its name last, so that a reader never finds half of one. read/part.c parses it. */
 static bool create_part(struct hrr_writer *writer, struct hrr_error *error)
 {
     int folder = writer->folder.descriptor;

@@ -217,6 +217,31 @@ UNIT_TEST(repair_keeps_every_whole_record)
     free_original(&original);
 }
 
+UNIT_TEST(a_lost_status_loses_no_call)
+{
+    struct original original;
+    const struct file *status = &original.files[1];
+
+    make_original(&original);
+    for (int cut = 0; cut < 2; cut++) {
+        struct hrr_buffer salvaged = {0}, repaired = {0};
+        bool changed;
+
+        put(status, status->bytes.size - 1);
+        assert_true(cut || unlink(status->path.text) == 0);
+        assert_true(sample_describe("a", HRR_OPEN_SALVAGE, &salvaged, NULL));
+        assert_string_equal(hrr_buffer_text(&salvaged) + strlen("incomplete, stopped"),
+                            hrr_buffer_text(&original.description) + strlen("complete"));
+        assert_true(hrr_archive_repair("a", &changed, NULL) && changed);
+        assert_true(hrr_archive_repair("a", &changed, NULL) && !changed);
+        assert_true(sample_describe("a", 0, &repaired, NULL));
+        assert_string_equal(hrr_buffer_text(&repaired), hrr_buffer_text(&salvaged));
+        hrr_buffer_free(&salvaged);
+        hrr_buffer_free(&repaired);
+    }
+    free_original(&original);
+}
+
 UNIT_TEST(repair_leaves_a_whole_archive_and_inner_damage_alone)
 {
     struct original original;
@@ -294,6 +319,7 @@ int main(void)
         SAMPLE_TEST(seeded_bursts_of_flips_are_found),
         SAMPLE_TEST(a_missing_or_swapped_file_is_found),
         SAMPLE_TEST(repair_keeps_every_whole_record),
+        SAMPLE_TEST(a_lost_status_loses_no_call),
         SAMPLE_TEST(repair_leaves_a_whole_archive_and_inner_damage_alone),
         SAMPLE_TEST(repair_mends_what_a_power_failure_leaves),
     };
