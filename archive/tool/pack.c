@@ -2,6 +2,8 @@
 #include "common/log.h"
 #include "common/number.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,25 +19,36 @@ static bool verify(const struct hrr_process *process, size_t index, void *reques
     return ok;
 }
 
+/* ARCHIVE.pack, which for a path such as "." would be hidden inside the archive. */
+static bool name_pack(const char *archive, struct hrr_buffer *name, struct hrr_error *error)
+{
+    size_t length = strlen(archive);
+    char real[PATH_MAX];
+
+    while (length > 1 && archive[length - 1] == '/')
+        length--;
+    if (archive[length - 1] == '.' && realpath(archive, real)) {
+        archive = real;
+        length = strlen(real);
+    }
+    return hrr_buffer_printf(name, "%.*s.pack", (int)length, archive) || hrr_fail_memory(error);
+}
+
 int hrr_run_pack(const struct hrr_request *request, struct hrr_error *error)
 {
     struct hrr_archive *archive = hrr_open_requested(request, request->path, error);
     struct hrr_request verifying = *request;
     struct hrr_buffer name = {0};
-    size_t length = strlen(request->path);
     const char *output;
     struct stat packed;
     bool ok;
 
     if (!archive)
         return HRR_EXIT_TROUBLE;
-    while (length > 1 && request->path[length - 1] == '/')
-        length--;
-    hrr_buffer_printf(&name, "%.*s.pack", (int)length, request->path);
+    ok = name_pack(request->path, &name, error);
     output = request->output ? request->output : hrr_buffer_text(&name);
     verifying.verify = true;
-    ok = (!name.failed || hrr_fail_memory(error)) &&
-         hrr_visit_processes(&verifying, archive, verify, &verifying, error) &&
+    ok = ok && hrr_visit_processes(&verifying, archive, verify, &verifying, error) &&
          hrr_archive_pack(archive, output, error);
     if (ok && stat(output, &packed) == 0)
         hrr_log_info("wrote %s (%s)", output, hrr_size_format((uint64_t)packed.st_size).text);

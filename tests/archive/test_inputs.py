@@ -53,6 +53,8 @@ class Inputs(harness.Test):
         expected = self.dump(self.archive)
         path = shutil.copytree(self.archive, self.folder / "запись 記録 'one'.hrr")
         tool("pack", f"{path}/")
+        os.remove(f"{path}.pack")
+        tool("pack", f"{path}/.")
         for file in [*path.rglob("*"), path]:
             file.chmod(0o500 if file.is_dir() else 0o400)
         before = {file: file.stat().st_mtime_ns for file in path.rglob("*")}
@@ -82,6 +84,14 @@ class Inputs(harness.Test):
         self.assertEqual(os.listdir(outer), ["files"])
         files = [file for file in (outer / "files").rglob("*") if file.is_file()]
         self.assertEqual([len(file.relative_to(outer).parts) for file in files], [3] * 4)
+
+    def test_extract_takes_a_range_and_overwrites_nothing(self):
+        folder = self.new_path()
+        listed = tool("extract", "--range", "4:", "-o", folder, self.archive).stdout
+        self.assertEqual([line.split("\t")[2].split()[0] for line in listed.splitlines()],
+                         ["code_object", "download"])
+        self.assertRegex(tool("extract", "-o", folder, self.archive, status=2).stderr,
+                         "already exists; remove it or choose another folder\n$")
 
     def test_a_schema_has_limits(self):
         notes = self.part / "notes"
