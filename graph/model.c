@@ -316,7 +316,6 @@ bool hrr_graph_model_wants(const struct hrr_graph_model *model, const struct hrr
     case HRR_EFFECT_NONE:
         return model->streams.count > 0 && meaning->function &&
                meaning->function->replay_class == HRR_CLASS_UNREPLAYABLE;
-    case HRR_EFFECT_CONFIGURE_LAUNCH:
     case HRR_EFFECT_LAUNCH:
     case HRR_EFFECT_COPY:
     case HRR_EFFECT_FILL:

@@ -6,6 +6,6 @@ foreach(name damage failures interface limits round_trip)
 endforeach()
 
 foreach(function aligned_alloc calloc fallocate fsync ftruncate malloc openat pread pwrite realloc
-                 strndup write)
+                 renameat2 strndup write)
   target_link_options(archive-failures PRIVATE LINKER:--wrap=${function})
 endforeach()

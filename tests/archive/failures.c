@@ -14,6 +14,7 @@ static struct {
     bool lasting;       /* everything fails from then on, as on a disk that has gone */
     bool fired;
     bool cannot_reserve;
+    bool cannot_rename;
     unsigned stops;
 } faults;
 
@@ -56,6 +57,14 @@ int __wrap_fallocate(int file, int mode, off_t offset, off_t size)
 {
     errno = EOPNOTSUPP;
     return faults.cannot_reserve || fails(ENOSPC) ? -1 : __real_fallocate(file, mode, offset, size);
+}
+
+int __real_renameat2(int from_folder, const char *from, int folder, const char *to, unsigned flags);
+int __wrap_renameat2(int from_folder, const char *from, int folder, const char *to, unsigned flags);
+int __wrap_renameat2(int from_folder, const char *from, int folder, const char *to, unsigned flags)
+{
+    errno = EINVAL;
+    return faults.cannot_rename ? -1 : __real_renameat2(from_folder, from, folder, to, flags);
 }
 
 static void arm(unsigned countdown, bool lasting)
@@ -219,6 +228,24 @@ UNIT_TEST(a_pack_is_whole_or_absent)
     hrr_buffer_free(&whole);
 }
 
+/* As on NFS, which has no RENAME_NOREPLACE. */
+UNIT_TEST(a_pack_gets_its_name_without_a_safe_rename)
+{
+    struct hrr_buffer text = {0};
+    struct hrr_archive *archive;
+
+    sample_write("a");
+    archive = hrr_archive_open("a", 0, NULL);
+    assert_int_equal(mkdir("out", 0700), 0);
+    faults.cannot_rename = true;
+    assert_true(hrr_archive_pack(archive, "out/a.pack", NULL));
+    faults.cannot_rename = false;
+    assert_true(sample_describe("out/a.pack", 0, &text, NULL));
+    assert_true(unlink("out/a.pack") == 0 && rmdir("out") == 0);
+    hrr_archive_close(archive);
+    hrr_buffer_free(&text);
+}
+
 static void write_cut_sample(const char *path)
 {
     struct stat lane;
@@ -263,6 +290,7 @@ int main(void)
         SAMPLE_TEST(a_folder_that_failed_can_be_made_again),
         SAMPLE_TEST(the_reader_is_right_or_fails),
         SAMPLE_TEST(a_pack_is_whole_or_absent),
+        SAMPLE_TEST(a_pack_gets_its_name_without_a_safe_rename),
         SAMPLE_TEST(an_interrupted_repair_can_be_run_again),
     };
 

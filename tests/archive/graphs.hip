@@ -153,6 +153,25 @@ static void updated()
     HIP(hipGraphExecDestroy(exec));
 }
 
+// A library adds a node of its own to the capture, between two launches.
+static void steered()
+{
+    hipStreamCaptureStatus status;
+    const hipGraphNode_t *last;
+    hipGraph_t graph;
+    size_t count;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    step<<<1, 1, 0, stream>>>(slots, 0, 0, 1);
+    unsigned long long id;
+    HIP(hipStreamGetCaptureInfo_v2(stream, &status, &id, &graph, &last, &count));
+    hipGraphNode_t first = last[0], added = add(graph, {0, 0, 2}, {first});
+    HIP(hipStreamUpdateCaptureDependencies(stream, &added, 1, hipStreamSetCaptureDependencies));
+    step<<<1, 1, 0, stream>>>(slots, 0, 0, 3);
+    HIP(hipStreamEndCapture(stream, &graph));
+    set(first, {0, 0, 4});
+    launch(instantiate(graph));
+}
+
 static void cloned()
 {
     hipGraph_t graph = create(), clone;
@@ -233,6 +252,7 @@ int main(int, char **argv)
         {"updated", updated},
         {"cloned", cloned},
         {"reused", reused},
+        {"steered", steered},
         {"half_updated", half_updated},
         {"nested", nested},
         {"ambiguous", ambiguous},

@@ -146,21 +146,47 @@ UNIT_TEST(declared_sizes_are_refused_unread)
     hrr_buffer_free(&bytes);
 }
 
-UNIT_TEST(a_pack_cannot_declare_any_size)
+/* A pack of four bytes that are no zstd frame, with this index. */
+static void write_pack(const uint32_t *index, size_t size)
 {
     struct hrr_format_header header = {.magic = HRR_MAGIC_PACK, .version = 1};
-    const uint32_t index[] = {1, 0, 1 << 20};
-    struct hrr_pack_trailer trailer = {sizeof index, hrr_check(index, sizeof index, 0), 0};
+    struct hrr_pack_trailer trailer = {size, hrr_check(index, size, 0), 0};
     struct hrr_buffer pack = {0};
 
     hrr_seal(&header, sizeof header);
     hrr_seal(&trailer, sizeof trailer);
     hrr_buffer_append(&pack, &header, sizeof header);
-    hrr_buffer_append(&pack, index, sizeof index);
+    hrr_buffer_append_text(&pack, "junk");
+    hrr_buffer_append(&pack, index, size);
     hrr_buffer_append(&pack, &trailer, sizeof trailer);
     assert_true(hrr_file_replace("a.pack", pack.data, pack.size, 0600, NULL));
-    assert_fails_with("a.pack", HRR_ERROR_LIMIT, "16 TiB");
     hrr_buffer_free(&pack);
+}
+
+UNIT_TEST(a_packs_index_is_not_trusted)
+{
+    static const uint32_t empty_processes[HRR_LIMIT_PROCESSES + 1];
+    const uint32_t check = hrr_check("junk", 4, 0);
+    const struct {
+        uint32_t index[5]; /* files; a size in two halves; a block's size and check */
+        size_t count;
+        enum hrr_error_code code;
+        const char *cause;
+    } cases[] = {
+        {{1, 0, 1 << 20}, 3, HRR_ERROR_LIMIT, "16 TiB"},
+        {{1, 600, 0}, 3, HRR_ERROR_INVALID, "its index ends too soon"},
+        {{1, 600, 0, 5, check}, 5, HRR_ERROR_INVALID, "a block of impossible size"},
+        {{1, 600, 0, 3, check}, 5, HRR_ERROR_INVALID, "leaves bytes out"},
+        {{1, 600, 0, 4, check}, 5, HRR_ERROR_INVALID, "does not decompress"},
+        {{1, 9, 0, 4, check}, 5, HRR_ERROR_INVALID, "(status of process 0) is damaged"},
+    };
+
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        write_pack(cases[i].index, cases[i].count * sizeof *cases[i].index);
+        assert_fails_with("a.pack", cases[i].code, cases[i].cause);
+    }
+    write_pack(empty_processes, sizeof empty_processes);
+    assert_fails_with("a.pack", HRR_ERROR_LIMIT, "limit of 65536 processes");
 }
 
 UNIT_TEST(unknown_records_are_skipped)
@@ -260,6 +286,25 @@ UNIT_TEST(a_record_beyond_the_limit_stops_the_writer)
     assert_stopped_by("a", 0, "larger than 64 MiB");
 }
 
+UNIT_TEST(what_cannot_be_described_or_stored_stops_the_writer)
+{
+    const struct hrr_rows rows = {.data = "", .width = SIZE_MAX, .rows = 2, .slices = 1};
+    struct hrr_writer_options options = sample_options("rows");
+    struct hrr_writer *writer = sample_open(&options);
+    struct hrr_payload payload;
+
+    assert_false(hrr_writer_payload_rows(writer, &rows, &payload));
+    hrr_writer_close(writer);
+    assert_stopped_by("rows", 0, "too large to store");
+
+    options.path = "early";
+    options.release = NULL;
+    writer = sample_open(&options);
+    sample_query(hrr_stream_open(writer, &(uint32_t){0}), 0, false);
+    hrr_writer_close(writer);
+    assert_stopped_by("early", 0, "before its runtime was known");
+}
+
 UNIT_TEST(a_reused_descriptor_is_never_written)
 {
     struct hrr_writer_options options = sample_options("a");
@@ -322,11 +367,12 @@ int main(void)
         SAMPLE_TEST(malformed_values_are_named),
         SAMPLE_TEST(a_value_has_one_label_at_most),
         SAMPLE_TEST(declared_sizes_are_refused_unread),
-        SAMPLE_TEST(a_pack_cannot_declare_any_size),
+        SAMPLE_TEST(a_packs_index_is_not_trusted),
         SAMPLE_TEST(unknown_records_are_skipped),
         SAMPLE_TEST(processes_share_the_size_limit),
         SAMPLE_TEST(the_file_size_limit_raises_no_signal),
         SAMPLE_TEST(a_record_beyond_the_limit_stops_the_writer),
+        SAMPLE_TEST(what_cannot_be_described_or_stored_stops_the_writer),
         SAMPLE_TEST(nothing_is_overwritten_unasked),
         SAMPLE_TEST(a_reused_descriptor_is_never_written),
     };

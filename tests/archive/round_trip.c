@@ -1,4 +1,5 @@
 /* What the writer is given is what the reader hands out. */
+#include "common/array.h"
 #include "common/file.h"
 #include "tests/archive/sample.h"
 #include "tests/unit.h"
@@ -197,6 +198,30 @@ UNIT_TEST(threads_merge_in_order)
     assert_holds_in_order("a.pack", finished);
 }
 
+/* So many that they have to share the reader's buffers. */
+UNIT_TEST(hundreds_of_lanes_merge_in_order)
+{
+    struct hrr_writer_options options = sample_options("a");
+    struct hrr_writer *writer = sample_open(&options);
+    struct hrr_stream *streams[300];
+    struct opened opened;
+
+    for (size_t i = 0; i < HRR_COUNT(streams); i++)
+        streams[i] = hrr_stream_open(writer, &(uint32_t){0});
+    for (size_t i = 0; i < 3 * HRR_COUNT(streams); i++)
+        sample_query(streams[i * 7 % HRR_COUNT(streams)], i, false);
+    hrr_writer_close(writer);
+    opened = open_first("a");
+    for (size_t i = 0; i < 3 * HRR_COUNT(streams); i++) {
+        const struct hrr_call *call = next_call(opened);
+
+        assert_int_equal(call->thread, i % HRR_COUNT(streams));
+        assert_int_equal(hrr_value_number(hrr_value_find(&call->outputs, "value"), 0), i);
+    }
+    assert_null(next_call(opened));
+    close_all(opened);
+}
+
 UNIT_TEST(a_kill_loses_no_finished_call)
 {
     volatile uint64_t *finished =
@@ -354,6 +379,7 @@ int main(void)
         SAMPLE_TEST(values_come_back_from_folder_and_pack),
         SAMPLE_TEST(payloads_are_stored_once_and_without_gaps),
         SAMPLE_TEST(threads_merge_in_order),
+        SAMPLE_TEST(hundreds_of_lanes_merge_in_order),
         SAMPLE_TEST(a_kill_loses_no_finished_call),
         SAMPLE_TEST(a_small_call_is_small),
         SAMPLE_TEST(times_are_in_nanoseconds),

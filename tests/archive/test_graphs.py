@@ -50,6 +50,11 @@ class Nodes(harness.Test):
             with self.subTest(sdk=sdk.name):
                 self.check("disabled", 2, sdk)
 
+    def test_a_capture_that_the_program_adds_a_node_to(self):
+        for sdk in self.each_sdk(since=(7,)):
+            with self.subTest(sdk=sdk.name):
+                self.check("steered", 1, sdk)
+
     def test_a_new_node_does_not_inherit_the_edges_of_a_destroyed_one(self):
         # HIP 5.2 itself keeps those edges.
         for sdk in self.each_sdk(since=(7,)):
