@@ -119,10 +119,11 @@ static bool compare_string(const struct place *place, const struct hrr_value *va
 
 static bool compare_bytes(const struct place *place, uint64_t count, const struct hrr_value *value)
 {
+    /* Text is followed by its NUL, which keeps a longer one from passing. */
+    size_t size = value->bytes.size + (value->kind == HRR_VALUE_TEXT && value->bytes.size < count);
     bool same = value->kind == HRR_VALUE_PAYLOAD
                     ? hrr_payload_matches(&value->payload, place->memory, count)
-                    : value->bytes.size <= count &&
-                          memcmp(place->memory, value->bytes.data, value->bytes.size) == 0;
+                    : size <= count && memcmp(place->memory, value->bytes.data, size) == 0;
 
     return same || differs(place, "some bytes", "others");
 }

@@ -136,6 +136,19 @@ static void note_differences(const struct hrr_replay *replay, const char *record
                         hrr_note_text(device, "target"));
 }
 
+/* A replay that passes would else seem to show that the function does not matter. */
+static void note_idle_drops(const struct hrr_replay *replay)
+{
+    const struct hrr_option_list *drop = &replay->options->drop;
+
+    for (size_t i = 0; i < drop->count; i++) {
+        if (!replay->report->store->assignment.functions_used[hrr_function_find(drop->items[i])])
+            hrr_report_note(replay->report, HRR_SECTION_NOTE,
+                            "--drop left nothing out, since this process never called %s",
+                            drop->items[i]);
+    }
+}
+
 bool hrr_preflight(struct hrr_replay *replay)
 {
     const struct hrr_value *runtime = hrr_note_next(replay->process, "runtime", NULL);
@@ -144,6 +157,7 @@ bool hrr_preflight(struct hrr_replay *replay)
     if (!check_device_count(replay) || !check_architecture(replay))
         return false;
     note_differences(replay, recorded.text);
+    note_idle_drops(replay);
     check_functions(replay, recorded.text);
     return !hrr_report_stopped(replay->report);
 }

@@ -56,13 +56,16 @@ class Hangs(DebugTest):
 
     def test_an_endless_kernel_is_named(self):
         archive = self.workload("endless")
-        # A slow machine may take as long over an earlier call, and then needs a longer limit.
-        for limit in (500, 2000, 8000, 32000):
-            replay = self.replay(archive, "--sync-after-launch", "--sync-watchdog-ms", limit)
-            if replay["launches"] == 1:
-                break
-        self.assert_verdict(replay, "timed_out")
-        self.assert_has(replay["timeouts"][0], kernel="wait_for_flag", api="hipLaunchKernel")
+        # Without the option, replay hangs in its own wait for the work that was left queued.
+        for options, calls_left in ((["--sync-after-launch"], 1), ([], 0)):
+            # A slow machine may take as long over an earlier call, and then needs a longer limit.
+            for limit in (500, 2000, 8000, 32000):
+                replay = self.replay(archive, *options, "--sync-watchdog-ms", limit)
+                if replay["launches"] == 1 and replay["recorded_calls"] - replay["calls"] == calls_left:
+                    break
+            self.assert_verdict(replay, "timed_out")
+            self.assert_has(replay["timeouts"][0], kernel="wait_for_flag",
+                            api="hipLaunchKernel" if calls_left else "")
 
 
 class Traces(DebugTest):

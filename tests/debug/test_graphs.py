@@ -31,15 +31,24 @@ class Graphs(DebugTest):
     def test_every_kind_of_node_keeps_its_effect(self):
         for sdk in self.oldest_and_newest():
             with self.subTest(sdk=sdk.name):
-                archive = self.workload("captured_graph", "built_graph", sdk=sdk)
+                archive = self.workload("captured_graph", "built_graph", "narrow_graph", sdk=sdk)
                 replay = self.replay(archive, "--trace-kernels", "--timing", sdk=sdk)
                 self.assert_verdict(replay, "reproduced")
-                first, second, _ = self.calls(archive, "hipGraphLaunch")
+                self.assertEqual(replay["caveats"], [])
+                first, second, *_ = self.calls(archive, "hipGraphLaunch")
                 self.assertEqual([line.split(" grid")[0] for line in lines(replay)][:4],
                                  [f"call {index}, node {node}" for index in (first, second)
                                   for node in ("3: add", "4: twice")])
                 self.assertEqual({row["kernel"]: row["count"] for row in replay["timing"]},
                                  {"add": 2, "twice": 3})
+
+    def test_the_options_do_not_spoil_a_capture(self):
+        for sdk in self.oldest_and_newest():
+            with self.subTest(sdk=sdk.name):
+                replay = self.replay(self.workload("beside_capture", sdk=sdk), "--hash-launches",
+                                     "--repeat", 2, "--timing", "--sync-after-event", sdk=sdk)
+                self.assert_verdict(replay, "reproduced")
+                self.assertEqual([line.split()[-6] for line in lines(replay)], ["add", "add", "twice"])
 
     def test_hashes_and_replacements(self):
         archive = self.workload("captured_graph")
@@ -58,6 +67,11 @@ class Graphs(DebugTest):
 
     def test_a_graph_that_allocates_runs_whole_and_says_so(self):
         sdk = harness.sdk("7.2.4")
-        replay = self.replay(self.workload("allocating_graph", sdk=sdk), "--check-memory", sdk=sdk)
+        archive = self.workload("allocating_graph", sdk=sdk)
+        replay = self.replay(archive, "--check-memory", sdk=sdk)
         self.assert_verdict(replay, "reproduced")
         self.assertIn("the graph ran whole", str(replay["caveats"]))
+        [launch] = self.calls(archive, "hipGraphLaunch")
+        result = self.replay(archive, "--isolate", f"{launch}:2", "-o", self.new_path(), sdk=sdk).result
+        self.assertEqual(result.status, 2)
+        self.assertIn("cannot isolate a node of this graph", result.stderr)

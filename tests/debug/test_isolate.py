@@ -52,6 +52,11 @@ class Isolate(DebugTest):
                     small = self.isolate(archive, self.launches(archive)[place], sdk=sdk, env=env)
                     self.assert_verdict(self.replay(small, sdk=sdk), "reproduced")
 
+    def test_a_launch_on_the_second_gpu_needs_only_one(self):
+        archive = self.workload("second_device", gpu=("--gpus", 2))
+        small = self.isolate(archive, self.launches(archive)[1])
+        self.assert_verdict(self.replay(small, env={"HRR_SOFTGPU_GPUS": 1}), "reproduced")
+
     def test_a_texture_is_refused(self):
         archive, small = self.workload("textured"), self.new_path()
         result = self.replay(archive, "--isolate", self.launches(archive)[0], "-o", small).result
@@ -94,6 +99,9 @@ class Isolate(DebugTest):
                 self.assertEqual(result.status, 2, result)
                 self.assertIn(text, result.stdout + result.stderr)
                 self.assertFalse(small.exists())
+        result = self.replay(archive, "--isolate", launch, "-o", small, *wrong("add")).result
+        self.assertEqual((result.status, small.exists()), (2, False), result)
+        self.assertIn("--isolate keeps the recorded kernel", result.stderr)
 
 
 class Tune(DebugTest):

@@ -367,6 +367,64 @@ static void relay_graph()
     EXPECT(download(reinterpret_cast<int *>(end), 16) == std::vector<int>(16, 42));
 }
 
+// Fills of narrow elements, after a node that waits for an event.
+static void narrow_graph()
+{
+    auto *values = upload(std::vector<uint16_t>(4, 0));
+    hipStream_t stream = new_stream();
+    hipMemsetParams fill = {};
+    hipGraphNode_t nodes[3];
+    hipGraphExec_t exec;
+    hipGraph_t graph;
+    hipEvent_t event;
+    HIP(hipEventCreate(&event));
+    HIP(hipEventRecord(event, stream));
+    HIP(hipGraphCreate(&graph, 0));
+    HIP(hipGraphAddEventWaitNode(&nodes[0], graph, nullptr, 0, event));
+    fill.dst = values;
+    fill.height = 1;
+    fill.value = 0x1234;
+    for (unsigned size : {2, 1}) {
+        fill.elementSize = size;
+        fill.width = size + 1;
+        HIP(hipGraphAddMemsetNode(&nodes[3 - size], graph, &nodes[2 - size], 1, &fill));
+        fill.value = 0x56;
+    }
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(download(values, 4) == std::vector<uint16_t>({0x5656, 0x1234, 0x1234, 0}));
+}
+
+// A launch runs on one stream while another is being captured, when most waits are forbidden.
+static void beside_capture()
+{
+    int *values = upload(ramp(64, 0));
+    hipStream_t captured = new_stream(), other = new_stream();
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    add<<<1, 64, 0, other>>>(values, 1);
+    HIP(hipStreamBeginCapture(captured, hipStreamCaptureModeGlobal));
+    twice<<<1, 64, 0, captured>>>(values);
+    add<<<1, 64, 0, other>>>(values, 1);
+    HIP(hipStreamEndCapture(captured, &graph));
+    HIP(hipStreamSynchronize(other));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    HIP(hipGraphLaunch(exec, captured));
+    HIP(hipStreamSynchronize(captured));
+    EXPECT(download(values, 64)[1] == 6);
+}
+
+static void second_device()
+{
+    int *first = upload(ramp(64, 0));
+    add<<<1, 64>>>(first, 1);
+    HIP(hipSetDevice(1));
+    int *second = upload(ramp(64, 0));
+    add<<<1, 64>>>(second, 2);
+    EXPECT(download(second, 64) == ramp(64, 2));
+}
+
 static void faulting_graph()
 {
     int *values = device_array<int>(64);
@@ -414,9 +472,12 @@ static void allocating_graph()
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
-                     {MODE(use_after_free), MODE(pool_overrun), MODE(late_kernel), MODE(endless),
-                      MODE(arena), MODE(chain), MODE(strays), MODE(linked), MODE(managed_variable),
-                      MODE(textured), MODE(unsteady), MODE(other_launches), MODE(updated_graph),
-                      MODE(captured_graph), MODE(built_graph), MODE(relay_graph),
-                      MODE(faulting_graph), MODE(fault_after_download), MODE(allocating_graph)});
+                     {MODE(use_after_free),  MODE(pool_overrun),   MODE(late_kernel),
+                      MODE(endless),         MODE(arena),          MODE(chain),
+                      MODE(strays),          MODE(linked),         MODE(managed_variable),
+                      MODE(textured),        MODE(unsteady),       MODE(other_launches),
+                      MODE(updated_graph),   MODE(captured_graph), MODE(built_graph),
+                      MODE(relay_graph),     MODE(narrow_graph),   MODE(beside_capture),
+                      MODE(second_device),   MODE(faulting_graph), MODE(fault_after_download),
+                      MODE(allocating_graph)});
 }

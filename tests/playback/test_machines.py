@@ -17,6 +17,16 @@ class Releases(harness.Test):
                 self.assertEqual(replay["checks"]["bytes"], 64 * 4 * 3)
                 self.assertIn("tests that runtime only", replay["caveats"][0])
 
+    def test_what_an_older_release_cannot_express_is_refused(self):
+        program = harness.program("tests/playback/programs/layouts.cpp", harness.sdk("7.2.4"))
+        replay = self.replay(self.record(program, "new"), "--continue-on-error",
+                             sdk=harness.sdk("5.2.3"))
+        self.assert_verdict(replay, "refused")
+        field, enumerator = (each["reason"] for each in replay["refused"])
+        self.assertIn("has no field maxSize", field)
+        self.assertIn("has no hipDeviceAttributeNumberOfXccs", enumerator)
+        self.assertEqual(replay["apis"]["hipMemPoolCreate"], {"replayed": 1, "refused": 1})
+
     def test_listed_nodes_keep_their_partners(self):
         old, new = harness.sdk("5.2.3"), harness.sdk("7.2.4")
         for recorded, replayed in ((old, new), (new, old)):

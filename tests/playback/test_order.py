@@ -17,6 +17,7 @@ class Order(harness.Test):
     def test_a_thread_may_wait_for_the_later_work_of_another(self):
         for replay in self.round_trips("later-work"):
             self.assertEqual(replay["checks"]["passed"], 1)
+            self.assertEqual(replay["apis"]["hipPeekAtLastError"], {"replayed": 3})
 
     def test_a_poll_that_once_succeeded_waits(self):
         for replay in self.round_trips("polls", env=DELAYED):

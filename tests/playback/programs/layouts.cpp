@@ -1,8 +1,27 @@
 // HIP 6.0 widened the fields of HIP_MEMCPY3D, and renumbered hipMemoryType.
 #include "case.h"
 
-int main()
+// A field and an enumerator that HIP 5.2 lacks.
+static int use_what_is_new()
 {
+#if HIP_VERSION_MAJOR >= 7
+    hipMemPoolProps properties = {};
+    hipMemPool_t pool;
+    int count;
+    properties.allocType = hipMemAllocationTypePinned;
+    properties.location.type = hipMemLocationTypeDevice;
+    HIP(hipMemPoolCreate(&pool, &properties));
+    properties.maxSize = 1 << 30;
+    HIP(hipMemPoolCreate(&pool, &properties));
+    HIP(hipDeviceGetAttribute(&count, hipDeviceAttributeNumberOfXccs, 0));
+#endif
+    return ok();
+}
+
+int main(int argc, char **)
+{
+    if (argc > 1)
+        return use_what_is_new();
     constexpr unsigned width = 64, rows = 4, slices = 3;
     std::vector<int> sent = ramp(width * rows * slices / sizeof(int), 5);
     std::vector<int> received(sent.size());

@@ -104,6 +104,9 @@ static void later_work(char **)
     });
     watched.begin_wait();
     HIP(hipStreamSynchronize(waiter.waiting));
+    // Replay reads these while this thread is still in its wait, and must keep them for it.
+    for (int i = 0; i < 3; i++)
+        HIP(hipPeekAtLastError());
     EXPECT(download(waiter.values, 64) == ramp(64, 5));
     other.join();
 }
@@ -191,6 +194,37 @@ static void no_data(char **)
     HIP(hipDeviceSynchronize());
 }
 
+// Calls that need nothing of each other, for a test to forge their values.
+static void assorted(char **)
+{
+    hipStream_t stream = new_stream();
+    int *values = device_array<int>(4);
+    hipStreamCaptureStatus capturing;
+    hipMemsetParams fill = {};
+    hipFuncAttributes attributes;
+    hipGraphNode_t first, second;
+    hipDeviceptr_t base;
+    hipGraph_t graph;
+    hipEvent_t event;
+    unsigned flags;
+    size_t size;
+    fill.dst = values;
+    fill.elementSize = fill.width = fill.height = 1;
+    HIP(hipStreamQuery(stream));
+    HIP(hipStreamGetFlags(stream, &flags));
+    HIP(hipStreamIsCapturing(stream, &capturing));
+    HIP(hipEventCreate(&event));
+    HIP(hipMemGetAddressRange(&base, &size, values));
+    HIP(hipMemset(values, 0, 4));
+    HIP(hipMemsetD8(values, 1, 4));
+    HIP(hipGraphCreate(&graph, 0));
+    HIP(hipGraphAddMemsetNode(&first, graph, nullptr, 0, &fill));
+    HIP(hipGraphAddEmptyNode(&second, graph, &first, 0));
+    HIP(hipFuncGetAttributes(&attributes, reinterpret_cast<void *>(set_flag)));
+    set_flag<<<1, 1, 0, stream>>>(values, 1);
+    HIP(hipStreamSynchronize(stream));
+}
+
 static void large_allocation(char **)
 {
     HIP(hipFree(device_array<char>(size_t{1} << 30)));
@@ -208,5 +242,6 @@ int main(int argc, char **argv)
                      {"aborts", aborts},
                      {"children", children},
                      {"no-data", no_data},
+                     {"assorted", assorted},
                      {"large-allocation", large_allocation}});
 }
