@@ -30,6 +30,7 @@ struct hrr_replay {
     int device_count;
     int recorded_device_count;
     const struct hrr_target *targets; /* of each device */
+    const uint64_t *uses_end; /* by HRR_API_...: one more than its last call's index, or 0 */
     struct hrr_progress *progress;
     struct hrr_ranks *ranks;  /* NULL unless other processes are replayed at the same time */
     struct hrr_api_use *apis; /* by the recorded `api_index` */

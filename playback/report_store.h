@@ -45,8 +45,8 @@ struct hrr_assignment {
     size_t process;       /* its index in the archive */
     int ranks_descriptor; /* -1 for a process that is replayed alone */
     size_t rank;
-    int devices_used; /* one more than the highest ordinal */
-    bool functions_used[HRR_API_COUNT];
+    int devices_used;                 /* one more than the highest ordinal */
+    uint64_t uses_end[HRR_API_COUNT]; /* one more than the index of each function's last call */
 };
 
 struct hrr_report_store {

@@ -28,7 +28,7 @@ struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struc
     pthread_mutex_init(&memory->allocations.lock, NULL);
     if (options->tolerance && !hrr_tolerance_parse(options->tolerance, &memory->tolerance, error))
         goto fail;
-    if (options->no_placement || (memory->placement = hrr_placement_new(replay->process, error)))
+    if (options->no_placement || (memory->placement = hrr_placement_new(replay, error)))
         return memory;
 fail:
     if (memory)

@@ -32,7 +32,7 @@ static void free_placement(struct hrr_placement *placement)
     free(placement);
 }
 
-struct hrr_placement *hrr_placement_new(const struct hrr_process *process, struct hrr_error *error)
+struct hrr_placement *hrr_placement_new(const struct hrr_replay *replay, struct hrr_error *error)
 {
     struct hrr_placement *placement = calloc(1, sizeof *placement);
     if (!placement) {
@@ -42,7 +42,7 @@ struct hrr_placement *hrr_placement_new(const struct hrr_process *process, struc
     pthread_mutex_init(&placement->lock, NULL);
     pthread_mutex_init(&placement->gate.lock, NULL);
     pthread_cond_init(&placement->released, NULL);
-    if (hrr_plan_make(&placement->plan, process, error) &&
+    if (hrr_plan_make(&placement->plan, replay, error) &&
         hrr_areas_hold(&placement->areas, &placement->plan, error))
         return placement;
     free_placement(placement);

@@ -9,7 +9,7 @@
 struct hrr_placement;
 
 /* Before the runtime is loaded. */
-struct hrr_placement *hrr_placement_new(const struct hrr_process *process, struct hrr_error *error);
+struct hrr_placement *hrr_placement_new(const struct hrr_replay *replay, struct hrr_error *error);
 
 /* Whether the loaded runtime can place memory. If not, the placement has been freed. */
 bool hrr_placement_start(struct hrr_placement *placement, const struct hrr_replay *replay);

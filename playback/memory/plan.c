@@ -3,6 +3,7 @@
 #include "api/lookup.h"
 #include "api/type.h"
 #include "archive/notes.h"
+#include "common/arithmetic.h"
 #include "generated/hrr_api.h"
 
 #include <stdlib.h>
@@ -74,16 +75,27 @@ static int *choose_functions(const struct hrr_process_info *info)
     return numbers;
 }
 
-bool hrr_plan_make(struct hrr_plan *plan, const struct hrr_process *process,
-                   struct hrr_error *error)
+/* A program that allocates early spares the plan most of the archive. */
+static uint64_t count_needed_calls(const struct hrr_replay *replay, const int *numbers)
 {
-    int *numbers = choose_functions(hrr_process_info(process));
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < hrr_process_info(replay->process)->api_count; i++) {
+        if (numbers[i] >= 0)
+            count = hrr_greater(count, replay->uses_end[numbers[i]]);
+    }
+    return count;
+}
+
+bool hrr_plan_make(struct hrr_plan *plan, const struct hrr_replay *replay, struct hrr_error *error)
+{
+    int *numbers = choose_functions(hrr_process_info(replay->process));
     if (!numbers)
         return hrr_fail_memory(error);
-    struct hrr_reader *reader = hrr_reader_open(process, error);
+    struct hrr_reader *reader = hrr_reader_open(replay->process, error);
     bool made = reader != NULL;
     const struct hrr_call *call;
-    while (made && hrr_reader_skim(reader, &call, NULL) && call) {
+    uint64_t count = count_needed_calls(replay, numbers);
+    while (made && hrr_reader_skim(reader, &call, NULL) && call && call->index < count) {
         int number = numbers[call->api_index];
         if (number >= 0 && hrr_reader_decode(reader, NULL))
             made = add_call(plan, call, (unsigned)number, error);

@@ -18,10 +18,9 @@ struct hrr_plan {
     struct hrr_range_map exported;
 };
 
-/* Reads through the archive once. Damage only ends the plan: replay reports it when it gets there.
+/* Reads up to the last allocation. Damage only ends the plan: replay reports it on getting there.
  */
-bool hrr_plan_make(struct hrr_plan *plan, const struct hrr_process *process,
-                   struct hrr_error *error);
+bool hrr_plan_make(struct hrr_plan *plan, const struct hrr_replay *replay, struct hrr_error *error);
 void hrr_plan_free(struct hrr_plan *plan);
 
 /* Whether placed memory can stand in for what a call with this `allocated` attachment made. */

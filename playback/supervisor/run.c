@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static void note_function(struct hrr_run *run, const struct hrr_call *call)
+/* For the first call of a function. Returns its number, or -1. */
+static int note_function(struct hrr_run *run, const struct hrr_call *call)
 {
     int number = hrr_function_find(call->api);
     unsigned effect;
@@ -17,18 +18,20 @@ static void note_function(struct hrr_run *run, const struct hrr_call *call)
                        &(struct hrr_finding){
                            HRR_SECTION_REFUSAL, call->index, .api = call->api,
                            .text = "this hrr does not know it: use the release that recorded it"});
-        return;
+        return -1;
     }
     effect = hrr_functions[number].effect;
-    run->report->store->assignment.functions_used[number] = true;
     run->shares_memory |= effect == HRR_EFFECT_EXPORT || effect == HRR_EFFECT_IMPORT;
+    return number;
 }
 
-static void note_call(struct hrr_run *run, const struct hrr_call *call)
+static void note_call(struct hrr_run *run, const struct hrr_call *call, int number)
 {
     struct hrr_assignment *assignment = &run->report->store->assignment;
 
     run->recorded_calls++;
+    if (number >= 0)
+        assignment->uses_end[number] = call->index + 1;
     if (call->device >= assignment->devices_used && call->device < INT32_MAX)
         assignment->devices_used = call->device + 1;
     if (!call->returned)
@@ -41,19 +44,23 @@ static void note_call(struct hrr_run *run, const struct hrr_call *call)
 
 static bool survey_calls(struct hrr_run *run, struct hrr_error *error)
 {
-    bool *seen = calloc((size_t)hrr_process_info(run->process)->api_count + 1, sizeof *seen);
+    struct api {
+        bool is_seen;
+        int number;
+    } *apis = calloc((size_t)hrr_process_info(run->process)->api_count + 1, sizeof *apis);
     struct hrr_reader *reader = hrr_reader_open(run->process, error);
-    bool succeeded = reader && (seen || hrr_fail_memory(error));
+    bool succeeded = reader && (apis || hrr_fail_memory(error));
     const struct hrr_call *call = NULL;
 
     while (succeeded && (succeeded = hrr_reader_skim(reader, &call, error)) && call) {
-        if (!seen[call->api_index])
-            note_function(run, call);
-        seen[call->api_index] = true;
-        note_call(run, call);
+        struct api *api = &apis[call->api_index];
+
+        if (!api->is_seen)
+            *api = (struct api){true, note_function(run, call)};
+        note_call(run, call, api->number);
     }
     hrr_reader_close(reader);
-    free(seen);
+    free(apis);
     return succeeded;
 }
 

@@ -143,6 +143,7 @@ int main(int argc, char **argv)
         return HRR_EXIT_USAGE;
     }
     replay.report->continue_on_error = options.continue_on_error;
+    replay.uses_end = replay.report->store->assignment.uses_end;
     replay.progress = &replay.report->store->progress;
     if (!replay_process(&replay, &error))
         hrr_report_note(replay.report, HRR_SECTION_ERROR, "%s", error.message);

@@ -105,9 +105,8 @@ static void check_functions(const struct hrr_replay *replay, const char *recorde
         const struct hrr_function *function = &hrr_functions[number];
         struct hrr_api_use use;
 
-        if (!replay->report->store->assignment.functions_used[number] ||
-            (function->replay_class != HRR_CLASS_REAL &&
-             function->replay_class != HRR_CLASS_MANUAL))
+        if (!replay->uses_end[number] || (function->replay_class != HRR_CLASS_REAL &&
+                                          function->replay_class != HRR_CLASS_MANUAL))
             continue;
         use = hrr_api_use_of(replay, function->name);
         if (!use.dropped && !hrr_hip_has((unsigned)use.number))
@@ -142,7 +141,7 @@ static void note_idle_drops(const struct hrr_replay *replay)
     const struct hrr_option_list *drop = &replay->options->drop;
 
     for (size_t i = 0; i < drop->count; i++) {
-        if (!replay->report->store->assignment.functions_used[hrr_function_find(drop->items[i])])
+        if (!replay->uses_end[hrr_function_find(drop->items[i])])
             hrr_report_note(replay->report, HRR_SECTION_NOTE,
                             "--drop left nothing out, since this process never called %s",
                             drop->items[i]);
