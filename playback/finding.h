@@ -17,6 +17,7 @@ enum hrr_section {
     HRR_SECTION_UNRESOLVED, /* a pointer that resolved nowhere: `inconclusive` */
     HRR_SECTION_UNSEEN,     /* calls went unseen or were skipped unclassified: `inconclusive` */
     HRR_SECTION_CAVEAT,     /* weakens the verdict, and does not change it */
+    HRR_SECTION_SUSPECT,    /* a caveat that is shown only if the replay diverges, or worse */
     HRR_SECTION_NOTE,       /* worth knowing, and no weakness */
     HRR_SECTION_COUNT,
 };

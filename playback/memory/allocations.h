@@ -16,6 +16,12 @@ struct hrr_launch_mark {
     uint64_t kernel;
 };
 
+/* A call whose results have yet to be compared. */
+struct hrr_due {
+    const char *api; /* NULL for none */
+    uint64_t index;
+};
+
 struct hrr_allocation {
     struct hrr_allocation_origin origin;
     int device;
@@ -26,13 +32,10 @@ struct hrr_allocation {
     uint64_t live_alias; /* that view in this run, even if the recording had none */
     /* For host memory that GPU work reaches: its bytes as the recording had them. */
     uint8_t *mirror;
-    bool mirrored;          /* a check has come, so the mirror holds all of it */
     bool busy;              /* reached since its last check */
     bool changed;           /* perhaps by the GPU, since its last check */
     uint64_t busy_since_ns; /* on the recorded clock */
-    /* The last call that queued work on it, until a check follows. */
-    const char *unchecked_api;
-    uint64_t unchecked_index;
+    struct hrr_due check;   /* from the last call that queued work on it */
     struct hrr_launch_mark launches[HRR_RECENT_LAUNCHES];
     uint64_t launch_count;
 };
@@ -69,6 +72,11 @@ static inline uint64_t hrr_allocation_live(const struct hrr_allocation *allocati
                                            uint64_t recorded)
 {
     return allocation->origin.live + (recorded - allocation->origin.recorded);
+}
+
+static inline bool hrr_allocation_has_moved(const struct hrr_allocation *allocation)
+{
+    return allocation->origin.live != allocation->origin.recorded;
 }
 
 static inline bool hrr_allocation_holds(const struct hrr_allocation *allocation, uint64_t recorded,

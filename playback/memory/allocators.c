@@ -5,10 +5,10 @@
 #include "common/probe.h"
 #include "playback/code/code.h"
 #include "playback/hip.h"
-#include "playback/memory/checks.h"
 #include "playback/memory/placement.h"
 #include "playback/memory/plan.h"
 #include "playback/memory/uncertain.h"
+#include "playback/memory/unwaited.h"
 
 static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
 {
@@ -229,7 +229,7 @@ static void retire(const struct hrr_replay *replay, struct hrr_allocation *alloc
 {
     struct hrr_replay_memory *memory = replay->memory;
     uint64_t alias = allocation->alias;
-    hrr_check_miss(replay, allocation);
+    hrr_unwaited_report(replay, allocation);
     if (allocation->origin.host)
         hrr_uncertain_forget(memory->uncertain, allocation->origin.live, allocation->origin.size);
     hrr_allocations_retire(&memory->allocations, allocation);

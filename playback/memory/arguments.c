@@ -81,8 +81,10 @@ static void report_stray(struct hrr_replay_call *call, const struct argument *ar
                         what);
 }
 
-static void inspect(struct hrr_replay_call *call, const struct argument *argument)
+/* Returns whether it is declared as a pointer, and leads to memory that has moved. */
+static bool inspect(struct hrr_replay_call *call, const struct argument *argument)
 {
+    bool moved = false;
     uint64_t word;
     for (size_t offset = 0; offset + sizeof word <= argument->size; offset += sizeof word) {
         memcpy(&word, argument->bytes + offset, sizeof word);
@@ -94,7 +96,9 @@ static void inspect(struct hrr_replay_call *call, const struct argument *argumen
             mark_launch(call, allocation);
         else
             report_stray(call, argument, word);
+        moved = allocation && hrr_allocation_has_moved(allocation);
     }
+    return moved && argument->is_pointer;
 }
 
 /* Translates two arguments if together they are a live address. */
@@ -111,7 +115,8 @@ static bool join_halves(struct hrr_replay_call *call, const struct argument *low
         return false;
     mark_launch(call, allocation);
     /* Low then high, side by side, is a word like any other. */
-    if (low->bytes + low->size != high->bytes) {
+    if (low->bytes + low->size != high->bytes && hrr_allocation_has_moved(allocation)) {
+        hrr_pointers_note_guess(call);
         word = hrr_allocation_live(allocation, word);
         memcpy(halves, &word, sizeof word);
         memcpy(low->bytes, &halves[0], sizeof halves[0]);
@@ -170,19 +175,21 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_
     struct argument argument = {.bytes = data, .size = size};
     uint64_t halves = 0;
     uint64_t highs = 0;
+    size_t declared = 0;
     if (!layout)
         inspect(call, &argument);
     for (size_t i = 0; i < hrr_value_count(layout); i++) {
         if (!find_argument(layout, i, data, size, &argument))
             continue;
-        inspect(call, &argument);
+        declared += inspect(call, &argument);
         if (argument.size == sizeof(uint32_t) && i < HALF_LIMIT) {
             halves |= UINT64_C(1) << i;
             highs |= (uint64_t)may_be_high_half(&call->replay->memory->allocations, &argument) << i;
         }
     }
     translate_halves(call, layout, halves, highs, data, size);
-    hrr_pointers_translate_arguments(call->replay, data, size);
+    if (hrr_pointers_translate_arguments(call->replay, data, size) > declared)
+        hrr_pointers_note_guess(call);
     translate_stale(&call->replay->memory->allocations, data, size);
     return true;
 }

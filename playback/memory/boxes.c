@@ -1,6 +1,7 @@
 #include "playback/memory/boxes.h"
 
 #include "archive/notes.h"
+#include "common/arithmetic.h"
 #include "playback/memory/pointers.h"
 
 #include <stdlib.h>
@@ -52,8 +53,7 @@ bool hrr_box_locate(struct hrr_replay_call *call, const struct hrr_value *attach
 /* The bytes from `offset` to the end of its row, but no more than `size`. */
 static size_t row_part(const struct hrr_box *box, uint64_t offset, size_t size)
 {
-    uint64_t rest = box->width - offset % box->width;
-    return rest < size ? rest : size;
+    return hrr_lesser(box->width - offset % box->width, size);
 }
 
 void hrr_box_scatter(const struct hrr_box *box, uint8_t *first, uint64_t offset, const void *packed,
@@ -77,7 +77,7 @@ void hrr_box_gather(const struct hrr_box *box, const uint8_t *first, uint64_t of
 }
 
 struct writing {
-    struct hrr_replay *replay;
+    struct hrr_replay_call *call;
     const struct hrr_live_box *target;
     uint8_t *piece; /* NULL to leave live memory alone */
 };
@@ -93,14 +93,15 @@ static bool write_piece(const void *data, size_t size, uint64_t offset, void *co
         hrr_box_scatter(&target->box, target->mirror, offset, data, size);
     if (writing->piece) {
         memcpy(writing->piece, data, size);
-        hrr_pointers_translate(writing->replay, writing->piece, size);
+        hrr_pointers_translate(writing->call, writing->piece, size);
         hrr_box_scatter(&target->box, target->live, offset, writing->piece, size);
     }
     return true;
 }
 
-static bool stream(struct hrr_replay_call *call, struct writing *writing)
+static bool stream(struct writing *writing)
 {
+    struct hrr_replay_call *call = writing->call;
     struct hrr_error error;
     return hrr_payload_stream(call->replay->process, writing->target->payload, write_piece, writing,
                               &error) ||
@@ -109,16 +110,16 @@ static bool stream(struct hrr_replay_call *call, struct writing *writing)
 
 bool hrr_box_reflect(struct hrr_replay_call *call, const struct hrr_live_box *target)
 {
-    return !target->mirror || stream(call, &(struct writing){call->replay, target, NULL});
+    return !target->mirror || stream(&(struct writing){call, target, NULL});
 }
 
 bool hrr_box_write(struct hrr_replay_call *call, const struct hrr_live_box *target)
 {
     uint64_t size = target->payload->size;
-    uint8_t *piece = malloc(size < HRR_PAYLOAD_PIECE ? size : HRR_PAYLOAD_PIECE);
+    uint8_t *piece = malloc(hrr_lesser(size, HRR_PAYLOAD_PIECE));
     if (!piece)
         return hrr_replay_fail_memory(call);
-    bool written = stream(call, &(struct writing){call->replay, target, piece});
+    bool written = stream(&(struct writing){call, target, piece});
     free(piece);
     return written;
 }

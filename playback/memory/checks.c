@@ -1,6 +1,7 @@
 #include "playback/memory/checks.h"
 
 #include "archive/notes.h"
+#include "common/arithmetic.h"
 #include "playback/memory/mismatch.h"
 #include "playback/memory/pointers.h"
 
@@ -17,7 +18,7 @@ struct check {
 static bool start(struct check *check)
 {
     uint64_t size = hrr_box_size(&check->target->box);
-    check->piece = malloc(size < HRR_PAYLOAD_PIECE ? size : HRR_PAYLOAD_PIECE);
+    check->piece = malloc(hrr_lesser(size, HRR_PAYLOAD_PIECE));
     return check->piece || hrr_replay_fail_memory(check->call);
 }
 
@@ -91,6 +92,17 @@ bool hrr_check_download(struct hrr_replay_call *call, const struct hrr_value *do
     return true;
 }
 
+static bool compare_mirror(struct check *check, const uint8_t *mirror)
+{
+    uint64_t size = check->target->box.width;
+    if (!start(check))
+        return false;
+    for (uint64_t offset = 0; offset < size; offset += HRR_PAYLOAD_PIECE)
+        compare_piece(check, mirror + offset, hrr_lesser(size - offset, HRR_PAYLOAD_PIECE), offset);
+    free(check->piece);
+    return true;
+}
+
 bool hrr_check_mirror(struct hrr_replay_call *call, struct hrr_allocation *allocation,
                       const struct hrr_box *part, uint64_t checked)
 {
@@ -98,14 +110,8 @@ bool hrr_check_mirror(struct hrr_replay_call *call, struct hrr_allocation *alloc
         .box = *part, .live = hrr_pointer_to(hrr_allocation_live(allocation, part->start))};
     const uint8_t *mirror = allocation->mirror + (part->start - allocation->origin.recorded);
     struct check check = {.call = call, .target = &target};
-    if (!start(&check))
+    if (!compare_mirror(&check, mirror))
         return false;
-    for (uint64_t offset = 0; offset < part->width; offset += HRR_PAYLOAD_PIECE) {
-        uint64_t rest = part->width - offset;
-        compare_piece(&check, mirror + offset, rest < HRR_PAYLOAD_PIECE ? rest : HRR_PAYLOAD_PIECE,
-                      offset);
-    }
-    free(check.piece);
     if (check.total.mismatches == 0) {
         if (checked)
             hrr_report_check(call->replay->report, true, checked);
@@ -122,38 +128,12 @@ bool hrr_check_mirror(struct hrr_replay_call *call, struct hrr_allocation *alloc
     return true;
 }
 
-bool hrr_check_untouched(struct hrr_replay_call *call, const struct hrr_live_box *target)
+bool hrr_check_untouched(struct hrr_replay_call *call, const struct hrr_live_box *target,
+                         bool *untouched)
 {
-    uint64_t size = target->payload->size;
-    if (!target->mirror || !target->allocation->mirrored || size > HRR_PAYLOAD_PIECE ||
-        size != hrr_box_extent(&target->box) || memcmp(target->live, target->mirror, size) == 0)
-        return true;
     struct check check = {.call = call, .target = target};
-    if (!start(&check))
+    if (!compare_mirror(&check, target->mirror))
         return false;
-    compare_piece(&check, target->mirror, size, 0);
-    free(check.piece);
-    if (check.total.mismatches > 0)
-        hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                        "an earlier kernel wrote host memory that its arguments did not lead to, "
-                        "so those bytes were restored and not compared");
+    *untouched = check.total.mismatches == 0;
     return true;
-}
-
-void hrr_check_expect(const struct hrr_replay_call *call, struct hrr_allocation *allocation)
-{
-    allocation->unchecked_api = call->function->name;
-    allocation->unchecked_index = call->recorded->index;
-}
-
-void hrr_check_miss(const struct hrr_replay *replay, const struct hrr_allocation *allocation)
-{
-    if (allocation->unchecked_api)
-        hrr_report_add(replay->report,
-                       &(struct hrr_finding){
-                           .section = HRR_SECTION_CAVEAT,
-                           .index = allocation->unchecked_index,
-                           .api = allocation->unchecked_api,
-                           .text = "the program did not wait for it through HIP while its host "
-                                   "memory lasted, so what it wrote there was not compared"});
 }

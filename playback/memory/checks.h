@@ -14,11 +14,6 @@ bool hrr_check_download(struct hrr_replay_call *call, const struct hrr_value *do
 bool hrr_check_mirror(struct hrr_replay_call *call, struct hrr_allocation *allocation,
                       const struct hrr_box *part, uint64_t checked);
 
-/* Before a write of the CPU's: adds a caveat if a kernel got there first, unseen by capture. */
-bool hrr_check_untouched(struct hrr_replay_call *call, const struct hrr_live_box *target);
-
-/* The call queues work that may write to this host allocation, so a check of it should follow. */
-void hrr_check_expect(const struct hrr_replay_call *call, struct hrr_allocation *allocation);
-
-/* The allocation or the recording ends. Adds a caveat if a check is still expected. */
-void hrr_check_miss(const struct hrr_replay *replay, const struct hrr_allocation *allocation);
+/* Whether a box with no gaps holds just what its mirror does, in this run. It reports nothing. */
+bool hrr_check_untouched(struct hrr_replay_call *call, const struct hrr_live_box *target,
+                         bool *untouched);

@@ -4,11 +4,8 @@
 #include "api/slot.h"
 #include "api/type.h"
 #include "common/array.h"
-#include "playback/debug/launch.h"
-#include "playback/debug/wait.h"
 #include "playback/hip.h"
 #include "playback/memory/boxes.h"
-#include "playback/memory/checks.h"
 #include "playback/memory/placement.h"
 #include "playback/memory/pointers.h"
 #include "playback/memory/uncertain.h"
@@ -183,26 +180,6 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
     return judge_strays(call, &preparation.state->strays);
 }
 
-static void expect_download(const struct hrr_copy *copy, void *context)
-{
-    const struct hrr_replay_call *call = context;
-    if (copy->to.kind != HRR_SIDE_ADDRESS || copy->to.box.width == 0)
-        return;
-    struct hrr_allocation *allocation =
-        hrr_allocations_find_live(&call->replay->memory->allocations, copy->to.box.start);
-    if (allocation && allocation->origin.host &&
-        (call->replay->progress->captures == 0 || !hrr_stream_is_capturing(hrr_call_stream(call))))
-        hrr_check_expect(call, allocation);
-}
-
-void hrr_downloads_expect(struct hrr_replay_call *call)
-{
-    if (call->parent || call->recorded_status != HRR_HIP_SUCCESS || hrr_replay_copy_blocks(call))
-        return;
-    struct hrr_copy_reader reader = {NULL, describe_array, expect_download, call};
-    hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
-}
-
 static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *upload)
 {
     const struct hrr_memory_call *state = call->memory_state;
@@ -217,7 +194,7 @@ static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *u
     }
     if (!hrr_replay_read_payload(call, target.payload, target.live))
         return false;
-    hrr_pointers_translate(call->replay, target.live, target.payload->size);
+    hrr_pointers_translate(call, target.live, target.payload->size);
     return true;
 }
 

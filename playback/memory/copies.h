@@ -14,6 +14,3 @@ bool hrr_uploads_write(struct hrr_replay_call *call);
 
 /* Memory that the runtime does not know, for calls that failed on some or only ask about it. */
 void *hrr_foreign_address(void);
-
-/* Marks the host allocations that a rebuilt copy writes after it has returned. */
-void hrr_downloads_expect(struct hrr_replay_call *call);

@@ -1,6 +1,7 @@
 #include "playback/memory/gate.h"
 
 #include "api/hip_flags.h"
+#include "common/clock.h"
 #include "playback/hip.h"
 #include "playback/memory/state.h"
 
@@ -60,11 +61,10 @@ static bool any_is_busy(const struct hrr_gate *gate, int device)
 
 bool hrr_gate_is_open(struct hrr_gate *gate, int device, bool waits)
 {
-    uint64_t deadline = hrr_memory_clock() + PATIENCE;
+    uint64_t deadline = hrr_now() + PATIENCE;
     bool busy;
     pthread_mutex_lock(&gate->lock);
-    while ((busy = any_is_busy(gate, device)) && waits && !gate->given_up &&
-           hrr_memory_clock() < deadline) {
+    while ((busy = any_is_busy(gate, device)) && waits && !gate->given_up && hrr_now() < deadline) {
         pthread_mutex_unlock(&gate->lock);
         usleep(PAUSE_US);
         pthread_mutex_lock(&gate->lock);

@@ -7,6 +7,7 @@
 #include "playback/memory/allocators.h"
 #include "playback/memory/checks.h"
 #include "playback/memory/uncertain.h"
+#include "playback/memory/unwaited.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +39,7 @@ static bool reach(struct hrr_replay_call *call, const struct hrr_value *attachme
     if (!allocation->busy)
         allocation->busy_since_ns = call->recorded->entry_ns;
     allocation->busy = true;
-    hrr_check_expect(call, allocation);
+    hrr_unwaited_expect_check(call, allocation);
     if (!allocation->mirror)
         allocation->mirror = calloc(1, allocation->origin.size);
     return allocation->mirror || hrr_replay_fail_memory(call);
@@ -113,6 +114,15 @@ static bool keep_uncertain(struct hrr_replay_call *call, const struct hrr_value 
     return hrr_uncertain_add(call, kind, &change);
 }
 
+static bool write_unnamed(struct hrr_replay_call *call, const struct hrr_live_box *target)
+{
+    hrr_replay_note(call, HRR_SECTION_CAVEAT,
+                    "host memory changed while kernels ran that were not given it, and that was "
+                    "taken for the CPU's work; if an earlier kernel kept a pointer to it for them, "
+                    "their results went unchecked, or their input came late");
+    return hrr_box_write(call, target);
+}
+
 static bool enter(struct hrr_replay_call *call, const struct hrr_value *attachment)
 {
     struct hrr_live_box target;
@@ -121,8 +131,11 @@ static bool enter(struct hrr_replay_call *call, const struct hrr_value *attachme
     if (is(attachment, "host_reach"))
         return reach(call, attachment);
     if (is(attachment, "host_write"))
-        return hrr_box_locate(call, attachment, NULL, &target) &&
-               hrr_check_untouched(call, &target) && hrr_box_write(call, &target);
+        return hrr_box_locate(call, attachment, NULL, &target) && hrr_box_write(call, &target);
+    if (is(attachment, "host_unnamed"))
+        return hrr_box_locate(call, attachment, NULL, &target) && write_unnamed(call, &target);
+    if (is(attachment, "download_due"))
+        return hrr_unwaited_expect_download(call, hrr_value_number(attachment, 0));
     if (is(attachment, "host_uncertain"))
         return keep_uncertain(call, attachment, HRR_CHANGE_SHARED);
     if (is(attachment, "upload_uncertain"))
@@ -139,6 +152,17 @@ static bool queues_work(const struct hrr_replay_call *call)
            effect == HRR_EFFECT_BATCH_VALUES;
 }
 
+static bool foresee(struct hrr_replay_call *call, const char *name)
+{
+    const struct hrr_value *result = NULL;
+    for (int i = 0;
+         i < FORESEEN_COUNT && (result = hrr_value_find_next(&call->recorded->after, name, result));
+         i++)
+        if (!keep_uncertain(call, result, HRR_CHANGE_RESULT))
+            return false;
+    return true;
+}
+
 bool hrr_host_enter(struct hrr_replay_call *call)
 {
     const struct hrr_value *before = &call->recorded->before;
@@ -150,15 +174,7 @@ bool hrr_host_enter(struct hrr_replay_call *call)
     if (queues_work(call) && hrr_value_find(before, "upload_uncertain"))
         hrr_uncertain_settle(call, HRR_CHANGE_SOURCE, uploads_are_over);
 
-    const struct hrr_value *result = NULL;
-    for (int i = 0; i < FORESEEN_COUNT; i++) {
-        result = hrr_value_find_next(&call->recorded->after, "host_result", result);
-        if (!result)
-            break;
-        if (!keep_uncertain(call, result, HRR_CHANGE_RESULT))
-            return false;
-    }
-    return true;
+    return foresee(call, "host_result") && foresee(call, "host_unnamed");
 }
 
 static bool check(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
@@ -170,13 +186,13 @@ static bool check(struct hrr_replay_call *call, const struct hrr_value *attachme
         return true;
     if (part.width == 0 || !hrr_allocation_holds(allocation, part.start, part.width))
         return hrr_memory_damaged(call, attachment);
-    allocation->unchecked_api = NULL;
+    allocation->check.api = NULL;
+    hrr_unwaited_settle(call->replay->memory, &part);
     if (!checks)
         return true;
     /* Memory that the GPU only read, or whose changes were all ours, shows nothing by agreeing. */
     uint64_t made = hrr_uncertain_conclude(call, allocation);
     uint64_t checked = allocation->changed && made < part.width ? part.width - made : 0;
-    allocation->mirrored = true;
     allocation->busy = false;
     allocation->changed = false;
     return hrr_check_mirror(call, allocation, &part, checked);
@@ -189,10 +205,27 @@ static bool take_download(struct hrr_replay_call *call, const struct hrr_value *
     struct hrr_live_box target;
     if (!hrr_box_locate(call, download, state ? &state->download : NULL, &target))
         return false;
-    if (target.allocation && !target.allocation->busy)
-        target.allocation->unchecked_api = NULL;
+    hrr_unwaited_settle(call->replay->memory, &target.box);
     return (!checks || hrr_check_download(call, download, &target)) &&
            hrr_box_reflect(call, &target);
+}
+
+/* Every kernel has finished, so this run shows whether one of them writes those bytes. */
+static bool take_unnamed(struct hrr_replay_call *call, const struct hrr_value *attachment,
+                         bool checks)
+{
+    struct hrr_live_box target;
+    bool untouched = true;
+    if (!hrr_box_locate(call, attachment, NULL, &target))
+        return false;
+    if (checks && target.mirror && hrr_box_is_linear(&target.box) &&
+        !hrr_check_untouched(call, &target, &untouched))
+        return false;
+    if (untouched)
+        return write_unnamed(call, &target);
+    bool made = hrr_uncertain_conclude(call, target.allocation) > 0;
+    return hrr_box_reflect(call, &target) &&
+           hrr_check_mirror(call, target.allocation, &target.box, made ? 0 : target.box.width);
 }
 
 static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
@@ -206,6 +239,8 @@ static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachme
         return check(call, attachment, checks);
     if (is(attachment, "download"))
         return take_download(call, attachment, checks);
+    if (is(attachment, "host_unnamed"))
+        return take_unnamed(call, attachment, checks);
     if (!is(attachment, "host_result"))
         return true;
     if (!hrr_box_locate(call, attachment, NULL, &target))

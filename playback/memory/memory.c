@@ -2,12 +2,12 @@
 
 #include "playback/hip.h"
 #include "playback/memory/allocators.h"
-#include "playback/memory/checks.h"
 #include "playback/memory/copies.h"
 #include "playback/memory/host.h"
 #include "playback/memory/placement.h"
 #include "playback/memory/tokens.h"
 #include "playback/memory/uncertain.h"
+#include "playback/memory/unwaited.h"
 #include "playback/options.h"
 
 #include <inttypes.h>
@@ -118,7 +118,6 @@ bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call)
         hrr_host_forget_marks(call->replay->memory);
         return true;
     case HRR_EFFECT_COPY:
-        hrr_downloads_expect(call);
         return hrr_copies_prepare(call) && hrr_uploads_write(call);
     default:
         return !hrr_copies_may_hold(call) || hrr_copies_prepare(call);
@@ -217,11 +216,9 @@ bool hrr_replay_memory_same_address(struct hrr_replay_call *call, const struct h
 
 void hrr_replay_memory_finish(struct hrr_replay *replay)
 {
-    const struct hrr_range_map *all = &replay->memory->allocations.by_recorded;
     /* A replay that stopped, or a recording that was cut off, has said so already. */
-    bool ended = !hrr_report_stopped(replay->report) && hrr_process_info(replay->process)->complete;
-    for (const struct hrr_range *range = NULL; ended && (range = hrr_range_map_next(all, range));)
-        hrr_check_miss(replay, range->pointer);
+    if (!hrr_report_stopped(replay->report) && hrr_process_info(replay->process)->complete)
+        hrr_unwaited_report_all(replay);
     if (replay->memory->tolerated)
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
                         "%" PRIu64 " values differed, but within --tolerance %s",

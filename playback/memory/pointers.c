@@ -1,5 +1,6 @@
 #include "playback/memory/pointers.h"
 
+#include "common/arithmetic.h"
 #include "playback/handles.h"
 
 #include <string.h>
@@ -7,7 +8,6 @@
 
 enum {
     WORD = sizeof(uint64_t),
-    PAGE = 4096,
     SMALL = 4096, /* up to this size, data is searched at every byte, and beyond it every fourth */
 };
 
@@ -40,7 +40,7 @@ static bool is_pair_of_integers(const struct hrr_allocation *allocation, const u
     uint32_t low = (uint32_t)word;
     uint32_t high = (uint32_t)(word >> 32);
     if (size < REACH || offset % HALF != 0 || allocation->origin.recorded >= word - low ||
-        allocation->origin.recorded == allocation->origin.live)
+        !hrr_allocation_has_moved(allocation))
         return false;
     for (size_t at = offset < REACH ? 0 : offset - REACH; at + HALF <= size && at <= offset + REACH;
          at += HALF) {
@@ -52,13 +52,14 @@ static bool is_pair_of_integers(const struct hrr_allocation *allocation, const u
     return true;
 }
 
-static void translate(struct hrr_replay *replay, void *data, size_t size, bool may_be_array)
+static size_t translate(struct hrr_replay *replay, void *data, size_t size, bool may_be_array)
 {
     const struct hrr_allocations *table = &replay->memory->allocations;
     const uint64_t low = table->moved_low;
     const uint64_t span = table->moved_span;
     size_t step = size <= SMALL ? 1 : sizeof(uint32_t);
     uint8_t *bytes = data;
+    size_t changed = 0;
     for (size_t offset = 0; span && offset + WORD <= size; offset += step) {
         uint64_t word = load(bytes + offset);
         const struct hrr_allocation *allocation =
@@ -68,22 +69,33 @@ static void translate(struct hrr_replay *replay, void *data, size_t size, bool m
                             "two numbers in an array of small integers also spell an address in "
                             "an allocation; they were not translated");
         } else if (allocation) {
+            changed += hrr_allocation_has_moved(allocation);
             word = hrr_allocation_live(allocation, word);
             memcpy(bytes + offset, &word, WORD);
             offset += WORD - step;
         }
     }
     hrr_handles_translate(replay->handles, data, size, false);
+    return changed;
 }
 
-void hrr_pointers_translate(struct hrr_replay *replay, void *data, size_t size)
+void hrr_pointers_note_guess(struct hrr_replay_call *call)
 {
-    translate(replay, data, size, true);
+    hrr_replay_add(call, HRR_SECTION_SUSPECT,
+                   "a word in its data was taken for a pointer to memory that has moved, and was "
+                   "rewritten; if it was a plain number, that may be the cause",
+                   NULL, 0);
 }
 
-void hrr_pointers_translate_arguments(struct hrr_replay *replay, void *data, size_t size)
+void hrr_pointers_translate(struct hrr_replay_call *call, void *data, size_t size)
 {
-    translate(replay, data, size, false);
+    if (translate(call->replay, data, size, true))
+        hrr_pointers_note_guess(call);
+}
+
+size_t hrr_pointers_translate_arguments(struct hrr_replay *replay, void *data, size_t size)
+{
+    return translate(replay, data, size, false);
 }
 
 static bool stands_for(const struct hrr_allocation *allocation, uint64_t recorded, uint64_t live)
@@ -99,9 +111,10 @@ static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live
 {
     struct hrr_allocations *table = &call->replay->memory->allocations;
     unsigned char resident;
-    if (!is_like_address(recorded) || !is_like_address(live) || recorded % PAGE != live % PAGE ||
-        hrr_allocations_resolve(table, recorded) || hrr_allocations_find_live(table, live) ||
-        mincore(hrr_pointer_to(live / PAGE * PAGE), PAGE, &resident) != 0)
+    if (!is_like_address(recorded) || !is_like_address(live) ||
+        recorded % HRR_PAGE != live % HRR_PAGE || hrr_allocations_resolve(table, recorded) ||
+        hrr_allocations_find_live(table, live) ||
+        mincore(hrr_pointer_to(hrr_round_down(live, HRR_PAGE)), HRR_PAGE, &resident) != 0)
         return false;
     struct hrr_allocation_origin origin = {
         .recorded = recorded, .live = live, .size = 1, .index = HRR_NO_CALL};

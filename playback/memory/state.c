@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 struct hrr_memory_call *hrr_memory_call_of(struct hrr_replay_call *call)
 {
@@ -47,11 +46,4 @@ void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint6
              cause);
     hrr_replay_add(call, HRR_SECTION_UNRESOLVED, text,
                    &(struct hrr_detail){.key = "address", .number = recorded}, 1);
-}
-
-uint64_t hrr_memory_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 * HRR_MILLISECOND + (uint64_t)now.tv_nsec;
 }

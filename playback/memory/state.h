@@ -15,6 +15,7 @@ struct hrr_replay_memory {
     struct hrr_placement *placement; /* NULL if nothing is placed */
     struct hrr_uncertain *uncertain;
     struct hrr_map marks; /* an event behind the last work of each stream that reaches the host */
+    struct hrr_range_map downloads; /* the first byte of each that is queued, with its hrr_due */
     hrr_allocation_observer *observer;
     void *observer_context;
     struct hrr_tolerance tolerance;
@@ -57,6 +58,3 @@ bool hrr_memory_damaged(struct hrr_replay_call *call, const struct hrr_value *at
 void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint64_t recorded);
 
 #define HRR_MILLISECOND UINT64_C(1000000)
-
-/* Monotonic nanoseconds. */
-uint64_t hrr_memory_clock(void);

@@ -1,6 +1,7 @@
 #include "playback/memory/uncertain.h"
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "playback/memory/pointers.h"
 #include "playback/options.h"
 
@@ -131,20 +132,20 @@ static void *watch(void *context)
     struct hrr_uncertain *uncertain = context;
     uint64_t activity = 0;
     uint64_t least = UINT64_MAX;
-    uint64_t since = hrr_memory_clock();
+    uint64_t since = hrr_now();
     for (;;) {
         usleep(WATCH_PAUSE_US);
         if (activity != uncertain->activity) {
             activity = uncertain->activity;
             least = UINT64_MAX;
-            since = hrr_memory_clock();
+            since = hrr_now();
             continue;
         }
         pthread_mutex_lock(&uncertain->lock);
         uint64_t left = total_outstanding(uncertain, ~0U);
-        if (left < least || relieve(uncertain, hrr_memory_clock() - since)) {
+        if (left < least || relieve(uncertain, hrr_now() - since)) {
             least = left;
-            since = hrr_memory_clock();
+            since = hrr_now();
         }
         pthread_mutex_unlock(&uncertain->lock);
     }
@@ -185,10 +186,10 @@ static bool load(struct hrr_replay_call *call, const struct hrr_live_box *source
     hrr_box_gather(&source->box, source->mirror ? source->mirror : source->live, 0, change->was,
                    size);
     if (source->mirror)
-        hrr_pointers_translate(call->replay, change->was, size);
+        hrr_pointers_translate(call, change->was, size);
     if (source->mirror && change->kind == HRR_CHANGE_SHARED)
         hrr_box_scatter(&source->box, source->mirror, 0, change->now, size);
-    hrr_pointers_translate(call->replay, change->now, size);
+    hrr_pointers_translate(call, change->now, size);
     return true;
 }
 

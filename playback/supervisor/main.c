@@ -99,6 +99,8 @@ static bool conclude(const struct hrr_job *job, int *status, struct hrr_error *e
     enum hrr_verdict verdict = hrr_totals_of(job->runs, job->run_count).verdict;
 
     *status = hrr_verdicts[verdict].exit_status;
+    for (size_t i = 0; verdict < HRR_VERDICT_DIVERGED && i < job->run_count; i++)
+        job->runs[i].report->store->sections[HRR_SECTION_SUSPECT] = (struct hrr_stored_section){0};
     if (verdict == HRR_VERDICT_ERROR)
         print_errors(job);
     else if (job->options->json)

@@ -26,6 +26,7 @@ const struct hrr_section_facts hrr_sections[HRR_SECTION_COUNT] = {
     [HRR_SECTION_UNRESOLVED] = {"unresolved", "unresolved", true, HRR_VERDICT_INCONCLUSIVE},
     [HRR_SECTION_UNSEEN] = {"unseen", "unseen", true, HRR_VERDICT_INCONCLUSIVE},
     [HRR_SECTION_CAVEAT] = {"caveat", NULL, true, HRR_VERDICT_UNCHECKED},
+    [HRR_SECTION_SUSPECT] = {"caveat", NULL, true, HRR_VERDICT_UNCHECKED},
     [HRR_SECTION_NOTE] = {"note", "notes", false, HRR_VERDICT_UNCHECKED},
 };
 

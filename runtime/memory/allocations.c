@@ -164,9 +164,8 @@ void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_ca
     region.size = effect == HRR_EFFECT_FIND_GLOBAL ? variable_size(call) : 0;
     if (!region.size)
         region.size = size_of(call, region.start, pitch);
-    uint64_t unused;
     bool ordered = hrr_observed_stream(call, &stream);
-    bool in_graph = ordered && hrr_observed_capture(observer, stream, &unused, &unused);
+    bool in_graph = ordered && hrr_observed_capture(observer, stream, NULL);
     if (ordered && !in_graph)
         region.device = device_of(&region);
     region.release_waits =
@@ -201,6 +200,7 @@ void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture
     struct hrr_region *region = hrr_regions_any(&observer->host.regions, address);
     if (!region || region->start != address)
         return;
+    hrr_host_conclude(&observer->host, region);
     if (region->release_waits && !ordered && hrr_host_has_pending(&observer->host)) {
         observation->waits = true;
         hrr_host_watch(&observer->host, call, true);

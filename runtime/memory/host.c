@@ -1,7 +1,7 @@
 #include "runtime/memory/host.h"
 
 #include "archive/encoder.h"
-#include "runtime/memory/shadow.h"
+#include "common/arithmetic.h"
 #include "runtime/memory/transfers.h"
 #include "runtime/session.h"
 
@@ -9,7 +9,6 @@
 
 /* While the GPU is busy, every launch and wait looks for changes. These bound what that costs. */
 enum {
-    SMALL = 64 << 10,
     NEWEST = 8,
     UPLOAD_LOOK = 16 << 10,
     QUICK_LOOK = 1 << 20,
@@ -18,7 +17,9 @@ enum {
 
 static struct hrr_shadow_context context_of(struct hrr_host *host, struct hrr_capture_call *call)
 {
-    return (struct hrr_shadow_context){call, &host->regions, &host->pending[HRR_PENDING_DOWNLOAD]};
+    uint64_t lull = host->pending[HRR_PENDING_KERNEL].count ? 0 : host->kernels + 1;
+    return (struct hrr_shadow_context){call, &host->regions, &host->pending[HRR_PENDING_DOWNLOAD],
+                                       lull};
 }
 
 static struct hrr_region *region_of(const struct hrr_host *host, const struct hrr_box *box)
@@ -37,7 +38,7 @@ bool hrr_host_has_pending(const struct hrr_host *host)
 bool hrr_host_is_quiet(const struct hrr_host *host)
 {
     return !hrr_host_has_pending(host) && host->regions.exposed.count == 0 &&
-           host->recent_count == 0;
+           host->kept.starts.count == 0;
 }
 
 /* The index of the first of a list's newest items. */
@@ -66,25 +67,14 @@ void hrr_host_watch(struct hrr_host *host, struct hrr_capture_call *call, bool t
     uint64_t budget = thorough ? THOROUGH_LOOK : QUICK_LOOK;
     for (size_t i = 0; i < reaches->count; i++) {
         const struct hrr_box *box = &reaches->items[i].transfer.host;
-        if (box->width <= budget || box->width <= SMALL) {
-            budget -= box->width < budget ? box->width : budget;
+        if (box->width <= budget || box->width <= HRR_SHADOW_SMALL) {
+            budget -= hrr_lesser(box->width, budget);
             hrr_shadow_take_writes(&context, region_of(host, box), box->start, box->width);
         }
     }
     /* Launches are too many to pay for the rare upload whose source is written late. */
     if (!call->kernel)
         watch_uploads(host, call, thorough);
-}
-
-static void remember(struct hrr_host *host, const struct hrr_region *region)
-{
-    for (size_t i = 0; i < host->recent_count; i++)
-        if (host->recent[i] == region->start)
-            return;
-    if (host->recent_count < HRR_HOST_RECENT)
-        host->recent[host->recent_count++] = region->start;
-    else
-        host->recent[host->recent_next++ % HRR_HOST_RECENT] = region->start;
 }
 
 static bool reaches(const struct hrr_host *host, const struct hrr_capture_call *call,
@@ -120,22 +110,19 @@ static void reach(struct hrr_host *host, struct hrr_capture_call *call, uint64_t
             return;
     } else if (region->users == 0) {
         hrr_shadow_take_writes(&context, region, region->start, region->size);
-    } else if (region->size > SMALL) {
-        hrr_shadow_take_writes(&context, region, hrr_region_unalias(region, pointer), SMALL);
+    } else if (region->size > HRR_SHADOW_SMALL) {
+        hrr_shadow_take_writes(&context, region, hrr_region_unalias(region, pointer),
+                               HRR_SHADOW_SMALL);
     }
     add_user(host, call, region);
-    if (region->size <= SMALL && !region->exposed)
-        remember(host, region);
+    if (!region->exposed)
+        hrr_kept_remember(&host->kept, region);
 }
 
 static void begin_kernel(struct hrr_host *host, struct hrr_capture_call *call)
 {
     struct hrr_shadow_context context = context_of(host, call);
-    for (size_t i = 0; i < host->recent_count; i++) {
-        struct hrr_region *region = hrr_regions_host(&host->regions, host->recent[i]);
-        if (region->users == 0)
-            hrr_shadow_take_writes(&context, region, region->start, region->size);
-    }
+    hrr_kept_take_writes(&host->kept, &context);
     /* Reaching one region may expose more. */
     for (size_t i = 0; i < host->regions.exposed.count; i++)
         reach(host, call, host->regions.exposed.items[i]);
@@ -171,9 +158,16 @@ void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const 
         reach(host, call, host->regions.exposed.items[exposed]);
     for (size_t i = 0; i < use->transfers.count; i++) {
         struct hrr_pending item = {.transfer = use->transfers.items[i], .owner = call};
-        if (item.transfer.to_host)
-            hrr_pending_add(&host->pending[HRR_PENDING_DOWNLOAD], &item);
+        if (!item.transfer.to_host)
+            continue;
+        hrr_pending_add(&host->pending[HRR_PENDING_DOWNLOAD], &item);
+        if (lasting)
+            hrr_put_address(hrr_capture_attach(call, "download_due"), item.transfer.host.start);
     }
+    if (use->runs_kernel && host->kept.starts.count)
+        hrr_pending_add(
+            &host->pending[HRR_PENDING_KERNEL],
+            &(struct hrr_pending){.transfer.host = hrr_box_linear(0, 1), .owner = call});
 }
 
 void hrr_host_adopt(struct hrr_host *host, struct hrr_capture_call *call)
@@ -238,7 +232,7 @@ static bool is_owned(const struct hrr_pending *item, const void *call)
 static void drop_superseded(struct hrr_host *host, enum hrr_pending_kind kind, uint64_t ticket)
 {
     struct hrr_pending_list *list = &host->pending[kind];
-    size_t first = kind == HRR_PENDING_REACH ? 0 : first_new(list);
+    size_t first = kind == HRR_PENDING_REACH || kind == HRR_PENDING_KERNEL ? 0 : first_new(list);
     for (size_t back = 1; back <= list->count - first; back++) {
         struct hrr_pending later = list->items[list->count - back];
         if (!later.owner && later.ticket.number == ticket)
@@ -250,9 +244,12 @@ void hrr_host_queue(struct hrr_host *host, const struct hrr_capture_call *call,
                     struct hrr_stream_name stream, struct hrr_horizon *horizon)
 {
     struct hrr_ticket ticket = hrr_timeline_issue(&host->timeline, stream, horizon);
-    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
-        if (hrr_pending_queue(&host->pending[kind], call, ticket, stream.handle))
-            drop_superseded(host, kind, ticket.number);
+    for (int kind = 0; kind < HRR_PENDING_KINDS; kind++) {
+        if (!hrr_pending_queue(&host->pending[kind], call, ticket, stream.handle))
+            continue;
+        drop_superseded(host, kind, ticket.number);
+        host->kernels += kind == HRR_PENDING_KERNEL;
+    }
 }
 
 void hrr_host_cancel(struct hrr_host *host, const struct hrr_capture_call *call)
@@ -298,8 +295,23 @@ void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
     for (size_t i = 0; i < finished[HRR_PENDING_DOWNLOAD].count; i++)
         hrr_download_take(host, call, &finished[HRR_PENDING_DOWNLOAD].items[i]);
     take_results(host, call, &finished[HRR_PENDING_REACH]);
+    struct hrr_shadow_context context = context_of(host, call);
+    if (context.lull && finished[HRR_PENDING_KERNEL].count)
+        hrr_kept_take_results(&host->kept, &context);
     for (int kind = 0; kind < HRR_PENDING_KINDS; kind++)
         free(finished[kind].items);
+}
+
+void hrr_host_conclude(struct hrr_host *host, const struct hrr_region *region)
+{
+    struct hrr_shadow_context context = context_of(host, NULL);
+    hrr_kept_conclude(&context, region);
+}
+
+void hrr_host_conclude_all(struct hrr_host *host)
+{
+    for (size_t i = 0; i < host->kept.starts.count; i++)
+        hrr_host_conclude(host, hrr_regions_host(&host->regions, host->kept.starts.items[i]));
 }
 
 static bool is_inside(const struct hrr_pending *item, const void *context)
@@ -312,9 +324,8 @@ void hrr_host_detach(struct hrr_host *host, struct hrr_region *region)
 {
     if (region->kind != HRR_REGION_DEVICE) {
         drop(host, is_inside, region);
-        for (size_t i = 0; i < host->recent_count; i++)
-            if (host->recent[i] == region->start)
-                host->recent[i] = host->recent[--host->recent_count];
+        if (region->shadow)
+            hrr_kept_forget(&host->kept, region);
     }
     hrr_regions_remove(&host->regions, region);
 }
@@ -326,7 +337,9 @@ void hrr_host_add(struct hrr_host *host, struct hrr_region *region)
         hrr_host_detach(host, stale);
         hrr_region_free(stale);
     }
-    hrr_regions_add(&host->regions, region);
+    /* One that a failed release hands back may have a shadow. */
+    if (hrr_regions_add(&host->regions, region) && region->shadow)
+        hrr_kept_remember(&host->kept, region);
 }
 
 static bool is_on_device(const struct hrr_pending *item, const void *device)

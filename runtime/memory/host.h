@@ -1,18 +1,14 @@
 /* Decides which bytes of host memory each call carries. It takes no lock. */
 #pragma once
 
-#include "runtime/memory/pending.h"
-
-#define HRR_HOST_RECENT 16
+#include "runtime/memory/kept.h"
 
 struct hrr_host {
     struct hrr_regions regions;
     struct hrr_timeline timeline;
     struct hrr_pending_list pending[HRR_PENDING_KINDS];
-    /* Small regions that launches named. A kernel may have kept such a pointer for a later one. */
-    uint64_t recent[HRR_HOST_RECENT];
-    size_t recent_count;
-    size_t recent_next;
+    struct hrr_kept kept;
+    uint64_t kernels; /* that have been queued while the host was not quiet */
 };
 
 bool hrr_host_has_pending(const struct hrr_host *host);
@@ -43,6 +39,10 @@ void hrr_host_cancel(struct hrr_host *host, const struct hrr_capture_call *call)
 /* On return: the work behind `horizon` has finished. Attaches its results. */
 void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
                      const struct hrr_horizon *horizon);
+
+/* The last look at a region that is about to go, or at all of them. It attaches nothing. */
+void hrr_host_conclude(struct hrr_host *host, const struct hrr_region *region);
+void hrr_host_conclude_all(struct hrr_host *host);
 
 /* Takes a region out, with the work that waits on it, and hands it to the caller. */
 void hrr_host_detach(struct hrr_host *host, struct hrr_region *region);

@@ -8,13 +8,13 @@
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/work.h"
 #include "runtime/readable.h"
+#include "runtime/thread.h"
 
 #include <stdlib.h>
 
 static struct hrr_observer observer = {.lock = HRR_LOCK_INIT};
 
-/* A child's part of the archive knows nothing of this, and another thread may have held the lock.
- */
+/* A child's archive knows nothing of this, and another thread may have held the lock. */
 static void forget_parent(void)
 {
     memset(&observer, 0, sizeof observer);
@@ -86,16 +86,31 @@ void hrr_capture_memory_before(struct hrr_capture_call *call)
                                    hrr_observed_value(call, HRR_ROLE_EVENT, 0));
         hrr_observer_unlock(&observer);
         break;
-    case HRR_EFFECT_DESTROY_GRAPH:
     case HRR_EFFECT_DESTROY_EXEC:
-        hrr_observer_lock(&observer);
-        hrr_graph_uses_destroy(&observer.graphs, hrr_observed_value(call, HRR_ROLE_GRAPH, 0));
-        hrr_graph_uses_destroy(&observer.graphs, hrr_observed_value(call, HRR_ROLE_EXEC, 0));
-        hrr_observer_unlock(&observer);
+        hrr_graph_uses_destroy_exec(&observer.graphs, &observer.lock,
+                                    hrr_observed_value(call, HRR_ROLE_EXEC, 0));
         break;
     default:
         break;
     }
+}
+
+static void take_last_look(void)
+{
+    /* A signal handler may exit from within a call, which may hold the lock. */
+    if (hrr_this_thread.call)
+        return;
+    hrr_observer_lock(&observer);
+    hrr_host_conclude_all(&observer.host);
+    hrr_observer_unlock(&observer);
+}
+
+/* This is asked for late, so that it runs before the runtime's own handlers unmap the memory. */
+static void watch_exit(void)
+{
+    static bool watching;
+    if (!watching && observer.host.kept.starts.count)
+        watching = atexit(take_last_look) == 0;
 }
 
 /* Another thread that finds these bytes already taken must come later in the archive's order. */
@@ -104,6 +119,7 @@ void hrr_capture_memory_entered(struct hrr_capture_call *call)
     struct hrr_observation *observation = call->memory_state;
     if (observation && observation->holds_lock) {
         observation->holds_lock = false;
+        watch_exit();
         hrr_observer_unlock(&observer);
     }
 }
@@ -124,9 +140,7 @@ static void follow_graph(struct hrr_capture_call *call)
     }
     if (effect == HRR_EFFECT_ADD_NODE && hrr_observed_value(call, HRR_ROLE_SIZE, 0))
         hrr_observe_allocation(&observer, call);
-    hrr_observer_lock(&observer);
-    hrr_graph_uses_follow(&observer.graphs, call, use);
-    hrr_observer_unlock(&observer);
+    hrr_graph_uses_follow(&observer.graphs, &observer.lock, call, use);
 }
 
 static void expose_addresses(const struct hrr_capture_call *call)

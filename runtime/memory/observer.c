@@ -46,26 +46,26 @@ bool hrr_observed_stream(const struct hrr_capture_call *call, struct hrr_stream_
 }
 
 bool hrr_observed_capture(const struct hrr_observer *observer, struct hrr_stream_name stream,
-                          uint64_t *graph, uint64_t *node)
+                          uint64_t *node)
 {
     if (stream.handle == 0 || atomic_load(&observer->captures) == 0)
         return false;
     int status = 0;
     unsigned long long id;
-    void *found = NULL;
+    void *graph = NULL;
     void *const *newest = NULL;
     size_t count = 0;
     struct hrr_args_hipStreamGetCaptureInfo_v2 question = {
         .stream = (void *)(uintptr_t)stream.handle,
         .captureStatus_out = (void *)&status,
         .id_out = (void *)&id,
-        .graph_out = (void *)&found,
+        .graph_out = (void *)&graph,
         .dependencies_out = (void *)&newest,
         .numDependencies_out = (void *)&count,
     };
     if (hrr_capture_ask(HRR_API_hipStreamGetCaptureInfo_v2, &question) != 0 || status == 0)
         return false;
-    *graph = (uintptr_t)found;
-    *node = newest && count == 1 ? (uintptr_t)newest[0] : 0;
+    if (node)
+        *node = newest && count == 1 ? (uintptr_t)newest[0] : 0;
     return true;
 }

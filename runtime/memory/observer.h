@@ -22,6 +22,7 @@ struct hrr_observation {
     struct hrr_horizon horizon; /* the work that the call waits for, or that its own follows */
     struct hrr_stream_name stream;
     struct hrr_region *released;
+    uint64_t newest_node; /* of the capture, on entry */
     bool holds_lock;
     bool queues;   /* it puts work, or a wait for an event, on `stream` */
     bool waits;    /* once it has succeeded, `horizon` and its own work have finished */
@@ -40,6 +41,7 @@ uint64_t hrr_observed_value(const struct hrr_capture_call *call, unsigned role, 
 /* Finds the stream that a call names. If it names none, that is the default one. */
 bool hrr_observed_stream(const struct hrr_capture_call *call, struct hrr_stream_name *stream);
 
-/* Whether a stream is being captured. If so, gives the graph, and its newest node or 0. */
+/* Whether a stream is being captured. If so, and unless it is NULL, `node` gets the newest, or 0.
+ */
 bool hrr_observed_capture(const struct hrr_observer *observer, struct hrr_stream_name stream,
-                          uint64_t *graph, uint64_t *node);
+                          uint64_t *node);

@@ -9,6 +9,7 @@ enum hrr_pending_kind {
     HRR_PENDING_REACH, /* may read and write the region that starts where its box does */
     HRR_PENDING_UPLOAD,
     HRR_PENDING_DOWNLOAD,
+    HRR_PENDING_KERNEL, /* may follow a pointer that an earlier one kept. Its box means nothing */
     HRR_PENDING_KINDS,
 };
 

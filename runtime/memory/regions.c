@@ -92,17 +92,17 @@ static void widen_bounds(struct hrr_regions *regions, uint64_t start, uint64_t s
     regions->host_low = low;
 }
 
-void hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region)
+bool hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region)
 {
     bool host = region->kind != HRR_REGION_DEVICE;
     struct hrr_range_map *map = host ? &regions->host : &regions->device;
     if (!hrr_range_map_insert(map, region->start, region->size, region, NULL)) {
         hrr_region_free(region);
         hrr_capture_out_of_memory();
-        return;
+        return false;
     }
     if (!host)
-        return;
+        return true;
     widen_bounds(regions, region->start, region->size);
     if (region->alias && hrr_range_map_insert(map, region->alias, region->size, region, NULL))
         widen_bounds(regions, region->alias, region->size);
@@ -110,6 +110,7 @@ void hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region)
         region->alias = 0;
     if (region->exposed)
         hrr_addresses_add(&regions->exposed, region->start);
+    return true;
 }
 
 void hrr_regions_remove(struct hrr_regions *regions, const struct hrr_region *region)

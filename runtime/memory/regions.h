@@ -23,7 +23,8 @@ struct hrr_region {
     bool doubtful;      /* it may be gone, so it must be probed before it is read */
     /* Once GPU work could reach it: its bytes as the archive has them. */
     uint8_t *shadow;
-    size_t users; /* queued pieces of work that reach it */
+    uint64_t settled_in; /* the lull in which all of that was last brought up to date, or 0 */
+    size_t users;        /* queued pieces of work that reach it */
 };
 
 struct hrr_addresses {
@@ -56,8 +57,8 @@ struct hrr_region *hrr_regions_any(const struct hrr_regions *regions, uint64_t a
 struct hrr_region *hrr_regions_overlap(const struct hrr_regions *regions, uint64_t start,
                                        uint64_t size);
 
-/* Takes over a region from malloc, which overlaps no other. */
-void hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region);
+/* Takes over a region from malloc, which overlaps no other. Without memory, it frees it. */
+bool hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region);
 
 /* Hands a region back to the caller. */
 void hrr_regions_remove(struct hrr_regions *regions, const struct hrr_region *region);

@@ -1,6 +1,7 @@
 #include "runtime/memory/shadow.h"
 
 #include "archive/encoder.h"
+#include "common/arithmetic.h"
 #include "runtime/caveat.h"
 #include "runtime/memory/boxes.h"
 #include "runtime/session.h"
@@ -15,11 +16,6 @@ enum {
     PIECE = 16 << 20, /* a first copy is cut up, so that its untouched parts are stored once */
 };
 
-static uint64_t lesser(uint64_t first, uint64_t second)
-{
-    return first < second ? first : second;
-}
-
 static uint8_t *shadow_at(const struct hrr_region *region, uint64_t address)
 {
     return region->shadow + (address - region->start);
@@ -33,13 +29,13 @@ static bool differs(const struct hrr_region *region, uint64_t address, uint64_t 
 
 static uint64_t word_end(uint64_t address, uint64_t end)
 {
-    return lesser((address | (WORD - 1)) + 1, end);
+    return hrr_lesser((address | (WORD - 1)) + 1, end);
 }
 
 static uint64_t first_change(const struct hrr_region *region, uint64_t address, uint64_t end)
 {
     while (address < end) {
-        uint64_t block_end = lesser((address | (BLOCK - 1)) + 1, end);
+        uint64_t block_end = hrr_lesser((address | (BLOCK - 1)) + 1, end);
         if (differs(region, address, block_end - address))
             for (; address < block_end; address = word_end(address, end))
                 if (differs(region, address, word_end(address, end) - address))
@@ -53,7 +49,7 @@ static uint64_t run_end(const struct hrr_region *region, uint64_t start, uint64_
 {
     uint64_t last = word_end(start, end);
     while (last < end) {
-        uint64_t next = lesser(last + gap, end);
+        uint64_t next = hrr_lesser(last + gap, end);
         if (!differs(region, last, next - last))
             break;
         last = next;
@@ -118,19 +114,41 @@ bool hrr_shadow_start(const struct hrr_shadow_context *context, struct hrr_regio
     for (uint64_t position = 0; next_part(context, region, &whole, &position, &part);)
         for (uint64_t done = 0; done < part.width; done += PIECE)
             attach_run(context, region, "host_write", part.start + done,
-                       lesser(PIECE, part.width - done));
+                       hrr_lesser(PIECE, part.width - done));
+    region->settled_in = context->lull;
     return true;
+}
+
+bool hrr_shadow_is_settled(const struct hrr_shadow_context *context,
+                           const struct hrr_region *region)
+{
+    return context->lull && region->settled_in == context->lull;
+}
+
+bool hrr_shadow_is_stale(const struct hrr_shadow_context *context, const struct hrr_region *region)
+{
+    struct hrr_box whole = hrr_box_linear(region->start, region->size);
+    struct hrr_box part;
+    for (uint64_t position = 0;
+         hrr_pending_next_quiet(context->downloads, &whole, &position, &part);)
+        if (hrr_box_is_readable(&part) && differs(region, part.start, part.width))
+            return true;
+    return false;
 }
 
 void hrr_shadow_take_writes(const struct hrr_shadow_context *context, struct hrr_region *region,
                             uint64_t start, uint64_t size)
 {
-    const char *name = region->users ? "host_uncertain" : "host_write";
+    const char *name = "host_uncertain";
+    if (!region->users)
+        name = hrr_shadow_is_settled(context, region) ? "host_write" : "host_unnamed";
     struct hrr_box range =
-        hrr_box_linear(start, lesser(size, region->start + region->size - start));
+        hrr_box_linear(start, hrr_lesser(size, region->start + region->size - start));
     struct hrr_box part;
     for (uint64_t position = 0; next_part(context, region, &range, &position, &part);)
         attach_changes(context, region, name, &part);
+    if (range.width == region->size)
+        region->settled_in = context->lull;
 }
 
 void hrr_shadow_take_results(const struct hrr_shadow_context *context, struct hrr_region *region)
@@ -145,4 +163,5 @@ void hrr_shadow_take_results(const struct hrr_shadow_context *context, struct hr
         hrr_put_unsigned(hrr_put_key(encoder, "size"), part.width);
         hrr_put_end(encoder);
     }
+    region->settled_in = context->lull;
 }

@@ -89,9 +89,8 @@ static bool describe(struct hrr_observer *observer, const struct hrr_capture_cal
         return true;
     case HRR_EFFECT_LAUNCH_GRAPH:
         use->runs_kernel = true;
-        hrr_observer_lock(observer);
-        hrr_graph_uses_collect(&observer->graphs, hrr_observed_value(call, HRR_ROLE_EXEC, 0), use);
-        hrr_observer_unlock(observer);
+        hrr_graph_uses_collect(&observer->graphs, &observer->lock,
+                               hrr_observed_value(call, HRR_ROLE_EXEC, 0), use);
         break;
     case HRR_EFFECT_COPY:
     case HRR_EFFECT_FILL:
@@ -147,7 +146,8 @@ static void take_lone_upload(struct hrr_observer *observer, struct hrr_capture_c
 void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
     unsigned effect = call->function->effect;
-    if (effect == HRR_EFFECT_LAUNCH && !call->memory_state && !launch.count && !is_active(observer))
+    bool wanted = is_active(observer) || observer->captures;
+    if (effect == HRR_EFFECT_LAUNCH && !call->memory_state && !launch.count && !wanted)
         return;
     struct hrr_observation *observation = hrr_observation_of(call);
     if (!observation)
@@ -155,11 +155,11 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     struct hrr_use *use = &observation->use;
     bool blocks =
         !describe(observer, call, observation) || call->function->traits & HRR_TRAIT_BLOCKING;
-    if (hrr_use_is_empty(use) && !is_active(observer))
+    if (hrr_use_is_empty(use) && !wanted)
         return;
 
-    uint64_t unused;
-    observation->captured = hrr_observed_capture(observer, observation->stream, &unused, &unused);
+    observation->captured =
+        hrr_observed_capture(observer, observation->stream, &observation->newest_node);
     /* The runtime finishes a plain copy of pageable memory before it returns. */
     struct tally tally = tally_of(use);
     bool staged = effect == HRR_EFFECT_COPY && !use->pitched && tally.pageable &&
@@ -167,7 +167,7 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     bool lasting = observation->captured || !(blocks || staged);
     if (lasting && effect != HRR_EFFECT_LAUNCH_GRAPH)
         hrr_use_attach_deferred(use, call);
-    if (observation->captured)
+    if (observation->captured || (hrr_use_is_empty(use) && !is_active(observer)))
         return;
     if (use->transfers.count == 1 && !tally.downloads && tally.pageable &&
         effect == HRR_EFFECT_COPY && !is_active(observer)) {
@@ -190,9 +190,7 @@ void hrr_observe_ordering(struct hrr_observer *observer, struct hrr_capture_call
     if (!is_active(observer))
         return;
     struct hrr_stream_name stream;
-    uint64_t unused;
-    if (hrr_observed_stream(call, &stream) &&
-        hrr_observed_capture(observer, stream, &unused, &unused))
+    if (hrr_observed_stream(call, &stream) && hrr_observed_capture(observer, stream, NULL))
         return;
     struct hrr_observation *observation = hrr_observation_of(call);
     if (!observation)
@@ -222,14 +220,11 @@ void hrr_observe_ordering(struct hrr_observer *observer, struct hrr_capture_call
 static void add_captured_node(struct hrr_observer *observer,
                               const struct hrr_observation *observation)
 {
-    uint64_t graph;
     uint64_t node;
-    if (hrr_use_is_empty(&observation->use) ||
-        !hrr_observed_capture(observer, observation->stream, &graph, &node))
-        return;
-    hrr_observer_lock(observer);
-    hrr_graph_uses_set(&observer->graphs, graph, node, &observation->use);
-    hrr_observer_unlock(observer);
+    /* An empty copy makes no node. */
+    if (hrr_observed_capture(observer, observation->stream, &node) &&
+        node != observation->newest_node)
+        hrr_graph_uses_set(&observer->graphs, &observer->lock, node, &observation->use);
 }
 
 void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call *call,

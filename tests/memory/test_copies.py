@@ -1,5 +1,7 @@
 """Copies of every shape, and the moments at which their bytes are taken."""
 
+import re
+
 import scenarios
 from scenarios import DELAY, ramp
 
@@ -40,6 +42,22 @@ class Copies(scenarios.Test):
         uploads = self.attachments(self.record(self.program(), "captured"), "upload")
         self.assertEqual([(api, box["data"]["hex"]) for api, box in uploads],
                          [("hipGraphLaunch", ramp(first)) for first in range(3)])
+
+    def test_a_graph_downloads_what_its_nodes_say_now(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), "edited", "edited_child")
+                firsts = [2, 3, 4, 1, 5, 6, 7, 8] + [9] * (sdk.version >= (5, 7))
+                self.assertEqual(
+                    [box["data"]["hex"] for _, box in self.attachments(archive, "download")],
+                    [ramp(first) for first in firsts])
+                self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
+
+    def test_downloads_that_no_call_waited_for_are_a_caveat(self):
+        replay = self.replay(self.record(self.program(), "unwaited"))
+        self.assert_verdict(replay, "reproduced")
+        self.assertCountEqual(re.findall(r"(\w+)\): the program did not wait", str(replay["caveats"])),
+                              ["hipMemcpyDtoHAsync", "hipMemcpy2DAsync", "hipGraphLaunch"])
 
     def test_a_copy_that_is_left_out_diverges(self):
         archive = self.record(self.program(), "driver_pitch")

@@ -29,8 +29,9 @@ class AllReduce(harness.Test):
                 replay = self.replay(archive, sdk=sdk)
                 self.assert_verdict(replay, "reproduced")
                 self.assertEqual((len(replay["processes"]), replay["launches"]), (2, 6))
-                self.assertEqual(replay["checks"], {"passed": 4, "failed": 0,
-                                                    "bytes": 2 * (256 + 264)})
+                pooled = sdk.version >= (5, 7)
+                self.assertEqual(replay["checks"], {"passed": 4 + 2 * pooled, "failed": 0,
+                                                    "bytes": 2 * (256 + 264 + 256 * pooled)})
                 stored = b"".join(file.read_bytes() for file in archive.rglob("*") if file.is_file())
                 for handle in ("memory0", "memory1", "event0", "event1"):
                     self.assertNotIn((self.meeting / handle).read_bytes()[:24], stored)

@@ -50,10 +50,30 @@ class Shared(scenarios.Test):
         for api in ("hipLaunchKernel", "hipMemcpyAsync"):
             self.assertIn(f"({api}): the program did not wait", "".join(replay["caveats"]))
 
-    def test_a_write_through_a_pointer_that_a_kernel_kept_is_a_caveat(self):
-        replay = self.replay(self.record(self.program(), "kept"))
+    def test_a_write_through_a_pointer_that_a_kernel_kept_is_checked(self):
+        archive = self.record(self.program(), "kept")
+        replay = self.replay(archive)
         self.assert_verdict(replay, "reproduced")
-        self.assertIn("restored and not compared", "".join(replay["caveats"]))
+        self.assertEqual((replay["checks"]["passed"], replay["caveats"]), (2, []))
+        wrong = self.replay(archive, *self.swap("add_to_kept", "WRONG"))
+        self.assert_verdict(wrong, "diverged")
+        self.assertEqual([mismatch["offset"] for mismatch in wrong["mismatches"]], [20, 20])
+        idle = self.replay(archive, *self.swap("add_to_kept", "IDLE"))
+        self.assertEqual(idle["checks"]["passed"], 0)
+        self.assertIn("kept a pointer", "".join(idle["caveats"]))
+
+    def test_a_kept_pointer_into_large_memory_is_a_caveat(self):
+        for scenario in ("kept_large", "kept_large_freed", "kept_large_used"):
+            replay = self.replay(self.record(self.program(), scenario))
+            self.assertIn("kept a pointer", "".join(replay["caveats"]), scenario)
+        self.assert_verdict(replay, "reproduced")
+
+    def test_a_bad_verdict_names_data_that_was_taken_for_a_pointer(self):
+        for scenario, api in ("unlucky_upload", "hipMemcpy"), ("unlucky_argument", "hipLaunchKernel"):
+            replay = self.replay(self.record(self.program(), scenario))
+            self.assert_verdict(replay, "diverged")
+            [caveat] = replay["caveats"]
+            self.assertIn(f"({api}): a word in its data was taken for a pointer", caveat)
 
     def test_only_memory_that_kernels_reach_is_stored(self):
         writes = self.attachments(self.record(self.program(), "staging", "system_calls"),

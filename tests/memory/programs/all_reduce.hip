@@ -42,6 +42,26 @@ template <typename T> static T exchange(const std::string &topic, int rank, T va
     return value;
 }
 
+// The runtime takes any pool for an import. One that was imported itself could not be replayed.
+static void read_from_pool(int rank)
+{
+    hipMemPoolProps properties = {};
+    properties.allocType = hipMemAllocationTypePinned;
+    properties.handleTypes = hipMemHandleTypePosixFileDescriptor;
+    properties.location = {hipMemLocationTypeDevice, 0};
+    hipMemPool_t pool;
+    void *own, *peer;
+    hipStream_t stream = new_stream(0);
+    HIP(hipMemPoolCreate(&pool, &properties));
+    HIP(hipMallocFromPoolAsync(&own, bytes, pool, stream));
+    HIP(hipMemcpy(own, ramp(count, 1000 * rank).data(), bytes, hipMemcpyHostToDevice));
+    hipMemPoolPtrExportData token = {};
+    HIP(hipMemPoolExportPointer(&token, own));
+    token = exchange("pooled", rank, token);
+    HIP(hipMemPoolImportPointer(&peer, pool, &token));
+    EXPECT(download(static_cast<int *>(peer), count) == ramp(count, 1000 * (1 - rank)));
+}
+
 int main()
 {
     const char *variable = std::getenv("OMPI_COMM_WORLD_RANK");
@@ -68,8 +88,11 @@ int main()
     HIP(hipEventRecord(done, nullptr));
     HIP(hipIpcOpenEventHandle(&peer_done, exchange("event", rank, event_handle)));
     HIP(hipEventSynchronize(peer_done));
+    // Our own kernel has seen this. On HIP 5.7 to 6.4, the wait above waits for nothing.
     EXPECT(download(static_cast<Mailbox *>(peer), 1)[0].ready == 3);
 
+    if (HIP_VERSION >= 50700000) // earlier imports succeed, and give no memory
+        read_from_pool(rank);
     HIP(hipIpcCloseMemHandle(peer));
     exchange("closed", rank, 0);
     HIP(hipFree(own));

@@ -226,6 +226,133 @@ static void retargeted()
     }
 }
 
+// A graph of one node, which downloads a ramp.
+struct Download {
+    int *device, *out = pinned_array<int>(count);
+    hipGraph_t graph;
+    hipGraphNode_t node;
+
+    explicit Download(int first) : device(upload(ramp(count, first)))
+    {
+        HIP(hipGraphCreate(&graph, 0));
+        HIP(hipGraphAddMemcpyNode1D(&node, graph, nullptr, 0, out, device, bytes, down));
+    }
+};
+
+static hipGraphExec_t instantiate(hipGraph_t graph)
+{
+    hipGraphExec_t exec;
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    return exec;
+}
+
+static hipGraphNode_t root_of(hipGraph_t graph)
+{
+    hipGraphNode_t node;
+    size_t nodes = 1;
+    HIP(hipGraphGetRootNodes(graph, &node, &nodes));
+    return node;
+}
+
+static hipGraph_t clone_of(hipGraph_t graph)
+{
+    hipGraph_t clone;
+    HIP(hipGraphClone(&clone, graph));
+    return clone;
+}
+
+static void expect_launch(hipGraphExec_t exec, const int *out, int first)
+{
+    static hipStream_t stream = new_stream();
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(is_ramp(out, first));
+}
+
+static void retarget_and_launch(hipGraph_t graph, hipGraphNode_t node, int first)
+{
+    int *out = pinned_array<int>(count);
+    HIP(hipGraphMemcpyNodeSetParams1D(node, out, upload(ramp(count, first)), bytes, down));
+    expect_launch(instantiate(graph), out, first);
+}
+
+// Each launch downloads one ramp, through a node whose handle was come by in another way.
+static void edited()
+{
+    Download original(1);
+    hipGraph_t clone = clone_of(original.graph), second = clone_of(clone), parent, child;
+    hipGraphNode_t node;
+    size_t nodes = 1;
+    HIP(hipGraphGetNodes(clone, &node, &nodes));
+    retarget_and_launch(clone, node, 2);
+    HIP(hipGraphNodeFindInClone(&node, node, second));
+    retarget_and_launch(second, node, 3);
+    clone = clone_of(original.graph);
+    retarget_and_launch(clone, root_of(clone), 4);
+
+    HIP(hipGraphCreate(&parent, 0));
+    HIP(hipGraphAddChildGraphNode(&node, parent, nullptr, 0, original.graph));
+    expect_launch(instantiate(parent), original.out, 1);
+    HIP(hipGraphChildGraphNodeGetGraph(node, &child));
+    retarget_and_launch(parent, root_of(child), 5);
+
+    hipStream_t stream = new_stream();
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    HIP(hipMemcpyAsync(original.out, original.device, bytes, down, stream));
+    HIP(hipStreamEndCapture(stream, &clone));
+    retarget_and_launch(clone, root_of(clone), 6);
+
+    Download update(7), last(8);
+    hipGraphExec_t exec = instantiate(original.graph);
+    hipGraphExecUpdateResult result;
+    HIP(hipGraphExecUpdate(exec, update.graph, &node, &result));
+    HIP(hipGraphDestroy(update.graph));
+    expect_launch(exec, update.out, 7);
+    HIP(hipGraphExecMemcpyNodeSetParams1D(exec, original.node, last.out, last.device, bytes, down));
+    expect_launch(exec, last.out, 8);
+}
+
+static void edited_child()
+{
+#if HIP_VERSION >= 50700000
+    Download original(1), update(9);
+    hipGraph_t parent;
+    hipGraphNode_t node;
+    HIP(hipGraphCreate(&parent, 0));
+    HIP(hipGraphAddChildGraphNode(&node, parent, nullptr, 0, original.graph));
+    hipGraphExec_t exec = instantiate(parent);
+    HIP(hipGraphExecChildGraphNodeSetParams(exec, node, update.graph));
+    expect_launch(exec, update.out, 9);
+#endif
+}
+
+static void poll(const int *word, int value)
+{
+    while (__atomic_load_n(word, __ATOMIC_SEQ_CST) != value)
+        usleep(100);
+}
+
+// The CPU watches for three downloads, and no call waits for them.
+static void unwaited()
+{
+    static int pageable[2 * count];
+    hipStream_t stream = new_stream();
+    Download graphed(1);
+    int *pair = pinned_array<int>(2 * count);
+    graphed.out[count - 1] = pair[2 * count - 1] = 0;
+    hipEvent_t event;
+    HIP(hipEventCreate(&event));
+    HIP(hipMemcpyAsync(pair, graphed.device, bytes, down, stream));
+    HIP(hipEventRecord(event, stream));
+    HIP(hipMemcpyDtoHAsync(pair + count, graphed.device, bytes, stream));
+    HIP(hipEventSynchronize(event));
+    poll(pair + 2 * count - 1, count);
+    HIP(hipMemcpy2DAsync(pageable, 64, graphed.device, 32, 32, 8, down, stream));
+    poll(pageable + 7 * 16 + 7, count);
+    HIP(hipGraphLaunch(instantiate(graphed.graph), stream));
+    poll(graphed.out + count - 1, count);
+}
+
 static void batch()
 {
 #if HIP_VERSION >= 70100000
@@ -249,9 +376,9 @@ static void large()
 
 int main(int argc, char **argv)
 {
-    return run_scenarios(argc, argv,
-                         {SCENARIO(waits), SCENARIO(chain), SCENARIO(pageable_async),
-                          SCENARIO(volume), SCENARIO(driver_pitch), SCENARIO(array),
-                          SCENARIO(fill_pinned), SCENARIO(captured), SCENARIO(retargeted),
-                          SCENARIO(blocking), SCENARIO(batch), SCENARIO(large)});
+    return run_modes(argc, argv,
+                     {MODE(waits), MODE(chain), MODE(pageable_async), MODE(volume),
+                      MODE(driver_pitch), MODE(array), MODE(fill_pinned), MODE(captured),
+                      MODE(retargeted), MODE(blocking), MODE(batch), MODE(edited),
+                      MODE(edited_child), MODE(unwaited), MODE(large)});
 }

@@ -1,35 +1,8 @@
-// Each program here holds several scenarios, and runs those that its arguments name.
+// What the programs here share.
 #pragma once
-#include "case.h"
+#include "modes.h"
 
-#include <initializer_list>
 #include <unistd.h>
-
-struct Scenario {
-    const char *name;
-    void (*run)();
-};
-
-#define SCENARIO(name)                                                                             \
-    Scenario                                                                                       \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-
-inline int run_scenarios(int argc, char **argv, std::initializer_list<Scenario> scenarios)
-{
-    for (int i = 1; i < argc; i++) {
-        bool found = false;
-        for (const Scenario &scenario : scenarios) {
-            if (std::strcmp(argv[i], scenario.name) == 0) {
-                scenario.run();
-                found = true;
-            }
-        }
-        EXPECT(found);
-    }
-    return ok();
-}
 
 constexpr int count = 64;
 constexpr size_t bytes = count * sizeof(int);

@@ -294,38 +294,97 @@ static void unwaited()
         usleep(100);
 }
 
-__device__ int *kept_pointer;
-
-__global__ void keep(int *pointer)
+extern "C" __global__ void add_to_kept(int *const *table)
 {
-    kept_pointer = pointer;
+#if defined(WRONG)
+    table[0][threadIdx.x] += 7 + (threadIdx.x == 5);
+#elif !defined(IDLE)
+    table[0][threadIdx.x] += 7;
+#endif
 }
 
-__global__ void write_through_kept()
+// Returns a table on the device that only a kernel has filled.
+static int **keep_pointer(int *host)
 {
-    kept_pointer[threadIdx.x] = 7;
+    int **table = device_array<int *>(1);
+    put_ramp(host, 0);
+    keep<<<1, 1>>>(table, host);
+    HIP(hipDeviceSynchronize());
+    return table;
+}
+
+static int *write_through_kept(size_t values, int others)
+{
+    int *host = pinned_array<int>(values), **table = keep_pointer(host);
+    for (int i = 0; i < others; i++)
+        keep_pointer(pinned_array<int>(count));
+    put_ramp(host, 1);
+    add_to_kept<<<1, count>>>(table);
+    HIP(hipDeviceSynchronize());
+    EXPECT(is_ramp(host, 8));
+    return host;
 }
 
 static void kept()
 {
-    int *host = pinned_array<int>(count);
-    put_ramp(host, 0);
-    keep<<<1, 1>>>(host);
-    HIP(hipDeviceSynchronize());
-    write_through_kept<<<1, count>>>();
-    HIP(hipDeviceSynchronize());
+    write_through_kept(count, 20);
+    write_through_kept(1 << 15, 0);
+}
+
+// These are too large to be compared at each wait.
+static void kept_large()
+{
+    write_through_kept(1 << 19, 0);
+}
+
+static void kept_large_freed()
+{
+    HIP(hipHostFree(write_through_kept(1 << 19, 0)));
+}
+
+static void kept_large_used()
+{
     int *total = zeros();
-    add<<<1, count>>>(host, total);
-    EXPECT(download(total, count) == std::vector<int>(count, 7));
+    add<<<1, count>>>(write_through_kept(1 << 19, 0), total);
+    EXPECT(download(total, count) == ramp(count, 8));
+}
+
+__global__ void add_upper_halves(const uint64_t *keys, uint64_t extra, uint64_t *sum)
+{
+    *sum = (keys[0] >> 12) + (extra >> 12);
+}
+
+// A number that happens to be an address in this memory, which is never placed.
+static uint64_t unlucky_number()
+{
+    return reinterpret_cast<uint64_t>(pinned_array<int>(count)) + 4;
+}
+
+static void sum_keys(uint64_t key, uint64_t extra)
+{
+    uint64_t *sum = device_array<uint64_t>(1);
+    add_upper_halves<<<1, 1>>>(upload(std::vector<uint64_t>{key}), extra, sum);
+    EXPECT(download(sum, 1)[0] == (key >> 12) + (extra >> 12));
+}
+
+static void unlucky_upload()
+{
+    sum_keys(unlucky_number(), 0);
+}
+
+static void unlucky_argument()
+{
+    sum_keys(0, unlucky_number());
 }
 
 int main(int argc, char **argv)
 {
-    return run_scenarios(argc, argv,
-                         {SCENARIO(registered), SCENARIO(system_calls), SCENARIO(indirect),
-                          SCENARIO(back_to_back), SCENARIO(ring), SCENARIO(copies_between),
-                          SCENARIO(in_graph), SCENARIO(handshakes), SCENARIO(other_thread),
-                          SCENARIO(gated_upload), SCENARIO(gated_by_stream),
-                          SCENARIO(reused_source), SCENARIO(write_value), SCENARIO(staging),
-                          SCENARIO(indexes), SCENARIO(unwaited), SCENARIO(kept)});
+    return run_modes(
+        argc, argv,
+        {MODE(registered),     MODE(system_calls),    MODE(indirect),         MODE(back_to_back),
+         MODE(ring),           MODE(copies_between),  MODE(in_graph),         MODE(handshakes),
+         MODE(other_thread),   MODE(gated_upload),    MODE(gated_by_stream),  MODE(reused_source),
+         MODE(write_value),    MODE(staging),         MODE(indexes),          MODE(unwaited),
+         MODE(kept),           MODE(kept_large),      MODE(kept_large_freed), MODE(kept_large_used),
+         MODE(unlucky_upload), MODE(unlucky_argument)});
 }
