@@ -49,24 +49,6 @@ static struct transfer read_fill_5(const uint64_t *arguments, uint64_t work_item
                              size, pattern_size};
 }
 
-static struct transfer read_aligned_copy(const uint64_t *arguments, uint64_t work_items)
-{
-    enum {
-        SOURCE,
-        TARGET,
-        SOURCE_OFFSET,
-        TARGET_OFFSET,
-        COUNT,
-        UNIT
-    };
-    uint64_t unit = arguments[UNIT];
-    bool is_expected = arguments[COUNT] <= work_items && (unit == 4 || unit == 16);
-
-    return (struct transfer){arguments[TARGET] + arguments[TARGET_OFFSET] * unit,
-                             arguments[SOURCE] + arguments[SOURCE_OFFSET] * unit,
-                             is_expected ? arguments[COUNT] * unit : 0, 0};
-}
-
 /* It moves bytes if `REST` is 8. Otherwise it moves words, and its last work-item the rest. */
 static struct transfer read_copy_5(const uint64_t *arguments, uint64_t work_items)
 {
@@ -126,7 +108,6 @@ static const struct hrr_shortcut shortcuts[] = {
     {"__amd_rocclr_fillBufferAligned", {8, 8, 8, 8, 8, 4, 8, 8}, read_fill_5},
     {"__amd_rocclr_fillBufferAligned", {8, 8, 4, 4, 8, 4}, read_fill_6},
     {"__amd_rocclr_fillBufferAligned", {8, 8, 4, 4, 8, 4, 4}, read_fill_6},
-    {"__amd_rocclr_copyBufferAligned", {8, 8, 8, 8, 8, 4}, read_aligned_copy},
     {"__amd_rocclr_copyBuffer", {8, 8, 8, 8, 8, 4}, read_copy_5},
     {"__amd_rocclr_copyBuffer", {8, 8, 8, 4, 4, 8, 4}, read_copy_6},
     {"__amd_rocclr_copyBuffer", {8, 8, 8, 4, 4, 8, 4, 4}, read_copy_6},

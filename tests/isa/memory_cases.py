@@ -9,6 +9,7 @@ from isa.machine import (
     FAULT_MEMORY,
     FAULT_MISALIGNED,
     FAULT_SCRATCH,
+    FAULT_UNSUPPORTED,
     LANES,
     M0,
     MEMORY,
@@ -261,6 +262,7 @@ def bounds_cases():
         ("global_load_dword v8, v[2:3], off", SHARED, FAULT_MEMORY, None),
         ("flat_load_ubyte v8, v[2:3]", MEMORY - 1, FAULT_MEMORY, None),
         ("flat_load_dword v8, v[2:3]", PRIVATE + PRIVATE_SIZE - 2, FAULT_SCRATCH, PRIVATE_SIZE - 2),
+        ("flat_atomic_add v[2:3], v8", PRIVATE + PRIVATE_SIZE, FAULT_SCRATCH, PRIVATE_SIZE),
         ("global_atomic_add v[2:3], v8, off", 0, FAULT_MEMORY, None),
         ("global_atomic_add_x2 v[2:3], v[8:9], off", MEMORY + 4, FAULT_MISALIGNED, None),
     ):
@@ -271,6 +273,10 @@ def bounds_cases():
             kind, fault_lane=37, fault_address=reported or address, instruction=text.split()[0]))
     yield effect("s_load_dword s8, s[2:3], 0", {}, {2: 64, 3: 0},
                  expect=faults(FAULT_MEMORY, fault_address=64))
+    for name in ("load", "store"):
+        swizzled_but_not_scratch = {5: 2**31, 7: 0}
+        yield effect(f"buffer_{name}_dword v8, off, s[4:7], 0", {}, swizzled_but_not_scratch,
+                     expect=faults(FAULT_UNSUPPORTED))
 
 
 def from_scalar_only(offset):

@@ -54,6 +54,7 @@ def operand_cases():
         accumulates=True,
         suffix="op_sel:[1,0,1,1]",
     )
+    yield effect("ds_swizzle_b32 v8, v2 offset:0xc000", expect=faults(FAULT_UNSUPPORTED))
     yield effect("v_sad_u8 v8, v2, v4, v6 clamp", expect=faults(FAULT_UNSUPPORTED))
 
 

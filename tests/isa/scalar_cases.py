@@ -3,8 +3,8 @@
 import operator
 import time
 
-from isa.machine import (ALL, CODE, EXEC, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED, FAULTED, LANES,
-                         M0, VCC, WAITING, Case, registers)
+from isa.machine import (ALL, CODE, DEFAULT_MODE, EXEC, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED,
+                         FAULTED, LANES, M0, VCC, WAITING, Case, registers)
 from isa.values import I32, I64, U32, U64, Integer, fields, joined, signed
 
 NONZERO = "SCC is set if the result is"
@@ -255,6 +255,10 @@ def register_cases():
     yield effect("s_mov_b32 s8, src_scc", {8: 1}, {"scc": 1})
     yield effect("s_mov_b32 s8, src_execz", {8: 1}, {EXEC: 0, EXEC + 1: 0})
     yield effect("s_mov_b32 s8, src_vccz", {8: 0}, {VCC: 0, VCC + 1: 1})
+    yield effect("s_sendmsg 2", expect=faults(FAULT_UNSUPPORTED))
+    yield effect("s_set_gpr_idx_on s2, gpr_idx(DST); v_mov_b32 v8, v2",
+                 {M0: 0x80FF, "mode": DEFAULT_MODE | 1 << 27}, {M0: 0, 2: 255},
+                 expect=faults(FAULT_UNSUPPORTED, instruction="v_mov_b32"))
     yield effect("s_setkill 1", expect=faults(FAULT_UNSUPPORTED, instruction="s_setkill"))
     yield effect("s_nop 0; .long 0xffffffff",
                  expect=faults(FAULT_UNSUPPORTED, instruction="0xffffffff", pc=CODE + 4))

@@ -15,7 +15,9 @@
 
 enum {
     WANTS_KERNARG = 1 << 3,
+    WANTS_PRIVATE_SIZE = 1 << 6,
     TWO_USER_SGPRS = 2 << 1,
+    WANTS_WORKGROUP_INFO = 1 << 10,
     WANTS_ALL_ITEM_IDS = 2 << 11,
 };
 
@@ -208,6 +210,31 @@ UNIT_TEST(preloaded_arguments_follow_the_other_user_registers)
     assert_int_equal(memory[0], 1234);
 }
 
+UNIT_TEST(a_wave_is_told_its_private_size_and_its_place)
+{
+    /* Each wave stores s2 and s3 as a pair, at its own index. */
+    /* clang-format off */
+    static const uint32_t code[] = {
+        0x20080086,             /* v_lshrrev_b32 v4, 6, v0 */
+        0x24080883,             /* v_lshlrev_b32 v4, 3, v4 */
+        0x7e040202,             /* v_mov_b32 v2, s2 */
+        0x7e060203,             /* v_mov_b32 v3, s3 */
+        0xdc748000, 0x00000204, /* global_store_dwordx2 v4, v[2:3], s[0:1] */
+        S_ENDPGM,
+    };
+    /* clang-format on */
+    const uint32_t expected[] = {48, 1U << 31 | 2, 48, 1 << 6 | 2};
+
+    memcpy(kernel.code, code, sizeof code);
+    kernel.private_size = 40;
+    kernel.properties |= WANTS_PRIVATE_SIZE;
+    kernel.resources_2 = 3 << 1 | WANTS_WORKGROUP_INFO;
+    set_shape(128, 128, 1, 1);
+    assert_true(start(0, 0));
+    assert_int_equal(run(0), HRR_ISA_DONE);
+    assert_memory_equal(memory, expected, sizeof expected);
+}
+
 static void expect_refusal(uint32_t x, const char *words)
 {
     assert_false(start(0, x));
@@ -295,6 +322,7 @@ int main(void)
         TEST(a_barrier_waits_for_every_wave_that_has_not_ended),
         TEST(workgroups_meet_at_the_global_barrier_each_time),
         TEST(preloaded_arguments_follow_the_other_user_registers),
+        TEST(a_wave_is_told_its_private_size_and_its_place),
         TEST(an_impossible_launch_is_refused_with_its_cause),
         TEST(images_that_a_descriptor_cannot_hold_are_refused),
         TEST(any_code_ends_or_faults_cleanly),

@@ -1,3 +1,3 @@
-hrr_unit_test(softgpu-layout SOURCES layout_test.c ../../softgpu/loader/layout.c
-              LIBRARIES hrr_code_object)
-hrr_unit_test(softgpu-hsa SOURCES hsa_test.c LIBRARIES hrr_softgpu)
+foreach(part engine loader memory)
+  hrr_unit_test(softgpu-${part} SOURCES ${part}_test.c LIBRARIES hrr_softgpu)
+endforeach()

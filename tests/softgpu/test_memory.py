@@ -73,12 +73,19 @@ class Modules(HostTest):
 class Command(harness.Test):
     def test_bad_settings_are_named(self):
         for option, value, text in (("--gpus", 9, "--gpus"), ("--arch", "gfx1100", "'gfx1100'"),
+                                    ("--arch", "gfx90a:xnack", "with features as in"),
                                     ("--memory", "1K", "64M"), ("--dump-code", "/absent", "absent")):
             with self.subTest(option=option):
                 result = harness.run([*harness.softgpu(option, value), "true"], status=2)
                 self.assertIn(text, result.stderr)
         result = harness.run([*harness.softgpu(), "true"], env={"HRR_SOFTGPU_PACK": "x"}, status=2)
         self.assertIn("HRR_SOFTGPU_PACK", result.stderr)
+
+    def test_the_library_names_a_bad_setting_too(self):
+        program = harness.program("tests/softgpu/memory.cpp")
+        result = harness.run([*harness.softgpu(), "env", "HRR_SOFTGPU_GPUS=0",
+                              *program.command("describe")], status=70)
+        self.assertIn("hrr-softgpu: error: HRR_SOFTGPU_GPUS", result.stderr)
 
     def test_exit_status(self):
         harness.run([*harness.softgpu(), "sh", "-c", "exit 7"], status=7)

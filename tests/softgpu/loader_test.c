@@ -1,3 +1,4 @@
+#include "softgpu/loader/code.h"
 #include "softgpu/loader/layout.h"
 #include "tests/unit.h"
 
@@ -90,9 +91,8 @@ static void expect_error(struct file file, const char *text)
     assert_non_null(strstr(error.message, text));
 }
 
-static void relocations_are_applied(void **state)
+UNIT_TEST(relocations_are_applied)
 {
-    (void)state;
     expect_word(file_with(0, 0), NULL, UINT64_MAX);
     expect_word(file_with(DEFINED, 1), NULL, 0xffffffff00000023);
     expect_word(file_with(DEFINED, 2), NULL, 0xffffffff00001234);
@@ -100,13 +100,12 @@ static void relocations_are_applied(void **state)
     expect_word(file_with(0, 13), NULL, ADDRESS + 3);
 }
 
-static void undefined_symbols_come_from_outside(void **state)
+UNIT_TEST(undefined_symbols_come_from_outside)
 {
     struct file file = file_with(EXTERNAL, 3);
     struct hrr_string_map externals = {0};
     struct hrr_string_map_entry *entry = hrr_string_map_insert(&externals, "absent");
 
-    (void)state;
     entry->number = 0x5000;
     expect_word(file, &externals, 0x5003);
     hrr_string_map_free(&externals);
@@ -115,12 +114,11 @@ static void undefined_symbols_come_from_outside(void **state)
     expect_word(file, NULL, 3);
 }
 
-static void malformed_files_are_refused(void **state)
+UNIT_TEST(malformed_files_are_refused)
 {
     const struct file good = file_with(0, 13);
     struct file file = good;
 
-    (void)state;
     expect_error(file_with(3, 3), "symbol 3 of 3");
     expect_error(file_with(0, 99), "type 99");
     file.relocation.r_offset = LOADED_SIZE - 7;
@@ -141,12 +139,41 @@ static void malformed_files_are_refused(void **state)
     expect_error(file, "not linked code for an AMD GPU");
 }
 
+static void expect_refusal(const struct file *file, const char *text)
+{
+    static const struct hrr_string_map none;
+
+    assert_null(hrr_code_load(hrr_agent_at(1), file, sizeof(*file), &none, &error));
+    assert_non_null(strstr(error.message, text));
+    assert_int_equal(hrr_agent_at(1)->memory_used, 0);
+}
+
+UNIT_TEST(code_that_this_gpu_cannot_run_is_refused)
+{
+    enum {
+        VERSION_4 = 2,
+        GFX908 = 0x30,
+        GFX90A = 0x3f
+    };
+    struct file file = file_with(0, 0);
+
+    assert_int_equal(hsa_init(), HSA_OK);
+    expect_refusal(&file, "version 2 is too old");
+    file.header.e_ident[EI_ABIVERSION] = VERSION_4;
+    file.header.e_flags = GFX908;
+    expect_refusal(&file, "it is for gfx908, and this GPU is gfx90a:sramecc+:xnack-");
+    file.header.e_flags = GFX90A;
+    file.symbols[DEFINED] = (Elf64_Sym){.st_name = 1, .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), .st_shndx = 1, .st_value = 8, .st_size = UINT64_MAX};
+    expect_refusal(&file, "the symbol absent lies outside its segments");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(relocations_are_applied),
         cmocka_unit_test(undefined_symbols_come_from_outside),
         cmocka_unit_test(malformed_files_are_refused),
+        cmocka_unit_test(code_that_this_gpu_cannot_run_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
