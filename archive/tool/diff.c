@@ -227,7 +227,7 @@ static bool compare_processes(struct diff *diff, struct hrr_error *error)
         hrr_survey_free(&survey);
     }
     if (ok && !options.host_results)
-        hrr_warn_once("the CPU wrote host memory while the GPU was busy, so what kernels wrote "
+        hrr_warn_once("host memory changed while the GPU was busy, so what kernels wrote "
                       "there is not compared");
     ok = ok && hrr_twins_find(processes, thread_counts, options, &twins, error);
     for (size_t i = 0; ok && i < twins.count && differences < DIFFERENCES_WEIGHED; i++) {
@@ -315,7 +315,7 @@ int hrr_run_diff(const struct hrr_request *request, struct hrr_error *error)
     ok = ok && compare_archives(&diff, error);
     differs = diff.report.size > 0;
     if (ok && !differs && request->data && !diff.found_results)
-        hrr_log_warning("neither run downloaded anything, so --data compared nothing");
+        hrr_log_warning("--data compared nothing, since the runs have no downloads");
     ok = ok && (hrr_emit(&diff.report, error) || error->code == HRR_ERROR_NONE);
     hrr_buffer_free(&diff.cause);
     hrr_buffer_free(&diff.report);
