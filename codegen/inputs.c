@@ -2,6 +2,7 @@
 
 #include "codegen/base/text.h"
 #include "codegen/headers/headers.h"
+#include "codegen/join/join.h"
 #include "common/array.h"
 
 #include <stdlib.h>

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 static_assert(sizeof(XXH3_state_t) <= sizeof(struct hrr_hasher), "the hasher is too small");
 static_assert(alignof(XXH3_state_t) <= alignof(struct hrr_hasher), "the hasher is misaligned");
 
@@ -29,9 +26,7 @@ static struct hrr_hash from_xxh(XXH128_hash_t hash)
 
 struct hrr_hash hrr_hash_bytes(const void *data, size_t size)
 {
-    if (use_avx2(size))
-        return hrr_hash_bytes_avx2(data, size);
-    return from_xxh(XXH3_128bits(data, size));
+    return from_xxh(use_avx2(size) ? hrr_hash_bytes_avx2(data, size) : XXH3_128bits(data, size));
 }
 
 void hrr_hasher_start(struct hrr_hasher *hasher)
@@ -42,7 +37,7 @@ void hrr_hasher_start(struct hrr_hasher *hasher)
 void hrr_hasher_add(struct hrr_hasher *hasher, const void *data, size_t size)
 {
     if (use_avx2(size))
-        hrr_hasher_add_avx2(hasher, data, size);
+        hrr_hasher_add_avx2((XXH3_state_t *)hasher, data, size);
     else
         XXH3_128bits_update((XXH3_state_t *)hasher, data, size);
 }

@@ -61,6 +61,9 @@ __attribute__((unused)) static const struct hrr_matrix_group group_empty_semapho
 __attribute__((unused)) static const struct hrr_matrix_group group_leaves_no_record = {
     "leaves-no-record", "every workload calls it as it exits, but capture keeps no record and replay no call",
     HRR_MATRIX_EVIDENCE_NONE, false, false};
+__attribute__((unused)) static const struct hrr_matrix_group group_no_anisotropy = {
+    "no-anisotropy", "this runtime refuses valid calls",
+    HRR_MATRIX_EVIDENCE_FAILS, false, false};
 __attribute__((unused)) static const struct hrr_matrix_group group_no_dma_buf = {
     "no-dma-buf", "the software GPU exports no dma-buf",
     HRR_MATRIX_EVIDENCE_FAILS, false, true};
@@ -87,6 +90,9 @@ __attribute__((unused)) static const struct hrr_matrix_group group_no_virtual_me
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
 __attribute__((unused)) static const struct hrr_matrix_group group_not_implemented = {
     "not-implemented", "the runtime returns a constant error",
+    HRR_MATRIX_EVIDENCE_FAILS, false, false};
+__attribute__((unused)) static const struct hrr_matrix_group group_not_implemented_in_6 = {
+    "not-implemented-in-6", "this runtime returns a constant error",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
 __attribute__((unused)) static const struct hrr_matrix_group group_nothing_imported = {
     "nothing-imported", "it needs a handle from hipImportExternalMemory or its like, which fail",
@@ -519,7 +525,7 @@ static const struct {
     [HRR_API_hipModuleGetGlobal] = {2, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipModuleGetTexRef] = {5, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipModuleLaunchCooperativeKernel] = {1, true, {&group_absent_from_sdk_headers, NULL, NULL, NULL}},
-    [HRR_API_hipModuleLaunchCooperativeKernelMultiDevice] = {3, true, {&group_absent_from_sdk_headers, NULL, NULL, NULL}},
+    [HRR_API_hipModuleLaunchCooperativeKernelMultiDevice] = {3, false, {&group_absent_from_sdk_headers, NULL, NULL, NULL}},
     [HRR_API_hipModuleLaunchKernel] = {0, true, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipModuleLoad] = {1, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipModuleLoadData] = {0, false, {NULL, NULL, NULL, NULL}},
@@ -548,7 +554,7 @@ static const struct {
     [HRR_API_hipRuntimeGetVersion] = {4, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipSetDevice] = {0, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipSetDeviceFlags] = {4, false, {NULL, NULL, NULL, NULL}},
-    [HRR_API_hipSetValidDevices] = {4, false, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, NULL, NULL}},
+    [HRR_API_hipSetValidDevices] = {4, false, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_not_implemented_in_6, NULL}},
     [HRR_API_hipSetupArgument] = {1, true, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipSignalExternalSemaphoresAsync] = {4, false, {&group_nothing_imported, &group_nothing_imported, &group_nothing_imported, &group_nothing_imported}},
     [HRR_API_hipStreamAddCallback] = {4, false, {NULL, NULL, NULL, NULL}},
@@ -602,7 +608,7 @@ static const struct {
     [HRR_API_hipTexRefGetFilterMode] = {5, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipTexRefGetFlags] = {5, false, {NULL, NULL, NULL, NULL}},
     [HRR_API_hipTexRefGetFormat] = {5, false, {NULL, NULL, NULL, NULL}},
-    [HRR_API_hipTexRefGetMaxAnisotropy] = {5, false, {&group_broken_in_5, NULL, NULL, NULL}},
+    [HRR_API_hipTexRefGetMaxAnisotropy] = {5, false, {&group_no_anisotropy, &group_no_anisotropy, NULL, NULL}},
     [HRR_API_hipTexRefGetMipMappedArray] = {5, false, {&group_no_mipmaps, &group_no_mipmaps, &group_no_mipmaps, &group_no_mipmaps}},
     [HRR_API_hipTexRefGetMipmapFilterMode] = {5, false, {&group_not_implemented, &group_not_implemented, &group_not_implemented, &group_not_implemented}},
     [HRR_API_hipTexRefGetMipmapLevelBias] = {5, false, {&group_not_implemented, &group_not_implemented, &group_not_implemented, &group_not_implemented}},

@@ -86,7 +86,6 @@ real:
       {f: codec=kernel role=kernel, hStream: role=stream,
        kernelParams: codec=kernel_arguments role=arguments, extra: codec=kernel_extra role=extra,
        stopEvent: role=event}
-  hipModuleLaunchCooperativeKernelMultiDevice: {params: {launchParamsList: count=numDevices}}
 
   hipFuncGetAttribute: {params: {value: out machine}}
   hipFuncGetAttributes: {params: {attr: out machine, func: codec=kernel}}
@@ -111,6 +110,9 @@ unreplayable:
     reason: its grids synchronise across devices through the recording machine's links
     params: {launchParamsList: count=numDevices}
   hipExtLaunchMultiKernelMultiDevice:
+    reason: its grids synchronise across devices through the recording machine's links
+    params: {launchParamsList: count=numDevices}
+  hipModuleLaunchCooperativeKernelMultiDevice:
     reason: its grids synchronise across devices through the recording machine's links
     params: {launchParamsList: count=numDevices}
 per_thread:

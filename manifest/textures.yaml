@@ -42,9 +42,3 @@ real:
   hipDestroySurfaceObject:
     mangled: _Z23hipDestroySurfaceObjectP13__hip_surface
     params: {surfaceObject: releases}
-architectures:
-  unreachable:
-    # It has no image hardware.
-    gfx942:
-      [hipCreateTextureObject, hipTexObjectCreate, hipCreateSurfaceObject, hipBindTexture,
-       hipBindTexture2D, hipBindTextureToArray, hipBindTextureToMipmappedArray]

@@ -56,9 +56,9 @@ tiers:
 changes_data:
   effects: [copy, fill, launch, launch_graph, write_value, batch_values, update_exec, enable_node]
   functions:
-    [hipSetupArgument, hipModuleLaunchCooperativeKernelMultiDevice, hip*GraphAddMemcpyNode*,
-     hip*GraphAddMemsetNode, hipGraphAddKernelNode, hipGraphAddChildGraphNode,
-     hipGraphAddBatchMemOpNode, hipGraphAddNode, hip*Graph*MemcpyNodeSetParams*,
+    [hipSetupArgument, hip*GraphAddMemcpyNode*, hip*GraphAddMemsetNode, hipGraphAddKernelNode,
+     hipGraphAddChildGraphNode, hipGraphAddBatchMemOpNode, hipGraphAddNode,
+     hip*Graph*MemcpyNodeSetParams*,
      hip*Graph*MemsetNodeSetParams, hipGraph*KernelNodeSetParams, hipGraph*BatchMemOpNodeSetParams,
      hipGraphExecChildGraphNodeSetParams, hipGraphNodeSetParams, hipGraphExecNodeSetParams,
      hipBindTexture, hipBindTexture2D, hipBindTextureToArray, hipTexRefSetAddress,

@@ -15,9 +15,17 @@ unreachable:
     reason: this runtime refuses valid calls
     evidence: fails
     releases: ["5.2"]
-    functions:
-      [hipGraphAddMemcpyNodeFromSymbol, hipGraphExecChildGraphNodeSetParams,
-       hipTexRefGetMaxAnisotropy]
+    functions: [hipGraphAddMemcpyNodeFromSymbol, hipGraphExecChildGraphNodeSetParams]
+  no-anisotropy:
+    reason: this runtime refuses valid calls
+    evidence: fails
+    releases: ["5.2", "5.7"]
+    functions: [hipTexRefGetMaxAnisotropy]
+  not-implemented-in-6:
+    reason: this runtime returns a constant error
+    evidence: fails
+    releases: ["6.4"]
+    functions: [hipSetValidDevices]
   broken-in-7:
     reason: this runtime takes every operation for one that it lacks, before any reaches the GPU
     evidence: fails

@@ -45,8 +45,8 @@ struct hrr_api {
     struct hrr_index functions_by_name;
 };
 
-/* The result is fit for output only if nothing has been refused. */
-const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct hrr_list models);
+/* The function's entry in the manifest, or else its newest declaration. */
+struct hrr_origin hrr_api_origin(const struct hrr_api_function *function);
 
 /* How many functions have each class. */
 void hrr_api_count_classes(const struct hrr_api *api, size_t counts[HRR_CLASS_LIMIT]);
@@ -54,9 +54,3 @@ void hrr_api_count_classes(const struct hrr_api *api, size_t counts[HRR_CLASS_LI
 /* The release whose types stand for `release`: itself if it has the function, else the nearest. */
 size_t hrr_api_nearest_form(const struct hrr_api *api, const struct hrr_api_function *function,
                             size_t release);
-
-/* Refuses each name in the manifest that means nothing in any release. */
-void hrr_api_check_names(const struct hrr_api *api);
-
-/* Refuses a function whose arguments no one struct can hold in every release. */
-void hrr_api_check_layout(const struct hrr_api *api, const struct hrr_api_function *function);

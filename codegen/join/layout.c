@@ -1,6 +1,6 @@
 /* One shim serves every release, so what a function takes and returns by value must not change. */
 #include "codegen/base/text.h"
-#include "codegen/join/api.h"
+#include "codegen/join/checks.h"
 
 /* Whether the two travel in the same registers or bytes. */
 static bool passes_alike(const struct hrr_type *left, const struct hrr_type *right)

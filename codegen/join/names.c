@@ -1,6 +1,6 @@
 /* A name in the manifest need exist in only one release, so these checks look at them all. */
 #include "codegen/base/text.h"
-#include "codegen/join/api.h"
+#include "codegen/join/checks.h"
 
 #include <string.h>
 

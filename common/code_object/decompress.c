@@ -1,7 +1,6 @@
 #include "common/code_object/decompress.h"
 
 #include "common/arithmetic.h"
-#include "common/code_object/image.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

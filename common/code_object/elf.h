@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "common/error.h"
+#include "common/code_object/span.h"
 
 #include <elf.h>
 #include <stddef.h>
@@ -23,6 +23,9 @@ struct hrr_elf {
 
 /* Whether these bytes start as an ELF file does. */
 bool hrr_elf_has_magic(const void *data, size_t size);
+
+/* Finds where the ELF file at the start of `span` ends, and proves all of it readable. */
+bool hrr_elf_extent(const struct hrr_span *span, size_t *extent, struct hrr_error *error);
 
 bool hrr_elf_open(struct hrr_elf *elf, const void *data, size_t size, struct hrr_error *error);
 

@@ -2,7 +2,6 @@
 
 #include "common/arena.h"
 #include "common/code_object/decompress.h"
-#include "common/code_object/elf_extent.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

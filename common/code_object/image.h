@@ -18,9 +18,6 @@
 /* The size of an image in the program's memory. Each byte of it is probed before it is read. */
 #define HRR_IMAGE_UNKNOWN_SIZE SIZE_MAX
 
-/* A compressed bundle may grow to this size. */
-#define HRR_IMAGE_LIMIT ((size_t)8 << 30)
-
 struct hrr_image;
 
 struct hrr_image_entry {

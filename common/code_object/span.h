@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A compressed bundle may grow to this size. */
+#define HRR_IMAGE_LIMIT ((size_t)8 << 30)
+
 struct hrr_span {
     const uint8_t *data;
     size_t size;   /* never read beyond this */

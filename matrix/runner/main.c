@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,10 @@ static const char help[] =
     "  --keep DIR            record into DIR, and leave the archives there\n"
     "  --only WORKLOAD       run no other workload, so that most functions fail\n"
     "  -h, --help            print this help\n"
-    "  --version             print the version\n";
+    "  --version             print the version\n"
+    "\n"
+    "Example:\n"
+    "  hrr-matrix --runtime /opt/rocm/lib/libamdhip64.so build/matrix-workloads/gpu\n";
 
 static const struct option table[] = {
     {"runtime", required_argument, NULL, 'r'},
@@ -142,6 +146,18 @@ static void run_probes(struct hrr_matrix *matrix)
     }
 }
 
+/* In place, since the user may name a link, a pipe or a device. */
+static bool write_file(const char *path, const struct hrr_buffer *text, struct hrr_error *error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool written = (file >= 0 && hrr_write_all(file, text->data, text->size)) ||
+                   hrr_fail_errno(error, "cannot write %s", path);
+
+    if (file >= 0)
+        close(file);
+    return written;
+}
+
 /* With no `path`, it goes to stdout. */
 static bool report(const struct hrr_matrix *matrix, hrr_matrix_reporter *reporter, const char *path,
                    struct hrr_error *error)
@@ -153,7 +169,7 @@ static bool report(const struct hrr_matrix *matrix, hrr_matrix_reporter *reporte
     if (text.failed || matrix->arena.failed)
         written = hrr_fail_memory(error);
     else if (path)
-        written = hrr_file_replace(path, text.data, text.size, 0666, error);
+        written = write_file(path, &text, error);
     else
         fputs(hrr_buffer_text(&text), stdout);
     hrr_buffer_free(&text);

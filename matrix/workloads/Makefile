@@ -27,8 +27,8 @@ $(OUT)/support/kernels.o: support/kernels.hip $(HEADERS)
 	@mkdir -p $(@D)
 	$(DEVICE_CXX) -O2 -fPIC -w -I../.. -c $< -o $@
 
-$(OUT)/module.co: support/module.hip
+$(OUT)/module.co: support/module.hip $(HEADERS)
 	@mkdir -p $(@D)
-	$(DEVICE_CXX) -O2 -w --cuda-device-only -c $< -o $@
+	$(DEVICE_CXX) -O2 -w -I../.. --cuda-device-only -c $< -o $@
 
 .PHONY: all

@@ -22,7 +22,9 @@ static void physical_memory()
     TRY(hipMemGetAllocationGranularity(&size, &properties, hipMemAllocationGranularityMinimum));
     TRY(hipMemCreate(&physical, size, &properties, 0));
     TRY(hipMemExportToShareableHandle(&descriptor, physical, type, 0));
-    TRY(hipMemImportFromShareableHandle(&imported, as_handle(descriptor), type));
+    // HIP 6 takes the descriptor's address, and HIP 7 its value.
+    TRY(hipMemImportFromShareableHandle(&imported,
+                                        SINCE(7, 0) ? as_handle(descriptor) : &descriptor, type));
 }
 
 static void pool(hipStream_t stream)

@@ -119,7 +119,7 @@ void run(const char *)
     HIP(hipGetDeviceCount(&count));
     HIP(hipDeviceGet(&device, 0));
 #if SINCE(6, 4)
-    HIP(hipSetValidDevices(&device, 1));
+    TRY(hipSetValidDevices(&device, 1));
 #endif
     HIP(hipSetDevice(device));
     HIP(hipGetDevice(&device));

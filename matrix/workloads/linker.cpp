@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #if SINCE(6, 4)
-// The linker takes only SPIR-V, which the test compilers cannot make. This module is empty.
+// The linker takes only SPIR-V, which Debian's comgr is built not to translate. So no link that has
+// an input can be finished, and this module may as well be empty.
 static uint32_t spirv[] = {
     0x07230203, 0x00010000, 0, 1, 0, // the header
     0x00020011, 4,                   // OpCapability Addresses

@@ -67,9 +67,6 @@ static void launches(hipFunction_t function)
 #if SINCE(5, 7)
     LAUNCH(hipModuleLaunchCooperativeKernel(function, 1, 1, 1, WORDS, 1, 1, 0, nullptr,
                                             addition.arguments));
-    hipFunctionLaunchParams one = {function, 1, 1, 1, WORDS, 1, 1, 0, new_stream(), nullptr};
-    LAUNCH((one.kernelParams = addition.arguments,
-            hipModuleLaunchCooperativeKernelMultiDevice(&one, 1, 0)));
 #endif
 #if SINCE(7, 2)
     hipLaunchAttribute cooperative{};

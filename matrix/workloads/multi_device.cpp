@@ -1,4 +1,5 @@
-// Launches that span devices, which replay refuses.
+// Launches that span devices, which replay refuses. Their results are not read, since a replay
+// that goes on without them would then end as diverged.
 #include "matrix/workloads/support/workload.h"
 
 void run(const char *)
@@ -14,4 +15,14 @@ void run(const char *)
                         : hipExtLaunchMultiKernelMultiDevice(&launch, 1, 0));
         HIP(hipStreamSynchronize(stream));
     }
+#if SINCE(5, 7)
+    Addition addition(4);
+    hipModule_t module = nullptr;
+    hipFunctionLaunchParams launch = {nullptr, 1, 1, 1, WORDS, 1, 1, 0, stream, addition.arguments};
+
+    HIP(hipModuleLoad(&module, built_path("module.co")));
+    HIP(hipModuleGetFunction(&launch.function, module, "add"));
+    HIP(hipModuleLaunchCooperativeKernelMultiDevice(&launch, 1, 0));
+    HIP(hipStreamSynchronize(stream));
+#endif
 }

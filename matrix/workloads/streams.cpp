@@ -78,6 +78,7 @@ static void events(hipStream_t first, hipStream_t second)
 #else
     HIP(hipEventRecord(stop, second));
 #endif
+    HIP(hipEventSynchronize(start));
     HIP(hipEventSynchronize(stop));
     HIP(hipEventQuery(stop));
     HIP(hipEventElapsedTime(&elapsed, start, stop));

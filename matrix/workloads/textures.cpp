@@ -49,7 +49,6 @@ static void surface()
     int *out = on_device();
     hipResourceDesc resource{};
     hipSurfaceObject_t object = nullptr;
-    size_t size = 0;
 
     resource.resType = hipResourceTypeArray;
     resource.res.array.array = new_array(block);
@@ -58,7 +57,6 @@ static void surface()
     // HIP 5.2 refuses to allocate an array for surfaces, and does not read a plain one as it is.
     EXPECT(download(out) == block || !SINCE(5, 7));
     HIP(hipDestroySurfaceObject(object));
-    HIP(hipGetSymbolSize(&size, surface_symbol));
 }
 
 void run(const char *)

@@ -16,6 +16,8 @@ void run(const char *)
     properties.type = hipMemAllocationTypePinned;
     properties.location = {hipMemLocationTypeDevice, 0};
     HIP(hipMemGetAllocationGranularity(&size, &properties, hipMemAllocationGranularityMinimum));
+    // HIP 5.7 gives 0, and then takes no such size.
+    size = size ? size : 4096;
     HIP(hipMemCreate(&physical, size, &properties, 0));
     HIP(hipMemGetAllocationPropertiesFromHandle(&reported, physical));
     EXPECT(reported.type == properties.type);

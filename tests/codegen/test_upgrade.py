@@ -22,8 +22,7 @@ class Upgrade(harness.Test):
         copy.edit("manifest/devices.yaml", "  hipInit: {}\n", "")
         copy.write("manifest/more.yaml", "manual: {hipInit: {pending: true}}\n"
                    "architectures: {unreplayable: {gfx90a: [hipMemsetD8]}}")
-        copy.edit("manifest/textures.yaml", "[hipCreateTextureObject,",
-                  "[hipMemsetD32, hipCreateTextureObject,")
+        copy.edit("manifest/architectures.yaml", "[hipArray", "[hipMemsetD32, hipArray")
 
     def replay_with(self, build, archive, sdk, arch="gfx90a"):
         return harness.Replay(harness.run(

@@ -1,6 +1,7 @@
 /* Any manifest is refused, or gives output. The models are the generator's tiny project's. */
 #include "codegen/base/text.h"
 #include "codegen/emit/emit.h"
+#include "codegen/join/join.h"
 #include "tests/fuzz/fuzz.h"
 
 #define MODELS "tests/codegen/fixtures/tiny/generated/models/"

@@ -11,12 +11,13 @@ from harness.programs import device_compiler
 TIME_LIMIT = 1100
 
 
-def build_workloads(sdk):
-    folder = harness.BUILD / "matrix-workloads" / sdk.name
+def build_workloads(sdk, arch="gfx90a", only=None):
+    folder = harness.BUILD / "matrix-workloads" / f"{sdk.name}-{arch}"
+    targets = [folder / only, folder / "module.co"] if only else []
     harness.run(["make", "--silent", "--directory", harness.ROOT / "matrix/workloads",
-                 f"OUT={folder}", f"DEVICE_CXX={shlex.join(device_compiler(sdk, 'gfx90a'))}",
-                 f"HIP_INCLUDE={sdk.include}", f"HIP_LIBRARY={sdk.library}", "CXX=c++"],
-                timeout=TIME_LIMIT)
+                 f"OUT={folder}", f"DEVICE_CXX={shlex.join(device_compiler(sdk, arch))}",
+                 f"HIP_INCLUDE={sdk.include}", f"HIP_LIBRARY={sdk.library}", "CXX=c++",
+                 *targets], timeout=TIME_LIMIT)
     return folder
 
 

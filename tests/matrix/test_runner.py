@@ -51,6 +51,17 @@ class Runner(running.Test):
         self.assertTrue(any(subject == "fills" and "ended refused, not reproduced" in text
                             for subject, text in faults), faults)
 
+    def test_report_goes_where_a_link_leads(self):
+        matrix = [harness.command("hrr-matrix"), *harness.installed_sdk().replay_options(),
+                  "--softgpu", "--only", "fills", self.workloads("fills"), "--junit"]
+        link, target = self.new_path(".xml"), self.new_path(".xml")
+        link.symlink_to(target)
+        harness.run([*matrix, link], status=1)
+        self.assertIn("<testsuite ", target.read_text())
+        result = harness.run([*matrix, self.folder], status=2)
+        self.assertIn(f"cannot write {self.folder}: Is a directory", result.stderr)
+        self.assertIn("Failures: ", result.stdout)
+
     def test_cannot_run(self):
         matrix = [harness.command("hrr-matrix"), *harness.installed_sdk().replay_options()]
         for arguments, words in [([self.folder], "no workload ran"),

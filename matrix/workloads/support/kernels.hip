@@ -1,7 +1,6 @@
 // The device code that every workload is linked to.
+#include "matrix/workloads/support/images.h"
 #include "matrix/workloads/support/workload.h"
-
-#include <hip/hip_runtime.h>
 
 // HIP has no type for a surface reference, though its compiler and runtime register them.
 template <typename T, int dimensions> struct __attribute__((device_builtin_surface_type)) Surface {
@@ -26,28 +25,31 @@ __global__ void add_managed(int value)
 
 __global__ void from_line(int *out, hipTextureObject_t texture)
 {
-    out[threadIdx.x] = tex1Dfetch<int>(texture, static_cast<int>(threadIdx.x));
+    WITH_IMAGES(out[threadIdx.x] = tex1Dfetch<int>(texture, static_cast<int>(threadIdx.x)));
 }
 
 __global__ void from_plane(int *out, hipTextureObject_t texture)
 {
-    out[threadIdx.y * ROW_WORDS + threadIdx.x] = tex2D<int>(texture, threadIdx.x, threadIdx.y);
+    WITH_IMAGES(out[threadIdx.y * ROW_WORDS + threadIdx.x] =
+                    tex2D<int>(texture, threadIdx.x, threadIdx.y));
 }
 
 __global__ void from_line_reference(int *out)
 {
-    out[threadIdx.x] = tex1Dfetch(line, static_cast<int>(threadIdx.x));
+    WITH_IMAGES(out[threadIdx.x] = tex1Dfetch(line, static_cast<int>(threadIdx.x)));
 }
 
 __global__ void from_plane_reference(int *out)
 {
-    out[threadIdx.y * ROW_WORDS + threadIdx.x] = tex2D(plane, threadIdx.x, threadIdx.y);
+    WITH_IMAGES(out[threadIdx.y * ROW_WORDS + threadIdx.x] =
+                    tex2D(plane, threadIdx.x, threadIdx.y));
 }
 
 __global__ void from_surface(int *out, hipSurfaceObject_t surface)
 {
-    surf2Dread(&out[threadIdx.y * ROW_WORDS + threadIdx.x], surface,
-               static_cast<int>(threadIdx.x * sizeof(int)), static_cast<int>(threadIdx.y));
+    WITH_IMAGES(surf2Dread(&out[threadIdx.y * ROW_WORDS + threadIdx.x], surface,
+                           static_cast<int>(threadIdx.x * sizeof(int)),
+                           static_cast<int>(threadIdx.y)));
 }
 
 #ifndef __HIP_DEVICE_COMPILE__

@@ -1,5 +1,5 @@
 // The code object that workloads load for themselves.
-#include <hip/hip_runtime.h>
+#include "matrix/workloads/support/images.h"
 
 extern "C" {
 __device__ int offset;
@@ -13,11 +13,12 @@ __global__ void add(int *data, int value)
 
 __global__ void fetch_plane(int *out)
 {
-    out[threadIdx.y * blockDim.x + threadIdx.x] = tex2D(plane, threadIdx.x, threadIdx.y);
+    WITH_IMAGES(out[threadIdx.y * blockDim.x + threadIdx.x] =
+                    tex2D(plane, threadIdx.x, threadIdx.y));
 }
 
 __global__ void fetch_line(int *out)
 {
-    out[threadIdx.x] = tex1Dfetch(line, static_cast<int>(threadIdx.x));
+    WITH_IMAGES(out[threadIdx.x] = tex1Dfetch(line, static_cast<int>(threadIdx.x)));
 }
 }

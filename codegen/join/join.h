@@ -1,0 +1,7 @@
+/* Matches the functions of the models with the entries of the manifest. */
+#pragma once
+
+#include "codegen/join/api.h"
+
+/* The result is fit for output only if nothing has been refused. */
+const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct hrr_list models);
