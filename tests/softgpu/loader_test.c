@@ -163,7 +163,11 @@ UNIT_TEST(code_that_this_gpu_cannot_run_is_refused)
     file.header.e_flags = GFX908;
     expect_refusal(&file, "it is for gfx908, and this GPU is gfx90a:sramecc+:xnack-");
     file.header.e_flags = GFX90A;
-    file.symbols[DEFINED] = (Elf64_Sym){.st_name = 1, .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT), .st_shndx = 1, .st_value = 8, .st_size = UINT64_MAX};
+    file.symbols[DEFINED] = (Elf64_Sym){.st_name = 1,
+                                        .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT),
+                                        .st_shndx = 1,
+                                        .st_value = 8,
+                                        .st_size = UINT64_MAX};
     expect_refusal(&file, "the symbol absent lies outside its segments");
 }
 
