@@ -1,6 +1,7 @@
 #include "runtime/last_error.h"
 
 #include "generated/hrr_api.h"
+#include "generated/hrr_api_args.h"
 #include "generated/hrr_invoke.h"
 #include "runtime/interpose/hip_library.h"
 #include "runtime/session.h"
@@ -26,6 +27,17 @@ static int call_runtime(unsigned api, const void *arguments)
     return result.status;
 }
 
+static void owe(struct hrr_last_error *debt, int destroyed)
+{
+    if (errors_are_sticky()) {
+        debt->owed = destroyed;
+        return;
+    }
+    if (!debt->owed || destroyed != HRR_STATUS_INVALID_VALUE)
+        debt->owed = destroyed;
+    call_runtime(HRR_API_hipGetDevice, &(struct hrr_args_hipGetDevice){NULL});
+}
+
 int hrr_capture_ask(unsigned api, const void *arguments)
 {
     struct hrr_capture_thread *thread = &hrr_this_thread;
@@ -36,7 +48,7 @@ int hrr_capture_ask(unsigned api, const void *arguments)
     if (call_runtime(HRR_API_hipPeekAtLastError, NULL) != before) {
         call_runtime(HRR_API_hipGetLastError, NULL);
         if (before != HRR_STATUS_SUCCESS)
-            thread->last_error.owed = before;
+            owe(&thread->last_error, before);
     }
     if (call && call->returned && !call->succeeded && errors_are_sticky())
         thread->last_error.owed_command = call->result->status;
@@ -51,20 +63,32 @@ static void pay(int *owed, struct hrr_capture_call *call)
         *owed = HRR_STATUS_SUCCESS;
 }
 
-void hrr_last_error_settle(struct hrr_last_error *debt, struct hrr_capture_call *call)
+static void settle_sticky(struct hrr_last_error *debt, struct hrr_capture_call *call)
 {
-    bool sticky = errors_are_sticky();
     int status = call->result->status;
 
-    if (hrr_call_is_inert(call))
-        return;
-    if (sticky && call->api == HRR_API_hipExtGetLastError) {
+    if (call->api == HRR_API_hipExtGetLastError) {
         pay(&debt->owed_command, call);
     } else if (call->function->traits & HRR_TRAIT_LAST_ERROR) {
         pay(&debt->owed, call);
     } else {
         debt->owed_command = HRR_STATUS_SUCCESS;
-        if (!sticky || (status != HRR_STATUS_SUCCESS && status != HRR_STATUS_NOT_READY))
+        if (status != HRR_STATUS_SUCCESS && status != HRR_STATUS_NOT_READY)
             debt->owed = HRR_STATUS_SUCCESS;
     }
+}
+
+void hrr_last_error_settle(struct hrr_last_error *debt, struct hrr_capture_call *call)
+{
+    bool reads_error = call->function->traits & HRR_TRAIT_LAST_ERROR;
+    bool is_like_stand_in = call->result->status == HRR_STATUS_INVALID_VALUE;
+
+    if (hrr_call_is_inert(call))
+        return;
+    if (errors_are_sticky())
+        settle_sticky(debt, call);
+    else if (reads_error && is_like_stand_in)
+        pay(&debt->owed, call);
+    else if (reads_error || is_like_stand_in)
+        debt->owed = HRR_STATUS_SUCCESS;
 }

@@ -1,7 +1,10 @@
 /*
- * Keeps our own calls out of hipGetLastError. Before HIP 7 every call overwrites the thread's last
- * error, and from then on only a failure does. No function sets it, so when one of our calls has
+ * Keeps our own calls out of hipGetLastError. No function sets it, so when one of our calls has
  * destroyed an error, we owe it to the program until the runtime would have dropped it too.
+ *
+ * From HIP 7 on, only a failure drops it. Before that nearly every call does, but not all. So there
+ * we provoke hipErrorInvalidValue as a stand-in, and the debt holds as long as the runtime keeps
+ * that.
  */
 #pragma once
 

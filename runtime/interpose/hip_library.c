@@ -23,6 +23,18 @@ struct search {
     bool found;
 };
 
+struct substitute {
+    const char *name;
+    size_t own_index;
+    const char *path;
+    hrr_entry_point *function;
+};
+
+static void keep_loaded(const char *path)
+{
+    hrr_loader_next()->open(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 static bool keep_searching(const struct hrr_library *library, void *context)
 {
     struct search *search = context;
@@ -62,7 +74,7 @@ bool hrr_hip_find(const void *address)
     /* Reading them hides the variable that would start the runtime's own recorder. */
     hrr_settings();
     /* Outside our lock: a constructor, which holds the loader's, may be waiting for ours. */
-    hrr_loader_next()->open(search.library.path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    keep_loaded(search.library.path);
 
     pthread_mutex_lock(&choosing);
     if (!is_chosen) {
@@ -106,7 +118,32 @@ bool hrr_hip_exports_unknown(const char *name)
     return false;
 }
 
+static bool lacks_substitute(const struct hrr_library *library, void *context)
+{
+    struct substitute *substitute = context;
+
+    /* One that comes before us has called us, as the next in line. */
+    if (library->index > substitute->own_index) {
+        substitute->path = library->path;
+        substitute->function =
+            (hrr_entry_point *)hrr_symbols_find(&library->symbols, substitute->name);
+    }
+    return !substitute->function;
+}
+
+/* Not by RTLD_NEXT, which misses a library that was loaded privately. */
 hrr_entry_point *hrr_hip_substitute(unsigned api)
 {
-    return (hrr_entry_point *)hrr_loader_next()->symbol(RTLD_NEXT, hrr_functions[api].name);
+    static hrr_entry_point *_Atomic known[HRR_API_COUNT];
+    struct substitute substitute = {.name = hrr_functions[api].name};
+
+    if (known[api])
+        return known[api];
+    substitute.own_index = hrr_libraries_own_index();
+    hrr_libraries_visit(lacks_substitute, &substitute);
+    if (substitute.function) {
+        keep_loaded(substitute.path);
+        known[api] = substitute.function;
+    }
+    return substitute.function;
 }

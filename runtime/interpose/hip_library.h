@@ -29,5 +29,5 @@ bool hrr_hip_any_copy_holds(const void *address);
 bool hrr_hip_exports_unknown(const char *name);
 bool hrr_hip_exports_any_unknown(void);
 
-/* The function of that name in a library that is not HIP, which our shim hides. Or NULL. */
+/* The function that our shim hides in some other library, which then stays loaded. Or NULL. */
 hrr_entry_point *hrr_hip_substitute(unsigned api);

@@ -63,6 +63,11 @@ size_t hrr_libraries_index_of(const void *address)
     return hrr_libraries_visit(lacks_address, (void *)address);
 }
 
+size_t hrr_libraries_own_index(void)
+{
+    return hrr_libraries_index_of((const void *)hrr_libraries_own_index);
+}
+
 size_t hrr_libraries_count(void)
 {
     return hrr_libraries_index_of(NULL);

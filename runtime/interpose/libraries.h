@@ -23,6 +23,7 @@ size_t hrr_libraries_count(void);
 
 /* The index of the library that holds an address, or the count if none does. */
 size_t hrr_libraries_index_of(const void *address);
+size_t hrr_libraries_own_index(void);
 
 bool hrr_library_holds(const struct hrr_library *library, const void *address);
 

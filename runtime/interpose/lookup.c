@@ -9,11 +9,6 @@
 
 #include <errno.h>
 
-static size_t own_index(void)
-{
-    return hrr_libraries_index_of((const void *)own_index);
-}
-
 static bool runtime_has(int api)
 {
     return hrr_hip_find(NULL) && hrr_hip_function((unsigned)api);
@@ -32,7 +27,7 @@ bool hrr_lookup_is_ours(void *handle, const char *name, const void *caller)
     }
     /* The loader finds our shim by itself, except for one who asks for what comes after us. */
     return !runtime_has(api) ||
-           (handle == RTLD_NEXT && hrr_libraries_index_of(caller) > own_index());
+           (handle == RTLD_NEXT && hrr_libraries_index_of(caller) > hrr_libraries_own_index());
 }
 
 /* By address, since hipGetProcAddress may answer with a function of another name. */
@@ -82,7 +77,7 @@ void *hrr_lookup_versioned_symbol(void *handle, const char *name, const char *ve
                         ? (void *)hrr_capture_shims[api]
                         : ask_loader(handle, name, version);
 
-    if (address && api >= 0 && hrr_libraries_index_of(address) == own_index()) {
+    if (address && api >= 0 && hrr_libraries_index_of(address) == hrr_libraries_own_index()) {
         /* A shim with nothing behind it must not be found. This also sets dlerror. */
         if (!runtime_has(api))
             address = ask_loader(RTLD_NEXT, name, version);

@@ -84,7 +84,7 @@ void *hrr_symbols_address(const struct hrr_symbols *symbols, size_t index)
     return (void *)(symbols->base + symbols->table[index].st_value);
 }
 
-static void *find_export(const struct hrr_symbols *symbols, const char *wanted)
+void *hrr_symbols_find(const struct hrr_symbols *symbols, const char *wanted)
 {
     for (size_t i = 0; i < symbols->count; i++) {
         const char *name = hrr_symbols_export(symbols, i);
@@ -102,7 +102,7 @@ void *hrr_symbols_find_in_libc(const char *name)
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         struct hrr_symbols symbols = hrr_symbols_of(map->l_addr, map->l_ld);
         bool is_libc = after(symbols.soname, "libc.so.") || after(symbols.soname, "libdl.so.");
-        void *address = is_libc ? find_export(&symbols, name) : NULL;
+        void *address = is_libc ? hrr_symbols_find(&symbols, name) : NULL;
 
         if (address)
             return address;

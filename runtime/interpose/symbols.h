@@ -27,6 +27,9 @@ const char *hrr_symbols_import(const struct hrr_symbols *symbols, size_t index);
 
 void *hrr_symbols_address(const struct hrr_symbols *symbols, size_t index);
 
+/* The address of a function that the library defines; else NULL. It tries every symbol. */
+void *hrr_symbols_find(const struct hrr_symbols *symbols, const char *wanted);
+
 /* The C library's own function of this name, past every wrapper. NULL if it has none. */
 void *hrr_symbols_find_in_libc(const char *name);
 

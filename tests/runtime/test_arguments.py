@@ -2,7 +2,7 @@
 
 import json
 
-from recorded import CaptureTest, is_unreadable, program
+from recorded import CaptureTest, is_unreadable, kernels, program
 
 
 class Arguments(CaptureTest):
@@ -49,6 +49,37 @@ class Arguments(CaptureTest):
                      ["args"]])
                 self.assertNotIn("hipSuccess", [call["result"] for call in process.calls])
                 self.assertEqual(process.notes("unreplayable"), [])
+
+    def test_null_and_malformed_arguments(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                calls = self.read(self.record(program("arguments", sdk), "odd_pointers")).calls
+                names = ("kname", "image", "fname", "symbol", "numNodes", "extra", "extra", "extra")
+                values = [call["args"][name] for call, name in zip(calls, names, strict=True)]
+                self.assertEqual(["bad" if is_unreadable(value) else value for value in values],
+                                 [None, None, None, None, "bad", "bad", "bad", ""])
+
+    def test_inputs_of_the_linker(self):
+        for sdk in self.each_sdk(since=(6, 4)):
+            with self.subTest(sdk=sdk.name):
+                process = self.read(self.record(program("arguments", sdk), "link_inputs",
+                                                kernels(bare=True)))
+                null, cut_off, missing, elf = [call["args"] for call in process.calls]
+                self.assertIsNone(null["data"])
+                self.assertTrue(is_unreadable(cut_off["data"]) and is_unreadable(missing["path"]))
+                (code,) = process.code(elf["path"])
+                self.assertEqual((code[:4], b"clang version" in code), (b"\x7fELF", False))
+
+    def test_machine_without_a_device(self):
+        hidden = {"HIP_VISIBLE_DEVICES": "-1"}
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                arguments = program("arguments", sdk)
+                process = self.read(self.record(arguments, "no_device", env=hidden))
+                self.assertEqual(self.recording.stdout,
+                                 self.execute(arguments, "no_device", env=hidden).stdout)
+                self.assertEqual((process.one("hipGetDeviceCount")["result"], process.notes("device")),
+                                 ("hipErrorNoDevice", []))
 
     def test_one_bad_page_makes_a_long_list_unreadable(self):
         whole, *spoiled = [call["args"]["pDependencies"] for call in

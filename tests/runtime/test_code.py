@@ -120,6 +120,18 @@ class Storage(CodeTest):
         self.assertEqual(notes[0]["payload"], notes[1]["payload"])
         self.assertEqual(process.one("hipMemcpyFromSymbol")["device"], 1)
 
+    def test_loaded_code_is_noted_for_a_device_that_comes_later(self):
+        archive = self.record(program("modules"), "on_later_device", kernels(), gpu=("--gpus", 3))
+        first, later = self.read(archive).notes("code_object")
+        self.assertEqual((first["device"], later), (0, first | {"device": 2}))
+
+    def test_forked_child_stores_the_code_again(self):
+        parent, child = self.read_all(self.record(program("modules"), "before_and_after_fork",
+                                                  kernels()))
+        self.assertEqual((child.note("kernel"), len(child.code(1))), (parent.note("kernel"), 1))
+        packed = blob(child.one("hipGraphAddKernelNode")["args"]["pNodeParams"]["extra"])
+        self.assertEqual(struct.unpack("Qbq", packed), (0, 2, 30))
+
     def check_choice(self, sdk, device, bundle, *targets):
         """The runtime hands the loader one of the stored entries, and nothing else is stored."""
         dumps = self.new_path("")
@@ -186,6 +198,15 @@ class BadImages(CodeTest):
                          ["image_malformed", "image_malformed", "image_unknown"])
         self.assertEqual(self.recording.stderr.count("is not stored"), 3)
         self.assertEqual(process.notes("code_object"), [])
+
+    def test_code_with_damaged_metadata_is_stored_with_a_caveat(self):
+        path = self.new_path(".co")
+        code = bytearray(kernels(bare=True).read_bytes())
+        # MessagePack gives this byte no meaning.
+        code[code.index(b"AMDGPU\0\0") + 8] = 0xc1
+        path.write_bytes(code)
+        process = self.read(self.record(program("modules"), "at_edge", path))
+        self.assertEqual((process.note("caveat")["kind"], len(process.code(1))), ("metadata", 1))
 
     def test_sandbox_that_forbids_the_probe(self):
         archive = self.record(program("modules"), "sandboxed", kernels(bare=True))

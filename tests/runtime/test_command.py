@@ -5,10 +5,22 @@ import shutil
 import signal
 import stat
 import subprocess
+import sys
 
 import harness
 from harness.commands import TIME_LIMIT
 from recorded import CAPTURE, RECORD, CaptureTest, program
+
+# Names each signal that it gets, until SIGUSR1. Of those that wait, the lowest comes first.
+LISTENER = [sys.executable, "-uISc", """
+from signal import *
+wanted, got = {SIGINT, SIGUSR1, SIGTSTP, SIGCONT}, None
+pthread_sigmask(SIG_BLOCK, wanted)
+print("ready")
+while got != SIGUSR1:
+    got = sigwait(wanted)
+    print(got.name)
+"""]
 
 
 class Usage(CaptureTest):
@@ -90,6 +102,11 @@ class Folder(CaptureTest):
         self.mark(1, "--force", status=2)
         self.assertEqual(os.listdir(self.folder / "run.hrr"), ["thesis"])
 
+    def test_program_that_removes_the_archive_keeps_its_status(self):
+        result = harness.run([RECORD, "-o", "a", "sh", "-c", "rm -r a; exit 5"], status=5,
+                             cwd=self.folder)
+        self.assertIn("cannot store how the program ended", result.stderr)
+
     def test_archive_is_private(self):
         self.addCleanup(os.umask, os.umask(0))
         secret = "secret-of-the-environment"
@@ -117,6 +134,39 @@ class Signals(CaptureTest):
                 recorder.send_signal(number)
                 self.assertEqual(recorder.wait(TIME_LIMIT), -number)
                 self.assertEqual(self.read(archive).ending, ("signal", number))
+
+    def start_listener(self, *launcher, **options):
+        recorder = self.enterContext(subprocess.Popen(
+            [*launcher, RECORD, "-o", self.new_path(), *LISTENER], text=True,
+            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **options))
+        self.addCleanup(recorder.kill)
+        self.assertEqual(recorder.stdout.readline(), "ready\n")
+        return recorder
+
+    def check_last_signal(self, recorder):
+        recorder.send_signal(signal.SIGUSR1)
+        self.assertEqual((recorder.stdout.read(), recorder.wait(TIME_LIMIT)), ("SIGUSR1\n", 0))
+
+    def test_ctrl_c_arrives_once(self):
+        keyboard, terminal = (self.enterContext(open(end, "r+b", 0)) for end in os.openpty())
+        recorder = self.start_listener("setsid", "--ctty", stdin=terminal)
+        # Stopped, it cannot pass on a copy so early that the two would merge.
+        recorder.send_signal(signal.SIGSTOP)
+        os.waitpid(recorder.pid, os.WUNTRACED)
+        keyboard.write(b"\x03")
+        self.assertEqual(recorder.stdout.readline(), "SIGINT\n")
+        recorder.send_signal(signal.SIGCONT)
+        self.assertEqual(recorder.stdout.readline(), "SIGCONT\n")
+        self.check_last_signal(recorder)
+
+    def test_recorder_stops_and_continues_with_the_program(self):
+        recorder = self.start_listener(process_group=0)
+        recorder.send_signal(signal.SIGTSTP)
+        self.assertEqual(os.WSTOPSIG(os.waitpid(recorder.pid, os.WUNTRACED)[1]), signal.SIGTSTP)
+        self.assertEqual(recorder.stdout.readline(), "SIGTSTP\n")
+        recorder.send_signal(signal.SIGCONT)
+        self.assertEqual(recorder.stdout.readline(), "SIGCONT\n")
+        self.check_last_signal(recorder)
 
     def test_program_does_not_outlive_a_killed_recorder(self):
         archive = self.new_path()

@@ -75,6 +75,14 @@ class Ranks(CaptureTest):
                 harness.run(words, env=job | {rank: 0} | other_job, status=2)
                 self.assertEqual(self.ranks(archive), [(0, 2), (1, 2)])
 
+    def test_launchers_process_tells_jobs_on_one_machine_apart(self):
+        job = {"MASTER_ADDR": "node-a", "MASTER_PORT": 1, "WORLD_SIZE": 2, "LOCAL_WORLD_SIZE": 2}
+        words = ["sh", "-ec", 'RANK=0 "$@"; RANK=1 "$@"; true', "sh", *harness.softgpu(), RECORD,
+                 "-o", "job.hrr", *program("lives").command("marks", 1)]
+        for status in (0, 2):
+            harness.run(words, env=job, status=status, cwd=self.folder)
+        self.assertEqual(self.ranks(self.folder / "job.hrr"), [(0, 2), (1, 2)])
+
     def test_ranks_are_chosen_below_a_launcher_too(self):
         script = 'for rank in 0 1 2; do RANK=$rank "$0" marks 1; done'
         words = [*harness.softgpu(), RECORD, "-o", "job.hrr", "--ranks"]

@@ -39,6 +39,12 @@ class Caught(CaptureTest):
         shutil.copy(plugin(), self.folder / "libneighbour.so")
         self.check(None, ["plugin", copy, "by_origin"], 1)
 
+    def test_function_that_no_runtime_has(self):
+        for flags, answer in ((["-DOWN_VERSION"], "its own\n"), ([], "not supported\n")):
+            library = harness.shared_library(PROGRAMS / "own_version.c", flags=flags)
+            self.record(program("routes"), "plugin", library)
+            self.assertEqual(self.recording.stdout, answer)
+
     def test_program_with_address_sanitizer(self):
         sanitize = ["-fsanitize=address"]
         routes = harness.program(PROGRAMS / "routes.c", flags=sanitize, link_flags=sanitize)
@@ -116,14 +122,16 @@ class Reported(CaptureTest):
         self.check(["namespace", plugin()], "namespace", "dlmopen")
 
     def test_second_copy(self):
-        self.check(["each", harness.installed_sdk().library, self.altered_runtime()],
-                   "second_runtime", "second copy")
+        for mode in ("each", "count_then_load"):
+            self.check([mode, harness.installed_sdk().library, self.altered_runtime()],
+                       "second_runtime", "second copy")
 
     def test_function_newer_than_the_manifest(self):
         # The new name has the old one's hash, so the loader still finds it.
         old, new = b"hipProfilerStop\0", b"hipProfilerStpO\0"
         runtime = self.altered_runtime(old, new)
-        self.check(["count", runtime, "hipProfilerStpO"], "unknown_function", "hipProfilerStpO")
+        for mode in ("count", "global"):
+            self.check([mode, runtime, "hipProfilerStpO"], "unknown_function", "hipProfilerStpO")
 
         importer = self.folder / "importer.so"
         importer.write_bytes(plugin().read_bytes().replace(old, new))

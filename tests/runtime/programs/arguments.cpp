@@ -71,6 +71,55 @@ static void bad_pointers(char **)
            hipSuccess);
 }
 
+// Null pointers, unreadable counts, and `extra` arrays that are not well formed.
+static void odd_pointers(char **)
+{
+    hipGraphNode_t nodes[2];
+    size_t size = 0;
+    void *unknown_key[] = {reinterpret_cast<void *>(9), nullptr};
+    void *unreadable_size[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, nodes, HIP_LAUNCH_PARAM_BUFFER_SIZE,
+                               before_edge<void>(0), HIP_LAUNCH_PARAM_END};
+    void **unended = before_edge<void *>(sizeof(void *));
+
+    *unended = HIP_LAUNCH_PARAM_BUFFER_POINTER;
+    EXPECT(hipModuleGetFunction(nullptr, nullptr, nullptr) != hipSuccess);
+    EXPECT(hipModuleLoadData(nullptr, nullptr) != hipSuccess);
+    EXPECT(hipModuleLoad(nullptr, nullptr) != hipSuccess);
+    EXPECT(hipGetSymbolSize(&size, static_cast<const void *>(nullptr)) != hipSuccess);
+    EXPECT(hipGraphGetNodes(nullptr, nodes, before_edge<size_t>(0)) != hipSuccess);
+    for (void **extra : {unknown_key + 0, unended, unreadable_size + 0}) {
+        EXPECT(hipModuleLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra) !=
+               hipSuccess);
+    }
+}
+
+#if HIP_VERSION >= 60400000
+// Usage: ELF_FILE. With no state to add them to, the runtime reads none of these.
+static void link_inputs(char **path)
+{
+    const auto type = hipJitInputSpirv;
+
+    for (void *data : {static_cast<void *>(nullptr), before_edge<void>(8)})
+        EXPECT(hipLinkAddData(nullptr, type, data, 16, "", 0, nullptr, nullptr) != hipSuccess);
+    for (const char *file : {"missing", static_cast<const char *>(*path)})
+        EXPECT(hipLinkAddFile(nullptr, type, file, 0, nullptr, nullptr) != hipSuccess);
+}
+#else
+static void link_inputs(char **)
+{
+    EXPECT(!"this release has a linker");
+}
+#endif
+
+static void no_device(char **)
+{
+    int count = 0;
+
+    std::printf("%d\n", hipPeekAtLastError());
+    std::printf("%d\n", hipGetDeviceCount(&count));
+    std::printf("%d\n", hipGetLastError());
+}
+
 // A range of many pages is probed in another way. Only the first of these lists can be read whole.
 static void long_lists(char **)
 {
@@ -104,7 +153,37 @@ static void show_errors()
     std::printf("%d %d %d\n", peeked, taken, hipGetLastError());
 }
 
-// Capture asks the runtime its own questions at the first call, a change of device, and a copy.
+// While any stream is being captured, capture asks about the stream of a fill of host memory.
+// Before HIP 7 that destroys the last error, which HIP 5.2's captured fill would have left alone.
+static void last_error_in_graph()
+{
+    int *host = pinned_array<int>(1), ordinal;
+    hipStream_t captured, plain;
+    hipGraph_t graph;
+    auto fill_after_error = [&](hipStream_t stream) {
+        (void)hipSetDevice(99);
+        HIP(hipMemsetAsync(host, 0, sizeof *host, stream));
+    };
+
+    HIP(hipStreamCreate(&captured));
+    HIP(hipStreamCreate(&plain));
+    HIP(hipStreamBeginCapture(captured, hipStreamCaptureModeRelaxed));
+    fill_after_error(plain);
+    show_errors();
+    fill_after_error(captured);
+    HIP(hipMemsetAsync(host, 0, sizeof *host, captured));
+    (void)hipGetErrorName(hipSuccess);
+    show_errors();
+    for (int *answer : {&ordinal, static_cast<int *>(nullptr)}) {
+        fill_after_error(captured);
+        (void)hipGetDevice(answer);
+        show_errors();
+    }
+    HIP(hipStreamEndCapture(captured, &graph));
+    HIP(hipStreamSynchronize(plain));
+}
+
+// Capture asks the runtime its own questions at the first call, and at a change of device.
 static void last_error(char **)
 {
     int here = 1, there = 0;
@@ -122,6 +201,7 @@ static void last_error(char **)
     show_errors();
     (void)hipMemcpy(nullptr, &here, sizeof here, hipMemcpyDefault);
     show_errors();
+    last_error_in_graph();
 }
 
 // Capture opens its files at the first call, and probes each pointer with a system call that fails.
@@ -188,7 +268,7 @@ static void entry_point(char **)
 int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
-                    {MODE(deep), MODE(bad_pointers), MODE(long_lists), MODE(last_error),
-                     MODE(callbacks), MODE(late_environment), MODE(entry_point),
-                     MODE(error_number)});
+                    {MODE(deep), MODE(bad_pointers), MODE(long_lists), MODE(odd_pointers),
+                     MODE(link_inputs), MODE(no_device), MODE(last_error), MODE(callbacks),
+                     MODE(late_environment), MODE(entry_point), MODE(error_number)});
 }

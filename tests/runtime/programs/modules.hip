@@ -12,6 +12,8 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 struct Packed {
     int *values;
@@ -209,6 +211,46 @@ static void briefly(char **path)
     HIP(hipModuleUnload(module));
 }
 
+// Names a kernel, as a launch would, with no queue. Its `extra` declares too few bytes.
+static void add_node(void *kernel)
+{
+    Packed packed = {nullptr, 2, 30};
+    size_t size = 4;
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     HIP_LAUNCH_PARAM_END};
+    hipKernelNodeParams settings = {};
+    hipGraphNode_t node;
+
+    settings.func = kernel;
+    settings.extra = extra;
+    EXPECT(hipGraphAddKernelNode(&node, nullptr, nullptr, 0, &settings) != hipSuccess);
+}
+
+static void before_and_after_fork(char **path)
+{
+    static char stub;
+    int status = -1;
+
+    __hipRegisterFunction(register_bundle(read_file(*path)), &stub, "add", "add", -1U, nullptr,
+                          nullptr, nullptr, nullptr, nullptr);
+    add_node(&stub);
+    if (fork() == 0) {
+        add_node(&stub);
+        _exit(0);
+    }
+    EXPECT(wait(&status) > 0 && status == 0);
+}
+
+static void on_later_device(char **path)
+{
+    hipModule_t module;
+
+    HIP(hipModuleLoad(&module, *path));
+    hipFunction_t function = find_add(module);
+    HIP(hipSetDevice(2));
+    add_node(function);
+}
+
 #if HIP_VERSION >= 70200000
 static void library(char **path)
 {
@@ -237,5 +279,5 @@ int main(int argc, char **argv)
     return run_mode(argc, argv,
                     {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
                      MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly), MODE(library),
-                     MODE(many_kernels)});
+                     MODE(many_kernels), MODE(before_and_after_fork), MODE(on_later_device)});
 }

@@ -115,6 +115,12 @@ int main(int argc, char **argv)
         void *runtime = load(argv[2], RTLD_NOW);
         count_devices(runtime);
         EXPECT(argc == 3 || dlsym(runtime, argv[3]) != NULL);
+    } else if (strcmp(mode, "global") == 0) {
+        load(argv[2], RTLD_NOW | RTLD_GLOBAL);
+        EXPECT(dlsym(RTLD_DEFAULT, argv[3]) != NULL);
+    } else if (strcmp(mode, "count_then_load") == 0) {
+        count_devices(load(argv[2], RTLD_NOW));
+        load(argv[3], RTLD_NOW);
     } else if (strcmp(mode, "plugin") == 0) {
         call_plugin(load(argv[2], RTLD_LAZY), argc > 3 ? argv[3] : "linked");
     } else if (strcmp(mode, "deep") == 0) {
