@@ -13,8 +13,13 @@ RACY = {"mapped_host", "no_hidden_sync"}
 
 
 class Cases(harness.Test):
-    def check_timeline(self, archive, calls):
-        events = tool("timeline", archive).json()["traceEvents"]
+    def same_for_both(self, folder, packed, *words):
+        """Texts are compared, since parsing 200,000 calls takes far longer than printing them."""
+        result = tool(*words, folder)
+        self.assertTrue(tool(*words, packed).stdout == result.stdout, f"{words} differs for the pack")
+        return result
+
+    def check_timeline(self, events, calls):
         slices = [event for event in events if event["ph"] in "XB"]
         self.assertEqual([(event["name"].split()[0], event["tid"] - 1) for event in slices],
                          [(call["api"], call["thread"]) for call in calls])
@@ -38,15 +43,14 @@ class Cases(harness.Test):
         program, arguments = harness.case(name), ARGUMENTS.get(name, ())
         folder, packed = self.record(program, *arguments, status=None), self.new_path(".pack")
         tool("pack", folder, "-o", packed)
-        calls = self.dump(folder, "--payloads")
+        calls = self.same_for_both(folder, packed, "dump", "--json", "--payloads").json_lines()
         [process] = self.info(folder)["processes"]
         self.assertEqual([call["index"] for call in calls], list(range(process["calls"])))
         self.assertEqual(collections.Counter(call["api"] for call in calls), process["apis"])
+        self.assertEqual(self.same_for_both(folder, packed, "dump").stdout.count("\n"), len(calls))
+        self.check_timeline(self.same_for_both(folder, packed, "timeline").json()["traceEvents"], calls)
         for archive in (folder, packed):
-            self.assertEqual(self.dump(archive, "--payloads"), calls)
-            self.assertEqual(len(tool("dump", archive).stdout.splitlines()), len(calls))
             self.assertIn("\nshould replay: ", tool("info", "--verify", archive).stdout)
-            self.check_timeline(archive, calls)
             self.check_extract(archive, calls)
         tool("repair", folder)
         tool("diff", folder, packed)
