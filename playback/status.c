@@ -3,8 +3,8 @@
 #include "api/type.h"
 #include "common/array.h"
 #include "playback/hip.h"
-#include "playback/options.h"
 #include "playback/lane.h"
+#include "playback/options.h"
 
 #include <stdio.h>
 

@@ -15,9 +15,10 @@ def tool(*arguments: object, status: int | None = 0) -> harness.Result:
     return harness.run([harness.command("hrr-archive"), *arguments], status=status)
 
 
-def copy_of_recording(test: harness.Test, program: harness.Program) -> Path:
-    """An archive for the test to change. The program runs once, with no arguments."""
-    original = Path(_shelf, program.path.name)
+def copy_of_recording(test: harness.Test, program: harness.Program, *arguments: str,
+                      status: int | None = 0) -> Path:
+    """An archive for the test to change. The program runs once for each list of arguments."""
+    original = Path(_shelf, "-".join((program.path.name, *arguments)))
     if not original.exists():
-        shutil.move(test.record(program), original)
+        shutil.move(test.record(program, *arguments, status=status), original)
     return Path(shutil.copytree(original, test.new_path()))

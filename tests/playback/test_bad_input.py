@@ -3,6 +3,7 @@
 import harness
 from archive import format as archive_format
 from archive.format import Bytes, varint
+from archive.tool import copy_of_recording
 
 ORDER = "tests/playback/programs/order.hip"
 ENTRIES, RETURN, FUNCTION = (1, 2), 3, 17
@@ -52,7 +53,7 @@ def rewrite_notes(archive, old, new):
 
 class Forged(harness.Test):
     def setUp(self):
-        self.archive = self.record(harness.program(ORDER), "assorted")
+        self.archive = copy_of_recording(self, harness.program(ORDER), "assorted")
 
     def assert_findings(self, findings, key, expected):
         found = {finding["api"]: finding[key] for finding in findings}
@@ -131,5 +132,6 @@ class Options(harness.Test):
                 self.assertIn(message, result.stderr)
 
     def test_dropping_what_was_never_called_shows_nothing(self):
-        replay = self.replay(self.record(harness.program(ORDER), "no-data"), "--drop", "hipMemset")
-        self.assertIn("never called hipMemset", replay["notes"][0]["text"])
+        replay = self.replay(copy_of_recording(self, harness.program(ORDER), "assorted"),
+                             "--drop", "hipMemcpy")
+        self.assertIn("never called hipMemcpy", replay["notes"][0]["text"])

@@ -7,6 +7,7 @@ import signal
 import subprocess
 
 import harness
+from archive.tool import copy_of_recording
 from harness import command
 
 ORDER = "tests/playback/programs/order.hip"
@@ -53,7 +54,7 @@ class Endings(harness.Test):
 
 class Hang(harness.Test):
     def setUp(self):
-        self.archive = self.record(harness.program(ORDER), "hangs", status=None)
+        self.archive = copy_of_recording(self, harness.program(ORDER), "hangs", status=None)
 
     def start(self, *options, stderr):
         process = subprocess.Popen([command("hrr-replay"), "--softgpu", "--json", *options, self.archive],
