@@ -2,6 +2,8 @@
 
 #include "codegen/join/meaning.h"
 
+#include <string.h>
+
 static void describe_form(struct hrr_scope *scope, const struct hrr_api_function *function,
                           struct hrr_api_form *form, bool lenient)
 {
@@ -102,6 +104,30 @@ static void refuse_obstacles(const struct hrr_api *api, const struct hrr_api_fun
     }
 }
 
+static bool looks_like_count(const struct hrr_field *field)
+{
+    return hrr_type_is_integer(field->type) &&
+           (strcasestr(field->name, "count") || strcasestr(field->name, "num"));
+}
+
+/* C spells a list of structs as it does one struct, and replay would rebuild only the first. */
+static void refuse_possible_lists(const struct hrr_api_function *function)
+{
+    const struct hrr_type *arguments = function->forms[function->newest].arguments;
+    struct hrr_origin origin = hrr_api_origin(function->base);
+    const struct hrr_field *count = NULL;
+
+    for (uint32_t i = 0; !count && i < arguments->length; i++)
+        count = looks_like_count(&arguments->fields[i]) ? &arguments->fields[i] : NULL;
+    for (uint32_t i = 0; count && i < arguments->length; i++) {
+        if (arguments->fields[i].type->shape == HRR_SHAPE_POINTER)
+            hrr_refuse(&origin,
+                       "parameter '%s' may point to several; annotate it with count=%s, "
+                       "or with in if it points to one",
+                       arguments->fields[i].name, count->name);
+    }
+}
+
 void hrr_api_classify(const struct hrr_api *api, struct hrr_list scopes,
                       struct hrr_api_function *function)
 {
@@ -117,4 +143,6 @@ void hrr_api_classify(const struct hrr_api *api, struct hrr_list scopes,
                        function->replay_class != HRR_CLASS_MANUAL);
     if (function->replay_class == HRR_CLASS_REAL)
         refuse_obstacles(api, function);
+    if (function->replay_class == HRR_CLASS_REAL && !function->base->own)
+        refuse_possible_lists(function);
 }

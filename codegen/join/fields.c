@@ -32,11 +32,6 @@ static uint8_t find_sibling(const struct family *family, const struct hrr_subjec
     return 0;
 }
 
-static bool is_integer(const struct hrr_type *type)
-{
-    return type->shape == HRR_SHAPE_SIGNED || type->shape == HRR_SHAPE_UNSIGNED;
-}
-
 static void link_count(const struct family *family, const struct hrr_subject *subject,
                        struct hrr_field *field)
 {
@@ -52,7 +47,7 @@ static void link_count(const struct family *family, const struct hrr_subject *su
     if (!field->count_from)
         return;
     counter = family->fields[field->count_from - 1].type;
-    if (!is_integer(counter->shape == HRR_SHAPE_POINTER ? counter->element : counter))
+    if (!hrr_type_is_integer(counter->shape == HRR_SHAPE_POINTER ? counter->element : counter))
         hrr_refuse(&subject->origin, "the count '%s' is no whole number", count);
 }
 
@@ -66,7 +61,7 @@ static void link_tag(const struct family *family, const struct hrr_subject *subj
     if (!field->tag_from)
         return;
     type = family->fields[field->tag_from - 1].type;
-    if (type->shape != HRR_SHAPE_ENUM && !is_integer(type))
+    if (type->shape != HRR_SHAPE_ENUM && !hrr_type_is_integer(type))
         hrr_refuse(&subject->origin, "the tag '%s' is no enum or whole number", tag);
 }
 
@@ -98,6 +93,9 @@ static const char *misfit(const struct family *family, const struct hrr_subject 
         return "is a union, so it needs tag=";
     if (inner == HRR_SHAPE_VOID && (subject->is_parameter || shape != HRR_SHAPE_VOID))
         return "holds no value";
+    if (shape == HRR_SHAPE_ARRAY && field->type->length == 0 && !subject->lenient &&
+        !(annotation->flags & HRR_FIELD_OMIT))
+        return "is an array of no fixed length; annotate the pointer to its struct with codec=";
     if (shape == HRR_SHAPE_OPAQUE && !annotation->opaque)
         return NULL; /* It was refused as unexplained, or may be so. */
     if ((annotation->flags & HRR_FIELD_OUT) && !subject->is_parameter)

@@ -238,3 +238,8 @@ const struct hrr_type *hrr_type_innermost(const struct hrr_type *type)
         type = type->element;
     return type;
 }
+
+bool hrr_type_is_integer(const struct hrr_type *type)
+{
+    return type->shape == HRR_SHAPE_SIGNED || type->shape == HRR_SHAPE_UNSIGNED;
+}

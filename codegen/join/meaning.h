@@ -52,3 +52,5 @@ const struct hrr_type *hrr_meaning_of_variant(struct hrr_scope *scope,
 
 /* What lies under all of a type's pointers and arrays. */
 const struct hrr_type *hrr_type_innermost(const struct hrr_type *type);
+
+bool hrr_type_is_integer(const struct hrr_type *type);

@@ -131,9 +131,6 @@ static void variables()
     }
     EXPECT(HIP(hipGetSymbolSize(&size, block_symbol)) && size == BYTES);
     EXPECT(HIP(hipGetSymbolAddress(&address, block_symbol)) && download(address) == *host);
-    // Replay registers only what is used, and these are registered on a GPU with no images too.
-    HIP(hipGetSymbolSize(&size, surface_symbol));
-    HIP(hipGetSymbolSize(&size, static_cast<const void *>(line_reference)));
 }
 
 void run(const char *)

@@ -60,6 +60,15 @@ static void entry_points()
 #endif
 }
 
+// Replay registers only what is used, and these are registered on a GPU with no images too.
+static void image_variables()
+{
+    size_t size = 0;
+
+    HIP(hipGetSymbolSize(&size, surface_symbol));
+    HIP(hipGetSymbolSize(&size, static_cast<const void *>(line_reference)));
+}
+
 static void tracers()
 {
     TRY(hipProfilerStart());
@@ -91,6 +100,7 @@ void run(const char *)
     EXPECT(download(on_device(Addition::before)) == Addition::before);
     errors();
     entry_points();
+    image_variables();
     tracers();
     __hipGetPCH(&header, &size);
 }

@@ -115,6 +115,73 @@ static void other_things_are_no_image(void **state)
     assert_null(hrr_image_open_file("/dev/null", NULL));
 }
 
+static void assert_refused(const void *data, size_t size, const char *words)
+{
+    struct hrr_error error;
+
+    assert_null(hrr_image_open(data, size, &error));
+    if (!strstr(error.message, words))
+        fail_msg("'%s' lacks '%s'", error.message, words);
+}
+
+static void each_fault_of_an_elf_header_is_named(void **state)
+{
+    const struct sample_elf whole = sample_elf(SAMPLE_FLAGS_GFX90A);
+    struct sample_elf elf = whole;
+
+    (void)state;
+    elf.header.e_ident[EI_CLASS] = ELFCLASS32;
+    assert_refused(&elf, sizeof elf, "not a 64-bit little-endian");
+    elf = whole;
+    elf.header.e_shentsize--;
+    assert_refused(&elf, sizeof elf, "wrong entry size");
+    elf = whole;
+    elf.header.e_shnum = 0;
+    assert_refused(&elf, sizeof elf, "over 65,279 sections");
+}
+
+static void each_fault_of_a_bundle_is_named(void **state)
+{
+    enum {
+        COUNT_AT = 24,
+        NAME_LENGTH_AT = COUNT_AT + 24,
+        PLAIN_SIZE_AT = 16, /* in a compressed bundle of version 3 */
+    };
+    struct hrr_buffer bundle = sample_bundle();
+    struct hrr_buffer packed = sample_compress(&bundle, 3, true);
+
+    (void)state;
+    memcpy(packed.data + PLAIN_SIZE_AT, &tebibyte, sizeof tebibyte);
+    assert_refused(packed.data, packed.size, "declares over 8 GiB");
+    memcpy(bundle.data + NAME_LENGTH_AT, &tebibyte, sizeof tebibyte);
+    assert_refused(bundle.data, bundle.size, "name has 1099511627776 bytes");
+    memcpy(bundle.data + COUNT_AT, &tebibyte, sizeof tebibyte);
+    assert_refused(bundle.data, bundle.size, "declares 1099511627776 entries");
+    bundle.data[COUNT_AT - 1] = '!';
+    assert_refused(bundle.data, bundle.size, "neither an ELF code object nor a bundle");
+    assert_refused("__", 2, "neither an ELF code object nor a bundle");
+    hrr_buffer_free(&packed);
+    hrr_buffer_free(&bundle);
+}
+
+static void corrupt_stream_is_named(void **state)
+{
+    enum {
+        STREAM_AT = 32
+    };
+    struct hrr_buffer bundle = sample_bundle();
+
+    (void)state;
+    for (int use_zstd = 0; use_zstd <= 1; use_zstd++) {
+        struct hrr_buffer packed = sample_compress(&bundle, 3, use_zstd);
+
+        packed.data[STREAM_AT] ^= 0xff;
+        assert_refused(packed.data, packed.size, "corrupt or cut off");
+        hrr_buffer_free(&packed);
+    }
+    hrr_buffer_free(&bundle);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +191,9 @@ int main(void)
         cmocka_unit_test(compressed_bundle_with_a_false_header),
         cmocka_unit_test(false_sizes_cause_no_fault),
         cmocka_unit_test(other_things_are_no_image),
+        cmocka_unit_test(each_fault_of_an_elf_header_is_named),
+        cmocka_unit_test(each_fault_of_a_bundle_is_named),
+        cmocka_unit_test(corrupt_stream_is_named),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "common/array.h"
 #include "common/code_object/metadata.h"
 #include "tests/code_object/samples.h"
 
@@ -82,12 +83,30 @@ static void every_cut_is_refused(void **state)
     msgpack_sbuffer_destroy(&note);
 }
 
+static void missing_key_is_named(void **state)
+{
+    static const char *const keys[] = {".name", ".kernarg_segment_size", ".value_kind", ".offset"};
+
+    (void)state;
+    for (size_t i = 0; i < HRR_COUNT(keys); i++) {
+        msgpack_sbuffer note = pack_kernel(24);
+        struct hrr_error error;
+
+        *(char *)memmem(note.data, note.size, keys[i], strlen(keys[i])) = '!';
+        assert_null(hrr_metadata_parse(note.data, note.size, &error));
+        assert_non_null(strstr(error.message, keys[i]));
+        assert_non_null(strstr(error.message, " is missing"));
+        msgpack_sbuffer_destroy(&note);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(explicit_arguments_are_listed),
         cmocka_unit_test(argument_outside_its_segment_is_refused),
         cmocka_unit_test(every_cut_is_refused),
+        cmocka_unit_test(missing_key_is_named),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* The questions of api/, asked of the generated tables. */
+#include "api/leaves.h"
 #include "api/lookup.h"
 #include "api/slot.h"
 #include "api/type.h"
@@ -38,6 +39,7 @@ UNIT_TEST(chooses_layouts_by_version)
 UNIT_TEST(binds_functions_to_architectures)
 {
     assert_true(hrr_function_is_bound(HRR_API_hipBindTexture, "unreachable", "gfx942:xnack-"));
+    assert_true(hrr_function_is_bound(HRR_API_hipMemcpy2DToArray_spt, "unreachable", "gfx950"));
     assert_false(hrr_function_is_bound(HRR_API_hipBindTexture, "unreachable", "gfx94"));
     assert_false(hrr_function_is_bound(HRR_API_hipBindTexture, "unreplayable", "gfx942"));
     assert_false(hrr_function_is_bound(HRR_API_hipMalloc, "unreachable", "gfx942"));
@@ -55,6 +57,34 @@ UNIT_TEST(counts_through_a_pointer)
     assert_int_equal(count, 7);
     arguments.numNodes = NULL;
     assert_true(hrr_slot_count(&nodes, NULL, &count));
+    assert_int_equal(count, 0);
+}
+
+UNIT_TEST(names_each_null_stream_once)
+{
+    const struct hrr_type *type = arguments_of("7.2.4", HRR_API_hipStreamSynchronize);
+    const struct hrr_function *legacy = &hrr_functions[HRR_API_hipStreamSynchronize];
+    const struct hrr_function *own = &hrr_functions[HRR_API_hipStreamSynchronize_spt];
+    uint64_t argument = HRR_STREAM_LEGACY;
+    uint64_t stream;
+
+    assert_true(hrr_stream_of(legacy, type, &argument, NULL, &stream));
+    assert_int_equal(stream, 0);
+    assert_true(hrr_stream_of(own, type, &argument, NULL, &stream));
+    assert_int_equal(stream, 0);
+    argument = 0;
+    assert_true(hrr_stream_of(own, type, &argument, NULL, &stream));
+    assert_int_equal(stream, HRR_STREAM_PER_THREAD);
+}
+
+UNIT_TEST(negative_count_is_none)
+{
+    struct hrr_args_hipSetValidDevices arguments = {.len = -1};
+    struct hrr_slot devices = hrr_slot_by_name(arguments_of("7.2.4", HRR_API_hipSetValidDevices),
+                                               &arguments, "device_arr");
+    uint64_t count = 1;
+
+    assert_true(hrr_slot_count(&devices, NULL, &count));
     assert_int_equal(count, 0);
 }
 
@@ -109,6 +139,8 @@ int main(void)
         cmocka_unit_test(chooses_layouts_by_version),
         cmocka_unit_test(binds_functions_to_architectures),
         cmocka_unit_test(counts_through_a_pointer),
+        cmocka_unit_test(names_each_null_stream_once),
+        cmocka_unit_test(negative_count_is_none),
         cmocka_unit_test(tags_follow_the_release),
         cmocka_unit_test(stores_only_what_fits),
         cmocka_unit_test(invokes_and_returns_a_struct),

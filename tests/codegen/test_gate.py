@@ -91,6 +91,36 @@ class Output(project.Test):
             self.assertIn(f"\n{line}\n", baseline)
         self.assertNotIn("hipInline", baseline)
 
+    def test_odd_declarations_compile(self):
+        tiny = self.tiny()
+        tiny.declare("typedef long __word; struct hipS { int : 3; struct { int a; }; struct { int b; }; };"
+                     "int hipNew(char, __word w, const hipS *const s, int spare, void *unused);")
+        tiny.write("manifest/more.yaml", "real: {hipNew: {params: {spare: omit, unused: omit}}}")
+        tiny.hrrgen()
+        report = tiny.hrrgen("--explain", "hipNew").stdout
+        for line in ("argument1: in char ", "w: in signed64 ", "spare: in omitted "):
+            self.assertIn(line, report)
+        self.assertIn("hipNew.s.b signed32\n", tiny.read("generated/schema.txt"))
+        harness.run(["cc", "-fsyntax-only", "-Wall", "-Werror", "-iquote", ".", "-I", harness.ROOT,
+                     *(tiny.root / "generated").glob("*.c")], cwd=tiny.root)
+
+    def test_root_is_found_from_below(self):
+        tiny = self.tiny()
+        (tiny.root / "generated/hrr_api.h").unlink()
+        result = harness.run([harness.command("hrrgen")], cwd=tiny.root / "matrix/workloads",
+                             env={"HIP_PATH": tiny.include})
+        self.assertEqual(result.stdout, "wrote generated/hrr_api.h\n")
+        tiny.hrrgen("--check")
+
+    def test_file_that_cannot_be_written(self):
+        for path, options in [("docs/coverage.md", []), (BASELINE, ["--update-baseline"])]:
+            tiny = self.tiny()
+            (tiny.root / path).unlink()
+            (tiny.root / path).mkdir()
+            before = tiny.files()
+            self.assertIn(f"{path}: Is a directory", tiny.hrrgen(*options, status=2).stderr)
+            self.assertEqual(tiny.files(), before)
+
     def test_reasons_stay_text(self):
         tiny = self.tiny()
         tiny.edit(API, "it only watches", r'"a \"b\" | ??/ \\ \n é"')
@@ -154,6 +184,12 @@ class Check(project.Test):
         self.mend(report)
         tiny.hrrgen("--check")
 
+    def test_drift_shows_without_diff(self):
+        tiny = self.tiny()
+        tiny.write("generated/hrr_api.h", "old")
+        self.assertIn("changed: generated/hrr_api.h\n(cannot run diff: ",
+                      tiny.hrrgen("--check", status=1, env={"PATH": self.folder}).stdout)
+
     def test_stray_of_someone_else_is_kept(self):
         tiny = self.tiny()
         tiny.write("generated/models/notes", "mine")
@@ -181,6 +217,7 @@ class Check(project.Test):
             self.assertIn(line, report)
             self.assertIn(line, accepted)
         self.assertIn("count noop 2\n", tiny.read(BASELINE))
+        self.assertIn("No function was added", tiny.hrrgen("--update-baseline").stdout)
         tiny.hrrgen("--check")
 
     def test_wrong_count_in_the_baseline(self):
@@ -230,6 +267,8 @@ class AddSdk(project.Test):
                                (["--update"], "'--update'; did you mean '--update-baseline'?"),
                                (["--roo", "--root"], "unknown option '--roo'"),
                                (["--explai=hipTake"], "unknown option '--explai=hipTake'"),
+                               (["--check=yes"], "'--check' takes no value"),
+                               (["-x"], "unknown option '-x'"),
                                (["extra"], "unexpected argument")]:
             self.assertIn(words, tiny.hrrgen(*options, status=2).stderr)
 
@@ -267,6 +306,12 @@ class Compatibility(project.Test):
                 tiny.edit(self.VERSION, "1", "2")
                 tiny.hrrgen("--check-compat", "HEAD")
 
+    def test_header_with_no_version(self):
+        tiny = self.committed()
+        tiny.write(self.VERSION, "")
+        self.assertIn("does not define HRR_FORMAT_VERSION",
+                      tiny.hrrgen("--check-compat", "HEAD", status=2).stderr)
+
     def test_unknown_revision(self):
         tiny = self.committed()
         for revision in ("nowhere", "--help"):
@@ -286,6 +331,14 @@ class Explain(project.Test):
         report = self.tiny().hrrgen("--explain", "hipMove").stdout
         for line in ("Class: real  (a default, from its types)", "place: in struct  (from its type)",
                      f"hipPlace.at.near: address when=hipKindNear  ({API}:9)"):
+            self.assertIn(line, report)
+
+    def test_traits_handles_and_bindings(self):
+        tiny = self.tiny()
+        tiny.write("manifest/more.yaml", "architectures: {unreachable: {gfx942: [hipWait, hipList]}}")
+        report = tiny.hrrgen("--explain", "hipList").stdout
+        for line in ("trait: local", "unreachable on gfx942  (manifest/more.yaml:1)",
+                     f"hipQueue_t: handle queue  ({API}:2)"):
             self.assertIn(line, report)
 
     def test_summary(self):

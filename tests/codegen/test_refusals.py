@@ -1,6 +1,7 @@
 """One bad input for each rule. Each exits 2, names its file, line and key, and writes nothing."""
 
 import os
+import shutil
 
 from codegen import project
 
@@ -50,6 +51,20 @@ FILES = [
      "would skip the warning at capture"),
     ("real:\n  hipShow: {params: {pixels: address}}", 2, "real.hipShow",
      "'window' holds a handle of kind window, which would reach the runtime untranslated"),
+    ("real:\n  hip-Wait: {}", 2, "real.hip-Wait", "no name in C"),
+    ("real:\n  hipWait: {traits: [[local]]}", 2, "real.hipWait.traits", "must be text"),
+    ("real:\n  [hipWait]: {}", 2, "real", "a key must be short text"),
+    ('noop:\n  hipWait: {reason: "a\\0b"}', 2, "noop.hipWait.reason", "must not hold a NUL"),
+    ("manual:\n  hipWait: {pending: 1}", 2, "manual.hipWait.pending", "true or false"),
+    ("real:\n  hipNew: {declare: {}}", 2, "real.hipNew.declare", "either 'like', or 'returns'"),
+    ("real:\n  hipNew: {declare: {returns: '*'}}", 2, "real.hipNew.declare.returns", "is no type"),
+    ("real:\n  hipNew: {declare: {returns: int, params: {a b: int}}}", 2,
+     "real.hipNew.declare.params.a b", "no name in C"),
+    ("handles:\n  x: {reserved_below: -1}", 2, "handles.x.reserved_below", "not a whole number"),
+    ("types:\n  struct hipPair: {}", 2, "types.struct hipPair", "no name in C"),
+    ("variants:\n  hipPair: {}", 2, "variants.hipPair", "the headers have a type of this name"),
+    ("variants:\n  hipV: {}", 2, "variants.hipV", "has no arms"),
+    ("traits:\n" + "".join(f"  t{n:02}: x\n" for n in range(31)), 32, "traits.t30", "room for 31"),
     ("aliases:\n  hipWait: hipTaek", 2, "aliases.hipWait", "did you mean 'hipTake'?"),
     ("aliases:\n  hipWait: hipTake_spt", 2, "aliases.hipWait", "an alias itself"),
     ("aliases:\n  hipWait: hipTake", 2, "aliases.hipWait", "it has 1 parameters"),
@@ -86,6 +101,15 @@ ANNOTATIONS = [
     ("out address when=hipKindNear", "needs tag="),
     ("out address tag=size", "needs when="),
     ("out address name=size", "has the name of a sibling"),
+    ("out address name=a.b", "no name in C"),
+    ("''", "the annotation is empty"),
+    ("out as=*", "is no type"),
+    ("out address tag=size when=|", "from 1 to 255 enumerators"),
+    ("out address tag=size when=hipKindFar|hipKindFar", "repeats 'hipKindFar'"),
+    ("out address, bytes: in", "this is another name of 'size'"),
+    ("out omit as=void*", "so that its size is known"),
+    ("out as=char*", "annotate it with count="),
+    ("out as=int**", "annotate it with address, opaque or codec="),
 ]
 
 # A function that the manifest does not mention, and the words of the refusal.
@@ -100,10 +124,32 @@ DECLARATIONS = [
     ("struct hipS { int *p; }; int hipNew(const hipS *s);", "field 'hipS.p' (int *) would reach"),
     ("struct hipS { int b : 1; }; int hipNew(const hipS *s);", "bit-field"),
     ("union hipU { int a; float b; }; int hipNew(const hipU *u);", "when= or omit"),
+    ("int hipNew(const hipPair *pairs, int numPairs);", "annotate it with count=numPairs, or with in"),
+    ("struct hipS { int n; int a[]; }; int hipNew(const hipS *s);", "array of no fixed length"),
+    ("int hipNew(int, int values[4]);", "parameter 'values' (int *) would reach"),
+    ("struct hipS { long a[5]; }; hipS hipNew();", "its result is larger than"),
     ("int hipNew(int n, ...);", "variable number of arguments"),
     ("int hipNew(long double x);", "cannot hold the type 'long double'"),
     ('extern "C++" int hipNew(int n);', "needs 'mangled: _Z6hipNewi'"),
     ("int hipNew(hipUnknown x);", "the headers do not parse: unknown type name 'hipUnknown'"),
+]
+
+# Declarations, a second manifest file, and the words of the refusal.
+PAIRS = [
+    ("int hipNew(int *a, float n);", "real: {hipNew: {params: {a: count=n}}}", "no whole number"),
+    ("int hipNew(int a, float t);", "real: {hipNew: {params: {a: tag=t when=hipKindFar}}}",
+     "the tag 't' is no enum"),
+    ("int hipNew(int a);", "real: {hipNew: {params: {a: address}}}", "holds no pointer"),
+    ("typedef struct { int a; } hipOne; typedef hipOne hipTwo; int hipNew(hipTwo a);",
+     "types: {hipOne: {}, hipTwo: {}}", "the same type as"),
+    ("union hipU { int a, b; }; int hipNew(hipKind k, hipU u);",
+     "types: {hipU: {a: when=else, b: when=else}}\nreal: {hipNew: {params: {u: tag=k}}}",
+     "is the default arm already"),
+    ("union hipU { int a; }; int hipNew(hipKind k, hipU u);",
+     "types: {hipU: {a: when=else}}\nreal: {hipNew: {params: {u: tag=k}}}", "a union by value"),
+    ("int hipNew(hipKind k, void *v);",
+     "variants: {hipV: {a: as=hipV when=else}}\nreal: {hipNew: {params: {v: in as=hipV* tag=k}}}",
+     "the variant contains itself"),
 ]
 
 # An edit of the matrix's plan, then the place and words of the refusal.
@@ -119,6 +165,7 @@ PLANS = [
     ("reason: it needs a screen, ", "", "plan.yaml:9: unreachable.no-screen", "needs 'reason'"),
     ("it needs a screen", "''", "plan.yaml:9: unreachable.no-screen.reason", "an explanation"),
     ('"1.0"', '"3.0"', "plan.yaml:9: unreachable.no-screen.releases", "unknown release"),
+    ("[hipShow]", "[hipShwo]", "plan.yaml:9: unreachable.no-screen.functions", "mean 'hipShow'?"),
     ("no-screen", "no screen", "plan.yaml:9: unreachable.no screen", "small letters"),
     ("no-screen", "absent-from-sdk-headers", "plan.yaml:9: ", "never listed"),
     ("[hipShow]}", "[hipShow]}\n  other: {reason: x, evidence: none, functions: [hipShow]}",
@@ -159,6 +206,27 @@ class Refusals(project.Test):
                 tiny.declare(declaration)
                 self.assert_refused(tiny, "hip_runtime_api.h:16: ", words)
 
+    def test_annotations_that_do_not_suit_their_types(self):
+        for declaration, manifest, words in PAIRS:
+            with self.subTest(words=words):
+                tiny = self.tiny()
+                tiny.declare(declaration)
+                tiny.write(MORE, manifest)
+                self.assert_refused(tiny, ": ", words)
+
+    def test_section_in_two_files_of_the_plan(self):
+        tiny = self.tiny()
+        tiny.write("matrix/second.yaml", "floor: 1")
+        self.assert_refused(tiny, "second.yaml:1: floor: ", "the first is at matrix/plan.yaml:1")
+
+    def test_one_model_for_each_series(self):
+        tiny = self.tiny()
+        models = tiny.root / "generated/models"
+        shutil.copy(models / "1.0.0.txt", models / "1.0.1.txt")
+        self.assert_refused(tiny, "1.0.1.txt: ", "1.0.0 has the same major and minor version")
+        shutil.rmtree(models)
+        self.assert_refused(tiny, "generated/models: ", "make one with --add-sdk")
+
     def test_matrix_plan(self):
         for old, new, place, words in PLANS:
             with self.subTest(words=words):
@@ -179,8 +247,10 @@ class Refusals(project.Test):
 
     def test_value_that_changes_between_releases(self):
         tiny = self.tiny()
-        tiny.edit("sdk2/hip/hip_runtime_api.h", "int x, y;", "int x, y, z;")
-        self.assert_refused(tiny, "hipMove: ", "'by' is passed differently in HIP 2.0.0")
+        header = tiny.read("sdk2/hip/hip_runtime_api.h")
+        for fields in ("int x, y, z;", "float x, y;"):
+            tiny.write("sdk2/hip/hip_runtime_api.h", header.replace("int x, y;", fields))
+            self.assert_refused(tiny, "hipMove: ", "'by' is passed differently in HIP 2.0.0")
 
     def test_dispatch_slot_that_differs(self):
         tiny = self.tiny()

@@ -77,6 +77,29 @@ UNIT_TEST(tolerance_never_passes_a_nan_or_an_infinity_for_a_number)
     assert_int_equal(comparison.first_offset, 4);
 }
 
+static void assert_tolerates_only_the_first(const char *text, const void *expected,
+                                            const void *actual, size_t size)
+{
+    struct hrr_comparison comparison;
+    struct hrr_tolerance tolerance;
+
+    assert_true(hrr_tolerance_parse(text, &tolerance, NULL));
+    assert_false(hrr_tolerance_compare(&tolerance, expected, actual, size, &comparison));
+    assert_int_equal(comparison.tolerated, 1);
+    assert_int_equal(comparison.first_offset, size / 2);
+    assert_true(comparison.expected == 1 && comparison.actual == 2);
+}
+
+/* Each compares 1 and 1 with 1.25 and 2. */
+UNIT_TEST(tolerance_reads_each_type)
+{
+    assert_tolerates_only_the_first("f16:0.25:0", (uint16_t[]){0x3c00, 0x3c00},
+                                    (uint16_t[]){0x3d00, 0x4000}, 4);
+    assert_tolerates_only_the_first("bf16:0.25:0", (uint16_t[]){0x3f80, 0x3f80},
+                                    (uint16_t[]){0x3fa0, 0x4000}, 4);
+    assert_tolerates_only_the_first("f64:0:0.25", (double[]){1, 1}, (double[]){1.25, 2}, 16);
+}
+
 UNIT_TEST(tolerance_is_written_in_full)
 {
     static const char *const bad[] = {"f32",      "f32:1",     "i8:1:1",
@@ -110,6 +133,7 @@ int main(void)
         cmocka_unit_test(every_half_has_its_defined_value_and_ties_go_to_even),
         cmocka_unit_test(tolerance_never_passes_a_nan_or_an_infinity_for_a_number),
         cmocka_unit_test(tolerance_is_written_in_full),
+        cmocka_unit_test(tolerance_reads_each_type),
         cmocka_unit_test(hash_is_xxh3_128_however_the_bytes_arrive),
     };
 

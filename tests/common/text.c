@@ -20,6 +20,9 @@ UNIT_TEST(json_strings_are_valid_whatever_the_bytes)
     static const char text[] = "\"\\\n\0\xc0\x80\xed\xa0\x80";
     struct hrr_buffer buffer = {0};
 
+    assert_true(hrr_buffer_append_json_string(&buffer, "\xc3\xa9", 2));
+    assert_string_equal(hrr_buffer_text(&buffer), "\"\xc3\xa9\"");
+    hrr_buffer_clear(&buffer);
     assert_true(hrr_buffer_append_json_string(&buffer, text, sizeof text - 1));
     assert_string_equal(hrr_buffer_text(&buffer),
                         "\"\\\"\\\\\\u000a\\u0000\\ufffd\\ufffd\\ufffd\\ufffd\\ufffd\"");

@@ -18,9 +18,9 @@ class Matrix(running.Test):
 
     def test_gpu_with_no_images(self):
         sdk = harness.sdk("7.2.4")
-        workloads = running.build_workloads(sdk, "gfx942", only="copies")
+        workloads = running.build_workloads(sdk, "gfx942", only="tools")
         with mock.patch.dict(os.environ, HRR_SOFTGPU_ARCH="gfx942"):
-            report = self.run_matrix(sdk, workloads, "--only", "copies")
+            report = self.run_matrix(sdk, workloads, "--only", "tools")
         verdicts = {function["name"]: function["verdict"] for function in report["functions"]}
         self.assertEqual(verdicts["__hipRegisterTexture"], "exercised")
         self.assertEqual(verdicts["__hipRegisterSurface"], "exercised")

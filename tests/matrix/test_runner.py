@@ -51,21 +51,25 @@ class Runner(running.Test):
         self.assertTrue(any(subject == "fills" and "ended refused, not reproduced" in text
                             for subject, text in faults), faults)
 
-    def test_report_goes_where_a_link_leads(self):
-        matrix = [harness.command("hrr-matrix"), *harness.installed_sdk().replay_options(),
-                  "--softgpu", "--only", "fills", self.workloads("fills"), "--junit"]
-        link, target = self.new_path(".xml"), self.new_path(".xml")
+    def test_unknown_export_and_where_reports_go(self):
+        library, source = self.new_path(".so"), self.new_path(".c")
+        source.write_text("int hipNovelty(void) { return 0; }")
+        harness.run(["cc", "-shared", source, "-o", library])
+        link, target = self.new_path(".json"), self.new_path(".json")
         link.symlink_to(target)
-        harness.run([*matrix, link], status=1)
-        self.assertIn("<testsuite ", target.read_text())
-        result = harness.run([*matrix, self.folder], status=2)
+        result = harness.run(
+            [harness.command("hrr-matrix"), "--softgpu", "--runtime", library, "--json", link,
+             "--junit", self.folder, "--keep", self.folder / "kept", self.workloads("fills")], status=2)
+        self.assertIn("it exports hipNovelty, which no model or manifest has", target.read_text())
         self.assertIn(f"cannot write {self.folder}: Is a directory", result.stderr)
-        self.assertIn("Failures: ", result.stdout)
+        self.assertTrue(self.info(self.folder / "kept/fills.hrr")["processes"][0]["complete"])
 
     def test_cannot_run(self):
         matrix = [harness.command("hrr-matrix"), *harness.installed_sdk().replay_options()]
         for arguments, words in [([self.folder], "no workload ran"),
                                  ([self.folder / "none"], "cannot read"),
                                  (["--only", "none", self.folder], "no workload 'none'"),
+                                 (["--runtime", __file__, self.folder], "not an ELF file"),
+                                 (["--library-path", ".", self.folder], "goes with --loader"),
                                  ([], "one folder")]:
             self.assertIn(words, harness.run([*matrix, *arguments], status=2).stderr)
