@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/range_map.h"
-#include "playback/memory/memory.h"
+#include "playback/memory/origin.h"
 
 #include <pthread.h>
 

@@ -2,6 +2,7 @@
 #include "archive/notes.h"
 #include "playback/handles.h"
 #include "playback/kernel_name.h"
+#include "playback/memory/memory.h"
 #include "playback/memory/pointers.h"
 
 #include <stdio.h>

@@ -1,5 +1,6 @@
 #include "playback/memory/change.h"
 
+#include "common/arithmetic.h"
 #include "playback/memory/allocations.h"
 
 #include <string.h>
@@ -11,8 +12,7 @@ enum {
 
 static uint64_t word_size(const struct hrr_change *change, uint64_t offset)
 {
-    uint64_t rest = change->box.width - offset % change->box.width;
-    return rest < WORD ? rest : WORD;
+    return hrr_lesser(change->box.width - offset % change->box.width, WORD);
 }
 
 static bool word_changed(const struct hrr_change *change, uint64_t offset)

@@ -138,8 +138,6 @@ static bool enter(struct hrr_replay_call *call, const struct hrr_value *attachme
         return hrr_unwaited_expect_download(call, hrr_value_number(attachment, 0));
     if (is(attachment, "host_uncertain"))
         return keep_uncertain(call, attachment, HRR_CHANGE_SHARED);
-    if (is(attachment, "upload_uncertain"))
-        return keep_uncertain(call, attachment, HRR_CHANGE_SOURCE);
     return true;
 }
 
@@ -166,13 +164,18 @@ static bool foresee(struct hrr_replay_call *call, const char *name)
 bool hrr_host_enter(struct hrr_replay_call *call)
 {
     const struct hrr_value *before = &call->recorded->before;
+    /* Earlier uploads come first, since the CPU's writes may go where they read. */
+    for (const struct hrr_value *change = NULL;
+         (change = hrr_value_find_next(before, "upload_uncertain", change));)
+        if (!keep_uncertain(call, change, HRR_CHANGE_SOURCE))
+            return false;
+    if (queues_work(call) && hrr_value_find(before, "upload_uncertain"))
+        hrr_uncertain_settle(call, HRR_CHANGE_SOURCE, uploads_are_over);
     for (size_t i = 0; i < hrr_value_count(before); i++)
         if (!enter(call, hrr_value_at(before, i)))
             return false;
     if (queues_work(call))
         hrr_uncertain_settle(call, HRR_CHANGE_SHARED, marks_are_passed);
-    if (queues_work(call) && hrr_value_find(before, "upload_uncertain"))
-        hrr_uncertain_settle(call, HRR_CHANGE_SOURCE, uploads_are_over);
 
     return foresee(call, "host_result") && foresee(call, "host_unnamed");
 }

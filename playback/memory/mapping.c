@@ -1,10 +1,10 @@
 #include "playback/memory/mapping.h"
 
 #include "api/hip_flags.h"
+#include "common/arithmetic.h"
 #include "common/array.h"
 #include "playback/hip.h"
 #include "playback/memory/allocations.h"
-#include "playback/memory/plan.h"
 
 #include <stdlib.h>
 
@@ -44,7 +44,7 @@ bool hrr_mapping_fits_pages(void)
     size_t granularity = 0;
     return HRR_HIP(hipMemGetAllocationGranularity, .granularity = &granularity,
                    .prop = &properties) == 0 &&
-           granularity && HRR_PLAN_PAGE % granularity == 0;
+           granularity && HRR_PAGE % granularity == 0;
 }
 
 bool hrr_mapping_allow(const struct hrr_mapping *mapping, int device, bool allowed)

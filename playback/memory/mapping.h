@@ -1,7 +1,18 @@
 /* One piece of device memory, mapped where placed allocations need it. It takes no lock. */
 #pragma once
 
-#include "playback/memory/placement.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* An allocation that is, or is to be, in a mapping. */
+struct hrr_placed {
+    uint64_t address;
+    uint64_t size;
+    int device;
+    bool ordered; /* it is made or ended in the order of `stream` */
+    void *stream;
+};
 
 /* Memory that was freed in a stream's order. Whoever gets it next waits for the event. */
 struct hrr_ordered_release {

@@ -1,10 +1,12 @@
 #include "playback/memory/memory.h"
 
+#include "common/arithmetic.h"
 #include "playback/hip.h"
 #include "playback/memory/allocators.h"
 #include "playback/memory/copies.h"
 #include "playback/memory/host.h"
 #include "playback/memory/placement.h"
+#include "playback/memory/pointers.h"
 #include "playback/memory/tokens.h"
 #include "playback/memory/uncertain.h"
 #include "playback/memory/unwaited.h"
@@ -13,9 +15,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Smaller addresses are null, or flags, and mean the same in every process. */
-#define LOWEST_ADDRESS 4096
 
 struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struct hrr_error *error)
 {
@@ -37,13 +36,11 @@ fail:
     return NULL;
 }
 
-bool hrr_replay_memory_start(struct hrr_replay *replay, struct hrr_error *error)
+void hrr_replay_memory_start(struct hrr_replay *replay)
 {
     struct hrr_replay_memory *memory = replay->memory;
-    (void)error;
     if (memory->placement && !hrr_placement_start(memory->placement, replay))
         memory->placement = NULL;
-    return true;
 }
 
 bool hrr_replay_memory_before(struct hrr_replay_call *call)
@@ -76,7 +73,8 @@ bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_sl
 {
     const struct hrr_function *function = call->function;
     *live = hrr_pointer_to(recorded);
-    if (recorded < LOWEST_ADDRESS)
+    /* These are null, or flags, and mean the same in every process. */
+    if (recorded < HRR_PAGE)
         return true;
     const struct hrr_allocations *table = &call->replay->memory->allocations;
     const struct hrr_allocation *allocation = hrr_allocations_find(table, recorded);
@@ -196,12 +194,10 @@ void hrr_replay_memory_abandon(struct hrr_replay_call *call)
     conclude(call, call->outcome == HRR_OUTCOME_DROPPED);
 }
 
-bool hrr_replay_memory_same_address(struct hrr_replay_call *call, const struct hrr_slot *slot,
-                                    uint64_t recorded, uint64_t live)
+bool hrr_replay_memory_same_address(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
 {
     const struct hrr_allocations *table = &call->replay->memory->allocations;
     const struct hrr_allocation *allocation = hrr_allocations_resolve(table, recorded);
-    (void)slot;
     if (allocation && (hrr_allocation_live(allocation, recorded) == live ||
                        allocation->live_alias + (recorded - allocation->origin.recorded) == live))
         return true;
@@ -244,4 +240,9 @@ void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observe
 {
     replay->memory->observer = changed;
     replay->memory->observer_context = context;
+}
+
+void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size)
+{
+    hrr_pointers_translate_back(replay, data, size);
 }

@@ -5,12 +5,13 @@
 #pragma once
 
 #include "playback/call.h"
+#include "playback/memory/origin.h"
 
 /* Runs before the runtime is loaded, while the recorded addresses are most likely to be free. */
 struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struct hrr_error *error);
 
 /* The runtime is loaded and the code is registered. No call has been made yet. */
-bool hrr_replay_memory_start(struct hrr_replay *replay, struct hrr_error *error);
+void hrr_replay_memory_start(struct hrr_replay *replay);
 
 /* REBUILD, first: acts on what capture attached to the entry. Calls that are not made come too. */
 bool hrr_replay_memory_before(struct hrr_replay_call *call);
@@ -36,8 +37,7 @@ bool hrr_replay_memory_invoke(struct hrr_replay_call *call);
 bool hrr_replay_memory_after(struct hrr_replay_call *call);
 
 /* COMPARE: whether an output that is an address stands for the recorded one. */
-bool hrr_replay_memory_same_address(struct hrr_replay_call *call, const struct hrr_slot *slot,
-                                    uint64_t recorded, uint64_t live);
+bool hrr_replay_memory_same_address(struct hrr_replay_call *call, uint64_t recorded, uint64_t live);
 
 /*
  * COMPARE, in place of hrr_replay_memory_after(), for a call that was dropped, skipped or refused,
@@ -48,26 +48,9 @@ void hrr_replay_memory_abandon(struct hrr_replay_call *call);
 /* The last call is over, and the devices are idle. */
 void hrr_replay_memory_finish(struct hrr_replay *replay);
 
-struct hrr_allocation_origin {
-    uint64_t live; /* its first byte */
-    uint64_t recorded;
-    uint64_t size;
-    uint64_t index;  /* of the call that made it, or HRR_NO_CALL */
-    const char *api; /* of that call, or NULL */
-    bool host;       /* the CPU can read it */
-};
-
 /* The live allocation that holds a live address. Any thread may ask, the software GPU's too. */
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);
-
-/*
- * Hears, in COMPARE, of memory that kernels can reach as it comes and goes: each allocation, import
- * and mapping, at the address that kernels use. Work queued before a stream's release may still
- * run.
- */
-typedef void hrr_allocation_observer(const struct hrr_allocation_origin *origin, bool is_live,
-                                     void *context);
 
 /* Before the first call. */
 void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,

@@ -1,10 +1,9 @@
 #include "playback/memory/placement.h"
 
-#include "playback/hip.h"
+#include "common/arithmetic.h"
 #include "playback/memory/allocations.h"
 #include "playback/memory/areas.h"
 #include "playback/memory/gate.h"
-#include "playback/memory/mapping.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -128,8 +127,7 @@ bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed
     bool whole = extent->number & HRR_EXTENT_WHOLE;
     struct hrr_mapping model = {
         .start = whole ? extent->start : memory->address,
-        .size = whole ? extent->size
-                      : (memory->size + HRR_PLAN_PAGE - 1) / HRR_PLAN_PAGE * HRR_PLAN_PAGE,
+        .size = whole ? extent->size : hrr_round_up(memory->size, HRR_PAGE),
         .device = memory->device,
         .pooled = memory->ordered,
         .open = memory->ordered, /* a pool's own list of peers is not followed */

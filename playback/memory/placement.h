@@ -5,6 +5,7 @@
 #pragma once
 
 #include "playback/call.h"
+#include "playback/memory/mapping.h"
 
 struct hrr_placement;
 
@@ -13,14 +14,6 @@ struct hrr_placement *hrr_placement_new(const struct hrr_replay *replay, struct 
 
 /* Whether the loaded runtime can place memory. If not, the placement has been freed. */
 bool hrr_placement_start(struct hrr_placement *placement, const struct hrr_replay *replay);
-
-struct hrr_placed {
-    uint64_t address;
-    uint64_t size;
-    int device;
-    bool ordered; /* it is made or ended in the order of `stream` */
-    void *stream;
-};
 
 /* False, with the reason, if the memory cannot be had there. Replay can go on without. */
 bool hrr_placement_take(struct hrr_placement *placement, const struct hrr_placed *memory,

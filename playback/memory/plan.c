@@ -18,16 +18,15 @@ bool hrr_plan_suits(const struct hrr_function *function, const struct hrr_value 
     uint64_t size = hrr_note_number(allocated, "size");
     return function->effect == HRR_EFFECT_ALLOCATE && !(function->traits & others) &&
            !hrr_value_find(allocated, "flags") && !hrr_value_find(allocated, "in_graph") &&
-           address >= HRR_PLAN_PAGE && address < ADDRESS_LIMIT && size && size < ADDRESS_LIMIT;
+           address >= HRR_PAGE && address < ADDRESS_LIMIT && size && size < ADDRESS_LIMIT;
 }
 
 static bool add_extent(struct hrr_plan *plan, const struct hrr_value *allocated, bool pooled,
                        struct hrr_error *error)
 {
     uint64_t address = hrr_note_number(allocated, "address");
-    uint64_t start = address / HRR_PLAN_PAGE * HRR_PLAN_PAGE;
-    uint64_t end = (address + hrr_note_number(allocated, "size") + HRR_PLAN_PAGE - 1) /
-                   HRR_PLAN_PAGE * HRR_PLAN_PAGE;
+    uint64_t start = hrr_round_down(address, HRR_PAGE);
+    uint64_t end = hrr_round_up(address + hrr_note_number(allocated, "size"), HRR_PAGE);
     uint64_t flags = pooled || start != address ? HRR_EXTENT_WHOLE : 0;
     struct hrr_range *extent;
     while ((extent = hrr_range_map_overlap(&plan->extents, start, end - start))) {
@@ -36,8 +35,8 @@ static bool add_extent(struct hrr_plan *plan, const struct hrr_value *allocated,
             extent->number = flags;
             return true;
         }
-        start = extent->start < start ? extent->start : start;
-        end = extent->start + extent->size > end ? extent->start + extent->size : end;
+        start = hrr_lesser(extent->start, start);
+        end = hrr_greater(extent->start + extent->size, end);
         hrr_range_map_remove(&plan->extents, extent->start);
     }
     extent = hrr_range_map_insert(&plan->extents, start, end - start, NULL, error);

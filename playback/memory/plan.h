@@ -4,8 +4,6 @@
 #include "common/range_map.h"
 #include "playback/call.h"
 
-#define HRR_PLAN_PAGE UINT64_C(4096)
-
 enum hrr_extent_flag {
     /* Allocations share its pages, or a pool hands it out, so it is mapped as one. */
     HRR_EXTENT_WHOLE = 1 << 0,

@@ -150,7 +150,7 @@ void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, vo
     }
 }
 
-void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size)
+void hrr_pointers_translate_back(struct hrr_replay *replay, void *data, size_t size)
 {
     struct hrr_allocations *table = &replay->memory->allocations;
     uint8_t *bytes = data;

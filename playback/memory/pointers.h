@@ -18,3 +18,6 @@ void hrr_pointers_note_guess(struct hrr_replay_call *call);
 /* Turns back each word of `actual` that is the live form of the same word of `expected`. */
 void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, void *actual,
                           size_t size);
+
+/* Turns live bytes into recorded ones, with nothing to compare them with. Any thread may. */
+void hrr_pointers_translate_back(struct hrr_replay *replay, void *data, size_t size);

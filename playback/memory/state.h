@@ -4,6 +4,7 @@
 #include "api/leaves.h"
 #include "common/map.h"
 #include "common/tolerance.h"
+#include "playback/call.h"
 #include "playback/memory/allocations.h"
 #include "playback/memory/windows.h"
 

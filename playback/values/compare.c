@@ -103,7 +103,7 @@ static bool compare_address(const struct place *place, const struct hrr_value *v
     uint64_t live = hrr_integer_load(place->type, place->memory);
     uint64_t recorded = hrr_value_number(value, 0);
 
-    return hrr_replay_memory_same_address(place->call, place->slot, recorded, live) ||
+    return hrr_replay_memory_same_address(place->call, recorded, live) ||
            words_differ(place, live, recorded);
 }
 

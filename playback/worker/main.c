@@ -116,8 +116,10 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
         hrr_report_stop(replay->report);
         return true;
     }
-    if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error) ||
-        !hrr_replay_memory_start(replay, error) || !hrr_debug_start(replay, error))
+    if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
+        return false;
+    hrr_replay_memory_start(replay);
+    if (!hrr_debug_start(replay, error))
         return false;
     make_calls(replay);
     return true;

@@ -22,6 +22,13 @@ static struct hrr_shadow_context context_of(struct hrr_host *host, struct hrr_ca
                                        lull};
 }
 
+static struct hrr_transfer_context transfers_of(struct hrr_host *host,
+                                                struct hrr_capture_call *call)
+{
+    return (struct hrr_transfer_context){call, &host->regions, &host->pending[HRR_PENDING_UPLOAD],
+                                         &host->pending[HRR_PENDING_DOWNLOAD]};
+}
+
 static struct hrr_region *region_of(const struct hrr_host *host, const struct hrr_box *box)
 {
     return hrr_regions_host(&host->regions, box->start);
@@ -49,13 +56,14 @@ static size_t first_new(const struct hrr_pending_list *list)
 
 static void watch_uploads(struct hrr_host *host, struct hrr_capture_call *call, bool thorough)
 {
-    struct hrr_pending_list *uploads = &host->pending[HRR_PENDING_UPLOAD];
+    struct hrr_transfer_context context = transfers_of(host, call);
+    struct hrr_pending_list *uploads = context.uploads;
     uint64_t budget = thorough ? THOROUGH_LOOK : UPLOAD_LOOK;
     for (size_t i = thorough ? 0 : first_new(uploads); i < uploads->count; i++) {
         uint64_t size = hrr_box_size(&uploads->items[i].transfer.host);
         if (size <= budget) {
             budget -= size;
-            hrr_upload_watch(host, call, &uploads->items[i]);
+            hrr_upload_watch(&context, &uploads->items[i]);
         }
     }
 }
@@ -133,13 +141,11 @@ static void begin_upload(struct hrr_host *host, struct hrr_capture_call *call,
 {
     const struct hrr_box *box = &upload->host;
     struct hrr_region *region = region_of(host, box);
-    if (region && region->shadow) {
-        struct hrr_shadow_context context = context_of(host, call);
-        if (!reaches(host, call, region))
-            hrr_shadow_take_writes(&context, region, box->start, hrr_box_extent(box));
-        return;
-    }
-    hrr_upload_take(host, call, upload, lasting);
+    struct hrr_shadow_context context = context_of(host, call);
+    struct hrr_transfer_context transfers = transfers_of(host, call);
+    if (region && region->shadow && !reaches(host, call, region))
+        hrr_shadow_take_writes(&context, region, box->start, hrr_box_extent(box));
+    hrr_upload_take(&transfers, upload, lasting);
 }
 
 void hrr_host_begin(struct hrr_host *host, struct hrr_capture_call *call, const struct hrr_use *use,
@@ -292,8 +298,9 @@ void hrr_host_finish(struct hrr_host *host, struct hrr_capture_call *call,
             if (!list->items[i].owner && list->items[i].ticket.number < host->timeline.oldest_open)
                 host->timeline.oldest_open = list->items[i].ticket.number;
     }
+    struct hrr_transfer_context transfers = transfers_of(host, call);
     for (size_t i = 0; i < finished[HRR_PENDING_DOWNLOAD].count; i++)
-        hrr_download_take(host, call, &finished[HRR_PENDING_DOWNLOAD].items[i]);
+        hrr_download_take(&transfers, &finished[HRR_PENDING_DOWNLOAD].items[i]);
     take_results(host, call, &finished[HRR_PENDING_REACH]);
     struct hrr_shadow_context context = context_of(host, call);
     if (context.lull && finished[HRR_PENDING_KERNEL].count)

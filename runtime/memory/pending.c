@@ -1,5 +1,6 @@
 #include "runtime/memory/pending.h"
 
+#include "common/arithmetic.h"
 #include "common/array.h"
 #include "runtime/session.h"
 
@@ -11,8 +12,8 @@ static void cover(struct hrr_pending_list *list, const struct hrr_box *box)
     while ((other = hrr_range_map_overlap(&list->cover, start, end - start))) {
         if (other->start <= start && end <= other->start + other->size)
             return;
-        end = other->start + other->size > end ? other->start + other->size : end;
-        start = other->start < start ? other->start : start;
+        end = hrr_greater(other->start + other->size, end);
+        start = hrr_lesser(other->start, start);
         hrr_range_map_remove(&list->cover, other->start);
     }
     if (!hrr_range_map_insert(&list->cover, start, end - start, NULL, NULL))
@@ -120,7 +121,7 @@ bool hrr_pending_next_quiet(const struct hrr_pending_list *list, const struct hr
             return true;
         }
         uint64_t row_end = row.start + row.width;
-        *position += (row_end < end ? row_end : end) - start;
+        *position += hrr_lesser(row_end, end) - start;
     }
     return false;
 }

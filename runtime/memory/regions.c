@@ -1,5 +1,6 @@
 #include "runtime/memory/regions.h"
 
+#include "common/arithmetic.h"
 #include "common/array.h"
 #include "runtime/session.h"
 
@@ -86,8 +87,8 @@ static void widen_bounds(struct hrr_regions *regions, uint64_t start, uint64_t s
 {
     uint64_t low = regions->host_span ? regions->host_low : start;
     uint64_t high = low + regions->host_span;
-    low = start < low ? start : low;
-    high = start + size > high ? start + size : high;
+    low = hrr_lesser(start, low);
+    high = hrr_greater(start + size, high);
     regions->host_span = high - low;
     regions->host_low = low;
 }

@@ -9,24 +9,24 @@ static bool holds(const struct hrr_region *region, const struct hrr_box *box)
            hrr_box_extent(box) <= region->start + region->size - box->start;
 }
 
-static bool can_read(const struct hrr_host *host, const struct hrr_box *box)
+static bool can_read(const struct hrr_transfer_context *context, const struct hrr_box *box)
 {
-    const struct hrr_region *region = hrr_regions_host(&host->regions, box->start);
+    const struct hrr_region *region = hrr_regions_host(context->regions, box->start);
     return (holds(region, box) && !region->doubtful) || hrr_box_is_readable(box);
 }
 
-void hrr_upload_watch(struct hrr_host *host, struct hrr_capture_call *call,
-                      struct hrr_pending *upload)
+void hrr_upload_watch(const struct hrr_transfer_context *context, struct hrr_pending *upload)
 {
     const struct hrr_box *box = &upload->transfer.host;
-    const struct hrr_region *region = hrr_regions_host(&host->regions, box->start);
-    if ((region && region->shadow) || !can_read(host, box) ||
-        hrr_pending_touches(&host->pending[HRR_PENDING_DOWNLOAD], box))
+    const struct hrr_region *region = hrr_regions_host(context->regions, box->start);
+    /* What changes under a kernel is uncertain already. */
+    if ((region && region->users) || !can_read(context, box) ||
+        hrr_pending_touches(context->downloads, box))
         return;
     if (hrr_hash_equal(hrr_box_hash(box), upload->hash))
         return;
     struct hrr_encoder *encoder = hrr_box_attach_open(
-        call, "upload_uncertain", box, hrr_memory_at(box->start), true, &upload->hash);
+        context->call, "upload_uncertain", box, hrr_memory_at(box->start), true, &upload->hash);
     if (!encoder)
         return;
     hrr_put_handle(hrr_put_label(hrr_put_key(encoder, "stream"), "stream"), upload->stream);
@@ -34,11 +34,11 @@ void hrr_upload_watch(struct hrr_host *host, struct hrr_capture_call *call,
 }
 
 /* Replay must not write a new upload's bytes under an earlier one that is still reading. */
-static void watch_overlapped(struct hrr_host *host, struct hrr_capture_call *call,
+static void watch_overlapped(const struct hrr_transfer_context *context,
                              const struct hrr_pending *upload)
 {
     const struct hrr_box *box = &upload->transfer.host;
-    struct hrr_pending_list *uploads = &host->pending[HRR_PENDING_UPLOAD];
+    struct hrr_pending_list *uploads = context->uploads;
     if (!hrr_pending_may_touch(uploads, box))
         return;
     for (size_t i = 0; i < uploads->count; i++) {
@@ -47,25 +47,33 @@ static void watch_overlapped(struct hrr_host *host, struct hrr_capture_call *cal
         if (!item->owner && other->start < box->start + hrr_box_extent(box) &&
             box->start < other->start + hrr_box_extent(other) &&
             !(other->start == box->start && hrr_hash_equal(item->hash, upload->hash)))
-            hrr_upload_watch(host, call, item);
+            hrr_upload_watch(context, item);
     }
 }
 
-void hrr_upload_take(struct hrr_host *host, struct hrr_capture_call *call,
-                     const struct hrr_transfer *upload, bool lasting)
+void hrr_upload_take(const struct hrr_transfer_context *context, const struct hrr_transfer *upload,
+                     bool lasting)
 {
     const struct hrr_box *box = &upload->host;
-    if (!can_read(host, box))
+    if (!can_read(context, box))
         return;
-    struct hrr_pending item = {.owner = call};
+    const struct hrr_region *region = hrr_regions_host(context->regions, box->start);
+    bool shadowed = region && region->shadow;
+    if (shadowed && (!lasting || region->users))
+        return;
+    struct hrr_pending item = {.owner = context->call};
     struct hrr_box *part = &item.transfer.host;
-    for (uint64_t position = 0;
-         hrr_pending_next_quiet(&host->pending[HRR_PENDING_DOWNLOAD], box, &position, part);) {
-        item.hash = hrr_box_attach(call, "upload", part, hrr_memory_at(part->start), lasting);
-        hrr_regions_expose_from(&host->regions, part);
-        watch_overlapped(host, call, &item);
+    for (uint64_t position = 0; hrr_pending_next_quiet(context->downloads, box, &position, part);) {
+        if (shadowed) {
+            item.hash = hrr_box_hash(part);
+        } else {
+            item.hash =
+                hrr_box_attach(context->call, "upload", part, hrr_memory_at(part->start), lasting);
+            hrr_regions_expose_from(context->regions, part);
+        }
+        watch_overlapped(context, &item);
         if (lasting && !upload->pageable)
-            hrr_pending_add(&host->pending[HRR_PENDING_UPLOAD], &item);
+            hrr_pending_add(context->uploads, &item);
     }
 }
 
@@ -90,17 +98,17 @@ static void put_source(struct hrr_encoder *encoder, const struct hrr_transfer *d
     }
 }
 
-void hrr_download_take(struct hrr_host *host, struct hrr_capture_call *call,
+void hrr_download_take(const struct hrr_transfer_context *context,
                        const struct hrr_transfer *download)
 {
-    const struct hrr_region *region = hrr_regions_host(&host->regions, download->host.start);
+    const struct hrr_region *region = hrr_regions_host(context->regions, download->host.start);
     bool shadowed = holds(region, &download->host) && region->shadow;
     /* A kernel may still be changing these bytes. They are checked with its results. */
-    if ((shadowed && region->users) || !can_read(host, &download->host))
+    if ((shadowed && region->users) || !can_read(context, &download->host))
         return;
     struct hrr_box part;
-    for (uint64_t position = 0; hrr_pending_next_quiet(&host->pending[HRR_PENDING_DOWNLOAD],
-                                                       &download->host, &position, &part);) {
+    for (uint64_t position = 0;
+         hrr_pending_next_quiet(context->downloads, &download->host, &position, &part);) {
         for (uint64_t offset = 0; shadowed && offset < hrr_box_size(&part); offset += part.width) {
             uint64_t row = hrr_box_address(&part, offset);
             memcpy(region->shadow + (row - region->start), hrr_memory_at(row), part.width);
@@ -109,7 +117,7 @@ void hrr_download_take(struct hrr_host *host, struct hrr_capture_call *call,
             shadowed ? region->shadow + (part.start - region->start) : hrr_memory_at(part.start);
         struct hrr_hash hash;
         struct hrr_encoder *encoder =
-            hrr_box_attach_open(call, "download", &part, bytes, !shadowed, &hash);
+            hrr_box_attach_open(context->call, "download", &part, bytes, !shadowed, &hash);
         if (!encoder)
             return;
         put_source(encoder, download, &part);

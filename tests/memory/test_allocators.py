@@ -61,10 +61,11 @@ class Allocators(scenarios.Test):
         self.assertIn("argument 0 of ignore", replay["unresolved"][0]["text"])
         self.assertEqual(replay["checks"]["passed"], 1, "the pointer must not be nulled")
 
-    def test_a_pointer_that_a_kernel_made_is_paired(self):
-        replay = self.replay(self.record(self.program(), "kernel_made_pointer"))
+    def test_pointers_that_no_call_gave_are_a_caveat(self):
+        replay = self.replay(self.record(self.program(), "kernel_made_pointer", "stray_in_struct"))
         self.assert_verdict(replay, "reproduced")
         self.assertIn("only device code knew", replay["caveats"][0])
+        self.assertIn("it was passed on unchanged", replay["caveats"][1])
 
     def test_a_mismatch_says_where_it_lies(self):
         archive = self.record(self.program(), "plain")
@@ -81,6 +82,9 @@ class Allocators(scenarios.Test):
         wrong = self.swap("third", "WRONG")
         self.assert_verdict(self.replay(archive, *wrong), "diverged")
         self.assert_verdict(self.replay(archive, *wrong, "--tolerance", "f32:1e-6:0"), "diverged")
+        unknown = self.replay(archive, "--tolerance", "f8:0:0").result
+        self.assertEqual(unknown.status, 2)
+        self.assertIn("f8", unknown.stderr)
         replay = self.replay(archive, *wrong, "--tolerance", "f32:0:1e-4")
         self.assert_verdict(replay, "reproduced")
         self.assertTrue(any("64 values differed" in text for text in replay["caveats"]), replay)

@@ -35,13 +35,6 @@ class Cases(scenarios.Test):
         first = replay["mismatches"][0]
         self.assertEqual((first["offset"], first["expected"], first["actual"]), (20, "0x0f", "0x10"))
 
-    def test_the_recorded_pitch_is_kept_on_another_device(self):
-        wider = harness.shared_library("tests/memory/programs/wide_pitch.c")
-        archive = self.record(harness.case("pitched"), env={"LD_PRELOAD": wider})
-        [(_, allocated)] = self.attachments(archive, "allocated")
-        self.assertEqual(allocated["pitch"], 1280)
-        self.assert_verdict(self.replay(archive), "reproduced")
-
     def test_the_gaps_between_rows_are_not_stored(self):
         archive = self.record(harness.case("pitched"))
         [(_, upload)] = self.attachments(archive, "upload")

@@ -3,12 +3,14 @@
 import re
 
 import scenarios
+from archive.forge import encoded
+from archive.format import read_records, write_records
 from scenarios import DELAY, ramp
 
 # Each with its number of checks.
 SCENARIOS = {"waits": 10, "chain": 2, "pageable_async": 2, "volume": 1, "driver_pitch": 1,
              "array": 1, "fill_pinned": 2, "captured": 3, "retargeted": 2, "large": 1,
-             "blocking": 12}
+             "blocking": 12, "refused": 1}
 
 
 class Copies(scenarios.Test):
@@ -33,20 +35,26 @@ class Copies(scenarios.Test):
                           for api, box in self.attachments(archive, "download")],
                          [(api, ramp(first)) for first, api in enumerate(waits, 1)])
 
-    def test_an_upload_leaves_out_what_a_download_will_write(self):
-        uploads = self.attachments(self.record(self.program(), "chain"), "upload")
+    def test_an_upload_holds_just_what_the_gpu_will_read(self):
+        uploads = self.attachments(self.record(self.program(), "chain", "captured"), "upload")
         self.assertEqual([box["data"]["hex"] for api, box in uploads if api == "hipMemcpyAsync"],
-                         [ramp(7 + 64)])
+                         [ramp(7 + 64)], "a download was on its way to the first half")
+        self.assertEqual([box["data"]["hex"] for api, box in uploads if api == "hipGraphLaunch"],
+                         [ramp(first) for first in range(3)], "a graph reads at each launch")
 
-    def test_a_graph_reads_its_source_at_each_launch(self):
-        uploads = self.attachments(self.record(self.program(), "captured"), "upload")
-        self.assertEqual([(api, box["data"]["hex"]) for api, box in uploads],
-                         [("hipGraphLaunch", ramp(first)) for first in range(3)])
+    def test_the_recorded_pitch_is_kept_where_the_device_would_choose_another(self):
+        archive = self.record(self.program(), "wide_rows")
+        [lane] = archive.glob("process-*/calls-*")
+        write_records(lane, [(kind, body.replace(encoded(1001), encoded(100)))
+                             for kind, body in read_records(lane)])
+        [call] = [call for call in self.dump(archive) if call["api"] == "hipMallocPitch"]
+        self.assertEqual((call["args"]["width"], call["args"]["pitch"]), (100, 1024))
+        self.assert_verdict(self.replay(archive), "reproduced")
 
     def test_a_graph_downloads_what_its_nodes_say_now(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
-                archive = self.record(self.program(sdk), "edited", "edited_child")
+                archive = self.record(self.program(sdk), "edited", "edited_exec")
                 firsts = [2, 3, 4, 1, 5, 6, 7, 8] + [9] * (sdk.version >= (5, 7))
                 self.assertEqual(
                     [box["data"]["hex"] for _, box in self.attachments(archive, "download")],

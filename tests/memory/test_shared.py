@@ -5,7 +5,7 @@ import scenarios
 from scenarios import DELAY, ramp
 
 CERTAIN = ("registered", "system_calls", "back_to_back", "copies_between", "in_graph", "staging",
-           "indirect")
+           "indirect", "legacy_launch", "uploaded_in_graph")
 # The first needs two streams with hardware queues of their own, which later ones must share.
 UNCERTAIN = ("gated_by_stream", "ring", "write_value", "handshakes", "other_thread", "gated_upload")
 
@@ -30,8 +30,9 @@ class Shared(scenarios.Test):
                     self.assertIn(words, "".join(replay["caveats"]))
 
     def test_a_source_is_not_reused_before_its_upload_is_over(self):
-        replay = self.replay(self.record(self.program(), "reused_source"), "--stub-callbacks",
-                             env={"HRR_SOFTGPU_DELAY": 10 * DELAY})
+        archive = self.record(self.program(), "reused_source", "reused_source_of_kernel")
+        self.assertEqual(len(self.attachments(archive, "upload_uncertain")), 4)
+        replay = self.replay(archive, "--stub-callbacks", env={"HRR_SOFTGPU_DELAY": 10 * DELAY})
         self.assert_verdict(replay, "reproduced")
 
     def test_uncertain_results_do_not_hide_an_idle_kernel(self):
@@ -39,16 +40,18 @@ class Shared(scenarios.Test):
         self.assert_verdict(self.replay(archive, *self.swap("add", "IDLE")), "diverged")
         self.assert_verdict(self.replay(archive, "--drop", "hipLaunchKernel"), "diverged")
 
-    def test_indexes_that_spell_an_address_are_left_alone(self):
-        replay = self.replay(self.record(self.program(), "indexes"))
+    def test_what_could_not_be_checked_is_a_caveat(self):
+        # The last leaves work that no call waits for.
+        replay = self.replay(self.record(self.program(), "indexes", "kept_large_freed",
+                                         "kept_large_used", "unmapped", "unwaited"))
         self.assert_verdict(replay, "reproduced")
-        self.assertIn("they were not translated", "".join(replay["caveats"]))
-
-    def test_results_that_no_call_waited_for_are_a_caveat(self):
-        replay = self.replay(self.record(self.program(), "unwaited"))
-        self.assert_verdict(replay, "reproduced")
-        for api in ("hipLaunchKernel", "hipMemcpyAsync"):
-            self.assertIn(f"({api}): the program did not wait", "".join(replay["caveats"]))
+        for words in ("they were not translated",
+                      "changed after the last kernel that was given it",
+                      "(hipLaunchKernel): host memory changed while kernels ran that were not given",
+                      "became unreadable",
+                      "(hipLaunchKernel): the program did not wait",
+                      "(hipMemcpyAsync): the program did not wait"):
+            self.assertIn(words, "".join(replay["caveats"]))
 
     def test_a_write_through_a_pointer_that_a_kernel_kept_is_checked(self):
         archive = self.record(self.program(), "kept")
@@ -62,18 +65,16 @@ class Shared(scenarios.Test):
         self.assertEqual(idle["checks"]["passed"], 0)
         self.assertIn("kept a pointer", "".join(idle["caveats"]))
 
-    def test_a_kept_pointer_into_large_memory_is_a_caveat(self):
-        for scenario in ("kept_large", "kept_large_freed", "kept_large_used"):
-            replay = self.replay(self.record(self.program(), scenario))
-            self.assertIn("kept a pointer", "".join(replay["caveats"]), scenario)
-        self.assert_verdict(replay, "reproduced")
-
     def test_a_bad_verdict_names_data_that_was_taken_for_a_pointer(self):
-        for scenario, api in ("unlucky_upload", "hipMemcpy"), ("unlucky_argument", "hipLaunchKernel"):
-            replay = self.replay(self.record(self.program(), scenario))
-            self.assert_verdict(replay, "diverged")
-            [caveat] = replay["caveats"]
+        replay = self.replay(self.record(self.program(), "unlucky_upload", "unlucky_argument"))
+        self.assert_verdict(replay, "diverged")
+        self.assertEqual(len(replay["mismatches"]), 2)
+        for api, caveat in zip(("hipMemcpy", "hipLaunchKernel"), replay["caveats"], strict=True):
             self.assertIn(f"({api}): a word in its data was taken for a pointer", caveat)
+
+    def test_memory_too_large_to_watch_is_compared_at_exit(self):
+        self.record(self.program(), "kept_large")
+        self.assertIn("changed after the last kernel that was given it", self.recording.stderr)
 
     def test_only_memory_that_kernels_reach_is_stored(self):
         writes = self.attachments(self.record(self.program(), "staging", "system_calls"),

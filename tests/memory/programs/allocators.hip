@@ -66,6 +66,9 @@ static void pools()
         void *memory;
         HIP(hipMallocAsync(&memory, bytes << round % 3, stream));
         exercise(static_cast<int *>(memory), stream);
+        void *base;
+        size_t size;
+        HIP(hipMemGetAddressRange(&base, &size, memory));
         bump<<<1, count, 0, stream>>>(static_cast<int *>(memory));
         HIP(hipFreeAsync(memory, stream));
     }
@@ -282,6 +285,23 @@ static void structs()
     EXPECT(download(copy, 1)[0].begin == values);
 }
 
+struct Pair {
+    int *stray, *out;
+};
+
+__global__ void ignore_pair(Pair pair)
+{
+    *pair.out = pair.stray != nullptr;
+}
+
+// It lies near the program's memory, and in none of it.
+static void stray_in_struct()
+{
+    int *out = device_array<int>(1), *stray = out + (1 << 28);
+    ignore_pair<<<1, 1>>>(Pair{stray, out});
+    EXPECT(download(out, 1)[0] == 1);
+}
+
 __device__ int *target;
 __device__ int table[count];
 
@@ -388,5 +408,6 @@ int main(int argc, char **argv)
                       MODE(globals),
                       MODE(kernel_made_pointer),
                       MODE(masked),
+                      MODE(stray_in_struct),
                       MODE(below_hip)});
 }

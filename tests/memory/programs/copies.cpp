@@ -135,6 +135,33 @@ static void driver_pitch()
     HIP(hipFree(device));
 }
 
+// Only the allocation has this width, so that a test can find it in the archive.
+static void wide_rows()
+{
+    void *device;
+    size_t pitch;
+    std::vector<int> rows = ramp(16 * 250, 0), back(rows.size());
+    HIP(hipMallocPitch(&device, &pitch, 1001, 16));
+    HIP(hipMemcpy2D(device, pitch, rows.data(), 1000, 1000, 16, up));
+    HIP(hipMemcpy2D(back.data(), 1000, device, pitch, 1000, 16, down));
+    EXPECT(back == rows);
+}
+
+// None of these moves a byte, and the memory is then as good as before.
+static void refused()
+{
+    int *device = upload(ramp(count, 4)), *pinned = pinned_array<int>(count), pageable[count];
+    int *wild = reinterpret_cast<int *>(uintptr_t{1} << 60);
+    hipStream_t stream = new_stream();
+    HIP(hipMemcpy(pageable, device, 0, down));
+    EXPECT(hipMemcpyAsync(pinned, device, 2 * bytes, down, stream) != hipSuccess);
+    EXPECT(hipMemcpy(wild, device, 2 * bytes, down) != hipSuccess);
+    EXPECT(hipHostUnregister(pageable) != hipSuccess);
+    HIP(hipMemcpyAsync(pinned, device, bytes, down, stream));
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(is_ramp(pinned, 4));
+}
+
 // These extents count elements, not bytes.
 static void array()
 {
@@ -312,7 +339,7 @@ static void edited()
     expect_launch(exec, last.out, 8);
 }
 
-static void edited_child()
+static void edited_exec()
 {
 #if HIP_VERSION >= 50700000
     Download original(1), update(9);
@@ -323,6 +350,12 @@ static void edited_child()
     hipGraphExec_t exec = instantiate(parent);
     HIP(hipGraphExecChildGraphNodeSetParams(exec, node, update.graph));
     expect_launch(exec, update.out, 9);
+
+    exec = instantiate(update.graph);
+    put_ramp(update.out, 0);
+    HIP(hipGraphNodeSetEnabled(exec, update.node, 0));
+    expect_launch(exec, update.out, 0);
+    HIP(hipGraphExecDestroy(exec));
 #endif
 }
 
@@ -379,6 +412,6 @@ int main(int argc, char **argv)
     return run_modes(argc, argv,
                      {MODE(waits), MODE(chain), MODE(pageable_async), MODE(volume),
                       MODE(driver_pitch), MODE(array), MODE(fill_pinned), MODE(captured),
-                      MODE(retargeted), MODE(blocking), MODE(batch), MODE(edited),
-                      MODE(edited_child), MODE(unwaited), MODE(large)});
+                      MODE(retargeted), MODE(blocking), MODE(batch), MODE(wide_rows), MODE(refused),
+                      MODE(edited), MODE(edited_exec), MODE(unwaited), MODE(large)});
 }

@@ -92,6 +92,37 @@ static void indirect()
     add_twice_through(table, host);
 }
 
+static void legacy_launch()
+{
+    int *arguments[] = {pinned_array<int>(count), managed_array(count)};
+    put_ramp(arguments[0], 3);
+    HIP(hipConfigureCall(1, count));
+    HIP(hipSetupArgument(&arguments[0], sizeof(int *), 0));
+    HIP(hipSetupArgument(&arguments[1], sizeof(int *), sizeof(int *)));
+    HIP(hipLaunchByPtr(reinterpret_cast<const void *>(add)));
+    HIP(hipDeviceSynchronize());
+    EXPECT(is_ramp(arguments[1], 3));
+}
+
+// A graph uploads the pointer that its kernel follows.
+static void uploaded_in_graph()
+{
+    int **staged = pinned_array<int *>(1), **table = device_array<int *>(1), *total = zeros();
+    hipStream_t stream = new_stream();
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    HIP(hipMemcpyAsync(table, staged, sizeof *staged, hipMemcpyHostToDevice, stream));
+    add_through<<<1, count, 0, stream>>>(table, total);
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    put_ramp(*staged = pinned_array<int>(count), 6);
+    HIP(hipGraphLaunch(exec, stream));
+    HIP(hipStreamSynchronize(stream));
+    HIP(hipHostFree(*staged));
+    EXPECT(download(total, count) == ramp(count, 6));
+}
+
 // The second launch's entry finds the first one's results, which are no input.
 static void back_to_back()
 {
@@ -108,12 +139,15 @@ static void back_to_back()
 // The CPU fills one slot while the GPU may be reading another of the same allocation.
 static void ring()
 {
-    int *slots = pinned_array<int>(4 * count), *total = zeros();
-    for (int slot = 0; slot < 4; slot++) {
-        put_ramp(slots + slot * count, slot + 1);
-        add<<<1, count>>>(slots + slot * count, total);
+    // The larger is beyond what a launch compares whole.
+    for (int stride : {count, 1 << 17}) {
+        int *slots = pinned_array<int>(4 * stride), *total = zeros();
+        for (int slot = 0; slot < 4; slot++) {
+            put_ramp(slots + slot * stride, slot + 1);
+            add<<<1, count>>>(slots + slot * stride, total);
+        }
+        EXPECT(download(total, count)[5] == 30);
     }
-    EXPECT(download(total, count)[5] == 30);
 }
 
 static void copies_between()
@@ -210,9 +244,9 @@ static void gated_by_stream()
 }
 
 // The program waits by other means than HIP before it reuses its buffer.
-static void reused_source()
+static void reuse_source(int *in)
 {
-    int *in = pinned_array<int>(count), *device = device_array<int>(3 * count);
+    int *device = device_array<int>(3 * count);
     hipStream_t stream = new_stream();
     for (int round = 0; round < 3; round++) {
         static int released;
@@ -230,6 +264,19 @@ static void reused_source()
     }
     HIP(hipStreamSynchronize(stream));
     EXPECT(download(device, 3 * count) == ramp(3 * count, 0));
+}
+
+static void reused_source()
+{
+    reuse_source(pinned_array<int>(count));
+}
+
+static void reused_source_of_kernel()
+{
+    int *in = pinned_array<int>(count);
+    add<<<1, count>>>(in, zeros());
+    HIP(hipDeviceSynchronize());
+    reuse_source(in);
 }
 
 // The CPU learns from a stream's write that a kernel is done, and calls no wait.
@@ -294,6 +341,20 @@ static void unwaited()
         usleep(100);
 }
 
+// The program takes registered memory away from under the runtime.
+static void unmapped()
+{
+    void *host = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int *alias, *in = zeros(), *total = zeros();
+    HIP(hipHostRegister(host, bytes, hipHostRegisterMapped));
+    HIP(hipHostGetDevicePointer(reinterpret_cast<void **>(&alias), host, 0));
+    add<<<1, count>>>(alias, total);
+    HIP(hipDeviceSynchronize());
+    EXPECT(mprotect(host, bytes, PROT_NONE) == 0);
+    add<<<1, count>>>(in, total);
+    HIP(hipDeviceSynchronize());
+}
+
 extern "C" __global__ void add_to_kept(int *const *table)
 {
 #if defined(WRONG)
@@ -344,8 +405,8 @@ static void kept_large_freed()
 
 static void kept_large_used()
 {
-    int *total = zeros();
-    add<<<1, count>>>(write_through_kept(1 << 19, 0), total);
+    int *total = zeros(), *host = write_through_kept(1 << 19, 0);
+    add<<<1, count>>>(host, total);
     EXPECT(download(total, count) == ramp(count, 8));
 }
 
@@ -379,12 +440,31 @@ static void unlucky_argument()
 
 int main(int argc, char **argv)
 {
-    return run_modes(
-        argc, argv,
-        {MODE(registered),     MODE(system_calls),    MODE(indirect),         MODE(back_to_back),
-         MODE(ring),           MODE(copies_between),  MODE(in_graph),         MODE(handshakes),
-         MODE(other_thread),   MODE(gated_upload),    MODE(gated_by_stream),  MODE(reused_source),
-         MODE(write_value),    MODE(staging),         MODE(indexes),          MODE(unwaited),
-         MODE(kept),           MODE(kept_large),      MODE(kept_large_freed), MODE(kept_large_used),
-         MODE(unlucky_upload), MODE(unlucky_argument)});
+    return run_modes(argc, argv,
+                     {MODE(registered),
+                      MODE(system_calls),
+                      MODE(indirect),
+                      MODE(back_to_back),
+                      MODE(ring),
+                      MODE(copies_between),
+                      MODE(in_graph),
+                      MODE(handshakes),
+                      MODE(other_thread),
+                      MODE(gated_upload),
+                      MODE(gated_by_stream),
+                      MODE(reused_source),
+                      MODE(write_value),
+                      MODE(staging),
+                      MODE(indexes),
+                      MODE(unwaited),
+                      MODE(kept),
+                      MODE(reused_source_of_kernel),
+                      MODE(legacy_launch),
+                      MODE(uploaded_in_graph),
+                      MODE(unmapped),
+                      MODE(kept_large),
+                      MODE(kept_large_freed),
+                      MODE(kept_large_used),
+                      MODE(unlucky_upload),
+                      MODE(unlucky_argument)});
 }
