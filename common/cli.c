@@ -25,9 +25,9 @@ static const char *word_of_last_option(char **argv)
 
 /* getopt takes any unique prefix, which a script could come to need and a new option would break.
  */
-static bool is_abbreviated(const struct option *option, char **argv)
+static bool is_abbreviated(const char *name, char **argv)
 {
-    return strcspn(word_of_last_option(argv) + strlen("--"), "=") < strlen(option->name);
+    return strcspn(word_of_last_option(argv) + strlen("--"), "=") < strlen(name);
 }
 
 static int next_option(const struct hrr_cli *cli, int argc, char **argv)
@@ -49,7 +49,7 @@ static int next_option(const struct hrr_cli *cli, int argc, char **argv)
     /* The colon silences getopt, which would print the user's text unescaped. */
     snprintf(letters, sizeof letters, "%s:h%s", in_order ? "+" : "", own + in_order);
     found = getopt_long(argc, argv, letters, options, &index);
-    if (index < 0 || !is_abbreviated(&options[index], argv))
+    if (index < 0 || !options[index].name || !is_abbreviated(options[index].name, argv))
         return found;
     hrr_cli_usage_error(cli, "unknown option '%s'; did you mean '--%s'?", word_of_last_option(argv),
                         options[index].name);

@@ -11,13 +11,21 @@ CXXFLAGS = -std=c++17 -fPIC -Wall -Wno-deprecated-declarations -Wno-unused-resul
 HEADERS = $(wildcard support/*.h)
 PROGRAMS = $(patsubst %.cpp,$(OUT)/%,$(wildcard *.cpp probes/*.cpp))
 SUPPORT = $(OUT)/support/workload.o $(OUT)/support/kernels.o
+API = $(OUT)/support/api.h
 
 all: $(PROGRAMS) $(OUT)/module.co
 
 # A sysroot's library needs a newer libc than the linker sees here.
-$(PROGRAMS): $(OUT)/%: %.cpp $(HEADERS) $(SUPPORT)
+$(PROGRAMS): $(OUT)/%: %.cpp $(HEADERS) $(SUPPORT) $(API).gch
 	@mkdir -p $(@D)
-	$(CXX) $(CXXFLAGS) $< $(SUPPORT) $(HIP_LIBRARY) -Wl,--allow-shlib-undefined -pthread -o $@
+	$(CXX) $(CXXFLAGS) -include $(API) $< $(SUPPORT) $(HIP_LIBRARY) \
+	    -Wl,--allow-shlib-undefined -pthread -o $@
+
+# Reading HIP's header would be most of each workload's compile time.
+$(API).gch: $(HIP_INCLUDE)/hip/hip_runtime_api.h
+	@mkdir -p $(@D)
+	echo '#include <hip/hip_runtime_api.h>' >$(API)
+	$(CXX) $(CXXFLAGS) -pthread -x c++-header $(API) -o $@
 
 $(OUT)/support/workload.o: support/workload.cpp $(HEADERS)
 	@mkdir -p $(@D)

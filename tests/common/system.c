@@ -77,6 +77,7 @@ UNIT_TEST(a_folder_with_a_space_is_preloaded_through_a_private_link)
     char folder[] = "/tmp/hrr-test-XXXXXX";
     char target[sizeof library] = "";
     struct hrr_error error;
+    const char *list;
     char *link;
 
     assert_non_null(mkdtemp(folder));
@@ -85,7 +86,8 @@ UNIT_TEST(a_folder_with_a_space_is_preloaded_through_a_private_link)
     assert_string_equal(error.message, "LD_PRELOAD cannot name /opt/lib x.so");
     assert_true(hrr_preload_add(library, NULL));
     assert_true(hrr_preload_add(library, NULL));
-    link = strdup(getenv("LD_PRELOAD"));
+    list = getenv("LD_PRELOAD");
+    link = strdup(list ? list : "");
     assert_null(strpbrk(link, " :"));
     assert_true(readlink(dirname(link), target, sizeof target - 1) > 0);
     assert_string_equal(target, "/opt/my tools");
