@@ -101,6 +101,7 @@ const char *hrr_program_excuse(const char *path, const char *ranks)
         return "the program is statically linked, so it takes no preloaded library";
     if (ranks)
         return "no process that called HIP had a rank in --ranks";
-    return "no process called HIP. If the work runs in a container, on another machine or with a "
-           "cleared environment, put hrr-record in front of the program there";
+    return "no process called HIP, or each that did has said above why it is not recorded. If the "
+           "work runs in a container, on another machine or with a cleared environment, put "
+           "hrr-record in front of the program there";
 }
