@@ -314,7 +314,9 @@ int hrr_run_diff(const struct hrr_request *request, struct hrr_error *error)
     }
     ok = ok && compare_archives(&diff, error);
     differs = diff.report.size > 0;
-    if (ok && !differs && request->data && !diff.found_results)
+    if (ok && !differs && hrr_archive_info(diff.runs[0].archive)->process_count == 0)
+        hrr_log_warning("diff compared nothing, since neither archive holds a process");
+    else if (ok && !differs && request->data && !diff.found_results)
         hrr_log_warning("--data compared nothing, since the runs have no downloads");
     ok = ok && (hrr_emit(&diff.report, error) || error->code == HRR_ERROR_NONE);
     hrr_buffer_free(&diff.cause);

@@ -236,7 +236,7 @@ static int run(struct invocation *invocation, int count, char **words)
     fflush(stdout);
     hrr_log_error("%s", error.message);
     if (would_salvage_help(command, request, &error))
-        hrr_log_info("info, dump and extract can use what is intact, with --salvage");
+        hrr_log_info("info, dump, timeline and extract can use what is intact, with --salvage");
     return status;
 }
 

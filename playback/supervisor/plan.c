@@ -71,6 +71,16 @@ static bool check_options(const struct hrr_job *job, struct hrr_error *error)
     return true;
 }
 
+static bool advise_on_damage(const struct hrr_archive *archive, struct hrr_error *error)
+{
+    const struct hrr_error cause = *error;
+
+    if (cause.code != HRR_ERROR_INVALID)
+        return false;
+    return hrr_fail(error, cause.code, "%s; copy the archive again%s", cause.message,
+                    hrr_archive_info(archive)->packed ? "" : ", or try hrr-archive repair");
+}
+
 bool hrr_plan(struct hrr_job *job, const struct hrr_archive *archive, struct hrr_error *error)
 {
     size_t count = hrr_archive_info(archive)->process_count;
@@ -86,7 +96,7 @@ bool hrr_plan(struct hrr_job *job, const struct hrr_archive *archive, struct hrr
     for (size_t index = 0; index < count; index++) {
         if (is_chosen(job, archive, index) &&
             !hrr_run_open(&job->runs[job->run_count++], archive, index, error))
-            return false;
+            return advise_on_damage(archive, error);
     }
     if (job->run_count == 0)
         return hrr_fail(error, HRR_ERROR_NOT_FOUND,

@@ -60,6 +60,11 @@ class Diff(harness.Test):
         self.plain = self.variant("idle")
         self.assertIn("compared nothing", self.diff(self.plain, "--data", status=0).stderr)
 
+    def test_empty_archives_do_not_pass_in_silence(self):
+        self.plain = self.new_path()
+        harness.run([harness.command("hrr-record"), "-o", self.plain, "true"])
+        self.assertIn("neither archive holds a process", self.diff(self.plain, status=0).stderr)
+
     def job(self, *ranks):
         archive = self.new_path()
         for rank, name in ranks:

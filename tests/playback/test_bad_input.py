@@ -114,6 +114,15 @@ class Forged(harness.Test):
         self.assertEqual((result.status, result.stdout), (2, ""))
         self.assertIn("a code object with no bytes", result.stderr)
 
+    def test_damage_names_the_next_step(self):
+        [lane] = self.archive.glob("process-*/calls-0")
+        lane.write_bytes(lane.read_bytes()[:100])
+        result = self.replay(self.archive).result
+        self.assertEqual((result.status, result.stdout), (2, ""))
+        self.assertRegex(result.stderr, "calls-0 is damaged.*try hrr-archive repair")
+        harness.run([harness.command("hrr-archive"), "repair", self.archive])
+        self.assert_verdict(self.replay(self.archive), "inconclusive")
+
 
 class Options(harness.Test):
     def test_mistakes_are_named(self):
