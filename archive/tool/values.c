@@ -17,8 +17,7 @@ const char *hrr_symbol_named_by(const struct hrr_process *process, const struct 
 
 bool hrr_is_uncertain(const char *attachment)
 {
-    return strcmp(attachment, "host_uncertain") == 0 || strcmp(attachment, "host_unnamed") == 0 ||
-           strcmp(attachment, "upload_uncertain") == 0;
+    return strcmp(attachment, "host_uncertain") == 0 || strcmp(attachment, "upload_uncertain") == 0;
 }
 
 static bool visit_within(const struct hrr_value *value, const char *name,

@@ -60,6 +60,11 @@ class Diff(harness.Test):
         self.plain = self.variant("idle")
         self.assertIn("compared nothing", self.diff(self.plain, "--data", status=0).stderr)
 
+    def test_host_memory_that_no_kernel_was_given_is_compared(self):
+        self.plain = self.variant("pinned 1")
+        self.assertEqual(self.info(self.plain)["processes"][0]["uncertain_writes"], 0)
+        self.assertIn("the host_unnamed differs", self.diff(self.variant("pinned 2"), status=1).stdout)
+
     def test_empty_archives_do_not_pass_in_silence(self):
         self.plain = self.new_path()
         harness.run([harness.command("hrr-record"), "-o", self.plain, "true"])

@@ -37,6 +37,27 @@ static void upload_table(bool swapped)
     check(hipMemcpy(table, buffers, sizeof buffers, hipMemcpyHostToDevice));
 }
 
+// Capture cannot rule out that the graph wrote the second word, though it was not given it.
+static void write_beside_graph(uint32_t value)
+{
+    uint32_t *words;
+    hipGraph_t graph;
+    hipGraphNode_t node;
+    hipGraphExec_t exec;
+    hipStream_t stream;
+    check(hipStreamCreate(&stream));
+    check(hipHostMalloc(reinterpret_cast<void **>(&words), 64, 0));
+    std::fill_n(words, 16, 0);
+    check(hipStreamWriteValue32(stream, words, 0, 0));
+    check(hipStreamSynchronize(stream));
+    check(hipGraphCreate(&graph, 0));
+    check(hipGraphAddEmptyNode(&node, graph, nullptr, 0));
+    check(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    check(hipGraphLaunch(exec, stream));
+    words[1] = value;
+    check(hipStreamSynchronize(stream));
+}
+
 int main(int argc, char **argv)
 {
     std::string variation = argc > 1 ? argv[1] : "";
@@ -44,6 +65,10 @@ int main(int argc, char **argv)
 
     if (variation == "idle") {
         check(hipDeviceSynchronize());
+        return 0;
+    }
+    if (variation == "pinned 1" || variation == "pinned 2") {
+        write_beside_graph(variation.back());
         return 0;
     }
     if (variation == "value")
