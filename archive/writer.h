@@ -136,6 +136,8 @@ struct hrr_encoder *hrr_stream_begin_entry(struct hrr_stream *stream, unsigned f
                                            int32_t device, bool local);
 void hrr_stream_commit_entry(struct hrr_stream *stream);
 struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream);
+/* Takes the order of a return again, which puts it behind all that is committed by now. */
+void hrr_stream_delay_return(struct hrr_stream *stream);
 void hrr_stream_commit_return(struct hrr_stream *stream);
 
 /*

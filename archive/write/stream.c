@@ -229,6 +229,11 @@ struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
     return &stream->values;
 }
 
+void hrr_stream_delay_return(struct hrr_stream *stream)
+{
+    stream->return_order = take_order(stream->writer);
+}
+
 __attribute__((flatten)) void hrr_stream_commit_return(struct hrr_stream *stream)
 {
     uint64_t numbers[2];

@@ -89,6 +89,8 @@ static bool uploads_are_over(const struct hrr_replay_call *call)
 static bool marks_are_passed(const struct hrr_replay_call *call)
 {
     const struct hrr_map *marks = &call->replay->memory->marks;
+    if (call->replay->memory->unmarked > 0)
+        return false;
     for (const struct hrr_map_entry *mark = NULL; (mark = hrr_map_next(marks, mark));)
         if (mark->pointer && HRR_HIP(hipEventQuery, mark->pointer) == HRR_HIP_NOT_READY)
             return false;
@@ -161,6 +163,18 @@ static bool foresee(struct hrr_replay_call *call, const char *name)
     return true;
 }
 
+static bool await_mark(struct hrr_replay_call *call)
+{
+    if (!hrr_value_find(&call->recorded->before, "host_reach"))
+        return true;
+    struct hrr_memory_call *state = hrr_memory_call_of(call);
+    if (!state)
+        return false;
+    state->unmarked = true;
+    call->replay->memory->unmarked++;
+    return true;
+}
+
 bool hrr_host_enter(struct hrr_replay_call *call)
 {
     const struct hrr_value *before = &call->recorded->before;
@@ -177,7 +191,7 @@ bool hrr_host_enter(struct hrr_replay_call *call)
     if (queues_work(call))
         hrr_uncertain_settle(call, HRR_CHANGE_SHARED, marks_are_passed);
 
-    return foresee(call, "host_result") && foresee(call, "host_unnamed");
+    return await_mark(call) && foresee(call, "host_result") && foresee(call, "host_unnamed");
 }
 
 static bool check(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
@@ -256,6 +270,8 @@ static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachme
 bool hrr_host_return(struct hrr_replay_call *call, bool checks)
 {
     const struct hrr_value *after = &call->recorded->after;
+    const struct hrr_memory_call *state = call->memory_state;
+    call->replay->memory->unmarked -= state && state->unmarked;
     hrr_uncertain_return(call);
     for (size_t i = 0; i < hrr_value_count(after); i++)
         if (!leave(call, hrr_value_at(after, i), checks))

@@ -16,6 +16,7 @@ struct hrr_replay_memory {
     struct hrr_placement *placement; /* NULL if nothing is placed */
     struct hrr_uncertain *uncertain;
     struct hrr_map marks; /* an event behind the last work of each stream that reaches the host */
+    size_t unmarked;      /* calls under way that reach the host, and get their marks on return */
     struct hrr_range_map downloads; /* the first byte of each that is queued, with its hrr_due */
     hrr_allocation_observer *observer;
     void *observer_context;
@@ -37,6 +38,7 @@ struct hrr_memory_call {
     struct hrr_staging download;
     bool must_fail; /* it failed when recorded, but placed memory would let it through */
     bool placed;    /* the memory that it makes or ends is placed */
+    bool unmarked;
     bool releases;
     struct hrr_allocation_origin released;
     int released_device;

@@ -2,8 +2,10 @@
 
 #include "api/slot.h"
 #include "archive/encoder.h"
+#include "archive/writer.h"
 #include "generated/hrr_api.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/thread.h"
 
 #include <stdlib.h>
 
@@ -227,6 +229,12 @@ static void add_captured_node(struct hrr_observer *observer,
         hrr_graph_uses_set(&observer->graphs, &observer->lock, node, &observation->use);
 }
 
+/* What a return attaches builds on what other threads have, so it must follow them in the order. */
+static void delay_return(const struct hrr_capture_call *call)
+{
+    hrr_stream_delay_return(call->thread->stream);
+}
+
 void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call *call,
                          struct hrr_observation *observation)
 {
@@ -245,8 +253,10 @@ void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call 
         if (event && call->function->effect != HRR_EFFECT_STREAM_WAIT_EVENT)
             hrr_timeline_record(&host->timeline, event, &observation->horizon);
     }
-    if (call->succeeded && observation->waits)
+    if (call->succeeded && observation->waits) {
+        delay_return(call);
         hrr_host_finish(host, call, &observation->horizon);
+    }
     hrr_observer_unlock(observer);
 }
 
@@ -259,6 +269,7 @@ void hrr_observe_late_variables(struct hrr_observer *observer, struct hrr_captur
         describe(observer, call, observation);
     observation->queues = true;
     hrr_observer_lock(observer);
+    delay_return(call);
     hrr_host_adopt(&observer->host, call);
     hrr_observer_unlock(observer);
 }

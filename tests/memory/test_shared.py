@@ -29,6 +29,9 @@ class Shared(scenarios.Test):
                 for words in ("left those bytes alone", "stalled", "source of a queued upload"):
                     self.assertIn(words, "".join(replay["caveats"]))
 
+    def test_threads_with_memory_of_their_own_do_not_disturb_one_another(self):
+        self.assert_verdict(self.replay(self.record(self.program(), "side_by_side")), "reproduced")
+
     def test_a_source_is_not_reused_before_its_upload_is_over(self):
         archive = self.record(self.program(), "reused_source", "reused_source_of_kernel")
         self.assertEqual(len(self.attachments(archive, "upload_uncertain")), 4)

@@ -438,6 +438,28 @@ static void unlucky_argument()
     sum_keys(0, unlucky_number());
 }
 
+// Each thread's calls see the results of the other threads' kernels arrive.
+static void side_by_side()
+{
+    std::vector<std::thread> threads;
+    for (int first = 0; first < 3; first++) {
+        threads.emplace_back([first] {
+            hipStream_t stream;
+            HIP(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
+            int *in = pinned_array<int>(count), *total = pinned_array<int>(count);
+            for (int round = 0; round < 200; round++) {
+                put_ramp(in, first + round);
+                std::memset(total, 0, bytes);
+                add<<<1, count, 0, stream>>>(in, total);
+                HIP(hipStreamSynchronize(stream));
+                EXPECT(total[1] == first + round + 1);
+            }
+        });
+    }
+    for (std::thread &thread : threads)
+        thread.join();
+}
+
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
@@ -450,6 +472,7 @@ int main(int argc, char **argv)
                       MODE(in_graph),
                       MODE(handshakes),
                       MODE(other_thread),
+                      MODE(side_by_side),
                       MODE(gated_upload),
                       MODE(gated_by_stream),
                       MODE(reused_source),
