@@ -5,10 +5,11 @@ linked to HIP only if it includes a HIP header. Any source may include "case.h",
 in its own folder.
 """
 
+import contextlib
 import fcntl
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .paths import CACHE, CASES, ROOT
 from .sdks import Sdk, installed_sdk, unpacked
 
 COMPILE_TIME_LIMIT = 900
+PRELUDE = "#include <hip/hip_runtime.h>\n#include <vector>\n"
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,44 @@ def hip_libraries(text: str, sdk: Sdk) -> list[str]:
     return [*map(str, libraries), "-Wl,--allow-shlib-undefined"]
 
 
-def build(source: Path, name: str, compile_words: list[str], link_words: list[str] | None) -> Path:
-    recipe = repr((name, compile_words, link_words, text_with_headers(source)))
-    folder = CACHE / hashlib.sha256(recipe.encode()).hexdigest()[:24]
+@contextlib.contextmanager
+def cache_folder(*recipe: object) -> Iterator[Path]:
+    """The place for what `recipe` makes. Only one test at a time is inside."""
+    folder = CACHE / hashlib.sha256(repr(recipe).encode()).hexdigest()[:24]
     folder.mkdir(parents=True, exist_ok=True)
-    product, compiled, linked = folder / name, folder / "compiled.o", folder / "linked"
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder
+
+
+def precompiled_prelude(words: list[str]) -> Path:
+    """A folder with a header for the host's pass and one for the device's. Clang picks by target."""
+    with cache_folder(PRELUDE, words) as folder:
+        headers, unfinished = folder / "headers", folder / "unfinished"
+        if not headers.exists():
+            unfinished.mkdir(exist_ok=True)
+            (folder / "prelude.hip").write_text(PRELUDE)
+            for side in ("host", "device"):
+                run([*words, f"--cuda-{side}-only", "-S", "-Xclang", "-emit-pch", "-Xclang",
+                     "-fno-pch-timestamp", folder / "prelude.hip", "-o", unfinished / side],
+                    timeout=COMPILE_TIME_LIMIT)
+            unfinished.rename(headers)
+        return headers
+
+
+def compile_command(source: Path, sdk: Sdk, arch: str, flags: Sequence[str]) -> list[str]:
+    """HIP's header takes three quarters of a compile, so it is precompiled if nothing alters it."""
+    words, text = compiler(source, sdk, arch), text_with_headers(source)
+    if (source.suffix == ".hip" and "," not in arch and "<hip/hip_runtime.h>" in text
+            and not re.search(r"#\s*define _*HIP_", text)
+            and all(re.fullmatch(r"-g|-D(?!_*HIP_).*", flag) for flag in flags)):
+        words += ["-Xclang", "-include-pch", "-Xclang", str(precompiled_prelude(words))]
+    return [*words, "-c", *flags]
+
+
+def build(source: Path, name: str, compile_words: list[str], link_words: list[str] | None) -> Path:
+    with cache_folder(name, compile_words, link_words, text_with_headers(source)) as folder:
+        product, compiled, linked = folder / name, folder / "compiled.o", folder / "linked"
         if product.exists():
             return product
         run([*compile_words, "-I", CASES, "-I", ROOT, source, "-o", compiled],
@@ -93,7 +126,7 @@ def build(source: Path, name: str, compile_words: list[str], link_words: list[st
 def link(source: Path, name: str, sdk: Sdk, arch: str, flags: Sequence[str],
          link_flags: Sequence[object]) -> Path:
     libraries = hip_libraries(text_with_headers(source), sdk)
-    return build(source, name, [*compiler(source, sdk, arch), "-c", *flags],
+    return build(source, name, compile_command(source, sdk, arch, flags),
                  ["-pthread", *map(str, link_flags), *libraries, "-ldl", "-lm"])
 
 
@@ -120,7 +153,7 @@ def code_object(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx9
                 flags: Sequence[str] = (), bare: bool = False) -> Path:
     """Builds only the device code: a bundle, as `hipcc --genco` does, or a bare ELF."""
     source = ROOT / source
-    words = [*compiler(source, sdk or installed_sdk(), arch), "--cuda-device-only", "-c", *flags]
+    words = [*compile_command(source, sdk or installed_sdk(), arch, flags), "--cuda-device-only"]
     if bare:
         words.append("--no-gpu-bundle-output")
     return build(source, source.stem + ".co", words, None)
