@@ -104,7 +104,7 @@ def compile_command(source: Path, sdk: Sdk, arch: str, flags: Sequence[str]) -> 
     words, text = compiler(source, sdk, arch), text_with_headers(source)
     if (source.suffix == ".hip" and "," not in arch and "<hip/hip_runtime.h>" in text
             and not re.search(r"#\s*define _*HIP_", text)
-            and all(re.fullmatch(r"-g.*|-D(?!_*HIP_).*", flag) for flag in flags)):
+            and all(flag.startswith("-g") for flag in flags)):
         words += ["-Xclang", "-include-pch", "-Xclang", str(precompiled_prelude(words))]
     return [*words, "-c", *flags]
 
