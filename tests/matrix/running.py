@@ -22,12 +22,13 @@ def build_workloads(sdk, arch="gfx90a", only=None):
 
 
 class Test(harness.Test):
-    def run_matrix(self, sdk, workloads, *options):
+    def run_matrix(self, sdk, workloads, *options, runner=None):
         """Sets `self.result`, checks that the three reports agree, and returns the JSON one."""
         results, junit = self.new_path(".json"), self.new_path(".xml")
         self.result = harness.run(
-            [harness.command("hrr-matrix"), "--softgpu", *sdk.replay_options(), "--json", results,
-             "--junit", junit, *options, workloads], status=None, timeout=TIME_LIMIT)
+            [runner or harness.command("hrr-matrix"), "--softgpu", *sdk.replay_options(),
+             "--json", results, "--junit", junit, *options, workloads],
+            status=None, timeout=TIME_LIMIT)
         self.assertTrue(results.exists(), self.result)
         report = json.loads(results.read_text())
         suite = ElementTree.parse(junit).getroot()

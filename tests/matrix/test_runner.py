@@ -1,10 +1,12 @@
 """The runner can fail: it is given a poor workload, and must name each thing that is wrong."""
 
 import os
+import shlex
 import shutil
 from unittest import mock
 
 import harness
+from archive import forge
 from matrix import running
 
 
@@ -16,8 +18,8 @@ class Runner(running.Test):
             shutil.copy(harness.program("tests/matrix/impostor.cpp").path, folder / name)
         return folder
 
-    def judge(self, folder):
-        report = self.run_matrix(harness.installed_sdk(), folder)
+    def judge(self, folder, runner=None):
+        report = self.run_matrix(harness.installed_sdk(), folder, runner=runner)
         self.functions = {function["name"]: function for function in report["functions"]}
         return {(fault["subject"], fault["text"]) for fault in report["faults"]}
 
@@ -50,6 +52,30 @@ class Runner(running.Test):
         self.assert_function("hipMalloc", "failed", "no workload that calls it replayed")
         self.assertTrue(any(subject == "fills" and "ended refused, not reproduced" in text
                             for subject, text in faults), faults)
+
+    def with_faulty(self, name, script):
+        """An installation's hrr-matrix, beside which the command `name` is a shell script."""
+        folder = self.new_path("") / "bin"
+        folder.mkdir(parents=True)
+        for other in {"hrr-softgpu", "hrr-record", "hrr-replay"} - {name}:
+            (folder / other).symlink_to(harness.command(other))
+        (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (folder / name).chmod(0o755)
+        return shutil.copy(harness.command("hrr-matrix"), folder)
+
+    def test_a_replay_that_leaves_out_a_real_call_is_caught(self):
+        replay = shlex.quote(harness.command("hrr-replay"))
+        runner = self.with_faulty("hrr-replay", f'exec {replay} --drop hipMemsetD8 "$@"')
+        self.judge(self.workloads("fills"), runner)
+        self.assert_function("hipMemsetD8", "failed", "says replayed, but only 0 of 1 calls were")
+
+    def test_a_recording_that_lacks_an_argument_is_caught(self):
+        process = forge.Process()
+        process.note("runtime", version=50221153)
+        process.call("hipMemsetD8", dest=forge.address(4096), value=1)
+        archive = shlex.quote(str(process.write(self.new_path())))
+        self.judge(self.workloads("fills"), self.with_faulty("hrr-record", f'cp -r {archive} "$2"'))
+        self.assert_function("hipMemsetD8", "failed", "'count' was not recorded")
 
     def test_unknown_export_and_where_reports_go(self):
         library, source = self.new_path(".so"), self.new_path(".c")
