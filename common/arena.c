@@ -28,7 +28,7 @@ static void *fail(struct hrr_arena *arena)
 static struct hrr_arena_block *add_block(struct hrr_arena *arena, size_t size)
 {
     size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
-    struct hrr_arena_block *block = malloc(sizeof *block + capacity);
+    struct hrr_arena_block *block = calloc(1, sizeof *block + capacity);
     struct hrr_arena_block **link = &arena->newest;
 
     if (!block)
@@ -55,7 +55,7 @@ void *hrr_arena_alloc(struct hrr_arena *arena, size_t size)
         return fail(arena);
     memory = block->bytes + block->used;
     block->used += size;
-    return memset(memory, 0, size);
+    return memory;
 }
 
 void *hrr_arena_array(struct hrr_arena *arena, size_t count, size_t item_size)
@@ -116,6 +116,8 @@ void hrr_arena_reset(struct hrr_arena *arena)
         return;
     free_blocks(arena->newest->older);
     arena->newest->older = NULL;
+    /* Wiping now, and not on reuse, shows up any pointer that wrongly outlives the reset. */
+    memset(arena->newest->bytes, 0, arena->newest->used);
     arena->newest->used = 0;
 }
 

@@ -2306,7 +2306,7 @@ static const struct hrr_type pointer_to_struct_hipStreamBatchMemOpParams = {NULL
 static const struct hrr_type struct_hipBatchMemOpNodeParams = {"hipBatchMemOpNodeParams", HRR_SHAPE_STRUCT, .size = 32, .length = 4, .fields = (const struct hrr_field[]){
     {"ctx", &handle_context, .offset = 0},
     {"count", &unsigned32, .offset = 8},
-    {"paramArray", &pointer_to_struct_hipStreamBatchMemOpParams, .offset = 16, .count_from = 2},
+    {"paramArray", &pointer_to_struct_hipStreamBatchMemOpParams, .offset = 16, .flags = HRR_FIELD_KEPT, .count_from = 2},
     {"flags", &unsigned32, .offset = 24},
 }};
 static const struct hrr_type pointer_to_struct_hipBatchMemOpNodeParams = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipBatchMemOpNodeParams};
@@ -2530,7 +2530,7 @@ static const struct hrr_type struct_hipMemAccessDesc = {"hipMemAccessDesc", HRR_
 static const struct hrr_type pointer_to_struct_hipMemAccessDesc = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipMemAccessDesc};
 static const struct hrr_type struct_hipMemAllocNodeParams = {"hipMemAllocNodeParams", HRR_SHAPE_STRUCT, .size = 120, .length = 5, .fields = (const struct hrr_field[]){
     {"poolProps", &struct_hipMemPoolProps, .offset = 0},
-    {"accessDescs", &pointer_to_struct_hipMemAccessDesc, .offset = 88, .count_from = 3},
+    {"accessDescs", &pointer_to_struct_hipMemAccessDesc, .offset = 88, .flags = HRR_FIELD_KEPT, .count_from = 3},
     {"accessDescCount", &unsigned64, .offset = 96},
     {"bytesize", &unsigned64, .offset = 104, .role = HRR_ROLE_SIZE},
     {"dptr", &address64, .offset = 112, .role = HRR_ROLE_ADDRESS},
@@ -2554,7 +2554,7 @@ static const struct hrr_type struct_hipMemPoolProps_form2 = {"hipMemPoolProps", 
 }};
 static const struct hrr_type struct_hipMemAllocNodeParams_form2 = {"hipMemAllocNodeParams", HRR_SHAPE_STRUCT, .size = 120, .length = 5, .fields = (const struct hrr_field[]){
     {"poolProps", &struct_hipMemPoolProps_form2, .offset = 0},
-    {"accessDescs", &pointer_to_struct_hipMemAccessDesc, .offset = 88, .count_from = 3},
+    {"accessDescs", &pointer_to_struct_hipMemAccessDesc, .offset = 88, .flags = HRR_FIELD_KEPT, .count_from = 3},
     {"accessDescCount", &unsigned64, .offset = 96},
     {"bytesize", &unsigned64, .offset = 104, .role = HRR_ROLE_SIZE},
     {"dptr", &address64, .offset = 112, .role = HRR_ROLE_ADDRESS},
@@ -2600,7 +2600,7 @@ static const struct hrr_type struct_hipMemAccessDesc_form2 = {"hipMemAccessDesc"
 static const struct hrr_type pointer_to_struct_hipMemAccessDesc_form2 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipMemAccessDesc_form2};
 static const struct hrr_type struct_hipMemAllocNodeParams_form3 = {"hipMemAllocNodeParams", HRR_SHAPE_STRUCT, .size = 120, .length = 5, .fields = (const struct hrr_field[]){
     {"poolProps", &struct_hipMemPoolProps_form3, .offset = 0},
-    {"accessDescs", &pointer_to_struct_hipMemAccessDesc_form2, .offset = 88, .count_from = 3},
+    {"accessDescs", &pointer_to_struct_hipMemAccessDesc_form2, .offset = 88, .flags = HRR_FIELD_KEPT, .count_from = 3},
     {"accessDescCount", &unsigned64, .offset = 96},
     {"bytesize", &unsigned64, .offset = 104, .role = HRR_ROLE_SIZE},
     {"dptr", &address64, .offset = 112, .role = HRR_ROLE_ADDRESS},
@@ -3784,8 +3784,8 @@ static const struct hrr_type args_hipLinkComplete = {"hipLinkComplete", HRR_SHAP
 static const struct hrr_type pointer_to_handle_link = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &handle_link};
 static const struct hrr_type args_hipLinkCreate = {"hipLinkCreate", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLinkCreate), .length = 4, .fields = (const struct hrr_field[]){
     {"numOptions", &unsigned32, .offset = offsetof(struct hrr_args_hipLinkCreate, numOptions), .flags = HRR_FIELD_IN},
-    {"options", &pointer_to_enum_hipJitOption, .offset = offsetof(struct hrr_args_hipLinkCreate, options), .flags = HRR_FIELD_IN, .count_from = 1},
-    {"optionValues", &codec_jit_values, .offset = offsetof(struct hrr_args_hipLinkCreate, optionValues), .flags = HRR_FIELD_IN},
+    {"options", &pointer_to_enum_hipJitOption, .offset = offsetof(struct hrr_args_hipLinkCreate, options), .flags = HRR_FIELD_IN | HRR_FIELD_KEPT, .count_from = 1},
+    {"optionValues", &codec_jit_values, .offset = offsetof(struct hrr_args_hipLinkCreate, optionValues), .flags = HRR_FIELD_IN | HRR_FIELD_KEPT},
     {"stateOut", &pointer_to_handle_link, .offset = offsetof(struct hrr_args_hipLinkCreate, stateOut), .flags = HRR_FIELD_OUT},
 }};
 static const struct hrr_type args_hipLinkDestroy = {"hipLinkDestroy", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLinkDestroy), .length = 1, .fields = (const struct hrr_field[]){

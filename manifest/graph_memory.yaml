@@ -4,8 +4,8 @@ traits:
   frees: its node ends the allocation at `address`
 types:
   hipMemAllocNodeParams:
-    {accessDescs: count=accessDescCount, bytesize: role=size, dptr: address role=address}
-  hipBatchMemOpNodeParams: {paramArray: count=count}
+    {accessDescs: count=accessDescCount kept, bytesize: role=size, dptr: address role=address}
+  hipBatchMemOpNodeParams: {paramArray: count=count kept}
 real:
   hipGraphAddMemcpyNode:
     effect: add_node

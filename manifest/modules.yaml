@@ -70,7 +70,7 @@ real:
   hipKernelGetName: {params: {name: out}}
 
   hipLinkCreate:
-    params: {options: count=numOptions, optionValues: codec=jit_values, stateOut: out}
+    params: {options: count=numOptions kept, optionValues: codec=jit_values kept, stateOut: out}
   hipLinkAddData:
     params: {data: codec=link_input, options: count=numOptions, optionValues: codec=jit_values}
   hipLinkAddFile:

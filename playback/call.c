@@ -18,13 +18,25 @@ void hrr_replay_invoke(struct hrr_replay_call *call)
     hrr_hip_invoke(call->number, call->arguments, &call->result);
 }
 
-void *hrr_replay_scratch(struct hrr_replay_call *call, size_t size)
+static void *allocate(struct hrr_replay_call *call, struct hrr_arena *arena, size_t size)
 {
-    void *memory = hrr_arena_alloc(&call->lane->scratch, size);
+    void *memory = hrr_arena_alloc(arena, size);
 
     if (!memory)
         hrr_replay_fail_memory(call);
     return memory;
+}
+
+void *hrr_replay_scratch(struct hrr_replay_call *call, size_t size)
+{
+    return allocate(call, &call->lane->scratch, size);
+}
+
+void *hrr_replay_storage(struct hrr_replay_call *call, const struct hrr_field *field, size_t size)
+{
+    bool is_kept = field->flags & HRR_FIELD_KEPT;
+
+    return allocate(call, is_kept ? &call->replay->kept : &call->lane->scratch, size);
 }
 
 bool hrr_replay_read_payload(struct hrr_replay_call *call, const struct hrr_payload *payload,

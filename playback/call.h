@@ -11,6 +11,7 @@
 #pragma once
 
 #include "common/api.h"
+#include "common/arena.h"
 #include "common/error.h"
 #include "playback/progress.h"
 #include "playback/report.h"
@@ -39,6 +40,7 @@ struct hrr_replay {
     struct hrr_graphs *graphs;
     struct hrr_replay_memory *memory;
     struct hrr_debug *debug;
+    struct hrr_arena kept; /* arguments that the runtime holds on to */
 };
 
 enum hrr_replay_phase {
@@ -91,6 +93,9 @@ bool hrr_replay_make(struct hrr_replay_call *parent, const struct hrr_call *made
 
 /* Zeroed storage, aligned for any type, that lasts until the call is over. NULL is reported. */
 void *hrr_replay_scratch(struct hrr_replay_call *call, size_t size);
+
+/* The same for what `field` points to, but for good if the runtime keeps it. Only in REBUILD. */
+void *hrr_replay_storage(struct hrr_replay_call *call, const struct hrr_field *field, size_t size);
 
 /* Reads a whole payload into `bytes`, which has room for it. Damage is reported. */
 bool hrr_replay_read_payload(struct hrr_replay_call *call, const struct hrr_payload *payload,

@@ -17,8 +17,8 @@ struct writer {
     struct hrr_index taken;
 };
 
-static const char *const flags[] = {"in",       "out",  "machine", "omit",
-                                    "releases", "else", "when",    "always"};
+static const char *const flags[] = {"in",   "out",  "machine", "omit", "releases",
+                                    "else", "when", "always",  "kept"};
 
 /* Returns the symbol of the constant with this text, which it writes if it is new. */
 static const char *intern(struct writer *writer, const char *tag, const char *label,

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define WORDS                                                                                      \
-    "in out inout always machine omit releases address opaque bytes handle= codec= as= count= "    \
+    "in out inout always machine omit releases kept address opaque bytes handle= codec= as= "      \
+    "count= "                                                                                      \
     "tag= when= name= role="
 #define MOST_WORDS 32
 
@@ -21,6 +22,7 @@ static const struct {
     {"machine", HRR_FIELD_MACHINE},
     {"omit", HRR_FIELD_OMIT},
     {"releases", HRR_FIELD_RELEASES},
+    {"kept", HRR_FIELD_KEPT},
 };
 
 /* By word, with its '=' if it takes a value. A word that takes none has the value "". */

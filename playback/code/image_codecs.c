@@ -117,7 +117,8 @@ bool hrr_replay_codec_jit_values(struct hrr_replay_call *call, const struct hrr_
         STRING_COUNT = 8192
     };
     static const char *empty_strings[STRING_COUNT];
-    uintptr_t *words = hrr_replay_scratch(call, (hrr_value_count(value) + 1) * sizeof *words);
+    uintptr_t *words =
+        hrr_replay_storage(call, slot->field, (hrr_value_count(value) + 1) * sizeof *words);
 
     if (value->kind != HRR_VALUE_LIST)
         return hrr_replay_refuse(call, "capture could not read its %s", slot->field->name);

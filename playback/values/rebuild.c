@@ -136,7 +136,8 @@ static bool rebuild_pointer(const struct place *place, const struct hrr_value *v
         return hrr_replay_refuse(place->call, "%s has %" PRIu64 " elements, beyond replay's limit",
                                  place->slot->field->name, count);
     /* The spare element ends text, and keeps an empty array from being null. */
-    target.memory = hrr_replay_scratch(place->call, (count + 1) * target.type->size);
+    target.memory =
+        hrr_replay_storage(place->call, place->slot->field, (count + 1) * target.type->size);
     if (!target.memory)
         return false;
     *(void **)place->memory = target.memory;

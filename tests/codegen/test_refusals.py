@@ -98,6 +98,7 @@ ANNOTATIONS = [
     ("in address always", "for outputs"),
     ("out address count=", "needs a value"),
     ("out address releases", "no handle"),
+    ("opaque kept", "could be kept"),
     ("out address when=hipKindNear", "needs tag="),
     ("out address tag=size", "needs when="),
     ("out address name=size", "has the name of a sibling"),
