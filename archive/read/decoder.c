@@ -22,7 +22,7 @@ static inline bool malformed(struct hrr_decoder *decoder, const char *cause)
     return false;
 }
 
-static inline void feed(struct hrr_decoder *decoder, struct hrr_span bytes)
+static inline void feed(struct hrr_decoder *decoder, struct hrr_value_bytes bytes)
 {
     decoder->next = bytes.data;
     decoder->end = bytes.data + bytes.size;
@@ -297,14 +297,16 @@ static bool decode_with_content(struct hrr_decoder *decoder, int64_t type, unsig
     return malformed(decoder, "a value has a tag that cannot stand there");
 }
 
-bool hrr_decode_pairs(struct hrr_decoder *decoder, struct hrr_span bytes, struct hrr_value *record)
+bool hrr_decode_pairs(struct hrr_decoder *decoder, struct hrr_value_bytes bytes,
+                      struct hrr_value *record)
 {
     feed(decoder, bytes);
     *record = (struct hrr_value){0};
     return decode_items(decoder, 0, 0, HRR_VALUE_RECORD, record);
 }
 
-bool hrr_decode_list(struct hrr_decoder *decoder, struct hrr_span bytes, struct hrr_value *list)
+bool hrr_decode_list(struct hrr_decoder *decoder, struct hrr_value_bytes bytes,
+                     struct hrr_value *list)
 {
     feed(decoder, bytes);
     *list = (struct hrr_value){0};
@@ -312,7 +314,8 @@ bool hrr_decode_list(struct hrr_decoder *decoder, struct hrr_span bytes, struct 
 }
 
 bool hrr_decode_parameters(struct hrr_decoder *decoder, const struct hrr_schema_function *function,
-                           struct hrr_span entry, struct hrr_span returned, struct hrr_call *call)
+                           struct hrr_value_bytes entry, struct hrr_value_bytes returned,
+                           struct hrr_call *call)
 {
     feed(decoder, entry);
     if (!decode_fields(decoder, &function->parameters, 0, &call->inputs))

@@ -3,7 +3,7 @@
 
 #include "archive/read/schema.h"
 
-struct hrr_span {
+struct hrr_value_bytes {
     const uint8_t *data;
     size_t size;
 };
@@ -36,9 +36,12 @@ static inline void hrr_decoder_reset(struct hrr_decoder *decoder)
 void hrr_decoder_free(struct hrr_decoder *decoder);
 
 /* All the bytes, as keys and values or as plain values. */
-bool hrr_decode_pairs(struct hrr_decoder *decoder, struct hrr_span bytes, struct hrr_value *record);
-bool hrr_decode_list(struct hrr_decoder *decoder, struct hrr_span bytes, struct hrr_value *list);
+bool hrr_decode_pairs(struct hrr_decoder *decoder, struct hrr_value_bytes bytes,
+                      struct hrr_value *record);
+bool hrr_decode_list(struct hrr_decoder *decoder, struct hrr_value_bytes bytes,
+                     struct hrr_value *list);
 
 /* Fills the call's inputs, result and outputs, which must be zeroed. */
 bool hrr_decode_parameters(struct hrr_decoder *decoder, const struct hrr_schema_function *function,
-                           struct hrr_span entry, struct hrr_span returned, struct hrr_call *call);
+                           struct hrr_value_bytes entry, struct hrr_value_bytes returned,
+                           struct hrr_call *call);

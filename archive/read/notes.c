@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool add_note(struct hrr_process *process, struct hrr_span bytes)
+static bool add_note(struct hrr_process *process, struct hrr_value_bytes bytes)
 {
     struct hrr_decoder *decoder = &process->decoder;
     size_t count = process->info.notes.list.count;
@@ -28,7 +28,7 @@ static bool add_record(struct hrr_process *process, const struct hrr_record *rec
                        const uint8_t *content)
 {
     struct hrr_decoder *decoder = &process->decoder;
-    struct hrr_span bytes = {.size = record->size};
+    struct hrr_value_bytes bytes = {.size = record->size};
     struct hrr_value list;
 
     if (record->kind != HRR_RECORD_NOTE && record->kind != HRR_RECORD_TYPE &&

@@ -222,9 +222,10 @@ bool hrr_reader_skim(struct hrr_reader *reader, const struct hrr_call **call,
     return true;
 }
 
-static inline struct hrr_span span_of(const struct hrr_cursor *cursor, struct hrr_encoded values)
+static inline struct hrr_value_bytes bytes_of(const struct hrr_cursor *cursor,
+                                              struct hrr_encoded values)
 {
-    return (struct hrr_span){
+    return (struct hrr_value_bytes){
         hrr_cursor_bytes(cursor, values.size > 0 ? values.offset : cursor->keep), values.size};
 }
 
@@ -233,7 +234,7 @@ static inline bool decode_attachments(struct hrr_reader *reader, struct hrr_enco
 {
     record->kind = HRR_VALUE_RECORD;
     return pairs.size == 0 ||
-           hrr_decode_pairs(&reader->decoder, span_of(&reader->heap[0]->cursor, pairs), record);
+           hrr_decode_pairs(&reader->decoder, bytes_of(&reader->heap[0]->cursor, pairs), record);
 }
 
 static inline bool decode_values(struct hrr_reader *reader)
@@ -243,8 +244,8 @@ static inline bool decode_values(struct hrr_reader *reader)
     struct hrr_call *call = &reader->call;
 
     return hrr_decode_parameters(&reader->decoder, &reader->process->schema.functions[encoded->api],
-                                 span_of(cursor, encoded->inputs),
-                                 span_of(cursor, encoded->outputs), call) &&
+                                 bytes_of(cursor, encoded->inputs),
+                                 bytes_of(cursor, encoded->outputs), call) &&
            decode_attachments(reader, encoded->before, &call->before) &&
            decode_attachments(reader, encoded->after, &call->after);
 }
