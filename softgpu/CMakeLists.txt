@@ -10,5 +10,5 @@ target_link_libraries(hsa-runtime64 PRIVATE hrr_softgpu)
 set_target_properties(hsa-runtime64 PROPERTIES SUFFIX .so.1)
 hrr_preloaded(hsa-runtime64 exports.map)
 
-hrr_command(hrr-softgpu command/main.c config.c)
+hrr_command(hrr-softgpu command/main.c config.c isa/processor.c)
 add_dependencies(hrr-softgpu hsa-runtime64)

@@ -1,6 +1,5 @@
 #include "softgpu/config.h"
 
-#include "common/array.h"
 #include "common/number.h"
 
 #include <stdlib.h>
@@ -9,11 +8,6 @@
 #define MIB (UINT64_C(1) << 20)
 
 struct hrr_softgpu_config hrr_softgpu;
-
-static const struct hrr_softgpu_arch archs[] = {
-    {"gfx90a", HRR_ISA_GFX90A, .chip_id = 0x740f, .has_images = true},
-    {"gfx942", HRR_ISA_GFX942, .chip_id = 0x74a1, .has_images = false},
-};
 
 static bool parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count,
                         struct hrr_error *error)
@@ -64,11 +58,11 @@ static bool parse_features(struct hrr_softgpu_config *config, const char *text)
 
 static bool parse_arch(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error)
 {
-    for (size_t i = 0; i < HRR_COUNT(archs); i++) {
+    for (const struct hrr_isa_processor *arch = hrr_isa_processors; arch->name; arch++) {
         const char *rest = text;
 
-        if (skip(&rest, archs[i].name) && parse_features(config, rest)) {
-            config->arch = &archs[i];
+        if (skip(&rest, arch->name) && parse_features(config, rest)) {
+            config->arch = arch;
             return true;
         }
     }
@@ -150,7 +144,7 @@ bool hrr_softgpu_config_load(struct hrr_softgpu_config *config, struct hrr_error
 {
     *config = (struct hrr_softgpu_config){
         .gpus = 1,
-        .arch = &archs[0],
+        .arch = hrr_isa_processors,
         .sramecc = true,
         .memory = 8192 * MIB,
         .compute_units = 4,

@@ -7,16 +7,9 @@
 
 #define HRR_SOFTGPU_MAX_GPUS 8
 
-struct hrr_softgpu_arch {
-    const char *name;
-    enum hrr_isa_arch isa;
-    uint32_t chip_id;
-    bool has_images;
-};
-
 struct hrr_softgpu_config {
     uint32_t gpus;
-    const struct hrr_softgpu_arch *arch;
+    const struct hrr_isa_processor *arch;
     bool sramecc;
     bool xnack;
     uint64_t memory; /* bytes on each GPU */

@@ -1,5 +1,7 @@
 #include "softgpu/isa/access.h"
 
+#include "softgpu/isa/whole.h"
+
 #define MAX_ACCESS_WORDS 4
 
 /* The addresses of one access that `locate` could place, and what they are. */
@@ -106,10 +108,8 @@ static bool move(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, uin
             return true;
         }
         count = LESSER(size - done, place.window.size - (next - place.window.address));
-        if (access == HRR_ISA_WRITE)
-            memcpy(host_address(&place.window, next), bytes + done, count);
-        else
-            memcpy(bytes + done, host_address(&place.window, next), count);
+        hrr_isa_copy_whole(host_address(&place.window, next), bytes + done, count,
+                           access == HRR_ISA_WRITE);
         if (place.kind == IN_MEMORY)
             *last = place.window;
         done += count;
@@ -134,7 +134,7 @@ bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *byte
         return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
     if (!holds(window, address, size))
         return hrr_isa_move_bytes(wave, lane, address, bytes, size, HRR_ISA_READ_AHEAD);
-    memcpy(bytes, host_address(window, address), size);
+    hrr_isa_copy_whole(host_address(window, address), bytes, size, false);
     return true;
 }
 
@@ -177,7 +177,7 @@ bool hrr_isa_locate_atomic(struct hrr_isa_wave *wave, const struct hrr_isa_addre
 
 /*
  * From here on `size` and `access` are constants, so that each copy becomes a move or two. An
- * aligned access of up to eight bytes is one move, as relaxed atomic loads and stores need.
+ * aligned access is one move: see whole.h.
  */
 HRR_ISA_INLINE void move_lane(void *host, uint32_t *rows, size_t lane, uint32_t size,
                               enum hrr_isa_access access)
@@ -196,14 +196,24 @@ HRR_ISA_INLINE void move_lane(void *host, uint32_t *rows, size_t lane, uint32_t 
     } else if (size < sizeof pair) {
         memcpy(words, host, size);
         rows[lane] = words[0];
+    } else if (access == HRR_ISA_WRITE) {
+        hrr_isa_quad quad = {rows[lane], rows[HRR_ISA_LANES + lane], rows[2 * HRR_ISA_LANES + lane],
+                             size == sizeof quad ? rows[3 * HRR_ISA_LANES + lane] : 0};
+
+        if (size == sizeof quad)
+            *(volatile hrr_isa_quad *)host = quad;
+        else
+            hrr_isa_write_triple(host, &quad);
     } else {
+        hrr_isa_quad quad;
+
+        if (size == sizeof quad)
+            quad = *(volatile hrr_isa_quad *)host;
+        else
+            hrr_isa_read_triple(&quad, host);
 #pragma GCC unroll 4
-        for (size_t i = 0; i < size / 4; i++) {
-            if (access == HRR_ISA_WRITE)
-                memcpy((uint8_t *)host + 4 * i, &rows[i * HRR_ISA_LANES + lane], 4);
-            else
-                memcpy(&rows[i * HRR_ISA_LANES + lane], (uint8_t *)host + 4 * i, 4);
-        }
+        for (size_t i = 0; i < size / 4; i++)
+            rows[i * HRR_ISA_LANES + lane] = quad[i];
     }
 }
 

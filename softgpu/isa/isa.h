@@ -19,6 +19,29 @@ enum hrr_isa_arch {
     HRR_ISA_GFX942,
 };
 
+/* The rates of the shader clock, which clock64() reads, and of the constant one. */
+#define HRR_ISA_SHADER_CLOCK_MHZ 1700
+#define HRR_ISA_WALL_CLOCK_MHZ 100
+
+/* A processor, as its driver describes it. Libraries choose their kernels by these figures. */
+struct hrr_isa_processor {
+    const char *name;
+    enum hrr_isa_arch isa;
+    uint32_t version;  /* gfx_target_version: major, minor and stepping, two digits each */
+    uint32_t chip_id;  /* the PCI device id of a card that has it */
+    uint32_t lds_size; /* the most that a workgroup may have */
+    uint32_t wave_size;
+    uint32_t simds_per_unit; /* in a compute unit */
+    uint32_t waves_per_simd;
+    uint32_t units_per_group; /* 2 where compute units pair up as workgroup processors */
+    uint32_t vgpr_bytes_per_unit;
+    bool has_features; /* its target id has sramecc and xnack */
+    bool has_images;
+};
+
+/* Ends with a row that has no name. The first is the default. */
+extern const struct hrr_isa_processor hrr_isa_processors[];
+
 /*
  * Flat addresses in these two 4 GiB ranges mean LDS and scratch. They lie beyond user space. The
  * caller puts their upper halves in each amd_queue_t, where older code objects look for them.

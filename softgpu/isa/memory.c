@@ -48,32 +48,36 @@ static bool needs_word_checks(const struct hrr_isa_wave *wave, uint32_t size,
     return size > 4 && addresses->lanes != hrr_isa_exec(wave);
 }
 
-static void load_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+/* The lanes in `whole` lie inside the buffer, and move in one piece. The others go word by word. */
+static bool move_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
+                          const struct hrr_isa_addresses *whole, uint32_t *rows, bool is_store)
 {
-    const struct hrr_isa_operand *destination = &instruction->destination;
-    uint32_t rows[4][HRR_ISA_LANES] = {0};
+    uint32_t size = instruction->opcode->variant;
     struct hrr_isa_addresses addresses;
 
-    for (uint32_t word = 0; word < destination->words; word++) {
-        if (!hrr_isa_buffer_addresses(wave, instruction, 4 * word, 4, &addresses) ||
-            !hrr_isa_load(wave, &addresses, 4, rows[word]))
-            return;
+    if (!(is_store ? hrr_isa_store(wave, whole, size, rows)
+                   : hrr_isa_load(wave, whole, size, rows)))
+        return false;
+    for (uint32_t skip = 0; skip < size; skip += 4, rows += HRR_ISA_LANES) {
+        if (!hrr_isa_buffer_addresses(wave, instruction, skip, 4, &addresses))
+            return false;
+        addresses.lanes &= ~whole->lanes;
+        if (!(is_store ? hrr_isa_store(wave, &addresses, 4, rows)
+                       : hrr_isa_load(wave, &addresses, 4, rows)))
+            return false;
     }
-    for (uint32_t word = 0; word < destination->words; word++)
-        hrr_isa_merge_rows(hrr_isa_row(wave, destination->index + word), rows[word], 1,
-                           hrr_isa_exec(wave));
+    return true;
 }
 
-static void store_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+static void load_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
+                          const struct hrr_isa_addresses *whole)
 {
-    const struct hrr_isa_operand *data = &instruction->sources[HRR_ISA_DATA];
-    struct hrr_isa_addresses addresses;
+    const struct hrr_isa_operand *destination = &instruction->destination;
+    uint32_t rows[4 * HRR_ISA_LANES] = {0};
 
-    for (uint32_t word = 0; word < data->words; word++) {
-        if (!hrr_isa_buffer_addresses(wave, instruction, 4 * word, 4, &addresses) ||
-            !hrr_isa_store(wave, &addresses, 4, hrr_isa_row(wave, data->index + word)))
-            return;
-    }
+    if (move_by_words(wave, instruction, whole, rows, false))
+        hrr_isa_merge_rows(hrr_isa_row(wave, destination->index), rows, destination->words,
+                           hrr_isa_exec(wave));
 }
 
 static void load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
@@ -84,7 +88,7 @@ static void load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *in
     if (!find_addresses(wave, instruction, size, &addresses))
         return;
     if (needs_word_checks(wave, size, &addresses))
-        load_by_words(wave, instruction);
+        load_by_words(wave, instruction, &addresses);
     else
         hrr_isa_transfer_load(wave, instruction, &addresses);
 }
@@ -97,7 +101,8 @@ static void store(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *i
     if (!find_addresses(wave, instruction, size, &addresses))
         return;
     if (needs_word_checks(wave, size, &addresses))
-        store_by_words(wave, instruction);
+        move_by_words(wave, instruction, &addresses,
+                      hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index), true);
     else
         hrr_isa_transfer_store(wave, instruction, &addresses);
 }

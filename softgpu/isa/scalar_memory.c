@@ -3,9 +3,6 @@
 #include "softgpu/isa/buffer.h"
 #include "softgpu/isa/transfer.h"
 
-/* Both clocks tick at 100 MHz. */
-#define NANOSECONDS_PER_TICK 10
-
 static uint64_t offset_of(const struct hrr_isa_wave *wave,
                           const struct hrr_isa_instruction *instruction)
 {
@@ -73,9 +70,17 @@ static void atomic(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
                                                   hrr_isa_read_scalar(wave, &second)));
 }
 
+uint64_t hrr_isa_ticks(uint32_t megahertz)
+{
+    uint64_t now = hrr_now();
+
+    return now / 1000 * megahertz + now % 1000 * megahertz / 1000;
+}
+
 static void read_clock(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    hrr_isa_write_scalar(wave, &instruction->destination, hrr_now() / NANOSECONDS_PER_TICK);
+    hrr_isa_write_scalar(wave, &instruction->destination,
+                         hrr_isa_ticks(instruction->opcode->variant));
 }
 
 /* clang-format off */
@@ -98,8 +103,8 @@ const struct hrr_isa_opcode hrr_isa_scalar_memory_opcodes[] = {
     {SMEM + 33, "s_dcache_wb", {NONE}, hrr_isa_ignore},
     {SMEM + 34, "s_dcache_inv_vol", {NONE}, hrr_isa_ignore},
     {SMEM + 35, "s_dcache_wb_vol", {NONE}, hrr_isa_ignore},
-    {SMEM + 36, "s_memtime", {U64}, read_clock},
-    {SMEM + 37, "s_memrealtime", {U64}, read_clock},
+    {SMEM + 36, "s_memtime", {U64}, read_clock, .variant = HRR_ISA_SHADER_CLOCK_MHZ},
+    {SMEM + 37, "s_memrealtime", {U64}, read_clock, .variant = HRR_ISA_WALL_CLOCK_MHZ},
 
     {SMEM + 128, "s_atomic_swap", {U32, NONE, U32, U64}, atomic, ATOMIC, ATOMIC_SWAP},
     {SMEM + 129, "s_atomic_cmpswap", {U32, NONE, U64, U64}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP},

@@ -87,6 +87,9 @@ struct hrr_isa_fault *hrr_isa_wave_fault(struct hrr_isa_wave *wave, enum hrr_isa
 hrr_isa_handler hrr_isa_refuse;
 hrr_isa_handler hrr_isa_ignore;
 
+/* The host's monotonic time, on a clock of that rate. */
+uint64_t hrr_isa_ticks(uint32_t megahertz);
+
 static inline uint32_t *hrr_isa_row(struct hrr_isa_wave *wave, unsigned index)
 {
     return &wave->vgprs[(size_t)index * HRR_ISA_LANES];

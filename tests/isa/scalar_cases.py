@@ -181,11 +181,12 @@ def faults(kind, **more):
     return {"status": FAULTED, "fault_kind": kind, **more}
 
 
-def clock(name):
+def clock(name, megahertz):
     def model(state, turn, rng):
-        start = time.monotonic_ns() // 10
+        start = time.monotonic_ns() * megahertz // 1000
         ticks = (yield).scalar(8, 2)
-        state.set_scalar(8, ticks if start <= ticks <= time.monotonic_ns() // 10 else start, 2)
+        end = time.monotonic_ns() * megahertz // 1000
+        state.set_scalar(8, ticks if start <= ticks <= end else start, 2)
     return Case(f"{name} s[8:9]", model)
 
 
@@ -247,8 +248,8 @@ def register_cases():
     yield indexed_move("s_set_gpr_idx_idx s2", 20, 7, 0x1005)
     yield indexed_move("s_set_gpr_idx_mode gpr_idx(SRC0,DST)", 23, 5, 0x9003)
     yield indexed_move("s_set_gpr_idx_off", 20, 2, 0x1003)
-    yield clock("s_memtime")
-    yield clock("s_memrealtime")
+    yield clock("s_memtime", 1700)
+    yield clock("s_memrealtime", 100)
     for source, value in (("-16", -16), ("64", 64), ("0.5", 0x3FE << 52), ("0x80000000", 2**31),
                           ("src_shared_base", 1 << 48), ("src_private_base", 2 << 48)):
         yield effect(f"s_mov_b64 s[8:9], {source}", {8: value, 9: value >> 32})

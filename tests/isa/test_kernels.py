@@ -13,3 +13,6 @@ class Kernels(harness.Test):
 
     def test_gfx942(self):
         self.check(harness.sdk("7.2.4"), arch="gfx942")
+
+    def test_aligned_accesses_are_whole(self):
+        self.assertEqual(self.execute(harness.program("tests/isa/whole.hip")).stdout, "ok\n")
