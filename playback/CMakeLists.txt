@@ -10,8 +10,7 @@ file(GLOB supervisor CONFIGURE_DEPENDS supervisor/*.c)
 hrr_command(hrr-replay ${supervisor})
 target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
 
-file(GLOB worker CONFIGURE_DEPENDS code/*.c debug/*.c memory/*.c values/*.c worker/*.c)
-add_executable(hrr-replay-worker ${worker} call.c handles.c hip.c status.c
-                                 ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
+file(GLOB_RECURSE worker CONFIGURE_DEPENDS engine/*.c tools/*.c)
+add_executable(hrr-replay-worker worker.c ${worker} ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
 target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer hrr_graph m)
 hrr_private(hrr-replay-worker)

@@ -1,0 +1,69 @@
+#include "playback/engine/admission.h"
+
+#include "common/log.h"
+#include "playback/engine/hip.h"
+#include "playback/engine/values/callback.h"
+#include "playback/options.h"
+
+/* The failures that another machine, or another day, need not repeat. */
+static const char *machine_failure(int32_t status)
+{
+    switch (status) {
+    case HRR_HIP_OUT_OF_MEMORY:
+        return "that machine was out of memory";
+    case HRR_HIP_NO_DEVICE:
+        return "that machine had no GPU";
+    case HRR_HIP_NO_BINARY_FOR_GPU:
+        return "there was no code for that machine's GPU";
+    case HRR_HIP_FILE_NOT_FOUND:
+        return "a file was missing on that machine";
+    case HRR_HIP_PEER_ACCESS_UNSUPPORTED:
+        return "that machine's GPUs could not reach each other";
+    default:
+        return NULL;
+    }
+}
+
+static bool admit_class(struct hrr_replay_call *call, const struct hrr_api_use *use)
+{
+    const struct hrr_function *function = call->function;
+
+    switch (function->replay_class) {
+    case HRR_CLASS_NOOP:
+        call->outcome = HRR_OUTCOME_SKIPPED;
+        return false;
+    case HRR_CLASS_UNCLASSIFIED:
+        call->outcome = HRR_OUTCOME_SKIPPED;
+        hrr_warn_once("%s is skipped, since the manifest does not classify it", function->name);
+        hrr_replay_note(call, HRR_SECTION_UNSEEN, "skipped: the manifest does not classify it");
+        return false;
+    case HRR_CLASS_UNREPLAYABLE:
+        if (use->takes_callback)
+            return hrr_callback_admit(call, function->reason);
+        return hrr_replay_refuse(call, "%s", function->reason);
+    case HRR_CLASS_MANUAL:
+    case HRR_CLASS_REAL:
+        break;
+    }
+    return !function->pending || hrr_replay_refuse(call, "its replay hook is not written yet");
+}
+
+bool hrr_admit(struct hrr_replay_call *call, const struct hrr_api_use *use)
+{
+    const char *excuse = machine_failure(call->recorded_status);
+
+    if (use->dropped) {
+        call->outcome = HRR_OUTCOME_DROPPED;
+        hrr_replay_note(call, HRR_SECTION_CAVEAT, "left out, as --drop asked");
+        return false;
+    }
+    if (!admit_class(call, use))
+        return false;
+    if (use->barred)
+        return hrr_replay_refuse(call, "the manifest rules it out on this architecture");
+    if (!hrr_hip_has(call->number))
+        return hrr_replay_refuse(call, "this runtime lacks it; choose another with --runtime");
+    if (excuse && !(call->function->traits & HRR_TRAIT_LAST_ERROR))
+        return hrr_replay_refuse(call, "%s", excuse);
+    return true;
+}

@@ -1,0 +1,143 @@
+#include "playback/engine/fault.h"
+
+#include "archive/notes.h"
+#include "common/buffer.h"
+#include "common/memory_check.h"
+#include "playback/engine/memory/memory.h"
+#include "playback/kernel_name.h"
+#include "playback/tools/debug.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define MOST_DETAILS 10
+
+struct triple {
+    char text[48];
+};
+
+static struct triple show_triple(const uint32_t *numbers)
+{
+    struct triple shown;
+
+    snprintf(shown.text, sizeof shown.text, "(%u, %u, %u)", numbers[0], numbers[1], numbers[2]);
+    return shown;
+}
+
+/* The one unfinished launch that can have run this kernel, or HRR_NO_CALL. */
+static uint64_t find_launch(const struct hrr_replay *replay, const char *kernel)
+{
+    uint64_t found = HRR_NO_CALL;
+
+    for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++) {
+        const struct hrr_launch_record *launch = &replay->progress->recent[i];
+        const struct hrr_value *note = hrr_process_note(replay->process, "kernel", launch->kernel);
+
+        if (!launch->pending || (note && strcmp(hrr_note_text(note, "name"), kernel) != 0))
+            continue;
+        if (found != HRR_NO_CALL || replay->progress->pending_forgotten)
+            return HRR_NO_CALL;
+        found = launch->index;
+    }
+    return found;
+}
+
+static bool launched_graph(const struct hrr_replay *replay, uint64_t index)
+{
+    for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++) {
+        const struct hrr_launch_record *launch = &replay->progress->recent[i];
+
+        if (launch->pending && launch->index == index)
+            return launch->kernel == 0;
+    }
+    return false;
+}
+
+static void describe_allocation(struct hrr_buffer *text, const struct hrr_gpu_fault *fault,
+                                const struct hrr_allocation_origin *allocation)
+{
+    uint64_t offset = fault->address - allocation->live;
+
+    if (fault->address < allocation->live)
+        hrr_buffer_printf(text, ", %" PRIu64 " bytes before", -offset);
+    else if (offset >= allocation->size)
+        hrr_buffer_printf(text, ", %" PRIu64 " bytes past the end of", offset - allocation->size);
+    else
+        hrr_buffer_printf(text, ", %u bytes from offset %" PRIu64 " of", fault->size, offset);
+    hrr_buffer_printf(text, " a %s%" PRIu64 "-byte allocation",
+                      fault->kind == HRR_GPU_FAULT_FREED ? "freed " : "", allocation->size);
+    if (allocation->api)
+        hrr_buffer_printf(text, " that call %" PRIu64 " made (%s)", allocation->index,
+                          allocation->api);
+}
+
+static void report_fault(const struct hrr_gpu_fault *fault, void *context)
+{
+    struct hrr_replay *replay = context;
+    struct hrr_fault_origin origin = {.index = find_launch(replay, fault->kernel)};
+    struct hrr_allocation_origin allocation = {
+        .live = fault->allocation_address, .size = fault->allocation_size, .index = HRR_NO_CALL};
+    struct hrr_demangled kernel = hrr_demangle(fault->kernel);
+    struct triple workgroup = show_triple(fault->workgroup);
+    struct triple work_item = show_triple(fault->work_item);
+    struct hrr_buffer text = {0};
+
+    if (replay->debug)
+        hrr_debug_fault(replay, fault, &origin);
+    if (replay->memory && fault->allocation_size > 0)
+        hrr_replay_memory_origin(replay, fault->allocation_address, &allocation);
+    if (origin.allocation_api) {
+        allocation.index = origin.allocation_index;
+        allocation.api = origin.allocation_api;
+    }
+
+    struct hrr_detail details[MOST_DETAILS] = {
+        {"kernel", kernel.text, 0},
+        {"workgroup", workgroup.text, 0},
+        {"work_item", work_item.text, 0},
+        {"instruction", fault->instruction, 0},
+        {"access", fault->is_write ? "write" : "read", 0},
+        {"address", NULL, fault->address},
+        {"size", NULL, fault->size},
+        {"allocation_size", NULL, allocation.size},
+    };
+    size_t detail_count = 0;
+
+    while (details[detail_count].key)
+        detail_count++;
+    if (allocation.api)
+        details[detail_count++] = (struct hrr_detail){"allocation_index", NULL, allocation.index};
+    if (*origin.source)
+        details[detail_count++] = (struct hrr_detail){"source", origin.source, 0};
+    hrr_buffer_printf(&text, "%s: %s", *fault->kernel ? kernel.text : "a copy", fault->cause);
+    if (allocation.size > 0)
+        describe_allocation(&text, fault, &allocation);
+    if (*fault->kernel)
+        hrr_buffer_printf(&text, "; workgroup %s, work-item %s, instruction %s", workgroup.text,
+                          work_item.text, fault->instruction);
+    if (*origin.source)
+        hrr_buffer_printf(&text, ", at %s", origin.source);
+    if (origin.index == HRR_NO_CALL)
+        hrr_buffer_append_text(&text, "; --sync-after-launch finds its call");
+    else if (!replay->debug && launched_graph(replay, origin.index))
+        hrr_buffer_append_text(&text, "; --sync-after-launch finds its node");
+    /* A gap in the software GPU says nothing about the program. */
+    hrr_report_add(
+        replay->report,
+        &(struct hrr_finding){
+            fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL : HRR_SECTION_FAULT,
+            origin.index, origin.node, NULL, hrr_buffer_text(&text), details, detail_count});
+    replay->progress->abort_explained = true;
+    hrr_buffer_free(&text);
+}
+
+void hrr_faults_listen(struct hrr_replay *replay)
+{
+    const struct hrr_memory_check *check = dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL);
+
+    replay->softgpu = check != NULL;
+    if (check)
+        check->on_fault(report_fault, replay);
+}

@@ -1,0 +1,28 @@
+/* The worker's thread for one recorded thread. */
+#pragma once
+
+#include "common/arena.h"
+#include "playback/engine/hip.h"
+#include "playback/progress.h"
+
+#include <semaphore.h>
+
+struct hrr_lane {
+    /* For the thread itself. */
+    struct hrr_arena scratch;
+    struct hrr_activity *activity;
+    bool last_error_differs; /* from the recorded thread's, through no fault of the runtime */
+    struct hrr_own_calls own_calls; /* as they stood after its last call */
+    bool has_turn;
+
+    /* For whichever thread has the turn. */
+    struct hrr_schedule *schedule;
+    uint32_t thread;
+    sem_t turn;
+    bool open; /* it is inside a call that others overlap */
+    uint64_t return_order;
+    uint64_t return_ns;
+    struct hrr_lane *next_open;
+    struct hrr_queued_call *queue; /* local calls that were read while it was open */
+    struct hrr_queued_call **queue_end;
+};

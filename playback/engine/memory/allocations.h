@@ -1,0 +1,92 @@
+/*
+ * Where each recorded allocation lives now. The table changes only in REBUILD and COMPARE, which
+ * take turns, so those phases read it with no lock.
+ */
+#pragma once
+
+#include "common/range_map.h"
+#include "playback/engine/memory/origin.h"
+
+#include <pthread.h>
+
+#define HRR_RECENT_LAUNCHES 4
+
+struct hrr_launch_mark {
+    uint64_t index;
+    uint64_t kernel;
+};
+
+/* A call whose results have yet to be compared. */
+struct hrr_due {
+    const char *api; /* NULL for none */
+    uint64_t index;
+};
+
+struct hrr_allocation {
+    struct hrr_allocation_origin origin;
+    int device;
+    bool placed;
+    bool pooled;
+    bool announced;      /* the observer has heard of it */
+    uint64_t alias;      /* the recorded address of the allocation that is its view from a device */
+    uint64_t live_alias; /* that view in this run, even if the recording had none */
+    /* For host memory that GPU work reaches: its bytes as the recording had them. */
+    uint8_t *mirror;
+    bool busy;              /* reached since its last check */
+    bool changed;           /* perhaps by the GPU, since its last check */
+    uint64_t busy_since_ns; /* on the recorded clock */
+    struct hrr_due check;   /* from the last call that queued work on it */
+    struct hrr_launch_mark launches[HRR_RECENT_LAUNCHES];
+    uint64_t launch_count;
+};
+
+struct hrr_allocations {
+    pthread_mutex_t lock; /* held while `by_live` changes, and by readers outside their turn */
+    struct hrr_range_map by_recorded;
+    struct hrr_range_map by_live;
+    /* Freed ones, until their recorded addresses are used again: data may still point to them. */
+    struct hrr_range_map freed;
+    /* Every recorded address that has ever needed translating lies within these. */
+    uint64_t moved_low;
+    uint64_t moved_span;
+};
+
+/* Adds an allocation, in place of any that it overlaps. NULL without memory or if it wraps. */
+struct hrr_allocation *hrr_allocations_add(struct hrr_allocations *table,
+                                           const struct hrr_allocation_origin *origin);
+
+/* Moves an allocation among the freed ones, or forgets it. */
+void hrr_allocations_retire(struct hrr_allocations *table, struct hrr_allocation *allocation);
+
+struct hrr_allocation *hrr_allocations_find(const struct hrr_allocations *table, uint64_t recorded);
+struct hrr_allocation *hrr_allocations_find_live(const struct hrr_allocations *table,
+                                                 uint64_t live);
+
+/* These two also take a pointer just past the end. */
+struct hrr_allocation *hrr_allocations_resolve(const struct hrr_allocations *table,
+                                               uint64_t recorded);
+struct hrr_allocation *hrr_allocations_resolve_freed(const struct hrr_allocations *table,
+                                                     uint64_t recorded);
+
+static inline uint64_t hrr_allocation_live(const struct hrr_allocation *allocation,
+                                           uint64_t recorded)
+{
+    return allocation->origin.live + (recorded - allocation->origin.recorded);
+}
+
+static inline bool hrr_allocation_has_moved(const struct hrr_allocation *allocation)
+{
+    return allocation->origin.live != allocation->origin.recorded;
+}
+
+static inline bool hrr_allocation_holds(const struct hrr_allocation *allocation, uint64_t recorded,
+                                        uint64_t size)
+{
+    uint64_t offset = recorded - allocation->origin.recorded;
+    return offset <= allocation->origin.size && size <= allocation->origin.size - offset;
+}
+
+static inline void *hrr_pointer_to(uint64_t address)
+{
+    return (void *)(uintptr_t)address;
+}

@@ -1,0 +1,366 @@
+#include "playback/engine/memory/allocators.h"
+
+#include "api/hip_flags.h"
+#include "archive/notes.h"
+#include "common/probe.h"
+#include "playback/engine/code/code.h"
+#include "playback/engine/hip.h"
+#include "playback/engine/memory/placement.h"
+#include "playback/engine/memory/plan.h"
+#include "playback/engine/memory/uncertain.h"
+#include "playback/engine/memory/unwaited.h"
+
+static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
+{
+    return hrr_value_find(&call->recorded->after, "allocated");
+}
+
+void hrr_allocator_prepare(struct hrr_replay_call *call)
+{
+    /* The program's own reservations come back to their addresses by the same means as ours. */
+    if (call->replay->memory->placement)
+        hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_HINT),
+                       hrr_note_number(allocated_by(call), "address"));
+}
+
+static void answer(struct hrr_replay_call *call, uint64_t address, uint64_t pitch)
+{
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), address);
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_PITCH), pitch);
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_ROWS),
+                   hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_HEIGHT), 0));
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_ROW_WIDTH),
+                   hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_COLUMNS), 0));
+}
+
+static bool place(struct hrr_replay_call *call, const struct hrr_value *allocated)
+{
+    struct hrr_placement *placement = call->replay->memory->placement;
+    if (!placement || !hrr_plan_suits(call->function, allocated))
+        return false;
+    struct hrr_placed memory = {
+        .address = hrr_note_number(allocated, "address"),
+        .size = hrr_note_number(allocated, "size"),
+        .device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
+                                        (uint64_t)call->recorded->device),
+    };
+    memory.ordered = hrr_memory_stream(call, &memory.stream);
+    hrr_replay_await_return(call);
+    struct hrr_error error;
+    if (!hrr_placement_take(placement, &memory, &error)) {
+        hrr_replay_note(call, HRR_SECTION_NOTE,
+                        "its memory is not at the recorded address, so pointers to it are "
+                        "translated: %s",
+                        error.message);
+        return false;
+    }
+    answer(call, memory.address, hrr_note_number(allocated, "pitch"));
+    call->result.status = HRR_HIP_SUCCESS;
+    return true;
+}
+
+/* Kernels were handed the recorded pitch, whatever this device would have chosen. */
+static void keep_pitch(struct hrr_replay_call *call, const struct hrr_value *allocated)
+{
+    uint64_t pitch = hrr_note_number(allocated, "pitch");
+    if (call->result.status != HRR_HIP_SUCCESS ||
+        hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_PITCH), pitch) == pitch)
+        return;
+    /* It is not freed, since that would wait for the device. */
+    void *memory = NULL;
+    call->result.status = HRR_HIP(hipMalloc, &memory, hrr_note_number(allocated, "size"));
+    answer(call, (uintptr_t)memory, pitch);
+}
+
+bool hrr_allocator_invoke(struct hrr_replay_call *call)
+{
+    const struct hrr_value *allocated = allocated_by(call);
+    struct hrr_memory_call *state = hrr_memory_call_of(call);
+    if (!state)
+        return false;
+    state->placed = place(call, allocated);
+    if (!state->placed) {
+        hrr_replay_invoke(call);
+        if (allocated)
+            keep_pitch(call, allocated);
+    }
+    return true;
+}
+
+/* A fill that is not in a stream's order must be over before the program's next upload. */
+static bool fill(struct hrr_replay_call *call, const struct hrr_allocation_origin *origin, int byte)
+{
+    void *stream;
+    bool ordered = hrr_memory_stream(call, &stream);
+    int32_t status =
+        ordered ? 0
+                : HRR_HIP(hipStreamCreateWithFlags, (void *)&stream, HRR_FLAG_STREAM_NON_BLOCKING);
+    if (status == 0) {
+        status = HRR_HIP(hipMemsetAsync, hrr_pointer_to(origin->live), byte, origin->size, stream);
+        if (!ordered && status == 0)
+            status = HRR_HIP(hipStreamSynchronize, stream);
+        if (!ordered)
+            HRR_HIP(hipStreamDestroy, stream);
+    }
+    return status == 0 || hrr_replay_refuse(call, "its memory cannot be filled as recorded: %s",
+                                            hrr_hip_status_name(status));
+}
+
+static struct hrr_allocation *add(struct hrr_replay_call *call,
+                                  const struct hrr_allocation_origin *origin)
+{
+    struct hrr_allocations *table = &call->replay->memory->allocations;
+    struct hrr_allocation *allocation = hrr_allocations_add(table, origin);
+    if (!allocation)
+        hrr_replay_fail_memory(call);
+    return allocation;
+}
+
+static void announce(const struct hrr_replay_call *call, struct hrr_allocation_origin origin,
+                     uint64_t address, bool is_live)
+{
+    const struct hrr_replay_memory *memory = call->replay->memory;
+    origin.live = address;
+    if (memory->observer)
+        memory->observer(&origin, is_live, memory->observer_context);
+}
+
+/* Where kernels see an allocation. */
+static uint64_t device_view(const struct hrr_allocation *allocation)
+{
+    return allocation->live_alias ? allocation->live_alias : allocation->origin.live;
+}
+
+static bool bind_alias(struct hrr_replay_call *call, struct hrr_allocation *allocation,
+                       uint64_t recorded)
+{
+    struct hrr_allocation_origin origin = allocation->origin;
+    void *live = NULL;
+    if (HRR_HIP(hipHostGetDevicePointer, &live, hrr_pointer_to(origin.live), 0) != 0)
+        return true;
+    allocation->live_alias = (uintptr_t)live;
+    if (recorded - origin.recorded + origin.size < 2 * origin.size || !recorded)
+        return true;
+    allocation->alias = recorded;
+    origin.recorded = recorded;
+    origin.live = (uintptr_t)live;
+    origin.host = false;
+    return add(call, &origin) != NULL;
+}
+
+/* The archive's word for a size is not enough to let replay write that much host memory. */
+static bool size_is_true(const struct hrr_replay_call *call,
+                         const struct hrr_allocation_origin *origin)
+{
+    uint64_t asked = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_SIZE), 0);
+    return origin->size && origin->size < UINT64_MAX - origin->recorded &&
+           (!origin->host || origin->size <= (asked ? asked : 1));
+}
+
+bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *allocated)
+{
+    uint32_t traits = call->function->traits;
+    bool allocates = call->function->effect == HRR_EFFECT_ALLOCATE;
+    struct hrr_allocation_origin origin = {
+        .live = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0),
+        .recorded = hrr_note_number(allocated, "address"),
+        .size = hrr_note_number(allocated, "size"),
+        .index = call->recorded->index,
+        .api = call->function->name,
+        .host = allocates &&
+                (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED | HRR_TRAIT_REGISTERED) ||
+                 hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) == HRR_FLAG_SIGNAL_MEMORY),
+    };
+    if (!origin.live || call->result.status != HRR_HIP_SUCCESS)
+        return true;
+    /* HIP 5.2's hipHostAlloc gives device memory. */
+    if ((traits & HRR_TRAIT_PINNED) &&
+        hrr_probe_range(hrr_pointer_to(origin.live), 1) == HRR_PROBE_UNREADABLE)
+        origin.host = false;
+    if (!size_is_true(call, &origin))
+        return hrr_memory_damaged(call, allocated);
+    struct hrr_allocation *allocation = add(call, &origin);
+    if (!allocation)
+        return false;
+    const struct hrr_memory_call *state = call->memory_state;
+    void *stream;
+    allocation->device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
+                                               (uint64_t)call->recorded->device);
+    allocation->placed = state && state->placed;
+    allocation->pooled = hrr_memory_stream(call, &stream);
+    if (traits & HRR_TRAIT_REGISTERED &&
+        !bind_alias(call, allocation, hrr_note_number(allocated, "alias")))
+        return false;
+    allocation->announced =
+        call->function->effect != HRR_EFFECT_FIND_GLOBAL && !(traits & HRR_TRAIT_RESERVES);
+    if (allocation->announced)
+        announce(call, origin, device_view(allocation), true);
+    const struct hrr_value *byte = hrr_value_find(allocated, "fill");
+    return !byte || fill(call, &origin, (uint8_t)hrr_value_number(byte, 0));
+}
+
+bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_value *attachment)
+{
+    struct hrr_code *code = call->replay->code;
+    uint64_t variable = hrr_note_number(attachment, "variable");
+    void *live = hrr_code_managed_address(code, variable);
+    /* Some releases give a managed variable its memory only when its module is first used. */
+    if (!live && hrr_code_symbol(code, variable)) {
+        HRR_HIP(hipGetSymbolAddress, &live, hrr_code_symbol(code, variable));
+        live = hrr_code_managed_address(code, variable);
+    }
+    if (!live)
+        return hrr_replay_refuse(call, "this runtime has not made a managed variable that it uses");
+    struct hrr_allocation_origin origin = {
+        .live = (uintptr_t)live,
+        .recorded = hrr_note_number(attachment, "address"),
+        .size =
+            hrr_note_number(hrr_process_note(call->replay->process, "variable", variable), "size"),
+        .index = HRR_NO_CALL,
+        .host = true,
+    };
+    if (origin.size == 0)
+        return true;
+    announce(call, origin, origin.live, true);
+    return add(call, &origin) != NULL;
+}
+
+static void retire(const struct hrr_replay *replay, struct hrr_allocation *allocation)
+{
+    struct hrr_replay_memory *memory = replay->memory;
+    uint64_t alias = allocation->alias;
+    hrr_unwaited_report(replay, allocation);
+    if (allocation->origin.host)
+        hrr_uncertain_forget(memory->uncertain, allocation->origin.live, allocation->origin.size);
+    hrr_allocations_retire(&memory->allocations, allocation);
+    if (alias && (allocation = hrr_allocations_find(&memory->allocations, alias)))
+        hrr_allocations_retire(&memory->allocations, allocation);
+}
+
+static struct hrr_allocation *subject_of(const struct hrr_replay_call *call, uint64_t *address)
+{
+    *address = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_ADDRESS), 0);
+    return hrr_allocations_resolve(&call->replay->memory->allocations, *address);
+}
+
+bool hrr_release_prepare(struct hrr_replay_call *call)
+{
+    struct hrr_replay_memory *memory = call->replay->memory;
+    uint64_t address;
+    struct hrr_allocation *allocation = subject_of(call, &address);
+    if (!allocation)
+        return true;
+    struct hrr_memory_call *state = hrr_memory_call_of(call);
+    if (!state)
+        return false;
+    state->placed = allocation->placed;
+    state->must_fail = allocation->placed && call->recorded_status != HRR_HIP_SUCCESS;
+    if (call->recorded_status != HRR_HIP_SUCCESS)
+        return true;
+    state->releases = true;
+    state->released = allocation->origin;
+    state->released_device = allocation->device;
+    state->announced_at = allocation->announced ? device_view(allocation) : 0;
+    if (allocation->placed)
+        hrr_placement_announce_release(memory->placement, allocation->origin.live);
+    /* Registered memory stays readable, and the call may bring its results. */
+    if (!(call->function->traits & HRR_TRAIT_REGISTERED))
+        retire(call->replay, allocation);
+    return true;
+}
+
+/* Nothing else waits just as hipFree does: hipDeviceSynchronize would end a stream capture. */
+static int32_t wait_as_free_does(void)
+{
+    void *spare = NULL;
+    return HRR_HIP(hipMalloc, &spare, 1) == 0 ? HRR_HIP(hipFree, spare)
+                                              : HRR_HIP(hipDeviceSynchronize, 0);
+}
+
+void hrr_release_invoke(struct hrr_replay_call *call)
+{
+    const struct hrr_memory_call *state = call->memory_state;
+    if (!state || !state->placed) {
+        hrr_replay_invoke(call);
+        return;
+    }
+    struct hrr_placed memory = {.address = state->released.live, .size = state->released.size};
+    memory.ordered = hrr_memory_stream(call, &memory.stream);
+    bool moves = !memory.ordered && state->released_device != call->recorded->device;
+    if (moves)
+        HRR_HIP(hipSetDevice, state->released_device);
+    call->result.status = memory.ordered ? 0 : wait_as_free_does();
+    hrr_placement_release(call->replay->memory->placement, &memory);
+    if (moves)
+        HRR_HIP(hipSetDevice, call->recorded->device);
+}
+
+void hrr_release_finish(struct hrr_replay_call *call)
+{
+    struct hrr_replay_memory *memory = call->replay->memory;
+    const struct hrr_memory_call *state = call->memory_state;
+    if (!state || !state->releases)
+        return;
+    uint64_t address;
+    struct hrr_allocation *allocation = subject_of(call, &address);
+    if (allocation && allocation->origin.index == state->released.index)
+        retire(call->replay, allocation);
+    /* Another thread may have been given the address already. */
+    if (state->announced_at &&
+        !hrr_allocations_find_live(&memory->allocations, state->announced_at))
+        announce(call, state->released, state->announced_at, false);
+}
+
+void hrr_mapping_finish(struct hrr_replay_call *call)
+{
+    struct hrr_allocation_origin origin = {
+        .recorded = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_ADDRESS), 0),
+        .size = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_SIZE), 0),
+        .index = call->recorded->index,
+        .api = call->function->name,
+    };
+    announce(call, origin, hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0),
+             call->function->effect == HRR_EFFECT_MAP);
+}
+
+/* The runtime knows placed memory by its pages, and a pool's by whichever block it reused. */
+void hrr_measure_invoke(struct hrr_replay_call *call)
+{
+    hrr_replay_invoke(call);
+    hrr_replay_await_return(call);
+    uint64_t address;
+    const struct hrr_allocation *allocation = subject_of(call, &address);
+    if (!allocation || call->result.status != HRR_HIP_SUCCESS ||
+        !(allocation->placed || allocation->pooled))
+        return;
+    uint64_t base = allocation->origin.recorded;
+    uint64_t size = allocation->origin.size;
+    if (allocation->pooled) {
+        base = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_BASE), base);
+        size = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_SIZE), size);
+    }
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_BASE), hrr_allocation_live(allocation, base));
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_SIZE), size);
+}
+
+void hrr_reset_invoke(struct hrr_replay_call *call)
+{
+    struct hrr_placement *placement = call->replay->memory->placement;
+    if (placement) {
+        HRR_HIP(hipDeviceSynchronize, 0);
+        hrr_placement_reset(placement, call->recorded->device);
+    }
+    hrr_replay_invoke(call);
+}
+
+void hrr_reset_finish(struct hrr_replay_call *call)
+{
+    struct hrr_replay_memory *memory = call->replay->memory;
+    const struct hrr_range_map *all = &memory->allocations.by_recorded;
+    for (const struct hrr_range *range = hrr_range_map_next(all, NULL); range;) {
+        struct hrr_allocation *allocation = range->pointer;
+        range = hrr_range_map_next(all, range);
+        if (allocation->placed && allocation->device == call->recorded->device)
+            retire(call->replay, allocation);
+    }
+}

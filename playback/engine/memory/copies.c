@@ -1,0 +1,209 @@
+#include "playback/engine/memory/copies.h"
+
+#include "api/copy.h"
+#include "api/slot.h"
+#include "api/type.h"
+#include "common/array.h"
+#include "playback/engine/hip.h"
+#include "playback/engine/memory/boxes.h"
+#include "playback/engine/memory/placement.h"
+#include "playback/engine/memory/pointers.h"
+#include "playback/engine/memory/uncertain.h"
+
+#include <string.h>
+
+enum {
+    UNWRITTEN = 0xA5,      /* so that a copy which writes nothing cannot pass for zeros */
+    LARGEST_GAPS = 1 << 20 /* in staging; a window's gaps take no memory */
+};
+
+struct preparation {
+    struct hrr_replay_call *call;
+    struct hrr_memory_call *state;
+    bool lasting;
+    bool failed;
+};
+
+void *hrr_foreign_address(void)
+{
+    static uint64_t foreign[512];
+    return foreign;
+}
+
+bool hrr_copies_may_hold(const struct hrr_replay_call *call)
+{
+    unsigned effect = call->function->effect;
+    return effect == HRR_EFFECT_COPY || effect == HRR_EFFECT_FILL ||
+           effect == HRR_EFFECT_ADD_NODE || effect == HRR_EFFECT_SET_NODE;
+}
+
+static void describe_array(void *array, struct hrr_channel_format *format)
+{
+    HRR_HIP(hipGetChannelDesc, format, array);
+}
+
+static uint8_t *stand_in(struct preparation *preparation, const struct hrr_box *box, bool written)
+{
+    struct hrr_replay_call *call = preparation->call;
+    uint64_t extent = hrr_box_extent(box);
+    if (preparation->lasting || extent - hrr_box_size(box) > LARGEST_GAPS)
+        return hrr_windows_get(&call->replay->memory->windows, box->start, extent);
+    /* The same alignment takes the runtime down the same path. */
+    enum {
+        ALIGNMENT = 64
+    };
+    uint8_t *bytes = hrr_replay_scratch(call, extent + ALIGNMENT);
+    if (!bytes)
+        return NULL;
+    bytes += (box->start - (uintptr_t)bytes) % ALIGNMENT;
+    if (written)
+        memset(bytes, UNWRITTEN, extent);
+    *(written ? &preparation->state->download : &preparation->state->upload) =
+        (struct hrr_staging){box->start, extent, bytes};
+    return bytes;
+}
+
+static bool is_deferred(const struct hrr_call *recorded)
+{
+    return hrr_value_find(&recorded->before, "deferred") ||
+           hrr_value_find(&recorded->after, "deferred");
+}
+
+/* Capture could read the memory if it attached its bytes, or said that they would come later. */
+static bool was_pageable(const struct hrr_replay_call *call, bool written)
+{
+    const struct hrr_call *recorded = call->recorded;
+    return call->parent || !recorded->returned || is_deferred(recorded) ||
+           (written ? hrr_value_find(&recorded->after, "download")
+                    : hrr_value_find(&recorded->before, "upload"));
+}
+
+static void guard_bounds(const struct preparation *preparation, const struct hrr_box *box)
+{
+    const struct hrr_replay_call *call = preparation->call;
+    const struct hrr_allocation *allocation =
+        hrr_allocations_resolve(&call->replay->memory->allocations, box->start);
+    if (call->recorded_status != HRR_HIP_SUCCESS && box->width && allocation &&
+        allocation->placed && !hrr_allocation_holds(allocation, box->start, hrr_box_extent(box)))
+        preparation->state->must_fail = true;
+}
+
+static void prepare_side(struct preparation *preparation, const struct hrr_copy_side *side,
+                         bool written)
+{
+    if (side->kind != HRR_SIDE_ADDRESS)
+        return;
+    struct hrr_replay_call *call = preparation->call;
+    uint64_t address = (uintptr_t)*side->pointer;
+    struct hrr_map_entry *stray = hrr_map_find(&preparation->state->strays, address);
+    if (!stray) {
+        guard_bounds(preparation, &side->box);
+        return;
+    }
+    bool succeeded = call->recorded_status == HRR_HIP_SUCCESS;
+    if (side->box.width && succeeded && !was_pageable(call, written))
+        return;
+    stray->number = true;
+    uint8_t *first = side->box.width ? stand_in(preparation, &side->box, written) : NULL;
+    if (first)
+        *side->pointer = hrr_pointer_to((uintptr_t)first - (side->box.start - address));
+    else if (side->box.width == 0)
+        *side->pointer = hrr_foreign_address();
+    else if (succeeded)
+        preparation->failed = true;
+    else
+        preparation->state->must_fail = true;
+}
+
+static void open_to_peers(const struct hrr_replay_call *call, const struct hrr_copy *copy)
+{
+    struct hrr_replay_memory *memory = call->replay->memory;
+    const struct hrr_allocation *sides[] = {
+        hrr_allocations_find_live(&memory->allocations, copy->from.box.start),
+        hrr_allocations_find_live(&memory->allocations, copy->to.box.start),
+    };
+    bool crosses = false;
+    for (size_t i = 0; i < HRR_COUNT(sides); i++)
+        crosses |= sides[i] && !sides[i]->origin.host && sides[i]->device != call->recorded->device;
+    for (size_t i = 0; crosses && i < HRR_COUNT(sides); i++)
+        if (sides[i] && sides[i]->placed)
+            hrr_placement_open(memory->placement, sides[i]->origin.live);
+}
+
+static void prepare_copy(const struct hrr_copy *copy, void *context)
+{
+    const struct preparation *preparation = context;
+    if (preparation->call->replay->device_count > 1)
+        open_to_peers(preparation->call, copy);
+    prepare_side(context, &copy->from, false);
+    prepare_side(context, &copy->to, true);
+}
+
+static bool is_batch(const struct hrr_type *arguments)
+{
+    const struct hrr_field *to = hrr_field_by_role(arguments, HRR_ROLE_TO);
+    return hrr_field_by_role(arguments, HRR_ROLE_BATCH) || (to && hrr_field_is_counted(to));
+}
+
+/* A copy through a wild pointer could overwrite anything, so it is left out. A node must stay. */
+static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *strays)
+{
+    bool resolved = true;
+    for (const struct hrr_map_entry *stray = NULL; (stray = hrr_map_next(strays, stray));) {
+        if (!stray->number && call->recorded_status == HRR_HIP_SUCCESS) {
+            hrr_memory_unresolved(call, "an address that it takes", stray->key);
+            resolved = false;
+        }
+    }
+    return resolved ||
+           (call->function->effect != HRR_EFFECT_COPY && call->function->effect != HRR_EFFECT_FILL);
+}
+
+bool hrr_copies_prepare(struct hrr_replay_call *call)
+{
+    if (!call->memory_state && call->recorded_status == HRR_HIP_SUCCESS &&
+        call->replay->device_count == 1)
+        return true;
+    struct preparation preparation = {
+        .call = call,
+        .state = hrr_memory_call_of(call),
+        .lasting = call->function->effect != HRR_EFFECT_COPY || call->parent ||
+                   call->recorded_status != HRR_HIP_SUCCESS || !call->recorded->returned ||
+                   is_batch(call->signature->arguments) || is_deferred(call->recorded),
+    };
+    if (!preparation.state)
+        return false;
+    struct hrr_copy_reader reader = {NULL, describe_array, prepare_copy, &preparation};
+    hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
+    if (preparation.failed)
+        return hrr_replay_fail_memory(call);
+    return judge_strays(call, &preparation.state->strays);
+}
+
+static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *upload)
+{
+    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_staging *staging = state ? &state->upload : NULL;
+    struct hrr_live_box target;
+    if (!hrr_box_locate(call, upload, staging, &target))
+        return false;
+    if (!staging || target.live != staging->bytes || !hrr_box_is_linear(&target.box)) {
+        hrr_uncertain_forget(call->replay->memory->uncertain, (uintptr_t)target.live,
+                             hrr_box_extent(&target.box));
+        return hrr_box_write(call, &target);
+    }
+    if (!hrr_replay_read_payload(call, target.payload, target.live))
+        return false;
+    hrr_pointers_translate(call, target.live, target.payload->size);
+    return true;
+}
+
+bool hrr_uploads_write(struct hrr_replay_call *call)
+{
+    const struct hrr_value *attachments = &call->recorded->before;
+    for (const struct hrr_value *upload = NULL;
+         (upload = hrr_value_find_next(attachments, "upload", upload));)
+        if (!write_upload(call, upload))
+            return false;
+    return true;
+}

@@ -1,0 +1,248 @@
+#include "playback/engine/memory/memory.h"
+
+#include "common/arithmetic.h"
+#include "playback/engine/hip.h"
+#include "playback/engine/memory/allocators.h"
+#include "playback/engine/memory/copies.h"
+#include "playback/engine/memory/host.h"
+#include "playback/engine/memory/placement.h"
+#include "playback/engine/memory/pointers.h"
+#include "playback/engine/memory/tokens.h"
+#include "playback/engine/memory/uncertain.h"
+#include "playback/engine/memory/unwaited.h"
+#include "playback/options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struct hrr_error *error)
+{
+    const struct hrr_replay_options *options = replay->options;
+    struct hrr_replay_memory *memory = calloc(1, sizeof *memory);
+    if (!memory || !(memory->uncertain = hrr_uncertain_new(replay))) {
+        hrr_fail_memory(error);
+        goto fail;
+    }
+    pthread_mutex_init(&memory->allocations.lock, NULL);
+    if (options->tolerance && !hrr_tolerance_parse(options->tolerance, &memory->tolerance, error))
+        goto fail;
+    if (options->no_placement || (memory->placement = hrr_placement_new(replay, error)))
+        return memory;
+fail:
+    if (memory)
+        free(memory->uncertain);
+    free(memory);
+    return NULL;
+}
+
+void hrr_replay_memory_start(struct hrr_replay *replay)
+{
+    struct hrr_replay_memory *memory = replay->memory;
+    if (memory->placement && !hrr_placement_start(memory->placement, replay))
+        memory->placement = NULL;
+}
+
+bool hrr_replay_memory_before(struct hrr_replay_call *call)
+{
+    if (!call->function->effect)
+        return true;
+    hrr_uncertain_touch(call->replay->memory->uncertain);
+    /* A copy's uploads wait until its arguments say where they go. */
+    return hrr_host_enter(call) &&
+           (call->function->effect == HRR_EFFECT_COPY || hrr_uploads_write(call));
+}
+
+static bool keep_stray(struct hrr_replay_call *call, uint64_t recorded)
+{
+    struct hrr_memory_call *state = hrr_memory_call_of(call);
+    return state && (hrr_map_insert(&state->strays, recorded) || hrr_replay_fail_memory(call));
+}
+
+static bool find_registered(struct hrr_replay_call *call, uint64_t recorded, void **live)
+{
+    uint64_t size = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_SIZE), 0);
+    *live = hrr_windows_get(&call->replay->memory->windows, recorded, size);
+    if (!*live && call->recorded_status != HRR_HIP_SUCCESS)
+        *live = hrr_foreign_address();
+    return *live || hrr_replay_fail_memory(call);
+}
+
+bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_slot *slot,
+                               uint64_t recorded, void **live)
+{
+    const struct hrr_function *function = call->function;
+    *live = hrr_pointer_to(recorded);
+    /* These are null, or flags, and mean the same in every process. */
+    if (recorded < HRR_PAGE)
+        return true;
+    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    const struct hrr_allocation *allocation = hrr_allocations_find(table, recorded);
+    if (function->effect == HRR_EFFECT_ALLOCATE && function->traits & HRR_TRAIT_REGISTERED &&
+        (!allocation || call->recorded_status == HRR_HIP_SUCCESS))
+        return find_registered(call, recorded, live);
+    if (allocation) {
+        *live = hrr_pointer_to(hrr_allocation_live(allocation, recorded));
+        return true;
+    }
+    if (hrr_copies_may_hold(call))
+        return keep_stray(call, recorded);
+    if (call->recorded_status != HRR_HIP_SUCCESS || function->traits & HRR_TRAIT_ASKS_ADDRESS) {
+        *live = hrr_foreign_address();
+        return true;
+    }
+    char what[128];
+    snprintf(what, sizeof what, "its %s", slot->field->name);
+    hrr_memory_unresolved(call, what, recorded);
+    /* In this process, that address may be something else's. */
+    return function->effect != HRR_EFFECT_RELEASE;
+}
+
+bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call)
+{
+    switch (call->function->effect) {
+    case HRR_EFFECT_ALLOCATE:
+        hrr_allocator_prepare(call);
+        return true;
+    case HRR_EFFECT_RELEASE:
+        return hrr_release_prepare(call);
+    case HRR_EFFECT_DESTROY_STREAM:
+        if (call->replay->memory->placement)
+            hrr_placement_follow(call->replay->memory->placement, call);
+        return true;
+    case HRR_EFFECT_IMPORT:
+        return hrr_token_fetch(call);
+    case HRR_EFFECT_RESET_DEVICE:
+        hrr_host_forget_marks(call->replay->memory);
+        return true;
+    case HRR_EFFECT_COPY:
+        return hrr_copies_prepare(call) && hrr_uploads_write(call);
+    default:
+        return !hrr_copies_may_hold(call) || hrr_copies_prepare(call);
+    }
+}
+
+bool hrr_replay_memory_invoke(struct hrr_replay_call *call)
+{
+    const struct hrr_memory_call *state = call->memory_state;
+    if (state && state->must_fail) {
+        /* This leaves hipErrorInvalidValue as the thread's last error. */
+        HRR_HIP(hipGetDevice, NULL);
+        call->result.status = call->recorded_status;
+        return true;
+    }
+    switch (call->function->effect) {
+    case HRR_EFFECT_ALLOCATE:
+        return hrr_allocator_invoke(call);
+    case HRR_EFFECT_RELEASE:
+        hrr_release_invoke(call);
+        break;
+    case HRR_EFFECT_MEASURE:
+        hrr_measure_invoke(call);
+        break;
+    case HRR_EFFECT_RESET_DEVICE:
+        hrr_reset_invoke(call);
+        break;
+    default:
+        hrr_replay_invoke(call);
+        break;
+    }
+    return true;
+}
+
+static bool follow_success(struct hrr_replay_call *call)
+{
+    struct hrr_placement *placement = call->replay->memory->placement;
+    unsigned effect = call->function->effect;
+    hrr_host_mark(call);
+    if (placement)
+        hrr_placement_follow(placement, call);
+    if (effect == HRR_EFFECT_EXPORT)
+        return hrr_token_publish(call);
+    if (effect == HRR_EFFECT_MAP || effect == HRR_EFFECT_UNMAP)
+        hrr_mapping_finish(call);
+    if (effect == HRR_EFFECT_RESET_DEVICE)
+        hrr_reset_finish(call);
+    if (placement && (effect == HRR_EFFECT_ENABLE_PEER || effect == HRR_EFFECT_DISABLE_PEER))
+        hrr_placement_share(placement, call->recorded->device,
+                            (int)hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_DEVICE), 0),
+                            effect == HRR_EFFECT_ENABLE_PEER);
+    const struct hrr_value *allocated = hrr_value_find(&call->recorded->after, "allocated");
+    return !allocated || hrr_allocator_bind(call, allocated);
+}
+
+static bool conclude(struct hrr_replay_call *call, bool checks)
+{
+    struct hrr_memory_call *state = call->memory_state;
+    bool concluded = !call->function->effect || hrr_host_return(call, checks);
+    hrr_release_finish(call);
+    if (state)
+        hrr_map_free(&state->strays);
+    return concluded;
+}
+
+bool hrr_replay_memory_after(struct hrr_replay_call *call)
+{
+    bool followed =
+        !call->function->effect || call->recorded_status != HRR_HIP_SUCCESS || follow_success(call);
+    return conclude(call, followed) && followed;
+}
+
+/* A call that was left out on purpose is checked, to show whether it mattered. */
+void hrr_replay_memory_abandon(struct hrr_replay_call *call)
+{
+    conclude(call, call->outcome == HRR_OUTCOME_DROPPED);
+}
+
+bool hrr_replay_memory_same_address(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
+{
+    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    const struct hrr_allocation *allocation = hrr_allocations_resolve(table, recorded);
+    if (allocation && (hrr_allocation_live(allocation, recorded) == live ||
+                       allocation->live_alias + (recorded - allocation->origin.recorded) == live))
+        return true;
+    /* Asked where placed memory starts, the runtime gives the mapping that it may share. */
+    if (allocation && allocation->placed && recorded == allocation->origin.recorded &&
+        call->function->traits & HRR_TRAIT_ASKS_ADDRESS)
+        return live != 0 &&
+               live == hrr_placement_start_of(call->replay->memory->placement, recorded);
+    /* Of memory that no call allocated, all that can be told is whether there is any. */
+    return !hrr_allocations_find(table, recorded) && (recorded == 0) == (live == 0);
+}
+
+void hrr_replay_memory_finish(struct hrr_replay *replay)
+{
+    /* A replay that stopped, or a recording that was cut off, has said so already. */
+    if (!hrr_report_stopped(replay->report) && hrr_process_info(replay->process)->complete)
+        hrr_unwaited_report_all(replay);
+    if (replay->memory->tolerated)
+        hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
+                        "%" PRIu64 " values differed, but within --tolerance %s",
+                        replay->memory->tolerated, replay->options->tolerance);
+}
+
+bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
+                              struct hrr_allocation_origin *origin)
+{
+    if (!replay->memory)
+        return false;
+    struct hrr_allocations *table = &replay->memory->allocations;
+    pthread_mutex_lock(&table->lock);
+    const struct hrr_allocation *allocation = hrr_allocations_find_live(table, live);
+    if (allocation)
+        *origin = allocation->origin;
+    pthread_mutex_unlock(&table->lock);
+    return allocation != NULL;
+}
+
+void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,
+                               void *context)
+{
+    replay->memory->observer = changed;
+    replay->memory->observer_context = context;
+}
+
+void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size)
+{
+    hrr_pointers_translate_back(replay, data, size);
+}

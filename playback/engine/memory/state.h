@@ -1,0 +1,63 @@
+/* The state that the files of playback/engine/memory/ share. */
+#pragma once
+
+#include "api/leaves.h"
+#include "common/map.h"
+#include "common/tolerance.h"
+#include "playback/engine/call.h"
+#include "playback/engine/memory/allocations.h"
+#include "playback/engine/memory/windows.h"
+
+#include <hrr/archive.h>
+
+struct hrr_replay_memory {
+    struct hrr_allocations allocations;
+    struct hrr_windows windows;
+    struct hrr_placement *placement; /* NULL if nothing is placed */
+    struct hrr_uncertain *uncertain;
+    struct hrr_map marks; /* an event behind the last work of each stream that reaches the host */
+    size_t unmarked;      /* calls under way that reach the host, and get their marks on return */
+    struct hrr_range_map downloads; /* the first byte of each that is queued, with its hrr_due */
+    hrr_allocation_observer *observer;
+    void *observer_context;
+    struct hrr_tolerance tolerance;
+    uint64_t tolerated; /* values that agreed only within it */
+};
+
+/* Stands in for pageable memory while one call runs. */
+struct hrr_staging {
+    uint64_t recorded;
+    uint64_t size;
+    uint8_t *bytes;
+};
+
+/* What one call keeps from phase to phase. */
+struct hrr_memory_call {
+    struct hrr_map strays; /* input addresses that lie in no allocation */
+    struct hrr_staging upload;
+    struct hrr_staging download;
+    bool must_fail; /* it failed when recorded, but placed memory would let it through */
+    bool placed;    /* the memory that it makes or ends is placed */
+    bool unmarked;
+    bool releases;
+    struct hrr_allocation_origin released;
+    int released_device;
+    uint64_t announced_at; /* where the observer knows it, or 0 */
+};
+
+/* The call's state, made if need be. NULL is reported. */
+struct hrr_memory_call *hrr_memory_call_of(struct hrr_replay_call *call);
+
+/* A parameter or field of the rebuilt arguments, by its role. */
+struct hrr_leaf hrr_memory_leaf(const struct hrr_replay_call *call, unsigned role);
+
+/* The live stream that a call names; else the default one that it uses. */
+bool hrr_memory_stream(const struct hrr_replay_call *call, void **stream);
+
+/* Reports an attachment that cannot be right. Returns false. */
+bool hrr_memory_damaged(struct hrr_replay_call *call, const struct hrr_value *attachment);
+
+/* Reports a recorded address that lies in no allocation. `what` is a noun, such as "its source". */
+void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint64_t recorded);
+
+#define HRR_MILLISECOND UINT64_C(1000000)

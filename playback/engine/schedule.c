@@ -1,0 +1,300 @@
+#include "playback/engine/schedule.h"
+
+#include "common/map.h"
+#include "playback/engine/apis.h"
+#include "playback/engine/hip.h"
+#include "playback/engine/lane.h"
+#include "playback/engine/phases.h"
+#include "playback/ranks.h"
+
+#include <errno.h>
+#include <hrr/archive.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+struct hrr_queued_call {
+    struct hrr_call *call;
+    struct hrr_queued_call *next;
+};
+
+struct hrr_schedule {
+    struct hrr_replay *replay;
+    const struct hrr_process_info *info;
+    struct hrr_reader *reader;
+    const struct hrr_call *next; /* read, and not yet taken by a lane */
+    bool read_all;
+    struct hrr_map lanes;  /* by recorded thread */
+    struct hrr_lane *open; /* in the order of their returns */
+    bool slot_taken[HRR_PROGRESS_THREADS];
+    sem_t over;
+};
+
+static void *run_lane(void *context);
+
+static void fail(struct hrr_schedule *schedule, const struct hrr_error *error)
+{
+    hrr_report_note(schedule->replay->report, HRR_SECTION_ERROR, "%s", error->message);
+}
+
+static void await(sem_t *semaphore)
+{
+    while (sem_wait(semaphore) != 0 && errno == EINTR)
+        continue;
+}
+
+static bool is_local(const struct hrr_call *call)
+{
+    return call->entry_order == 0;
+}
+
+static struct hrr_activity *take_slot(struct hrr_schedule *schedule)
+{
+    size_t slot = 0;
+
+    while (slot + 1 < HRR_PROGRESS_THREADS && schedule->slot_taken[slot])
+        slot++;
+    schedule->slot_taken[slot] = true;
+    return &schedule->replay->progress->threads[slot];
+}
+
+static struct hrr_lane *start_lane(struct hrr_schedule *schedule, uint32_t thread,
+                                   struct hrr_error *error)
+{
+    struct hrr_lane *lane = malloc(sizeof *lane);
+    pthread_t started;
+
+    if (!lane || !hrr_map_put(&schedule->lanes, thread, lane)) {
+        free(lane);
+        hrr_fail_memory(error);
+        return NULL;
+    }
+    *lane = (struct hrr_lane){.schedule = schedule, .thread = thread, .queue_end = &lane->queue};
+    lane->activity = take_slot(schedule);
+    sem_init(&lane->turn, 0, 0);
+    errno = pthread_create(&started, NULL, run_lane, lane);
+    if (errno != 0) {
+        hrr_fail_errno(error, "cannot start a thread for recorded thread %u", thread);
+        return NULL;
+    }
+    pthread_detach(started);
+    return lane;
+}
+
+static bool queue_next(struct hrr_lane *lane, struct hrr_error *error)
+{
+    struct hrr_queued_call *queued = calloc(1, sizeof *queued);
+
+    if (!queued)
+        return hrr_fail_memory(error);
+    *lane->queue_end = queued;
+    lane->queue_end = &queued->next;
+    lane->schedule->next = NULL;
+    queued->call = hrr_reader_keep(lane->schedule->reader, error);
+    return queued->call != NULL;
+}
+
+/* Sets `*lane` to that of the next entry, or to NULL at the end of the recording. */
+static bool find_next_entry(struct hrr_schedule *schedule, struct hrr_lane **lane,
+                            struct hrr_error *error)
+{
+    for (;;) {
+        if (!schedule->next && !schedule->read_all &&
+            !hrr_reader_next(schedule->reader, &schedule->next, error))
+            return false;
+        schedule->read_all = !schedule->next;
+        *lane = NULL;
+        if (schedule->read_all)
+            return true;
+        if (schedule->replay->apis[schedule->next->api_index].number < 0)
+            return hrr_fail(error, HRR_ERROR_INVALID, "the archive changed during the replay");
+        *lane = hrr_map_get(&schedule->lanes, schedule->next->thread);
+        if (!*lane)
+            *lane = start_lane(schedule, schedule->next->thread, error);
+        if (!*lane)
+            return false;
+        /* A local call has no place in the order, so it must not hold up the entries behind it. */
+        if (!(*lane)->open || !is_local(schedule->next))
+            return true;
+        if (!queue_next(*lane, error))
+            return false;
+    }
+}
+
+static void tell_ranks(struct hrr_schedule *schedule, uint64_t elapsed_ns)
+{
+    if (schedule->replay->ranks)
+        hrr_ranks_advance(schedule->replay->ranks, elapsed_ns == HRR_RANKS_NEVER
+                                                       ? HRR_RANKS_NEVER
+                                                       : schedule->info->start_ns + elapsed_ns);
+}
+
+/* The lane whose entry or return comes next, or NULL if replay is over. */
+static struct hrr_lane *choose_lane(struct hrr_schedule *schedule)
+{
+    struct hrr_lane *returning = schedule->open;
+    struct hrr_lane *entering = NULL;
+    struct hrr_error error;
+
+    if (hrr_report_stopped(schedule->replay->report))
+        return NULL;
+    if (!find_next_entry(schedule, &entering, &error)) {
+        fail(schedule, &error);
+        return NULL;
+    }
+    if (!returning)
+        return entering;
+    if (entering && !entering->open && schedule->next->entry_order <= returning->return_order)
+        return entering;
+    /* A program that exited did not wait for its calls in flight, and they may never return. */
+    if (!entering && returning->return_order == UINT64_MAX && schedule->info->complete)
+        schedule->replay->progress->stage = HRR_STAGE_DRAINING;
+    tell_ranks(schedule, returning->return_ns);
+    return returning;
+}
+
+/* `lane` is the caller's own, or NULL if it will take no more turns. */
+static void pass_turn(struct hrr_schedule *schedule, struct hrr_lane *lane)
+{
+    struct hrr_lane *chosen = choose_lane(schedule);
+
+    if (lane && chosen == lane)
+        return;
+    if (lane)
+        lane->has_turn = false;
+    sem_post(chosen ? &chosen->turn : &schedule->over);
+}
+
+static void await_turn(struct hrr_lane *lane)
+{
+    if (!lane->has_turn)
+        await(&lane->turn);
+    lane->has_turn = true;
+}
+
+void hrr_replay_await_return(struct hrr_replay_call *call)
+{
+    if (call->lane->has_turn)
+        return;
+    hrr_activity_mark(call->lane->activity, false);
+    await_turn(call->lane);
+    hrr_activity_mark(call->lane->activity, true);
+}
+
+static void open_lane(struct hrr_lane *lane)
+{
+    struct hrr_lane **link = &lane->schedule->open;
+
+    while (*link && (*link)->return_order <= lane->return_order)
+        link = &(*link)->next_open;
+    lane->next_open = *link;
+    lane->open = true;
+    *link = lane;
+}
+
+static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, bool overlapped)
+{
+    struct hrr_schedule *schedule = lane->schedule;
+    struct hrr_replay_call call;
+
+    lane->return_order = recorded->returned ? recorded->return_order : UINT64_MAX;
+    lane->return_ns =
+        recorded->returned ? recorded->entry_ns + recorded->duration_ns : HRR_RANKS_NEVER;
+    if (schedule->replay->ranks && !is_local(recorded)) {
+        tell_ranks(schedule, recorded->entry_ns);
+        hrr_ranks_await(schedule->replay->ranks);
+    }
+    hrr_phase_rebuild(&call, schedule->replay, lane, recorded);
+    if (overlapped) {
+        open_lane(lane);
+        pass_turn(schedule, lane);
+    } else if (!is_local(recorded)) {
+        tell_ranks(schedule, lane->return_ns);
+    }
+    hrr_phase_invoke(&call);
+    if (overlapped) {
+        hrr_replay_await_return(&call);
+        schedule->open = lane->next_open;
+        lane->open = false;
+    }
+    hrr_phase_compare(&call);
+}
+
+/* Returns whether the last of them ended its thread, or `ended` if there were none. */
+static bool replay_queue(struct hrr_lane *lane, bool ended)
+{
+    while (lane->queue && !hrr_report_stopped(lane->schedule->replay->report)) {
+        struct hrr_queued_call *queued = lane->queue;
+
+        replay_call(lane, queued->call, false);
+        ended = queued->call->ends_thread;
+        lane->queue = queued->next;
+        free(queued->call);
+        free(queued);
+    }
+    lane->queue_end = &lane->queue;
+    return ended;
+}
+
+/* Returns whether the recorded thread has ended. */
+static bool replay_next(struct hrr_lane *lane)
+{
+    struct hrr_schedule *schedule = lane->schedule;
+    const struct hrr_call *next = schedule->next;
+    bool ended = next->ends_thread;
+    struct hrr_error error;
+    struct hrr_call *kept;
+
+    schedule->next = NULL;
+    if (is_local(next) || (next->returned && next->return_order == next->entry_order + 1)) {
+        replay_call(lane, next, false);
+        return ended;
+    }
+    kept = hrr_reader_keep(schedule->reader, &error);
+    if (!kept) {
+        fail(schedule, &error);
+        return false;
+    }
+    replay_call(lane, kept, true);
+    free(kept);
+    return replay_queue(lane, ended);
+}
+
+static void *run_lane(void *context)
+{
+    struct hrr_lane *lane = context;
+    struct hrr_schedule *schedule = lane->schedule;
+
+    await_turn(lane);
+    /* A thread's destructors, and a forked child, start with the device that was chosen before. */
+    if (schedule->next->device > 0)
+        HRR_HIP(hipSetDevice, schedule->next->device);
+    while (!replay_next(lane)) {
+        pass_turn(schedule, lane);
+        await_turn(lane);
+    }
+    hrr_map_remove(&schedule->lanes, lane->thread);
+    schedule->slot_taken[lane->activity - schedule->replay->progress->threads] = false;
+    hrr_arena_free(&lane->scratch);
+    sem_destroy(&lane->turn);
+    free(lane);
+    pass_turn(schedule, NULL);
+    return NULL;
+}
+
+void hrr_schedule_run(struct hrr_replay *replay)
+{
+    /* Lanes outlive this function: one may be inside a call that will never return. */
+    static struct hrr_schedule schedule;
+    struct hrr_error error;
+
+    schedule.replay = replay;
+    schedule.info = hrr_process_info(replay->process);
+    schedule.reader = hrr_reader_open(replay->process, &error);
+    if (!schedule.reader) {
+        fail(&schedule, &error);
+        return;
+    }
+    sem_init(&schedule.over, 0, 0);
+    pass_turn(&schedule, NULL);
+    await(&schedule.over);
+}

@@ -1,0 +1,18 @@
+/* The stream call that does what one node of a graph does, as if the archive held it. */
+#pragma once
+
+#include "graph/graph.h"
+#include "playback/engine/call.h"
+
+#define HRR_NODE_CALL_ITEMS 16
+
+/* It points into itself and into the node, so it must not be moved. */
+struct hrr_node_call {
+    struct hrr_call call; /* its `api` is NULL for a node with nothing to do */
+    struct hrr_value inputs[HRR_NODE_CALL_ITEMS];
+    struct hrr_value config[HRR_NODE_CALL_ITEMS];
+};
+
+/* `stream` is a recorded handle. Returns false if no such call exists. */
+bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay,
+                        const struct hrr_graph_node *node, uint64_t stream);

@@ -1,0 +1,156 @@
+/*
+ * Replays one recorded process for hrr-replay, which starts it as
+ *
+ *     hrr-replay-worker REPORT-DESCRIPTOR OPTION... ARCHIVE
+ *
+ * What it sets up is never torn down: the runtime's threads may use it to the very end.
+ */
+#include "api/lookup.h"
+#include "archive/notes.h"
+#include "common/cli.h"
+#include "common/log.h"
+#include "common/number.h"
+#include "playback/engine/apis.h"
+#include "playback/engine/code/code.h"
+#include "playback/engine/devices.h"
+#include "playback/engine/fault.h"
+#include "playback/engine/graphs.h"
+#include "playback/engine/handles.h"
+#include "playback/engine/hip.h"
+#include "playback/engine/memory/memory.h"
+#include "playback/engine/preflight.h"
+#include "playback/engine/schedule.h"
+#include "playback/engine/status.h"
+#include "playback/options.h"
+#include "playback/ranks.h"
+#include "playback/release_name.h"
+#include "playback/report_store.h"
+#include "playback/tools/debug.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool open_recording(struct hrr_replay *replay, struct hrr_error *error)
+{
+    const struct hrr_assignment *assignment = &replay->report->store->assignment;
+    struct hrr_archive *archive = hrr_archive_open(replay->options->archive, 0, error);
+
+    replay->process = archive ? hrr_process_open(archive, assignment->process, error) : NULL;
+    if (!replay->process)
+        return false;
+    if (assignment->ranks_descriptor < 0)
+        return true;
+    replay->ranks = hrr_ranks_join(assignment->ranks_descriptor, assignment->rank, error);
+    return replay->ranks != NULL;
+}
+
+static bool load_runtime(struct hrr_replay *replay, struct hrr_error *error)
+{
+    int recorded = (int)hrr_note_number(hrr_note_next(replay->process, "runtime", NULL), "version");
+    int loaded;
+
+    replay->recorded_release = hrr_release_for(recorded);
+    replay->handles = hrr_handles_new();
+    replay->graphs = hrr_graphs_new();
+    if (!replay->handles || !replay->graphs)
+        return hrr_fail_memory(error);
+    hrr_faults_listen(replay);
+    replay->memory = hrr_replay_memory_new(replay, error);
+    if (!replay->memory ||
+        !hrr_hip_load(replay->options->runtime, (unsigned)hrr_release_major(recorded), error))
+        return false;
+    loaded = hrr_hip_version();
+    replay->release = hrr_release_for(loaded);
+    replay->same_runtime = hrr_release_major(loaded) == hrr_release_major(recorded) &&
+                           hrr_release_minor(loaded) == hrr_release_minor(recorded);
+    replay->report->store->runtime_version = loaded;
+    return hrr_devices_find(replay, error);
+}
+
+/* A fault may still lie in work that the program never waited for. */
+static void drain(struct hrr_replay *replay)
+{
+    int used = replay->report->store->assignment.devices_used;
+
+    replay->progress->stage = HRR_STAGE_DRAINING;
+    for (int device = 0; device < used && device < replay->device_count; device++) {
+        int32_t status;
+
+        HRR_HIP(hipSetDevice, device);
+        status = HRR_HIP(hipDeviceSynchronize, 0);
+        if (hrr_status_is_fault(status))
+            hrr_report_note(replay->report, HRR_SECTION_FAULT,
+                            "the runtime reports a GPU fault after the last call: %s",
+                            hrr_hip_status_name(status));
+    }
+}
+
+static void make_calls(struct hrr_replay *replay)
+{
+    bool whole;
+
+    replay->progress->stage = HRR_STAGE_REPLAYING;
+    hrr_schedule_run(replay);
+    whole = !hrr_report_stopped(replay->report);
+    if (replay->ranks && whole)
+        hrr_ranks_advance(replay->ranks, HRR_RANKS_NEVER);
+    if (whole || replay->progress->calls > replay->options->stop_at)
+        drain(replay);
+    hrr_replay_memory_finish(replay);
+    replay->progress->stage = HRR_STAGE_CONCLUDING;
+    if (replay->debug)
+        hrr_debug_finish(replay);
+    /* The others may still use memory that this process exported. */
+    if (replay->ranks && whole) {
+        hrr_ranks_advance(replay->ranks, HRR_RANKS_END);
+        hrr_ranks_await(replay->ranks);
+    }
+}
+
+static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
+{
+    if (!open_recording(replay, error) || !load_runtime(replay, error))
+        return false;
+    if (!hrr_preflight(replay)) {
+        hrr_report_stop(replay->report);
+        return true;
+    }
+    if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
+        return false;
+    hrr_replay_memory_start(replay);
+    if (!hrr_debug_start(replay, error))
+        return false;
+    make_calls(replay);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    struct hrr_replay_options options;
+    struct hrr_replay replay = {.options = &options};
+    struct hrr_error error;
+    uint64_t descriptor;
+    int status;
+
+    if (argc < 2 || !hrr_number_parse(argv[1], 0, INT_MAX, &descriptor, NULL)) {
+        hrr_log_error("this worker is for hrr-replay to start: run that instead");
+        return HRR_EXIT_USAGE;
+    }
+    if (!hrr_replay_options_parse(&options, argc - 1, argv + 1, &status))
+        return status;
+    replay.report = hrr_report_open((int)descriptor, &error);
+    if (!replay.report) {
+        hrr_log_error("%s", error.message);
+        return HRR_EXIT_USAGE;
+    }
+    replay.report->continue_on_error = options.continue_on_error;
+    replay.uses_end = replay.report->store->assignment.uses_end;
+    replay.progress = &replay.report->store->progress;
+    if (!replay_process(&replay, &error))
+        hrr_report_note(replay.report, HRR_SECTION_ERROR, "%s", error.message);
+    fflush(stdout);
+    replay.progress->stage = HRR_STAGE_FINISHED;
+    /* The runtime's destructors would wait for work that a stopped replay will never finish. */
+    quick_exit(EXIT_SUCCESS);
+}

@@ -1,8 +1,0 @@
-/* What must be said before the first call: that this machine cannot replay it, or how it differs.
- */
-#pragma once
-
-#include "playback/call.h"
-
-/* False if the report now holds a refusal that ends the replay. */
-bool hrr_preflight(struct hrr_replay *replay);
