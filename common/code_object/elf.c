@@ -153,45 +153,55 @@ bool hrr_elf_find_symbol(const struct hrr_elf *elf, const char *name, Elf64_Sym 
            find_in_table(elf, SHT_SYMTAB, name, entry);
 }
 
-static const void *find_among_notes(const uint8_t *notes, uint64_t length, const char *owner,
-                                    uint32_t type, size_t *size)
+struct note_search {
+    const char *owner;
+    uint32_t type;
+    hrr_elf_note_visitor *visit;
+    void *context;
+    uint64_t budget; /* areas that overlap would otherwise multiply the work */
+};
+
+static bool search_area(struct note_search *search, const uint8_t *notes, uint64_t length)
 {
-    size_t owner_size = strlen(owner) + 1;
+    size_t owner_size = strlen(search->owner) + 1;
     Elf64_Nhdr note;
 
+    length = hrr_lesser(length, search->budget);
+    search->budget -= length;
     for (uint64_t at = 0; at + sizeof note <= length;) {
         memcpy(&note, notes + at, sizeof note);
         uint64_t name = at + sizeof note;
         uint64_t description = name + hrr_round_up(note.n_namesz, NOTE_ALIGNMENT);
         if (description + note.n_descsz > length)
             break;
-        if (note.n_type == type && note.n_namesz == owner_size &&
-            memcmp(notes + name, owner, owner_size) == 0) {
-            *size = note.n_descsz;
-            return notes + description;
-        }
+        if (note.n_type == search->type && note.n_namesz == owner_size &&
+            memcmp(notes + name, search->owner, owner_size) == 0 &&
+            !search->visit(notes + description, note.n_descsz, search->context))
+            return false;
         at = description + hrr_round_up(note.n_descsz, NOTE_ALIGNMENT);
     }
-    return NULL;
+    return true;
 }
 
-const void *hrr_elf_find_note(const struct hrr_elf *elf, const char *owner, uint32_t type,
-                              size_t *size)
+bool hrr_elf_visit_notes(const struct hrr_elf *elf, const char *owner, uint32_t type,
+                         hrr_elf_note_visitor *visit, void *context)
 {
-    const void *found = NULL;
+    struct note_search search = {owner, type, visit, context, elf->size};
 
-    for (size_t i = 0; !found && i < elf->header.e_phnum; i++) {
+    for (size_t i = 0; i < elf->header.e_phnum; i++) {
         Elf64_Phdr segment = hrr_elf_segment(elf, i);
-        if (segment.p_type == PT_NOTE)
-            found =
-                find_among_notes(elf->data + segment.p_offset, segment.p_filesz, owner, type, size);
+        if (segment.p_type == PT_NOTE &&
+            !search_area(&search, elf->data + segment.p_offset, segment.p_filesz))
+            return false;
     }
+    if (search.budget < elf->size)
+        return true;
     /* An object that is not linked yet has no segments. */
-    for (size_t i = 0; !found && i < elf->header.e_shnum; i++) {
+    for (size_t i = 0; i < elf->header.e_shnum; i++) {
         Elf64_Shdr section = hrr_elf_section(elf, i);
-        if (section.sh_type == SHT_NOTE)
-            found =
-                find_among_notes(elf->data + section.sh_offset, section.sh_size, owner, type, size);
+        if (section.sh_type == SHT_NOTE &&
+            !search_area(&search, elf->data + section.sh_offset, section.sh_size))
+            return false;
     }
-    return found;
+    return true;
 }

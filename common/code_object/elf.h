@@ -56,6 +56,9 @@ struct hrr_elf_symbol hrr_elf_symbol(const struct hrr_elf_symbols *symbols, size
 /* Looks for a defined symbol in both tables, in linear time. */
 bool hrr_elf_find_symbol(const struct hrr_elf *elf, const char *name, Elf64_Sym *entry);
 
-/* The description of the first note of this owner and type, or NULL. */
-const void *hrr_elf_find_note(const struct hrr_elf *elf, const char *owner, uint32_t type,
-                              size_t *size);
+/* Returns whether to go on. */
+typedef bool hrr_elf_note_visitor(const void *description, size_t size, void *context);
+
+/* Visits each note of this owner and type, in linear time. False if the visitor stopped it. */
+bool hrr_elf_visit_notes(const struct hrr_elf *elf, const char *owner, uint32_t type,
+                         hrr_elf_note_visitor *visit, void *context);

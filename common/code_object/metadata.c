@@ -1,6 +1,7 @@
 #include "common/code_object/metadata.h"
 
 #include "common/arena.h"
+#include "common/array.h"
 #include "common/string_map.h"
 
 #include <msgpack.h>
@@ -12,8 +13,9 @@ enum {
 };
 
 struct hrr_metadata {
-    struct hrr_kernel_metadata *kernels;
+    const struct hrr_kernel_metadata **kernels;
     size_t count;
+    size_t capacity;
     struct hrr_string_map by_name;
     struct hrr_arena arena;
 };
@@ -107,14 +109,15 @@ static bool read_kernels(struct hrr_metadata *metadata, const msgpack_object *ro
 
     if (!list)
         return true;
-    metadata->count = list->via.array.size;
-    metadata->kernels =
-        hrr_arena_array(&metadata->arena, metadata->count, sizeof *metadata->kernels);
-    if (!metadata->kernels)
+    struct hrr_kernel_metadata *kernels =
+        hrr_arena_array(&metadata->arena, list->via.array.size, sizeof *kernels);
+    if (!kernels || !HRR_ARRAY_RESERVE(metadata->kernels, metadata->capacity,
+                                       metadata->count + list->via.array.size))
         return hrr_fail_memory(error);
-    for (size_t i = 0; i < metadata->count; i++) {
-        if (!read_kernel(metadata, &list->via.array.ptr[i], &metadata->kernels[i], error))
+    for (size_t i = 0; i < list->via.array.size; i++) {
+        if (!read_kernel(metadata, &list->via.array.ptr[i], &kernels[i], error))
             return false;
+        metadata->kernels[metadata->count++] = &kernels[i];
     }
     return true;
 }
@@ -154,12 +157,27 @@ struct hrr_metadata *hrr_metadata_parse(const void *data, size_t size, struct hr
     return metadata;
 }
 
+struct reading {
+    struct hrr_metadata *metadata;
+    struct hrr_error *error;
+};
+
+static bool read_note(const void *description, size_t size, void *context)
+{
+    const struct reading *reading = context;
+
+    return size == 0 || unpack(reading->metadata, description, size, reading->error);
+}
+
 struct hrr_metadata *hrr_metadata_read(const struct hrr_elf *elf, struct hrr_error *error)
 {
-    size_t size = 0;
-    const void *note = hrr_elf_find_note(elf, "AMDGPU", NOTE_TYPE_METADATA, &size);
+    struct reading reading = {hrr_metadata_parse(NULL, 0, error), error};
 
-    return hrr_metadata_parse(note, size, error);
+    if (!reading.metadata ||
+        hrr_elf_visit_notes(elf, "AMDGPU", NOTE_TYPE_METADATA, read_note, &reading))
+        return reading.metadata;
+    hrr_metadata_free(reading.metadata);
+    return NULL;
 }
 
 void hrr_metadata_free(struct hrr_metadata *metadata)
@@ -168,6 +186,7 @@ void hrr_metadata_free(struct hrr_metadata *metadata)
         return;
     hrr_string_map_free(&metadata->by_name);
     hrr_arena_free(&metadata->arena);
+    free((void *)metadata->kernels);
     free(metadata);
 }
 
@@ -178,7 +197,7 @@ size_t hrr_metadata_count(const struct hrr_metadata *metadata)
 
 const struct hrr_kernel_metadata *hrr_metadata_at(const struct hrr_metadata *metadata, size_t index)
 {
-    return &metadata->kernels[index];
+    return metadata->kernels[index];
 }
 
 const struct hrr_kernel_metadata *hrr_metadata_find(const struct hrr_metadata *metadata,

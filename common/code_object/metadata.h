@@ -20,10 +20,10 @@ struct hrr_kernel_metadata {
 /* It keeps no pointer into the ELF. */
 struct hrr_metadata;
 
-/* A code object with no metadata note has no kernels. */
+/* A linker keeps a note for each object that it joins, so there may be none, one or thousands. */
 struct hrr_metadata *hrr_metadata_read(const struct hrr_elf *elf, struct hrr_error *error);
 
-/* The same from the note's MessagePack bytes. */
+/* The same from one note's MessagePack bytes. */
 struct hrr_metadata *hrr_metadata_parse(const void *data, size_t size, struct hrr_error *error);
 
 void hrr_metadata_free(struct hrr_metadata *metadata);
