@@ -144,6 +144,7 @@ void hrr_inputs_load(struct hrr_inputs *inputs, const char *root)
         load_model(inputs, names.items[i]);
     load_manifest(inputs);
     load_plan(inputs);
+    inputs->baseline = hrr_baseline_read(root);
 }
 
 /* The model whose layouts a runtime of this version would get, as hrr_release_for() chooses. */
@@ -248,8 +249,11 @@ const struct hrr_api *hrr_inputs_join(struct hrr_inputs *inputs)
 
     if (inputs->models.count == 0 && !inputs->unreadable)
         give_up(inputs, HRR_MODEL_FOLDER, "there is no model here; make one with --add-sdk");
-    api = inputs->unreadable ? NULL : hrr_api_join(&inputs->manifest, inputs->models);
-    if (api && inputs->plan_files.count)
+    if (inputs->unreadable)
+        return NULL;
+    api =
+        hrr_api_join(&inputs->manifest, inputs->models, &inputs->baseline.entries, &inputs->draft);
+    if (inputs->plan_files.count)
         inputs->plan = hrr_plan_make(
             api, inputs->plan_files,
             hrr_folder_names(hrr_pool_printf("%s/" HRR_WORKLOAD_FOLDER, inputs->root)));

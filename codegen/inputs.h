@@ -1,6 +1,7 @@
 /* Finding and reading all that hrrgen works from. What is wrong with it is refused. */
 #pragma once
 
+#include "codegen/gate/baseline.h"
 #include "codegen/matrix/plan.h"
 
 /* How one set of headers differs from the model nearest to it. */
@@ -17,6 +18,8 @@ struct hrr_inputs {
     struct hrr_list models; /* oldest first */
     struct hrr_list comparisons;
     struct hrr_manifest manifest;
+    struct hrr_draft draft; /* once joined: what the manifest lacks */
+    struct hrr_baseline baseline;
     struct hrr_list plan_files;  /* the roots of the matrix's YAML files */
     const struct hrr_plan *plan; /* once joined; NULL if there are no such files */
     bool unreadable; /* something could not be read, so a join would only find false faults */
@@ -28,7 +31,7 @@ const char *hrr_root_find(void);
 /* The include folder of the SDK that this machine would compile with, or NULL. */
 const char *hrr_installed_headers(void);
 
-/* Reads the checked-in models, the manifest and the plan of the matrix. */
+/* Reads the checked-in models, the manifest, the baseline and the plan of the matrix. */
 void hrr_inputs_load(struct hrr_inputs *inputs, const char *root);
 
 /* Parses headers, and refreshes the model of their version if there is one. */

@@ -2,7 +2,6 @@
 #include "codegen/base/text.h"
 #include "codegen/emit/emit.h"
 #include "codegen/explain.h"
-#include "codegen/gate/baseline.h"
 #include "codegen/gate/compat.h"
 #include "codegen/gate/tree.h"
 #include "codegen/inputs.h"
@@ -106,7 +105,7 @@ static bool report_damage(const struct run *run)
 static bool report_baseline(const struct run *run)
 {
     const char *root = run->inputs.root;
-    struct hrr_list changes = hrr_baseline_compare(root, run->api);
+    struct hrr_list changes = hrr_baseline_compare(&run->inputs.baseline, run->api);
 
     if (changes.count)
         hrr_say("The functions differ from " HRR_BASELINE_PATH ":");
@@ -140,7 +139,7 @@ static int check(const struct run *run)
 
 static int update_baseline(const struct run *run)
 {
-    struct hrr_list changes = hrr_baseline_compare(run->inputs.root, run->api);
+    struct hrr_list changes = hrr_baseline_compare(&run->inputs.baseline, run->api);
     struct hrr_error error;
 
     if (!hrr_tree_write_file(run->inputs.root, HRR_BASELINE_PATH, hrr_baseline_format(run->api),
@@ -148,7 +147,7 @@ static int update_baseline(const struct run *run)
         return fail(&error);
     hrr_say_each(changes);
     if (changes.count == 0)
-        hrr_say("No function was added, removed or reclassified.");
+        hrr_say("No function was added, removed, reclassified or given a new meaning.");
     return EXIT_CURRENT;
 }
 
@@ -233,6 +232,7 @@ static int perform(struct run *run)
     damaged = report_damage(run);
     run->api = hrr_inputs_join(&run->inputs);
     hrr_refusals_print(stderr);
+    hrr_draft_print(&run->inputs.draft, &run->inputs.manifest);
     if (!run->api || (damaged && !is_check))
         return EXIT_INVALID;
     status = tasks[run->options.task](run);

@@ -14,7 +14,7 @@ static const char help[] =
     "  --check              write nothing, and show how the checked-in files have drifted\n"
     "  --add-sdk DIR        add the model of the release in DIR, and print what changed; may be\n"
     "                       repeated\n"
-    "  --update-baseline    accept each function's present class\n"
+    "  --update-baseline    accept each function's present class and meaning\n"
     "  --check-compat REV   check that the archives of a git revision keep their meaning\n"
     "  --explain FUNCTION   print its signatures, class and annotations, with their sources\n"
     "  --summary            count the functions by tier and class\n"

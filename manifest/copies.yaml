@@ -1,11 +1,21 @@
 # Copies. api/copy.c reads the geometry of them all from these roles.
 effects:
-  copy: copies bytes; with a `stream`, it may return before they have moved
+  copy:
+    means: copies bytes; with a `stream`, it may return before they have moved
+    needs: [to, from, width|columns]
+    takes: [stream, kind, offset, height, to_pitch, from_pitch, batch]
 traits:
-  blocking: it takes a stream, and yet returns only once the work has finished
+  blocking:
+    means: it takes a stream, and yet returns only once the work has finished
+    needs: [stream]
 roles:
-  to: an address, array or variable that is written, or a struct that describes it
-  from: the same, for what is read
+  to:
+    means: an address, array or variable that is written, or a struct that describes it
+    types: [address, array, variable, struct]
+    written: true
+  from:
+    means: the same, for what is read
+    types: [address, array, variable, struct]
   kind: the direction, as the program stated it
   width: the length of a row, in bytes, or in a fill's elements
   columns: the length of a row, in the elements of an array if one takes part, else in bytes
@@ -26,7 +36,7 @@ roles:
   from_x: its `x`
   from_y: its `y`
   from_z: its `z`
-  batch: a list of copies
+  batch: {means: a list of copies, types: [struct]}
 types:
   hipPos: {x: role=x, y: role=y, z: role=z}
   hipMemcpy3DParms:

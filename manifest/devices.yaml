@@ -2,8 +2,12 @@
 effects:
   wait_device: returns once all work on the current device has finished
   reset_device: destroys the current device's streams and memory
-  enable_peer: lets the current device reach another's memory
-  disable_peer: takes that access away
+  enable_peer:
+    means: lets the current device reach another's memory
+    needs: [device]
+  disable_peer:
+    means: takes that access away
+    needs: [device]
 traits:
   changes_device: may change the thread's current device
 types:

@@ -1,6 +1,9 @@
 # Fills. They share the roles of copies, and have no `from`.
 effects:
-  fill: sets memory to one value
+  fill:
+    means: sets memory to one value
+    needs: [to, width|columns]
+    takes: [stream, element, height, to_pitch]
 roles:
   element: a value whose own size is the unit that `width` counts
   element_size: that unit, in bytes

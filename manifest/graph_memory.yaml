@@ -1,7 +1,12 @@
 # Graph nodes that copy, fill, allocate, free, or write and wait for values.
 traits:
-  copies: its node is a copy, which its own parameters describe
-  frees: its node ends the allocation at `address`
+  copies:
+    means: its node is a copy, which its own parameters describe
+    needs: [to, from, width]
+    takes: [offset, kind]
+  frees:
+    means: its node ends the allocation at `address`
+    needs: [address]
 types:
   hipMemAllocNodeParams:
     {accessDescs: count=accessDescCount kept, bytesize: role=size, dptr: address role=address}

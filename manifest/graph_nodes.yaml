@@ -1,22 +1,44 @@
 # The nodes and edges of graphs. Nodes that copy, fill or allocate are in graph_memory.yaml.
 effects:
-  add_node: adds a node; its `settings`, `child` or `event` say of what kind
-  set_node: replaces a node's settings, in its graph or, with `exec`, in an executable one
-  enable_node: switches a node of an executable graph on or off, by `flags`
-  destroy_node: removes a node and its edges
-  add_edges: makes each of `dependents` follow the node at its place in `dependencies`
-  remove_edges: undoes that
-  list_nodes: returns a graph's nodes
-  find_clone: returns the copy of `original` in a cloned graph
-  find_child: returns the graph that a node holds
+  add_node:
+    means: adds a node; its `settings`, `child` or `event` say of what kind
+    needs: [out node, graph, dependencies]
+    takes: [settings, child, event]
+  set_node:
+    means: replaces a node's settings, in its graph or, with `exec`, in an executable one
+    needs: [node]
+    takes: [exec, settings, child, event]
+  enable_node:
+    means: switches a node of an executable graph on or off, by `flags`
+    needs: [exec, node, flags]
+  destroy_node:
+    means: removes a node and its edges
+    needs: [releases node]
+  add_edges:
+    means: makes each of `dependents` follow the node at its place in `dependencies`
+    needs: [graph, dependencies, dependents]
+  remove_edges:
+    means: undoes that
+    needs: [graph, dependencies, dependents]
+  list_nodes:
+    means: returns a graph's nodes
+    needs: [graph, out node]
+  find_clone:
+    means: returns the copy of `original` in a cloned graph
+    needs: [out node, original, graph]
+  find_child:
+    means: returns the graph that a node holds
+    needs: [node, out child]
 roles:
-  node: the node that the call makes or changes
-  dependencies: the nodes that must finish first
-  dependents: the nodes that wait
-  settings: a struct that says what the node does
-  child: the graph that a node holds
+  node: {means: the node that the call makes or changes, types: [node]}
+  dependencies: {means: the nodes that must finish first, types: [node, capture_dependencies]}
+  dependents: {means: the nodes that wait, types: [node]}
+  settings: {means: a struct that says what the node does, types: [struct]}
+  child: {means: the graph that a node holds, types: [graph]}
 traits:
-  waits: its event node waits for the event, where others record it
+  waits:
+    means: its event node waits for the event, where others record it
+    needs: [event]
 types:
   hipKernelNodeParams:
     {func: codec=kernel, kernelParams: codec=kernel_arguments, extra: codec=kernel_extra}

@@ -4,21 +4,46 @@ handles:
   node: {types: [hipGraphNode_t]}
   exec: {types: [hipGraphExec_t]}
 effects:
-  create_graph: makes an empty graph
-  clone_graph: makes a copy of `original`
-  destroy_graph: ends a graph and its nodes
-  begin_capture: the stream's later work becomes nodes, and does not run
-  end_capture: returns the captured graph
-  inspect_capture: returns the graph that is being captured, and the nodes that the next one follows
-  steer_capture: changes the nodes that the next captured one follows
-  instantiate: makes an executable copy of a graph
-  update_exec: gives an executable graph the settings of another graph of the same shape
-  launch_graph: queues an executable graph
-  destroy_exec: ends an executable graph
+  create_graph:
+    means: makes an empty graph
+    needs: [out graph]
+  clone_graph:
+    means: makes a copy of `original`
+    needs: [out graph, original]
+  destroy_graph:
+    means: ends a graph and its nodes
+    needs: [releases graph]
+  begin_capture:
+    means: the stream's later work becomes nodes, and does not run
+    needs: [stream]
+    takes: [graph, dependencies]
+  end_capture:
+    means: returns the captured graph
+    needs: [stream, out graph]
+  inspect_capture:
+    means: returns the graph that is being captured, and the nodes that the next one follows
+    needs: [stream, out graph, out dependencies]
+  steer_capture:
+    means: changes the nodes that the next captured one follows
+    needs: [stream, dependencies, flags]
+  instantiate:
+    means: makes an executable copy of a graph
+    needs: [out exec, graph]
+  update_exec:
+    means: gives an executable graph the settings of another graph of the same shape
+    needs: [exec, graph]
+  launch_graph:
+    means: queues an executable graph
+    needs: [exec, stream]
+  destroy_exec:
+    means: ends an executable graph
+    needs: [releases exec]
 roles:
-  graph: the graph that the call makes, changes or reads
-  exec: the executable graph
-  original: the graph or node that is copied or looked up
+  graph:
+    means: the graph that the call makes, changes or reads
+    types: [graph]
+  exec: {means: the executable graph, types: [exec]}
+  original: {means: the graph or node that is copied or looked up, types: [graph, node]}
 codecs:
   capture_dependencies: an array of nodes that the runtime owns, counted by the last parameter
 types:

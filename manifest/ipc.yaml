@@ -1,10 +1,14 @@
 # Memory and events that processes share. A token's bytes are never stored, only their hash, by
 # which replay pairs each import with its export.
 effects:
-  export: returns a `token` for the memory at `address`, or for an `event`
-  import: opens what another process's `token` stands for
+  export:
+    means: returns a `token` for the memory at `address`, or for an `event`
+    needs: [out token, address|event]
+  import:
+    means: opens what another process's `token` stands for
+    needs: [token, out address|event]
 roles:
-  token: bytes that name memory or an event to other processes
+  token: {means: bytes that name memory or an event to other processes, types: [struct]}
 types:
   hipIpcMemHandle_t: {reserved: omit}
   hipIpcEventHandle_t: {reserved: omit}

@@ -1,17 +1,26 @@
 # Launching kernels, and asking about them.
 effects:
-  launch: queues a kernel
-  configure_launch: pushes the grid and stream for a launch that follows
+  launch:
+    means: queues a kernel
+    needs: [kernel]
+    takes: [arguments, extra, config, stream, event]
+  configure_launch:
+    means: pushes the grid and stream for a launch that follows
+    needs: [stream]
 codecs:
   kernel: a host stub or a hipFunction_t, recorded as the kernel that it stands for
   kernel_arguments: pointers to the arguments of the sibling kernel, sized by its metadata
   kernel_extra: the key and value list that points to a packed buffer of arguments
   kernel_argument: one argument of a legacy launch, whose size is a sibling
 roles:
-  kernel: the kernel that is launched
-  arguments: its arguments, one by one
-  extra: its arguments, packed
-  config: a struct that holds the grid and the stream
+  kernel: {means: the kernel that is launched, types: [kernel, function]}
+  arguments:
+    means: its arguments, one by one
+    types: [kernel_arguments]
+  extra:
+    means: its arguments, packed
+    types: [kernel_extra]
+  config: {means: a struct that holds the grid and the stream, types: [struct]}
 types:
   hipAccessPolicyWindow: {base_ptr: address}
   hipKernelNodeAttrValue:

@@ -1,23 +1,44 @@
 # Allocating memory, and asking about it.
 effects:
-  allocate: makes memory that the GPU can reach; device memory, unless a trait says otherwise
-  release: ends the allocation at `address`; with no `stream`, once the device's work has finished
-  measure: returns the `size` of the allocation that holds an address
-  write_value: the stream writes a word at `address`
-  wait_value: the stream waits for the word at `address`
-  batch_values: the stream does several of those two
+  allocate:
+    means: makes memory that the GPU can reach; device memory, unless a trait says otherwise
+    needs: [out address, size|width|columns]
+    takes: [height, out pitch, flags, stream]
+  release:
+    means: ends the allocation at `address`; with no `stream`, once the device's work has finished
+    needs: [address]
+    takes: [stream]
+  measure:
+    means: returns the `size` of the allocation that holds an address
+    needs: [address, out size]
+    takes: [out base]
+  write_value:
+    means: the stream writes a word at `address`
+    needs: [stream, address]
+  wait_value:
+    means: the stream waits for the word at `address`
+    needs: [stream, address]
+  batch_values:
+    means: the stream does several of those two
+    needs: [stream, address]
 traits:
   pinned: its memory is the host's, and page-locked
-  registered: its memory is the program's own, so `address` is an input
+  registered:
+    means: its memory is the program's own, so `address` is an input
+    needs: [address]
   managed: its memory moves between the host and devices
   exposes: any later kernel may reach the memory at its addresses
   asks_address: it only asks about an address, which need not be one that the runtime knows
 roles:
-  address: the memory that the call makes, ends or is about
+  address:
+    means: the memory that the call makes, ends or is about
+    types: [address, array, struct]
   size: its size in bytes
-  base: the first byte of the allocation that holds `address`
+  base:
+    means: the first byte of the allocation that holds `address`
+    types: [address]
   row_width: the length of a row, as it was asked for
-  symbol: a device variable
+  symbol: {means: a device variable, types: [variable]}
   pitch: the distance between rows, in bytes
   rows: the number of rows from one slice to the next
   count: how many attributes are asked for at once

@@ -6,10 +6,20 @@ handles:
   function: {types: [hipFunction_t, hipKernel_t]}
   link: {types: [hipLinkState_t]}
 effects:
-  load_module: loads code, and returns a module or library
-  unload_module: unloads it, with its kernels and globals
-  find_kernel: returns the handle of a kernel, or of several
-  find_global: returns the address and size of a module's global
+  load_module:
+    means: loads code, and returns a module or library
+    needs: [out module]
+  unload_module:
+    means: unloads it, with its kernels and globals
+    needs: [releases module]
+  find_kernel:
+    means: returns the handle of a kernel, or of several
+    needs: [out kernel]
+    takes: [module, name]
+  find_global:
+    means: returns the address and size of a module's global
+    needs: [out address, name|symbol]
+    takes: [module, out size]
 codecs:
   image: a code object or bundle in memory, which comes with no length
   image_file: the path of one
@@ -17,8 +27,8 @@ codecs:
   link_file: the path of such bytes
   jit_values: values of compiler options, numbers or buffers as each option says
 roles:
-  module: the module or library
-  name: the name of a kernel or global
+  module: {means: the module or library, types: [module, library]}
+  name: {means: the name of a kernel or global, types: [text]}
 real:
   hipModuleLoad:
     effect: load_module

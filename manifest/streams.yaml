@@ -4,13 +4,28 @@ handles:
   stream: {types: [hipStream_t], reserved_below: 3}
   event: {types: [hipEvent_t]}
 effects:
-  create_stream: makes a stream on the current device
-  destroy_stream: ends a stream, whose queued work still runs
-  wait_stream: on success, the stream's work so far has finished
-  record_event: the event marks the stream's work so far
-  wait_event: on success, the work that the event marks has finished
-  stream_wait_event: the stream's later work waits for what the event marks
-  destroy_event: ends an event
+  create_stream:
+    means: makes a stream on the current device
+    needs: [out stream]
+    takes: [flags]
+  destroy_stream:
+    means: ends a stream, whose queued work still runs
+    needs: [releases stream]
+  wait_stream:
+    means: on success, the stream's work so far has finished
+    needs: [stream]
+  record_event:
+    means: the event marks the stream's work so far
+    needs: [event, stream]
+  wait_event:
+    means: on success, the work that the event marks has finished
+    needs: [event]
+  stream_wait_event:
+    means: the stream's later work waits for what the event marks
+    needs: [stream, event]
+  destroy_event:
+    means: ends an event
+    needs: [releases event]
 real:
   hipStreamCreate: {effect: create_stream, params: {stream: out role=stream}}
   hipStreamCreateWithFlags:

@@ -2,12 +2,18 @@
 handles:
   physical: {types: [hipMemGenericAllocationHandle_t]}
 effects:
-  map: puts physical memory at `address`, inside a reservation
-  unmap: takes it away again
+  map:
+    means: puts physical memory at `address`, inside a reservation
+    needs: [address, size]
+  unmap:
+    means: takes it away again
+    needs: [address, size]
 traits:
-  reserves: its allocation is a range of addresses, with no memory behind it yet
+  reserves:
+    means: its allocation is a range of addresses, with no memory behind it yet
+    takes: [hint]
 roles:
-  hint: the address that the program would like
+  hint: {means: the address that the program would like, types: [opaque]}
 types:
   hipMemAllocationProp:
     win32HandleMetaData: omit

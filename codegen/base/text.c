@@ -3,6 +3,7 @@
 #include "common/escape.h"
 #include "common/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <string.h>
 
@@ -40,6 +41,20 @@ const char *hrr_text_upper(const char *text)
             *letter = (char)(*letter - 'a' + 'A');
     }
     return upper;
+}
+
+struct hrr_list hrr_text_words(const char *name)
+{
+    struct hrr_buffer spaced = {0};
+    int previous = 0;
+
+    for (const unsigned char *letter = (const unsigned char *)name; *letter; letter++) {
+        if (isupper(*letter) && islower(previous))
+            hrr_buffer_append_byte(&spaced, ' ');
+        hrr_buffer_append_byte(&spaced, isalpha(*letter) ? (uint8_t)tolower(*letter) : ' ');
+        previous = *letter;
+    }
+    return hrr_list_split(hrr_pool_adopt(&spaced), ' ');
 }
 
 const char *hrr_text_trim(const char *text)

@@ -14,6 +14,9 @@ bool hrr_text_is_identifier(const char *text);
 
 const char *hrr_text_upper(const char *text);
 
+/* The runs of letters in a name, in small letters. A capital after a small one starts a new run. */
+struct hrr_list hrr_text_words(const char *name);
+
 /* Without the blanks and line ends around it. */
 const char *hrr_text_trim(const char *text);
 

@@ -2,20 +2,24 @@
  * schema.txt: each function, and each value that an archive of any release can hold for it, as
  * "PATH MEANING". Whether one revision reads another's archives is then a question about lines.
  */
+#include "codegen/base/text.h"
 #include "codegen/emit/emit.h"
 #include "codegen/emit/spelling.h"
 #include "codegen/join/meaning.h"
 
-static void add_field(struct hrr_index *lines, const char *parent, const struct hrr_field *field)
+#define RESULT "result"
+
+static void add_field(struct hrr_index *lines, const char *parent, const char *name,
+                      const struct hrr_field *field)
 {
     const struct hrr_type *type = hrr_type_innermost(field->type);
-    const char *path = hrr_pool_printf("%s.%s", parent, field->name);
+    const char *path = hrr_pool_printf("%s.%s", parent, name);
 
     if (field->flags & HRR_FIELD_OMIT)
         return;
     hrr_index_put(lines, hrr_pool_printf("%s %s", path, hrr_spell_meaning(field)), NULL);
     for (uint32_t i = 0; type->fields && i < type->length; i++)
-        add_field(lines, path, &type->fields[i]);
+        add_field(lines, path, type->fields[i].name, &type->fields[i]);
 }
 
 static void emit_function(struct hrr_buffer *out, const struct hrr_api *api,
@@ -29,9 +33,13 @@ static void emit_function(struct hrr_buffer *out, const struct hrr_api *api,
 
         if (!form->definition)
             continue;
-        for (uint32_t j = 0; j < form->arguments->length; j++)
-            add_field(&lines, function->name, &form->arguments->fields[j]);
-        add_field(&lines, function->name, form->result);
+        for (uint32_t j = 0; j < form->arguments->length; j++) {
+            const struct hrr_field *field = &form->arguments->fields[j];
+            bool collides = hrr_text_is(field->name, RESULT);
+
+            add_field(&lines, function->name, collides ? RESULT "(parameter)" : field->name, field);
+        }
+        add_field(&lines, function->name, RESULT, form->result);
     }
     hrr_buffer_printf(out, "%s function\n", function->name);
     sorted = hrr_index_names(&lines);

@@ -1,7 +1,7 @@
 /* The models joined with the manifest: all that the output says, before it is spelled in C. */
 #pragma once
 
-#include "codegen/manifest/manifest.h"
+#include "codegen/manifest/draft.h"
 
 /* The numbers that tables use are places in these sorted lists of names. */
 struct hrr_vocabulary {
@@ -35,6 +35,9 @@ struct hrr_api_function {
     struct hrr_list parameters;
     struct hrr_api_form *forms; /* by release */
     size_t newest;              /* the last release that has it */
+    bool is_new;                /* the baseline has not accepted it */
+    /* What it resembles, if it is new and so has been refused; else NULL. */
+    const struct hrr_api_function *lookalike;
 };
 
 struct hrr_api {
@@ -43,6 +46,7 @@ struct hrr_api {
     struct hrr_vocabulary vocabulary;
     struct hrr_list functions; /* by name */
     struct hrr_index functions_by_name;
+    struct hrr_draft *draft;
 };
 
 /* The function's entry in the manifest, or else its newest declaration. */

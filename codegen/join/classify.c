@@ -1,12 +1,29 @@
 #include "codegen/join/classify.h"
 
-#include "codegen/join/meaning.h"
+#include "codegen/join/guess.h"
 
-#include <string.h>
+/* C spells a list of structs as it does one struct, and replay would rebuild only the first. */
+static void refuse_possible_list(const struct hrr_scope *scope, const struct hrr_subject *subject,
+                                 const struct hrr_field *field)
+{
+    const struct hrr_member *count;
+
+    if (subject->lenient || field->type->shape != HRR_SHAPE_POINTER || subject->annotation->text)
+        return;
+    count = hrr_guess_count(scope, subject);
+    if (!count)
+        return;
+    hrr_refuse(&subject->origin,
+               "%s may point to several; annotate it with count=%s, or with in if it points to one",
+               subject->label, count->name);
+    hrr_draft_put(scope->api->draft, subject->path, hrr_pool_printf("count=%s", count->name));
+}
 
 static void describe_form(struct hrr_scope *scope, const struct hrr_api_function *function,
                           struct hrr_api_form *form, bool lenient)
 {
+    const char *path = hrr_pool_printf("%s/%s/params", hrr_class_names[function->replay_class],
+                                       function->base->name);
     struct hrr_list subjects = {0};
     struct hrr_list results = {0};
     struct hrr_subject *subject;
@@ -22,9 +39,15 @@ static void describe_form(struct hrr_scope *scope, const struct hrr_api_function
         subject->spellings = parameter->spellings;
         subject->is_parameter = true;
         subject->lenient = lenient;
+        subject->path = hrr_pool_printf("%s/%s", path, parameter->name);
+        subject->siblings = form->definition->members;
+        subject->position = i;
+        subject->lookalike = function->lookalike;
         hrr_list_add(&subjects, subject);
     }
     form->arguments = hrr_meaning_of_fields(scope, subjects, false);
+    for (size_t i = 0; i < subjects.count; i++)
+        refuse_possible_list(scope, subjects.items[i], &form->arguments->fields[i]);
     subject = hrr_subject_create("result", "the result", form->definition->type,
                                  function->entry->returns, hrr_api_origin(function->base));
     subject->lenient = lenient;
@@ -104,30 +127,6 @@ static void refuse_obstacles(const struct hrr_api *api, const struct hrr_api_fun
     }
 }
 
-static bool looks_like_count(const struct hrr_field *field)
-{
-    return hrr_type_is_integer(field->type) &&
-           (strcasestr(field->name, "count") || strcasestr(field->name, "num"));
-}
-
-/* C spells a list of structs as it does one struct, and replay would rebuild only the first. */
-static void refuse_possible_lists(const struct hrr_api_function *function)
-{
-    const struct hrr_type *arguments = function->forms[function->newest].arguments;
-    struct hrr_origin origin = hrr_api_origin(function->base);
-    const struct hrr_field *count = NULL;
-
-    for (uint32_t i = 0; !count && i < arguments->length; i++)
-        count = looks_like_count(&arguments->fields[i]) ? &arguments->fields[i] : NULL;
-    for (uint32_t i = 0; count && i < arguments->length; i++) {
-        if (arguments->fields[i].type->shape == HRR_SHAPE_POINTER)
-            hrr_refuse(&origin,
-                       "parameter '%s' may point to several; annotate it with count=%s, "
-                       "or with in if it points to one",
-                       arguments->fields[i].name, count->name);
-    }
-}
-
 void hrr_api_classify(const struct hrr_api *api, struct hrr_list scopes,
                       struct hrr_api_function *function)
 {
@@ -143,6 +142,4 @@ void hrr_api_classify(const struct hrr_api *api, struct hrr_list scopes,
                        function->replay_class != HRR_CLASS_MANUAL);
     if (function->replay_class == HRR_CLASS_REAL)
         refuse_obstacles(api, function);
-    if (function->replay_class == HRR_CLASS_REAL && !function->base->own)
-        refuse_possible_lists(function);
 }

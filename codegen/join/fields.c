@@ -1,6 +1,7 @@
 /* Fields and parameters among their siblings: directions, counts and tags. */
 #include "codegen/base/text.h"
-#include "codegen/join/meaning.h"
+#include "codegen/join/guess.h"
+#include "codegen/join/roles.h"
 #include "common/number.h"
 
 #define DIRECTIONS (HRR_FIELD_IN | HRR_FIELD_OUT)
@@ -158,6 +159,10 @@ struct hrr_type *hrr_meaning_of_fields(struct hrr_scope *scope, struct hrr_list 
 
         if (fault)
             hrr_refuse(&subject->origin, "%s %s", subject->label, fault);
+        else if (!hrr_type_gap(fields[i].type))
+            hrr_roles_check_type(scope, subject, &fields[i]);
+        if (subject->path && !subject->lenient && !subject->annotation->text)
+            hrr_guess_annotation(scope, subject, fields[i].type);
         if (hrr_index_get(&names, subject->name))
             hrr_refuse(&subject->origin, "%s has the name of a sibling", subject->label);
         hrr_index_put(&names, subject->name, subject);

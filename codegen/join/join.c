@@ -1,8 +1,12 @@
 #include "codegen/join/join.h"
 
+#include "codegen/base/text.h"
 #include "codegen/join/checks.h"
 #include "codegen/join/classify.h"
-#include "codegen/join/meaning.h"
+#include "codegen/join/lookalike.h"
+#include "codegen/join/roles.h"
+
+#include <string.h>
 
 static struct hrr_vocabulary vocabulary_of(const struct hrr_manifest *manifest)
 {
@@ -166,7 +170,56 @@ static bool has_one_arity(const struct hrr_api *api, const struct hrr_api_functi
     return true;
 }
 
-const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct hrr_list models)
+/* A new function whose name is another's with a suffix that aliases have is likely an alias too. */
+static void suspect_alias(const struct hrr_api *api, struct hrr_api_function *function)
+{
+    struct hrr_list entries = hrr_index_items(&api->manifest->functions);
+    struct hrr_origin origin = hrr_api_origin(function);
+
+    for (size_t i = 0; !function->own && i < entries.count; i++) {
+        const struct hrr_function_entry *other = entries.items[i];
+        const char *section = other->per_thread ? "per_thread" : "aliases";
+        const char *suffix = other->base && hrr_text_starts(other->name, other->base)
+                                 ? other->name + strlen(other->base)
+                                 : NULL;
+        struct hrr_function_entry *guess;
+        const char *base;
+
+        if (!suffix || !*suffix || !hrr_text_ends(function->name, suffix))
+            continue;
+        base = hrr_pool_slice(function->name, strlen(function->name) - strlen(suffix));
+        if (!hrr_index_has(&api->functions_by_name, base))
+            continue;
+        hrr_refuse(&origin,
+                   "it is new, and looks like a form of %s; list it under '%s', or give it "
+                   "an entry of its own",
+                   base, section);
+        hrr_draft_put(api->draft, hrr_pool_printf("%s/%s", section, function->name), base);
+        guess = HRR_NEW(struct hrr_function_entry);
+        *guess = (struct hrr_function_entry){function->name, origin, .base = base};
+        function->own = function->entry = guess;
+    }
+}
+
+static void name_functions(struct hrr_api *api, const struct hrr_index *accepted)
+{
+    bool has_baseline = hrr_index_names(accepted).count > 0;
+
+    for (size_t i = 0; i < api->functions.count; i++) {
+        struct hrr_api_function *function = api->functions.items[i];
+
+        function->is_new = has_baseline && !hrr_index_has(accepted, function->name);
+        if (function->is_new)
+            suspect_alias(api, function);
+        if (function->entry->base)
+            link_alias(api, function);
+        else
+            name_parameters(api, function);
+    }
+}
+
+const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct hrr_list models,
+                                   const struct hrr_index *accepted, struct hrr_draft *draft)
 {
     struct hrr_api *api = HRR_NEW(struct hrr_api);
     struct hrr_list scopes = {0};
@@ -174,6 +227,7 @@ const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct h
     api->manifest = manifest;
     api->models = models;
     api->vocabulary = vocabulary_of(manifest);
+    api->draft = draft;
     for (size_t i = 0; i < models.count; i++) {
         const struct hrr_model *model = models.items[i];
 
@@ -182,14 +236,8 @@ const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct h
     }
     add_functions(api, &manifest->functions);
     api->functions = hrr_index_items(&api->functions_by_name);
-    for (size_t i = 0; i < api->functions.count; i++) {
-        struct hrr_api_function *function = api->functions.items[i];
-
-        if (function->entry->base)
-            link_alias(api, function);
-        else
-            name_parameters(api, function);
-    }
+    name_functions(api, accepted);
+    hrr_api_find_lookalikes(api);
     for (size_t i = 0; i < api->functions.count; i++) {
         struct hrr_api_function *function = api->functions.items[i];
 
@@ -198,8 +246,11 @@ const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct h
         if (!function->entry->base && has_one_arity(api, function)) {
             hrr_api_classify(api, scopes, function);
             hrr_api_check_layout(api, function);
+            if (function->base == function)
+                hrr_roles_check_function(api, function);
         }
     }
     hrr_api_check_names(api);
+    hrr_roles_check_words(api);
     return api;
 }

@@ -45,13 +45,19 @@ static const struct hrr_type *make_explained(const struct hrr_scope *scope,
     return make_pointer(annotation->address ? HRR_SHAPE_ADDRESS : HRR_SHAPE_OPAQUE, NULL);
 }
 
-static const struct hrr_type *unexplained(const struct hrr_subject *subject, const char *advice)
+/* A refused pointer reaches no output, so its `kind` is free to hold the gap. */
+static const struct hrr_type *unexplained(const struct hrr_subject *subject, enum hrr_gap gap,
+                                          const char *advice)
 {
-    if (!subject->lenient)
-        hrr_refuse(&subject->origin,
-                   "%s (%s) would reach the runtime untranslated at replay; annotate it with %s",
-                   subject->label, hrr_ctype_spell(subject->type), advice);
-    return make_pointer(HRR_SHAPE_OPAQUE, NULL);
+    struct hrr_type *type = make_pointer(HRR_SHAPE_OPAQUE, NULL);
+
+    if (subject->lenient)
+        return type;
+    hrr_refuse(&subject->origin,
+               "%s (%s) would reach the runtime untranslated at replay; annotate it with %s",
+               subject->label, hrr_ctype_spell(subject->type), advice);
+    type->kind = gap;
+    return type;
 }
 
 static const struct hrr_type *of_enum(struct hrr_scope *scope, const struct hrr_definition *source)
@@ -140,17 +146,18 @@ static const struct hrr_type *of_pointer(struct hrr_scope *scope, const struct h
     if (hrr_text_is(target->name, "char") && is_const && !directed)
         return make_pointer(HRR_SHAPE_STRING, NULL);
     if (hrr_text_is(target->name, "void") && !(annotation->bytes && annotation->count))
-        return unexplained(subject, "address, opaque, handle=, codec=, as=, or bytes and count=");
+        return unexplained(subject, HRR_GAP_TARGET,
+                           "address, opaque, handle=, codec=, as=, or bytes and count=");
     if (definition && definition->kind == HRR_DEFINITION_INCOMPLETE)
-        return unexplained(subject, "opaque, or list its type under 'handles'");
+        return unexplained(subject, HRR_GAP_HANDLE, "opaque, or list its type under 'handles'");
     if (hrr_text_is(target->name, "char") && directed && !annotation->count)
-        return unexplained(subject, "count=");
+        return unexplained(subject, HRR_GAP_SIZE, "count=");
     if (!outermost)
-        return unexplained(subject, "address, opaque or codec=");
+        return unexplained(subject, HRR_GAP_TARGET, "address, opaque or codec=");
     if (!subject->is_parameter && !directed)
-        return unexplained(subject, "count=, address, opaque, codec= or omit");
+        return unexplained(subject, HRR_GAP_EXTENT, "count=, address, opaque, codec= or omit");
     if (!directed && !(is_const && hrr_definition_has_fields(definition)))
-        return unexplained(subject, "in, out, inout or count=");
+        return unexplained(subject, HRR_GAP_EXTENT, "in, out, inout or count=");
     return make_pointer(HRR_SHAPE_POINTER, of_type(scope, subject, element, false));
 }
 
@@ -210,7 +217,7 @@ static const struct hrr_type *of_omitted(struct hrr_scope *scope, const struct h
         return make_pointer(HRR_SHAPE_OPAQUE, NULL);
     size = hrr_model_size(scope->model, expanded->element);
     if (size == 0 && !subject->annotation->count)
-        return unexplained(subject, "as= or count=, so that its size is known");
+        return unexplained(subject, HRR_GAP_SIZE, "as= or count=, so that its size is known");
     return make_pointer(HRR_SHAPE_POINTER, size > 1 ? make_array(byte, size) : byte);
 }
 
@@ -237,6 +244,12 @@ const struct hrr_type *hrr_type_innermost(const struct hrr_type *type)
     while (type->shape == HRR_SHAPE_POINTER || type->shape == HRR_SHAPE_ARRAY)
         type = type->element;
     return type;
+}
+
+enum hrr_gap hrr_type_gap(const struct hrr_type *type)
+{
+    type = hrr_type_innermost(type);
+    return type->shape == HRR_SHAPE_OPAQUE ? (enum hrr_gap)type->kind : HRR_GAP_NONE;
 }
 
 bool hrr_type_is_integer(const struct hrr_type *type)

@@ -29,6 +29,23 @@ struct hrr_subject {
     uint32_t offset;
     bool is_parameter;
     bool lenient; /* it never reaches the runtime at replay, so a pointer may stay unexplained */
+
+    /* For guessing the annotation that it lacks. */
+    const char *path;         /* of that annotation, in the draft; NULL for no guess */
+    struct hrr_list siblings; /* the members among which it is declared */
+    size_t position;
+    const struct hrr_subject *holder;         /* of the struct or union that it is a field of */
+    const struct hrr_api_function *lookalike; /* of the function that it is a parameter of */
+    bool is_unexplained_arm;
+};
+
+/* What is unknown about a pointer that was refused as unexplained. */
+enum hrr_gap {
+    HRR_GAP_NONE,
+    HRR_GAP_TARGET, /* what kind of thing it points to */
+    HRR_GAP_HANDLE, /* the same, for a pointer to a struct that the headers hide */
+    HRR_GAP_EXTENT, /* its direction, or the number of its elements */
+    HRR_GAP_SIZE,   /* the size of what it points to */
 };
 
 /* `annotation` may be NULL, and `fallback` is then the subject's origin. */
@@ -52,5 +69,7 @@ const struct hrr_type *hrr_meaning_of_variant(struct hrr_scope *scope,
 
 /* What lies under all of a type's pointers and arrays. */
 const struct hrr_type *hrr_type_innermost(const struct hrr_type *type);
+
+enum hrr_gap hrr_type_gap(const struct hrr_type *type);
 
 bool hrr_type_is_integer(const struct hrr_type *type);

@@ -163,7 +163,7 @@ static void check_limit(const struct hrr_manifest *manifest, enum hrr_word_kind 
     struct hrr_list words = hrr_index_items(&manifest->words[kind]);
 
     if (words.count > most)
-        hrr_refuse(&((const struct hrr_node *)words.items[most])->origin,
+        hrr_refuse(&((const struct hrr_word *)words.items[most])->origin,
                    "the tables have room for %zu %ss", most, hrr_word_kinds[kind]);
 }
 

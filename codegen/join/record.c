@@ -3,7 +3,7 @@
  * other union is a struct whose fields overlap, and one with no name dissolves into its parent.
  */
 #include "codegen/base/text.h"
-#include "codegen/join/meaning.h"
+#include "codegen/join/guess.h"
 
 #include <string.h>
 
@@ -14,40 +14,65 @@ struct collection {
     struct hrr_scope *scope;
     struct hrr_origin origin; /* where a missing annotation belongs */
     bool lenient;
+    const struct hrr_subject *holder;
     struct hrr_list subjects;
 };
+
+/* The entry of the struct with which a path such as "hipResourceDesc.res.array" begins, or NULL. */
+static const struct hrr_type_entry *entry_of(const struct hrr_scope *scope, const char *path)
+{
+    return hrr_index_get(&scope->entries, hrr_pool_slice(path, strcspn(path, ".")));
+}
 
 static struct hrr_origin origin_of(const struct hrr_scope *scope,
                                    const struct hrr_definition *record)
 {
-    const char *outermost = hrr_pool_slice(record->name, strcspn(record->name, "."));
-    const struct hrr_type_entry *entry = hrr_index_get(&scope->entries, outermost);
+    const struct hrr_type_entry *entry = entry_of(scope, record->name);
 
     return entry ? entry->origin : record->origin;
 }
 
-static bool is_arm(const struct hrr_subject *subject)
+static const char *draft_path(const struct hrr_scope *scope, const char *path)
 {
-    return (subject->annotation->flags & CONDITIONS) && !subject->annotation->tag;
+    const struct hrr_type_entry *entry = entry_of(scope, path);
+    size_t length = strcspn(path, ".");
+
+    return hrr_pool_printf("types/%s/%s", entry ? entry->name : hrr_pool_slice(path, length),
+                           path + length + 1);
 }
 
-static bool has_arms(struct hrr_list subjects)
+/*
+ * Whether it is a union whose arm a tag from outside chooses. One with no annotation yet is taken
+ * for such if an enum lies beside it, so that one run asks for all that it needs.
+ */
+static bool is_tagged(const struct hrr_scope *scope, const struct hrr_definition *record,
+                      const struct hrr_subject *holder)
 {
-    for (size_t i = 0; i < subjects.count; i++) {
-        if (is_arm(subjects.items[i]))
+    bool is_annotated = false;
+
+    if (record->kind != HRR_DEFINITION_UNION)
+        return false;
+    for (size_t i = 0; i < record->members.count; i++) {
+        const struct hrr_member *member = record->members.items[i];
+        const struct hrr_annotation *annotation = hrr_index_get(
+            &scope->annotations, hrr_pool_printf("%s.%s", record->name, member->name));
+
+        if (annotation && (annotation->flags & CONDITIONS) && !annotation->tag)
             return true;
+        is_annotated |= annotation != NULL;
     }
-    return false;
+    return !is_annotated && record->members.count > 1 && !holder->lenient &&
+           hrr_guess_tag(scope, holder);
 }
 
 /* Fields that overlap cannot all be recorded: one may hold a pointer where another has a number. */
-static void check_overlap(const struct collection *collection, size_t first, bool is_tagged)
+static void check_overlap(const struct collection *collection, size_t first, bool has_tag)
 {
     const struct hrr_subject *certain = NULL;
     const struct hrr_subject *fallback = NULL;
 
     for (size_t i = first; i < collection->subjects.count; i++) {
-        const struct hrr_subject *subject = collection->subjects.items[i];
+        struct hrr_subject *subject = collection->subjects.items[i];
         uint16_t flags = subject->annotation->flags;
 
         if ((flags & HRR_FIELD_ELSE) && fallback)
@@ -56,7 +81,8 @@ static void check_overlap(const struct collection *collection, size_t first, boo
             fallback = subject;
         if ((flags & (CONDITIONS | HRR_FIELD_OMIT)) || collection->lenient)
             continue;
-        if (is_tagged || (certain && certain->offset == subject->offset))
+        subject->is_unexplained_arm = has_tag || (certain && certain->offset == subject->offset);
+        if (subject->is_unexplained_arm)
             hrr_refuse(&subject->origin, "%s is an arm of a union; annotate it with when= or omit",
                        subject->label);
         certain = subject;
@@ -81,19 +107,24 @@ static void collect(struct collection *collection, const struct hrr_definition *
 
         subject->offset = offset + (uint32_t)member->value;
         subject->lenient = collection->lenient;
+        subject->path = draft_path(scope, path);
+        subject->siblings = record->members;
+        subject->position = i;
+        subject->holder = collection->holder;
         if (member->is_bit_field && !omitted && !collection->lenient)
             hrr_refuse(&subject->origin, "%s is a bit-field; annotate it with omit",
                        subject->label);
         if (member->is_bit_field || (omitted && depth > 0))
             continue;
         if (hrr_member_is_unnamed(member) && !annotation && hrr_definition_has_fields(inner) &&
-            depth < DEEPEST_UNNAMED)
+            depth < DEEPEST_UNNAMED && !is_tagged(scope, inner, subject))
             collect(collection, inner, subject->offset, depth + 1);
         else
             hrr_list_add(&collection->subjects, subject);
     }
     if (record->kind == HRR_DEFINITION_UNION)
-        check_overlap(collection, first, depth == 0 && has_arms(collection->subjects));
+        check_overlap(collection, first,
+                      depth == 0 && is_tagged(scope, record, collection->holder));
 }
 
 const struct hrr_type *hrr_meaning_of_record(struct hrr_scope *scope,
@@ -103,7 +134,7 @@ const struct hrr_type *hrr_meaning_of_record(struct hrr_scope *scope,
     static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
     struct hrr_index *known = &scope->known[user->lenient];
     struct hrr_type *type = hrr_index_get(known, record->name);
-    struct collection collection = {scope, origin_of(scope, record), user->lenient, {0}};
+    struct collection collection = {scope, origin_of(scope, record), user->lenient, user, {0}};
 
     if (type == &unfinished)
         hrr_refuse(&user->origin, "%s contains itself; annotate it with opaque or omit",
@@ -112,9 +143,7 @@ const struct hrr_type *hrr_meaning_of_record(struct hrr_scope *scope,
         return type;
     hrr_index_put(known, record->name, &unfinished);
     collect(&collection, record, 0, 0);
-    type = hrr_meaning_of_fields(scope, collection.subjects,
-                                 record->kind == HRR_DEFINITION_UNION &&
-                                     has_arms(collection.subjects));
+    type = hrr_meaning_of_fields(scope, collection.subjects, is_tagged(scope, record, user));
     type->name = record->name;
     type->size = record->size;
     hrr_index_put(known, record->name, type);
@@ -127,7 +156,7 @@ const struct hrr_type *hrr_meaning_of_variant(struct hrr_scope *scope,
     static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
     struct hrr_index *known = &scope->known[lenient];
     struct hrr_type *type = hrr_index_get(known, variant->name);
-    struct collection collection = {scope, variant->origin, lenient, {0}};
+    struct collection collection = {scope, variant->origin, lenient, NULL, {0}};
     struct hrr_list names = hrr_index_names(&variant->fields);
 
     if (type == &unfinished)

@@ -83,6 +83,7 @@ struct hrr_function_entry *hrr_function_entry_parse(const struct hrr_node *node,
 {
     struct hrr_function_entry *entry = HRR_NEW(struct hrr_function_entry);
     struct hrr_list parameters = hrr_node_entries(hrr_node_get(node, "params"));
+    const struct hrr_node *effect = hrr_node_get(node, "effect");
 
     hrr_node_expect_keys(node, "params returns reason effect traits capture replay pending "
                                "mangled declare trust_slot");
@@ -100,8 +101,9 @@ struct hrr_function_entry *hrr_function_entry_parse(const struct hrr_node *node,
         .returns = hrr_annotation_parse(hrr_node_get(node, "returns")),
         .declaration = read_declaration(node->name, hrr_node_get(node, "declare")),
     };
-    if (hrr_node_text(hrr_node_get(node, "effect")))
-        entry->effect = hrr_node_get(node, "effect");
+    entry->states_effect = hrr_node_text(effect) != NULL;
+    if (entry->states_effect && !hrr_text_is(effect->text, "none"))
+        entry->effect = effect;
     for (size_t i = 0; i < parameters.count; i++) {
         const struct hrr_node *parameter = parameters.items[i];
 

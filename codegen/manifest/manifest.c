@@ -10,8 +10,6 @@ const char *const hrr_class_names[HRR_CLASS_LIMIT] = {
     "real", "manual", "noop", "unreplayable", "unclassified",
 };
 
-const char *const hrr_word_kinds[HRR_WORD_KINDS] = {"effect", "role", "trait", "codec"};
-
 /* Whether no other file has had this entry. */
 static bool claim(struct hrr_manifest *manifest, const struct hrr_node *node)
 {
@@ -161,8 +159,9 @@ static void add_word(struct hrr_manifest *manifest, const struct hrr_node *node,
     };
 
     refuse_reserved(node, reserved[kind]);
-    if (claim_word(manifest, node) && hrr_node_text(node))
-        hrr_index_put(&manifest->words[kind], node->name, node);
+    if (claim_word(manifest, node))
+        hrr_index_put(&manifest->words[kind], node->name,
+                      hrr_word_parse(node, (enum hrr_word_kind)kind));
 }
 
 static const struct {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/manifest/annotation.h"
+#include "codegen/manifest/word.h"
 #include "codegen/model/model.h"
 
 #define HRR_CLASS_LIMIT (HRR_CLASS_UNCLASSIFIED + 1)
@@ -29,9 +30,10 @@ struct hrr_function_entry {
     const char *mangled;
     const char *capture;
     const char *replay;
-    const struct hrr_node *effect;
-    struct hrr_list traits;      /* nodes */
-    struct hrr_index parameters; /* annotations */
+    const struct hrr_node *effect; /* NULL for none */
+    bool states_effect;            /* even if that is `none` */
+    struct hrr_list traits;        /* nodes */
+    struct hrr_index parameters;   /* annotations */
     const struct hrr_annotation *returns;
     const struct hrr_declaration *declaration;
 };
@@ -57,26 +59,15 @@ struct hrr_binding_entry {
     struct hrr_list functions; /* nodes */
 };
 
-enum hrr_word_kind {
-    HRR_WORD_EFFECT,
-    HRR_WORD_ROLE,
-    HRR_WORD_TRAIT,
-    HRR_WORD_CODEC,
-    HRR_WORD_KINDS,
-};
-
-/* "effect" and so on. */
-extern const char *const hrr_word_kinds[HRR_WORD_KINDS];
-
 struct hrr_manifest {
     struct hrr_index functions;
     struct hrr_index handles;
     struct hrr_index types;
     struct hrr_index variants;
-    struct hrr_index bindings;              /* by "ROLE ARCHITECTURE" */
-    struct hrr_index words[HRR_WORD_KINDS]; /* nodes, whose text is the meaning */
-    struct hrr_index origins;               /* of every entry, by its key */
-    bool unreadable;                        /* a file is missing from all this */
+    struct hrr_index bindings; /* by "ROLE ARCHITECTURE" */
+    struct hrr_index words[HRR_WORD_KINDS];
+    struct hrr_index origins; /* of every entry, by its key */
+    bool unreadable;          /* a file is missing from all this */
 };
 
 /* Merges one file in. It refuses what can be seen to be wrong without the headers. */

@@ -17,9 +17,17 @@ class Project:
         shutil.copytree(TINY, root)
         return cls(root, root / "sdk2")
 
+    @classmethod
+    def real(cls, root):
+        """What hrrgen reads and writes of this project."""
+        for folder in ("manifest", "generated", "matrix", "docs"):
+            shutil.copytree(harness.ROOT / folder, root / folder)
+        return cls(root, None)
+
     def hrrgen(self, *options, status=0, env=None):
-        return harness.run([harness.command("hrrgen"), "--root", self.root, "--hip-include",
-                            self.include, *options], status=status, env=env)
+        headers = ["--hip-include", self.include] if self.include else []
+        return harness.run([harness.command("hrrgen"), "--root", self.root, *headers, *options],
+                           status=status, env=env)
 
     def read(self, path):
         return (self.root / path).read_text()

@@ -104,6 +104,19 @@ class Output(project.Test):
         harness.run(["cc", "-fsyntax-only", "-Wall", "-Werror", "-iquote", ".", "-I", harness.ROOT,
                      *(tiny.root / "generated").glob("*.c")], cwd=tiny.root)
 
+    def test_number_that_counts_no_list(self):
+        tiny = self.tiny()
+        tiny.declare("int hipNew(int account, const hipPair *input, int flags, int minCount);")
+        tiny.hrrgen()
+
+    def test_parameter_called_result(self):
+        tiny = self.tiny()
+        tiny.declare("int hipNew(float *result);")
+        tiny.write("manifest/more.yaml", "real: {hipNew: {params: {result: out}}}")
+        tiny.hrrgen()
+        self.assertIn("hipNew.result out signed32\nhipNew.result(parameter) out float32\n",
+                      tiny.read("generated/schema.txt"))
+
     def test_root_is_found_from_below(self):
         tiny = self.tiny()
         (tiny.root / "generated/hrr_api.h").unlink()
@@ -218,6 +231,18 @@ class Check(project.Test):
             self.assertIn(line, accepted)
         self.assertIn("count noop 2\n", tiny.read(BASELINE))
         self.assertIn("No function was added", tiny.hrrgen("--update-baseline").stdout)
+        tiny.hrrgen("--check")
+
+    def test_baseline_of_classes_alone(self):
+        tiny = self.tiny()
+        lines = [" ".join(line.split()[:3 if line.startswith("count") else 2]) + "\n"
+                 for line in tiny.read(BASELINE).splitlines() if not line.startswith("#")]
+        tiny.write(BASELINE, "# The accepted class of each function. To accept a change, run "
+                             "hrrgen --update-baseline.\n" + "".join(lines))
+        report = self.drift(tiny)
+        self.assertIn("it held only classes", report)
+        self.assertNotIn("hipTake", report)
+        self.mend(report)
         tiny.hrrgen("--check")
 
     def test_wrong_count_in_the_baseline(self):

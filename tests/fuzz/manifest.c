@@ -23,11 +23,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     hrr_manifest_add(&manifest, "fuzz.yaml", hrr_pool_slice((const char *)data, size));
     REQUIRE(!manifest.unreadable || hrr_refusal_count() > 0);
     if (!manifest.unreadable) {
+        struct hrr_index accepted = {0};
+        struct hrr_draft draft = {0};
         const struct hrr_api *api;
 
+        hrr_index_put(&accepted, "hipTake", NULL);
         add_model(&models, "1.0.0");
         add_model(&models, "2.0.0");
-        api = hrr_api_join(&manifest, models);
+        api = hrr_api_join(&manifest, models, &accepted, &draft);
         if (hrr_refusal_count() == 0) {
             struct hrr_index outputs = hrr_emit_all(api, NULL);
 
