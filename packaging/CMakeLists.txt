@@ -38,7 +38,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION share/d
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/hrr)
 
 # The notices of the libraries that are linked in, where the system keeps them as Debian does.
-foreach(library libiberty libjansson libmsgpack libxxhash libzstd zlib1g)
+foreach(library libdw libiberty libjansson libmsgpack libxxhash libzstd zlib1g)
   if(EXISTS /usr/share/doc/${library}-dev/copyright)
     file(REAL_PATH /usr/share/doc/${library}-dev/copyright notice)
     install(FILES ${notice} RENAME ${library} DESTINATION share/doc/hrr/notices)
@@ -56,8 +56,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-# These are loaded at run time, and hrr-archive needs neither.
+# It is loaded at run time, and hrr-archive does not need it.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-    "libamdhip64-5 | libamdhip64-6 | libamdhip64-7 | hip-runtime-amd, libdw1 | libdw1t64")
+    "libamdhip64-5 | libamdhip64-6 | libamdhip64-7 | hip-runtime-amd")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

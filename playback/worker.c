@@ -21,15 +21,25 @@
 #include "playback/engine/preflight.h"
 #include "playback/engine/schedule.h"
 #include "playback/engine/status.h"
-#include "playback/options.h"
 #include "playback/ranks.h"
 #include "playback/release_name.h"
 #include "playback/report_store.h"
-#include "playback/tools/debug.h"
 
+#include "common/array.h"
+#include "playback/engine/launch/nodes.h"
+#include "playback/engine/launch/running.h"
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define TOOL(name) extern const struct hrr_tool hrr_##name##_tool;
+#include "playback/tools/tools.def"
+#undef TOOL
+
+static const struct hrr_tool *const all_tools[] = {
+#define TOOL(name) &hrr_##name##_tool,
+#include "playback/tools/tools.def"
+};
 
 static bool open_recording(struct hrr_replay *replay, struct hrr_error *error)
 {
@@ -99,8 +109,7 @@ static void make_calls(struct hrr_replay *replay)
         drain(replay);
     hrr_replay_memory_finish(replay);
     replay->progress->stage = HRR_STAGE_CONCLUDING;
-    if (replay->debug)
-        hrr_debug_finish(replay);
+    hrr_tools_notify(HRR_ON_FINISH, (struct hrr_event){.replay = replay});
     /* The others may still use memory that this process exported. */
     if (replay->ranks && whole) {
         hrr_ranks_advance(replay->ranks, HRR_RANKS_END);
@@ -119,9 +128,13 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
         return false;
     hrr_replay_memory_start(replay);
-    if (!hrr_debug_start(replay, error))
+    replay->running = hrr_running_new();
+    if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)))
+        return hrr_fail_memory(error);
+    if (replay->tools && !hrr_nodes_start(replay, error))
         return false;
-    make_calls(replay);
+    if (hrr_tools_notify(HRR_ON_START, (struct hrr_event){.replay = replay}))
+        make_calls(replay);
     return true;
 }
 

@@ -36,7 +36,7 @@ void *hrr_replay_storage(struct hrr_replay_call *call, const struct hrr_field *f
 {
     bool is_kept = field->flags & HRR_FIELD_KEPT;
 
-    return allocate(call, is_kept ? &call->replay->kept : &call->lane->scratch, size);
+    return allocate(call, is_kept ? &call->replay->retained : &call->lane->scratch, size);
 }
 
 bool hrr_replay_read_payload(struct hrr_replay_call *call, const struct hrr_payload *payload,

@@ -1,5 +1,5 @@
 /*
- * One call being replayed, as hooks, codecs and observers see it.
+ * One call being replayed, as hooks, codecs and tools see it.
  *
  * A call goes through three phases on its recorded thread's own worker thread. REBUILD and COMPARE
  * take turns, in the order of the recorded entries and returns, so they must never wait for a later
@@ -27,7 +27,7 @@ struct hrr_replay {
     const struct hrr_release *recorded_release; /* those of the recorded one */
     bool same_runtime;                          /* both have one major and minor version */
     bool same_devices;                          /* of the same kinds as the recorded ones */
-    bool softgpu;                               /* the devices are the software GPU's */
+    const struct hrr_memory_check *softgpu;     /* its bridge, or NULL on hardware */
     int device_count;
     int recorded_device_count;
     const struct hrr_target *targets; /* of each device */
@@ -39,8 +39,9 @@ struct hrr_replay {
     struct hrr_code *code;
     struct hrr_graphs *graphs;
     struct hrr_replay_memory *memory;
-    struct hrr_debug *debug;
-    struct hrr_arena kept; /* arguments that the runtime holds on to */
+    struct hrr_tools *tools;     /* NULL if no option asks for one */
+    struct hrr_running *running; /* the launches that are tracked for them */
+    struct hrr_arena retained;   /* arguments that the runtime holds on to */
 };
 
 enum hrr_replay_phase {
@@ -61,35 +62,16 @@ struct hrr_replay_call {
     enum hrr_outcome outcome; /* so far */
     /* The hipError_t that the recording saw; 0 if it returns none, or was in flight. */
     int32_t recorded_status;
-    uint64_t kernel;    /* the id of the kernel that its arguments name, once rebuilt; else 0 */
-    uint64_t node;      /* for a call that stands for a node of a graph launch; else HRR_NO_NODE */
-    void *memory_state; /* for playback/engine/memory/ to keep from phase to phase; starts NULL */
-    void *debug_state;  /* the same for playback/tools/ */
-    void *image;        /* the same for playback/engine/code/ */
+    uint64_t kernel; /* the id of the kernel that its arguments name, once rebuilt; else 0 */
+    uint64_t node;   /* for a call that stands for a node of a graph launch; else HRR_NO_NODE */
+    struct hrr_memory_call *memory;       /* NULL until memory has something to remember of it */
+    struct hrr_held_image *image;         /* the code that it loads, or NULL */
     struct hrr_lane *lane;                /* its thread */
     const struct hrr_replay_call *parent; /* the call within which it is made, or NULL */
 };
 
 /* Calls the runtime's function with `arguments`, and sets `result`. It may be repeated. */
 void hrr_replay_invoke(struct hrr_replay_call *call);
-
-/* All of an undisturbed INVOKE: the hook, or the call as memory makes it, and a poll's wait. */
-bool hrr_replay_perform(struct hrr_replay_call *call);
-
-/*
- * From INVOKE: waits for the turn of the call's return. Every call that had entered by then has
- * been rebuilt, and every call that had returned is over. A call that takes an address which
- * another thread has just released must wait for this first.
- */
-void hrr_replay_await_return(struct hrr_replay_call *call);
-
-/*
- * Takes a call that is not in the archive through all three phases, within `parent`, and returns
- * whether it ended as `made` says. Of `made`, it reads `api`, `device`, `returned` and the values.
- * Findings carry the parent's index, and `node`. It first waits for the turn of the parent's
- * return.
- */
-bool hrr_replay_make(struct hrr_replay_call *parent, const struct hrr_call *made, uint64_t node);
 
 /* Zeroed storage, aligned for any type, that lasts until the call is over. NULL is reported. */
 void *hrr_replay_scratch(struct hrr_replay_call *call, size_t size);

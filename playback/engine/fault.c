@@ -2,14 +2,16 @@
 
 #include "archive/notes.h"
 #include "common/buffer.h"
-#include "common/memory_check.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/kernel_name.h"
-#include "playback/tools/debug.h"
 
+#include "playback/engine/code/code.h"
+#include "playback/engine/code/source_line.h"
+#include "playback/engine/launch/running.h"
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_DETAILS 10
@@ -73,10 +75,35 @@ static void describe_allocation(struct hrr_buffer *text, const struct hrr_gpu_fa
                           allocation->api);
 }
 
+struct origin {
+    uint64_t index; /* of the launch, or HRR_NO_CALL */
+    uint64_t node;
+    char source[512]; /* "FILE:LINE", or "" if the archive has no debug information */
+};
+
+static struct origin find_origin(struct hrr_replay *replay, const struct hrr_gpu_fault *fault)
+{
+    struct origin origin = {.index = find_launch(replay, fault->kernel)};
+    struct hrr_suspect suspect;
+    struct hrr_kernel_code code;
+
+    if (!replay->running || !hrr_running_find(replay->running, fault->kernel, &suspect))
+        return origin;
+    origin = (struct origin){.index = suspect.position.index, .node = suspect.position.node};
+    if (!fault->instruction[0] ||
+        !hrr_code_of_kernel(replay->code, suspect.kernel, suspect.device, &code, NULL))
+        return origin;
+    if (code.is_certain)
+        hrr_source_line(code.bytes, code.size, fault->code_offset, origin.source,
+                        sizeof origin.source);
+    free(code.bytes);
+    return origin;
+}
+
 static void report_fault(const struct hrr_gpu_fault *fault, void *context)
 {
     struct hrr_replay *replay = context;
-    struct hrr_fault_origin origin = {.index = find_launch(replay, fault->kernel)};
+    struct origin origin = find_origin(replay, fault);
     struct hrr_allocation_origin allocation = {
         .live = fault->allocation_address, .size = fault->allocation_size, .index = HRR_NO_CALL};
     struct hrr_demangled kernel = hrr_demangle(fault->kernel);
@@ -84,14 +111,11 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
     struct triple work_item = show_triple(fault->work_item);
     struct hrr_buffer text = {0};
 
-    if (replay->debug)
-        hrr_debug_fault(replay, fault, &origin);
     if (replay->memory && fault->allocation_size > 0)
         hrr_replay_memory_origin(replay, fault->allocation_address, &allocation);
-    if (origin.allocation_api) {
-        allocation.index = origin.allocation_index;
-        allocation.api = origin.allocation_api;
-    }
+    hrr_tools_notify(
+        HRR_ON_FAULT,
+        (struct hrr_event){.replay = replay, .fault = fault, .allocation = &allocation});
 
     struct hrr_detail details[MOST_DETAILS] = {
         {"kernel", kernel.text, 0},
@@ -121,7 +145,7 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         hrr_buffer_printf(&text, ", at %s", origin.source);
     if (origin.index == HRR_NO_CALL)
         hrr_buffer_append_text(&text, "; --sync-after-launch finds its call");
-    else if (!replay->debug && launched_graph(replay, origin.index))
+    else if (!replay->tools && launched_graph(replay, origin.index))
         hrr_buffer_append_text(&text, "; --sync-after-launch finds its node");
     /* A gap in the software GPU says nothing about the program. */
     hrr_report_add(
@@ -135,9 +159,7 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
 
 void hrr_faults_listen(struct hrr_replay *replay)
 {
-    const struct hrr_memory_check *check = dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL);
-
-    replay->softgpu = check != NULL;
-    if (check)
-        check->on_fault(report_fault, replay);
+    replay->softgpu = dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL);
+    if (replay->softgpu)
+        replay->softgpu->on_fault(report_fault, replay);
 }

@@ -1,10 +1,10 @@
 /* The worker's thread for one recorded thread. */
 #pragma once
 
-#include "common/arena.h"
 #include "playback/engine/hip.h"
-#include "playback/progress.h"
 
+#include "common/arena.h"
+#include "playback/progress.h"
 #include <semaphore.h>
 
 struct hrr_lane {
@@ -26,3 +26,13 @@ struct hrr_lane {
     struct hrr_queued_call *queue; /* local calls that were read while it was open */
     struct hrr_queued_call **queue_end;
 };
+
+void hrr_semaphore_await(sem_t *semaphore);
+void hrr_lane_await_turn(struct hrr_lane *lane);
+
+/*
+ * From INVOKE: waits for the turn of the call's return. Every call that had entered by then has
+ * been rebuilt, and every call that had returned is over. A call that takes an address which
+ * another thread has just released must wait for this first.
+ */
+void hrr_lane_await_return(struct hrr_lane *lane);

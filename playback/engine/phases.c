@@ -1,7 +1,6 @@
 #include "playback/engine/phases.h"
 
 #include "api/type.h"
-#include "generated/hrr_playback.h"
 #include "playback/engine/admission.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/graphs.h"
@@ -13,11 +12,12 @@
 #include "playback/engine/values/handle_lists.h"
 #include "playback/engine/values/rebuild.h"
 #include "playback/options.h"
-#include "playback/tools/debug.h"
 
+#include "playback/engine/launch/nodes.h"
+#include "playback/engine/launch/run.h"
+#include "playback/engine/launch/wait.h"
+#include "playback/engine/perform.h"
 #include <hrr/archive.h>
-#include <sched.h>
-#include <unistd.h>
 
 static bool is_alive(const struct hrr_replay_call *call)
 {
@@ -61,46 +61,35 @@ void hrr_phase_rebuild(struct hrr_replay_call *call, struct hrr_replay *replay,
     rebuild(call, &replay->apis[recorded->api_index]);
 }
 
-/* The program went on to rely on work that it had seen finish. */
-static void poll_until_ready(struct hrr_replay_call *call)
-{
-    enum {
-        EAGER_POLLS = 100,
-        PAUSE_US = 100
-    };
+static hrr_call_maker make;
 
-    for (unsigned polls = 0; call->result.status == HRR_HIP_NOT_READY; polls++) {
-        if (hrr_report_stopped(call->replay->report)) {
-            give_up(call);
-            return;
-        }
-        if (polls < EAGER_POLLS)
-            sched_yield();
-        else
-            usleep(PAUSE_US);
-        /* HIP 7 keeps the error of an earlier try. */
-        call->lane->last_error_differs = true;
-        hrr_replay_invoke(call);
-    }
+/* A call that failed in the recording, or that is being captured, runs no kernel. */
+static bool perform_for_tools(struct hrr_replay_call *call)
+{
+    unsigned effect = call->function->effect;
+
+    if ((effect != HRR_EFFECT_LAUNCH && effect != HRR_EFFECT_LAUNCH_GRAPH) ||
+        call->recorded_status != HRR_HIP_SUCCESS || hrr_stream_is_capturing(hrr_call_stream(call)))
+        return hrr_replay_perform(call);
+    return effect == HRR_EFFECT_LAUNCH ? hrr_launch_run(call) : hrr_nodes_launch(call, make);
 }
 
-bool hrr_replay_perform(struct hrr_replay_call *call)
+static bool invoke_for_tools(struct hrr_replay_call *call)
 {
-    unsigned hook = call->function->replay_hook;
+    struct hrr_event event = {.call = call};
 
-    if (!(hook ? hrr_replay_hooks[hook](call) : hrr_replay_memory_invoke(call)))
+    if (!hrr_tools_notify(HRR_ON_BEFORE_CALL, event) || !hrr_launch_follow(call) ||
+        !perform_for_tools(call))
         return false;
-    if ((call->function->traits & HRR_TRAIT_POLL) && call->recorded->returned &&
-        call->recorded_status == HRR_HIP_SUCCESS)
-        poll_until_ready(call);
-    return true;
+    hrr_wait_follow(call);
+    return hrr_tools_notify(HRR_ON_AFTER_CALL, event);
 }
 
 void hrr_phase_invoke(struct hrr_replay_call *call)
 {
     call->phase = HRR_PHASE_INVOKE;
     if (is_alive(call) &&
-        !(call->replay->debug ? hrr_debug_invoke(call) : hrr_replay_perform(call)))
+        !(call->replay->tools ? invoke_for_tools(call) : hrr_replay_perform(call)))
         give_up(call);
 }
 
@@ -115,8 +104,10 @@ static void compare(struct hrr_replay_call *call)
         give_up(call);
     }
     hrr_graphs_follow(call);
-    if (call->replay->debug)
-        hrr_debug_returned(call);
+    if (call->replay->tools) {
+        hrr_nodes_follow(call);
+        hrr_tools_notify(HRR_ON_RETURN, (struct hrr_event){.call = call});
+    }
     hrr_track_return(call);
 }
 
@@ -131,7 +122,7 @@ void hrr_phase_compare(struct hrr_replay_call *call)
     }
 }
 
-bool hrr_replay_make(struct hrr_replay_call *parent, const struct hrr_call *made, uint64_t node)
+static bool make(struct hrr_replay_call *parent, const struct hrr_call *made, uint64_t node)
 {
     struct hrr_api_use use = hrr_api_use_of(parent->replay, made->api);
     struct hrr_replay_call call = {.replay = parent->replay,
@@ -143,7 +134,7 @@ bool hrr_replay_make(struct hrr_replay_call *parent, const struct hrr_call *made
 
     if (use.number < 0)
         return hrr_replay_refuse(parent, "it needs %s, which this hrr does not know", made->api);
-    hrr_replay_await_return(parent);
+    hrr_lane_await_return(parent->lane);
     if (moves)
         HRR_HIP(hipSetDevice, made->device);
     rebuild(&call, &use);

@@ -36,12 +36,6 @@ static void fail(struct hrr_schedule *schedule, const struct hrr_error *error)
     hrr_report_note(schedule->replay->report, HRR_SECTION_ERROR, "%s", error->message);
 }
 
-static void await(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0 && errno == EINTR)
-        continue;
-}
-
 static bool is_local(const struct hrr_call *call)
 {
     return call->entry_order == 0;
@@ -164,22 +158,6 @@ static void pass_turn(struct hrr_schedule *schedule, struct hrr_lane *lane)
     sem_post(chosen ? &chosen->turn : &schedule->over);
 }
 
-static void await_turn(struct hrr_lane *lane)
-{
-    if (!lane->has_turn)
-        await(&lane->turn);
-    lane->has_turn = true;
-}
-
-void hrr_replay_await_return(struct hrr_replay_call *call)
-{
-    if (call->lane->has_turn)
-        return;
-    hrr_activity_mark(call->lane->activity, false);
-    await_turn(call->lane);
-    hrr_activity_mark(call->lane->activity, true);
-}
-
 static void open_lane(struct hrr_lane *lane)
 {
     struct hrr_lane **link = &lane->schedule->open;
@@ -212,7 +190,7 @@ static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, 
     }
     hrr_phase_invoke(&call);
     if (overlapped) {
-        hrr_replay_await_return(&call);
+        hrr_lane_await_return(lane);
         schedule->open = lane->next_open;
         lane->open = false;
     }
@@ -242,20 +220,20 @@ static bool replay_next(struct hrr_lane *lane)
     const struct hrr_call *next = schedule->next;
     bool ended = next->ends_thread;
     struct hrr_error error;
-    struct hrr_call *kept;
+    struct hrr_call *copy;
 
     schedule->next = NULL;
     if (is_local(next) || (next->returned && next->return_order == next->entry_order + 1)) {
         replay_call(lane, next, false);
         return ended;
     }
-    kept = hrr_reader_keep(schedule->reader, &error);
-    if (!kept) {
+    copy = hrr_reader_keep(schedule->reader, &error);
+    if (!copy) {
         fail(schedule, &error);
         return false;
     }
-    replay_call(lane, kept, true);
-    free(kept);
+    replay_call(lane, copy, true);
+    free(copy);
     return replay_queue(lane, ended);
 }
 
@@ -264,13 +242,13 @@ static void *run_lane(void *context)
     struct hrr_lane *lane = context;
     struct hrr_schedule *schedule = lane->schedule;
 
-    await_turn(lane);
+    hrr_lane_await_turn(lane);
     /* A thread's destructors, and a forked child, start with the device that was chosen before. */
     if (schedule->next->device > 0)
         HRR_HIP(hipSetDevice, schedule->next->device);
     while (!replay_next(lane)) {
         pass_turn(schedule, lane);
-        await_turn(lane);
+        hrr_lane_await_turn(lane);
     }
     hrr_map_remove(&schedule->lanes, lane->thread);
     schedule->slot_taken[lane->activity - schedule->replay->progress->threads] = false;
@@ -296,5 +274,5 @@ void hrr_schedule_run(struct hrr_replay *replay)
     }
     sem_init(&schedule.over, 0, 0);
     pass_turn(&schedule, NULL);
-    await(&schedule.over);
+    hrr_semaphore_await(&schedule.over);
 }

@@ -4,10 +4,10 @@
 #include "common/log.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
+#include "playback/engine/launch/launch.h"
+#include "playback/engine/launch/wait.h"
 #include "playback/kernel_name.h"
 #include "playback/options.h"
-#include "playback/tools/launch.h"
-#include "playback/tools/wait.h"
 
 #include <inttypes.h>
 

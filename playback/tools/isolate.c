@@ -1,260 +1,175 @@
-#include "playback/tools/isolate.h"
+/* --isolate: chooses the launch, and the moments at which its archive is written. */
+#include "playback/tools/isolated_archive.h"
 
-#include "archive/notes.h"
-#include "common/map.h"
-#include "playback/engine/code/code.h"
-#include "playback/engine/handles.h"
-#include "playback/engine/hip.h"
-#include "playback/options.h"
-#include "playback/tools/reach.h"
-#include "playback/tools/script.h"
-#include "playback/tools/strays.h"
+#include <sys/stat.h>
 
-#include <stdlib.h>
-#include <unistd.h>
-
-struct hrr_isolate {
-    const struct hrr_snapshot *snapshot;
-    struct hrr_replay_call *call;
-    struct hrr_script script;
-    struct hrr_map made; /* the addresses of the regions that the script has */
-    uint64_t global_count;
-    struct hrr_error failure; /* why the writer stopped */
+struct isolation {
+    atomic_bool is_reached;
+    struct hrr_launch *_Atomic running; /* until its kernel has faulted or finished */
+    struct hrr_isolate *archive;
 };
 
-static void on_stop(const char *reason, void *context)
+static bool is_wanted(const struct hrr_replay *replay)
 {
-    struct hrr_isolate *isolate = context;
-
-    hrr_fail(&isolate->failure, HRR_ERROR_SYSTEM, "%s", reason);
+    return replay->options->isolate.index != HRR_NO_CALL;
 }
 
-static void copy_key(struct hrr_encoder *note, const struct hrr_value *from, const char *key)
+static bool start(const struct hrr_event *event)
 {
-    const struct hrr_value *value = hrr_value_find(from, key);
+    const struct hrr_replay_options *options = event->replay->options;
+    struct stat existing;
 
-    if (value)
-        hrr_put_value(hrr_put_key(note, key), value);
+    if (options->replace_kernel.count > 0)
+        return HRR_TOOL_FAIL(event, "--isolate keeps the recorded kernel: use --replace-kernel on "
+                                    "the archive that it writes");
+    return lstat(options->output, &existing) != 0 ||
+           HRR_TOOL_FAIL(event, "%s already exists: remove it, or name another archive",
+                         options->output);
 }
 
-static void note_machine(const struct hrr_isolate *isolate)
+static bool is_chosen(const struct hrr_event *event)
 {
-    const struct hrr_replay *replay = isolate->call->replay;
-    const struct hrr_value *device = hrr_note_next(replay->process, "device", NULL);
-    struct hrr_writer *writer = isolate->script.writer;
-    struct hrr_encoder process = {0};
-    struct hrr_encoder runtime = {0};
-    struct hrr_encoder gpu = {0};
+    struct hrr_position wanted = event->replay->options->isolate;
 
-    hrr_put_unsigned(hrr_put_key(&process, "pid"), (uint64_t)getpid());
-    hrr_put_unsigned(hrr_put_key(&process, "parent_pid"), (uint64_t)getppid());
-    copy_key(&process, hrr_note_next(replay->process, "process", NULL), "program");
-    hrr_writer_note(writer, "process", &process);
-
-    hrr_put_unsigned(hrr_put_key(&runtime, "version"), (uint64_t)hrr_hip_version());
-    hrr_put_string(hrr_put_key(&runtime, "release"), replay->release->name);
-    hrr_writer_note(writer, "runtime", &runtime);
-
-    while (device &&
-           hrr_note_number(device, "ordinal") != (uint64_t)isolate->call->recorded->device)
-        device = hrr_note_next(replay->process, "device", device);
-    hrr_put_unsigned(hrr_put_key(&gpu, "ordinal"), 0);
-    copy_key(&gpu, device, "name");
-    copy_key(&gpu, device, "target");
-    copy_key(&gpu, device, "memory");
-    copy_key(&gpu, device, "compute_units");
-    hrr_writer_note(writer, "device", &gpu);
+    return event->launch->position.index == wanted.index &&
+           event->launch->position.node == wanted.node;
 }
 
-static void note_code(const struct hrr_isolate *isolate, const struct hrr_kernel_code *code)
+static bool plan(const struct hrr_event *event)
 {
-    struct hrr_writer *writer = isolate->script.writer;
-    struct hrr_payload payload = {0};
-    struct hrr_encoder module = {0};
-    struct hrr_encoder object = {0};
-    struct hrr_encoder kernel = {0};
+    struct isolation *isolation = event->state;
 
-    hrr_put_unsigned(hrr_put_key(&module, "id"), HRR_SCRIPT_ID);
-    hrr_put_string(hrr_put_key(&module, "origin"),
-                   isolate->script.is_registered ? "fat_binary" : "image");
-    hrr_writer_note(writer, "module", &module);
-
-    hrr_writer_payload(writer, code->bytes, code->size, &payload);
-    hrr_put_unsigned(hrr_put_key(&object, "module"), HRR_SCRIPT_ID);
-    hrr_put_unsigned(hrr_put_key(&object, "device"), 0);
-    hrr_put_string(hrr_put_key(&object, "target"), code->target);
-    hrr_put_payload(hrr_put_key(&object, "payload"), &payload);
-    hrr_writer_note(writer, "code_object", &object);
-
-    hrr_put_unsigned(hrr_put_key(&kernel, "id"), HRR_SCRIPT_ID);
-    copy_key(&kernel, isolate->snapshot->launch->kernel, "name");
-    hrr_put_unsigned(hrr_put_key(&kernel, "module"), HRR_SCRIPT_ID);
-    hrr_put_opaque(hrr_put_key(&kernel, "handle"), HRR_SCRIPT_KERNEL_HANDLE);
-    copy_key(&kernel, isolate->snapshot->launch->kernel, "arguments");
-    hrr_writer_note(writer, "kernel", &kernel);
+    if (is_chosen(event)) {
+        isolation->is_reached = true;
+        hrr_launch_need(event->launch, HRR_NEED_INPUTS);
+    }
+    return true;
 }
 
-/* It weakens the new archive's verdict, and this replay's user should know of it now. */
-static void note_lack(const struct hrr_isolate *isolate, const char *text)
+static bool fail(const struct hrr_launch *launch, struct hrr_error *error)
 {
-    struct hrr_encoder note = {0};
-
-    hrr_put_string(hrr_put_key(&note, "kind"), "isolated");
-    hrr_put_string(hrr_put_key(&note, "text"), text);
-    hrr_put_unsigned(hrr_put_key(&note, "blind"), 0);
-    hrr_writer_note(isolate->script.writer, "caveat", &note);
-    hrr_replay_note(isolate->call, HRR_SECTION_CAVEAT, "%s", text);
+    hrr_fail_within(error, "cannot isolate this launch");
+    return hrr_replay_fail(launch->call, error);
 }
 
-static bool make_region(const struct hrr_region *region, void *context)
+static bool begin_archive(struct isolation *isolation, struct hrr_launch *launch, uint64_t nearby)
 {
-    struct hrr_isolate *isolate = context;
+    struct hrr_error error;
 
-    if (hrr_map_find(&isolate->made, region->address))
+    if (!isolation->archive)
+        isolation->archive = hrr_isolate_begin(launch->snapshot, nearby, &error);
+    return isolation->archive || fail(launch, &error);
+}
+
+static bool end_archive(struct isolation *isolation, struct hrr_launch *launch, bool has_finished)
+{
+    struct hrr_isolate *archive = isolation->archive;
+    struct hrr_error error;
+
+    isolation->archive = NULL;
+    if (!hrr_isolate_end(archive, has_finished, &error))
+        return fail(launch, &error);
+    hrr_replay_note(launch->call, HRR_SECTION_CAVEAT,
+                    "replay stopped here, and --isolate wrote the launch to %s",
+                    launch->call->replay->options->output);
+    hrr_report_stop(launch->call->replay->report);
+    return true;
+}
+
+static bool before_run(const struct hrr_event *event)
+{
+    struct isolation *isolation = event->state;
+
+    if (!is_chosen(event))
         return true;
-    if (region->global)
-        hrr_script_global(&isolate->script, ++isolate->global_count, region->global,
-                          region->address, region->size);
+    isolation->running = event->launch;
+    /* Hardware gives no warning of a fault, so there the archive must be whole beforehand. */
+    return event->launch->snapshot->watcher || begin_archive(isolation, event->launch, 0);
+}
+
+static bool launched(const struct hrr_event *event)
+{
+    struct isolation *isolation = event->state;
+
+    return !is_chosen(event) || !atomic_exchange(&isolation->running, NULL) ||
+           (begin_archive(isolation, event->launch, 0) &&
+            end_archive(isolation, event->launch, true));
+}
+
+static bool launch_failed(const struct hrr_event *event)
+{
+    struct isolation *isolation = event->state;
+
+    return !is_chosen(event) || !atomic_exchange(&isolation->running, NULL) ||
+           !isolation->archive || end_archive(isolation, event->launch, false);
+}
+
+static bool fault(const struct hrr_event *event)
+{
+    struct isolation *isolation = event->state;
+    struct hrr_launch *launch = atomic_exchange(&isolation->running, NULL);
+
+    if (!launch)
+        return true;
+    if (!hrr_snapshot_gather(launch->snapshot))
+        return hrr_replay_fail_memory(launch->call);
+    return begin_archive(isolation, launch,
+                         event->fault->allocation_size ? event->fault->allocation_address : 0) &&
+           end_archive(isolation, launch, false);
+}
+
+static bool whole_graph(const struct hrr_event *event)
+{
+    if (event->call->recorded->index != event->replay->options->isolate.index)
+        return true;
+    hrr_replay_note(event->call, HRR_SECTION_ERROR, "cannot isolate a node of this graph: %s",
+                    event->reason);
+    return false;
+}
+
+static bool returned(const struct hrr_event *event)
+{
+    const struct isolation *isolation = event->state;
+    struct hrr_position wanted = event->replay->options->isolate;
+    struct hrr_replay_call *call = event->call;
+
+    if (call->parent || call->recorded->index != wanted.index || isolation->is_reached ||
+        hrr_report_stopped(event->replay->report))
+        return true;
+    if (call->function->effect != HRR_EFFECT_LAUNCH_GRAPH)
+        hrr_replay_note(call, HRR_SECTION_ERROR,
+                        "--isolate needs a call that runs one kernel%s: --trace-kernels lists them",
+                        wanted.node == HRR_NO_NODE ? "" : ", and this is no graph");
     else
-        hrr_script_allocate(&isolate->script, region->address, region->size);
-    return hrr_map_insert(&isolate->made, region->address) != NULL;
+        hrr_replay_note(call, HRR_SECTION_ERROR,
+                        "--isolate needs INDEX:NODE for one of this graph's kernels: "
+                        "--trace-kernels lists them");
+    return false;
 }
 
-/* What is only pointed to is made too, so that each pointer means something. It costs no bytes. */
-static bool make_regions(struct hrr_isolate *isolate, uint64_t nearby)
+static bool finish(const struct hrr_event *event)
 {
-    const struct hrr_snapshot *snapshot = isolate->snapshot;
-    const struct hrr_globals *globals = snapshot->globals;
-    bool succeeded =
-        hrr_reach_scan(globals, snapshot->launch->arguments, snapshot->launch->argument_size,
-                       make_region, isolate) &&
-        hrr_reach_scan(globals, (const uint8_t *)&nearby, sizeof nearby, make_region, isolate);
+    const struct isolation *isolation = event->state;
+    struct hrr_position wanted = event->replay->options->isolate;
+    struct hrr_report *report = event->replay->report;
 
-    for (size_t i = 0; succeeded && i < snapshot->piece_count; i++) {
-        const struct hrr_piece *piece = &snapshot->pieces[i];
-
-        succeeded = make_region(&piece->region, isolate) &&
-                    hrr_reach_scan(globals, piece->before, piece->size, make_region, isolate);
-    }
-    return succeeded;
-}
-
-static bool check_possible(const struct hrr_snapshot *snapshot, struct hrr_error *error)
-{
-    const struct hrr_launch *launch = snapshot->launch;
-    struct hrr_handles *handles = launch->call->replay->handles;
-    bool has_texture = hrr_handles_occur_in(handles, launch->arguments, launch->argument_size);
-
-    for (size_t i = 0; i < snapshot->piece_count; i++)
-        has_texture |=
-            hrr_handles_occur_in(handles, snapshot->pieces[i].before, snapshot->pieces[i].size);
-    if (has_texture)
-        return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the kernel is given a texture or surface");
-    if (!launch->came_packed && !hrr_value_find(launch->kernel, "arguments"))
-        return hrr_fail(error, HRR_ERROR_UNSUPPORTED,
-                        "the archive does not describe the kernel's arguments");
+    if (!isolation->is_reached)
+        hrr_report_note(report, hrr_report_stopped(report) ? HRR_SECTION_NOTE : HRR_SECTION_ERROR,
+                        "nothing was isolated: replay ended without running %s",
+                        hrr_position_format(wanted.index, wanted.node).text);
     return true;
 }
 
-static bool open_script(struct hrr_isolate *isolate, struct hrr_error *error)
-{
-    const struct hrr_replay *replay = isolate->call->replay;
-    const struct hrr_launch *launch = isolate->snapshot->launch;
-    struct hrr_writer_options options = {
-        .path = replay->options->output,
-        .functions = hrr_functions,
-        .function_count = HRR_API_COUNT,
-        .release = replay->release,
-        .on_stop = on_stop,
-        .context = isolate,
-    };
-    struct hrr_script *script = &isolate->script;
-    uint32_t thread = 0;
-
-    script->is_registered = hrr_code_is_stub(replay, isolate->call->kernel) &&
-                            !launch->came_packed && !hrr_launch_is_ragged(launch);
-    if (hrr_folder_create(options.path, NULL, HRR_EXISTING_REFUSE, error))
-        script->writer = hrr_writer_open(&options, error);
-    if (!script->writer)
-        return false;
-    script->stream = hrr_stream_open(script->writer, &thread);
-    return script->stream || hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
-}
-
-static bool write_opening(struct hrr_isolate *isolate, const struct hrr_kernel_code *code,
-                          uint64_t nearby, struct hrr_error *error)
-{
-    const struct hrr_snapshot *snapshot = isolate->snapshot;
-
-    note_machine(isolate);
-    note_code(isolate, code);
-    if (snapshot->globals->has_hidden)
-        note_lack(isolate, "the isolated kernel's module has variables that HIP cannot reach, "
-                           "which start with their first values");
-    if (snapshot->touched_other)
-        note_lack(isolate, "the isolated kernel used memory of the runtime's, as printf, malloc "
-                           "and texture references do, which is left out");
-    hrr_script_load(&isolate->script, hrr_note_text(snapshot->launch->kernel, "name"));
-    if (!make_regions(isolate, nearby))
-        return hrr_fail_memory(error);
-    for (size_t i = 0; i < snapshot->piece_count; i++)
-        hrr_script_upload(&isolate->script, snapshot->pieces[i].address, snapshot->pieces[i].before,
-                          snapshot->pieces[i].size);
-    hrr_script_launch(&isolate->script, snapshot->launch);
-    hrr_script_begin_wait(&isolate->script);
-    return true;
-}
-
-static void free_isolate(struct hrr_isolate *isolate)
-{
-    if (isolate->script.writer)
-        hrr_writer_close(isolate->script.writer);
-    hrr_map_free(&isolate->made);
-    free(isolate);
-}
-
-struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint64_t nearby,
-                                      struct hrr_error *error)
-{
-    struct hrr_replay_call *call = snapshot->launch->call;
-    struct hrr_isolate *isolate = calloc(1, sizeof *isolate);
-    struct hrr_kernel_code code = {0};
-
-    if (!isolate) {
-        hrr_fail_memory(error);
-        return NULL;
-    }
-    isolate->snapshot = snapshot;
-    isolate->call = call;
-    bool succeeded = check_possible(snapshot, error) &&
-                     hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device,
-                                        &code, error) &&
-                     open_script(isolate, error) && write_opening(isolate, &code, nearby, error);
-    free(code.bytes);
-    if (succeeded)
-        return isolate;
-    if (isolate->script.writer)
-        hrr_writer_stop(isolate->script.writer, error->message);
-    free_isolate(isolate);
-    return NULL;
-}
-
-bool hrr_isolate_end(struct hrr_isolate *isolate, bool has_finished, struct hrr_error *error)
-{
-    const struct hrr_snapshot *snapshot = isolate->snapshot;
-
-    if (has_finished && snapshot->watcher)
-        hrr_strays_note(snapshot, isolate->script.writer);
-    if (has_finished)
-        hrr_script_end_wait(&isolate->script);
-    for (size_t i = 0; has_finished && i < snapshot->piece_count; i++) {
-        const struct hrr_piece *piece = &snapshot->pieces[i];
-
-        if (piece->after)
-            hrr_script_download(&isolate->script, piece->address, piece->after, piece->size);
-    }
-    bool succeeded = !hrr_writer_stopped(isolate->script.writer) ||
-                     hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
-    free_isolate(isolate);
-    return succeeded;
-}
+const struct hrr_tool hrr_isolate_tool = {
+    .is_wanted = is_wanted,
+    .state_size = sizeof(struct isolation),
+    .on = {[HRR_ON_START] = start,
+           [HRR_ON_PLAN_LAUNCH] = plan,
+           [HRR_ON_BEFORE_RUN] = before_run,
+           [HRR_ON_LAUNCHED] = launched,
+           [HRR_ON_LAUNCH_FAILED] = launch_failed,
+           [HRR_ON_WHOLE_GRAPH] = whole_graph,
+           [HRR_ON_RETURN] = returned,
+           [HRR_ON_FAULT] = fault,
+           [HRR_ON_FINISH] = finish},
+};

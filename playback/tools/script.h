@@ -2,7 +2,7 @@
 #pragma once
 
 #include "archive/writer.h"
-#include "playback/tools/launch.h"
+#include "playback/engine/launch/launch.h"
 
 /* The ids of the only module and kernel, and the handles that stand for them. */
 #define HRR_SCRIPT_ID 1

@@ -1,11 +1,10 @@
-#include "playback/tools/timing.h"
-
+/* --timing: a pair of events around each launch, read later so that streams stay busy. */
 #include "archive/notes.h"
 #include "common/array.h"
 #include "common/string_map.h"
 #include "playback/engine/hip.h"
+#include "playback/engine/launch/wait.h"
 #include "playback/kernel_name.h"
-#include "playback/tools/wait.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -15,11 +14,12 @@
 /* Reading events costs the host time, so it is done once for this many launches. */
 #define BATCH 256
 
-struct hrr_stopwatch {
-    const char *kernel; /* mangled */
+struct stopwatch {
+    const char *kernel;              /* mangled */
+    const struct hrr_launch *launch; /* until it has been queued */
     void *start;
     void *stop;
-    STAILQ_ENTRY(hrr_stopwatch) link;
+    STAILQ_ENTRY(stopwatch) link;
 };
 
 struct samples {
@@ -28,13 +28,32 @@ struct samples {
     size_t capacity;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static STAILQ_HEAD(, hrr_stopwatch) unread = STAILQ_HEAD_INITIALIZER(unread);
-static struct hrr_string_map samples_by_kernel;
-static uint64_t stopped_count;
-static uint64_t read_count;
+STAILQ_HEAD(stopwatches, stopwatch);
 
-static void free_stopwatch(struct hrr_stopwatch *stopwatch)
+struct timing {
+    pthread_mutex_t lock;
+    struct stopwatches started; /* one for each thread that is in a launch */
+    struct stopwatches unread;
+    struct hrr_string_map samples_by_kernel;
+    uint64_t stopped_count;
+    uint64_t read_count;
+};
+
+static bool is_wanted(const struct hrr_replay *replay)
+{
+    return replay->options->timing;
+}
+
+static bool start(const struct hrr_event *event)
+{
+    struct timing *timing = event->state;
+
+    STAILQ_INIT(&timing->started);
+    STAILQ_INIT(&timing->unread);
+    return true;
+}
+
+static void free_stopwatch(struct stopwatch *stopwatch)
 {
     if (stopwatch->start)
         HRR_HIP(hipEventDestroy, stopwatch->start);
@@ -43,24 +62,29 @@ static void free_stopwatch(struct hrr_stopwatch *stopwatch)
     free(stopwatch);
 }
 
-struct hrr_stopwatch *hrr_timing_start(const struct hrr_launch *launch)
+static bool start_stopwatch(const struct hrr_event *event)
 {
-    struct hrr_stopwatch *stopwatch = calloc(1, sizeof *stopwatch);
+    const struct hrr_launch *launch = event->launch;
+    struct timing *timing = event->state;
 
-    if (!stopwatch) {
-        hrr_replay_fail_memory(launch->call);
-        return NULL;
-    }
-    stopwatch->kernel = hrr_note_text(launch->kernel, "name");
+    if (launch->is_filtered_out)
+        return true;
+    struct stopwatch *stopwatch = calloc(1, sizeof *stopwatch);
+    if (!stopwatch)
+        return hrr_replay_fail_memory(event->call);
+    *stopwatch = (struct stopwatch){hrr_note_text(launch->kernel, "name"), .launch = launch};
+    pthread_mutex_lock(&timing->lock);
+    STAILQ_INSERT_HEAD(&timing->started, stopwatch, link);
+    pthread_mutex_unlock(&timing->lock);
     HRR_HIP(hipEventCreate, (void *)&stopwatch->start);
     HRR_HIP(hipEventCreate, (void *)&stopwatch->stop);
     HRR_HIP(hipEventRecord, stopwatch->start, launch->stream);
-    return stopwatch;
+    return true;
 }
 
-static void add_sample(const char *kernel, float milliseconds)
+static void add_sample(struct timing *timing, const char *kernel, float milliseconds)
 {
-    struct hrr_string_map_entry *entry = hrr_string_map_insert(&samples_by_kernel, kernel);
+    struct hrr_string_map_entry *entry = hrr_string_map_insert(&timing->samples_by_kernel, kernel);
 
     if (entry && !entry->pointer)
         entry->pointer = calloc(1, sizeof(struct samples));
@@ -68,51 +92,70 @@ static void add_sample(const char *kernel, float milliseconds)
     if (samples &&
         HRR_ARRAY_RESERVE(samples->milliseconds, samples->capacity, samples->count + 1)) {
         samples->milliseconds[samples->count++] = milliseconds;
-        read_count++;
+        timing->read_count++;
     }
 }
 
 /* With `is_thorough`, it looks beyond the first that has not finished. */
-static void collect(bool is_thorough)
+static void collect(struct timing *timing, bool is_thorough)
 {
-    STAILQ_HEAD(, hrr_stopwatch) unfinished = STAILQ_HEAD_INITIALIZER(unfinished);
+    struct stopwatches unfinished = STAILQ_HEAD_INITIALIZER(unfinished);
     int mode = hrr_capture_relax();
 
-    while (!STAILQ_EMPTY(&unread) && (is_thorough || STAILQ_EMPTY(&unfinished))) {
-        struct hrr_stopwatch *stopwatch = STAILQ_FIRST(&unread);
+    while (!STAILQ_EMPTY(&timing->unread) && (is_thorough || STAILQ_EMPTY(&unfinished))) {
+        struct stopwatch *stopwatch = STAILQ_FIRST(&timing->unread);
         float milliseconds = 0;
         int32_t status = HRR_HIP(hipEventQuery, stopwatch->stop);
 
-        STAILQ_REMOVE_HEAD(&unread, link);
+        STAILQ_REMOVE_HEAD(&timing->unread, link);
         if (status == HRR_HIP_NOT_READY) {
             STAILQ_INSERT_TAIL(&unfinished, stopwatch, link);
             continue;
         }
         if (HRR_HIP(hipEventElapsedTime, &milliseconds, stopwatch->start, stopwatch->stop) ==
             HRR_HIP_SUCCESS)
-            add_sample(stopwatch->kernel, milliseconds);
+            add_sample(timing, stopwatch->kernel, milliseconds);
         free_stopwatch(stopwatch);
     }
-    STAILQ_CONCAT(&unfinished, &unread);
-    STAILQ_CONCAT(&unread, &unfinished);
+    STAILQ_CONCAT(&unfinished, &timing->unread);
+    STAILQ_CONCAT(&timing->unread, &unfinished);
     hrr_capture_restore(mode);
 }
 
-void hrr_timing_stop(struct hrr_stopwatch *stopwatch, const struct hrr_launch *launch)
+static bool stop_stopwatch(const struct hrr_event *event)
 {
-    HRR_HIP(hipEventRecord, stopwatch->stop, launch->stream);
-    pthread_mutex_lock(&lock);
-    STAILQ_INSERT_TAIL(&unread, stopwatch, link);
-    if (++stopped_count % BATCH == 0)
-        collect(false);
-    pthread_mutex_unlock(&lock);
+    struct timing *timing = event->state;
+
+    if (event->launch->is_filtered_out)
+        return true;
+    pthread_mutex_lock(&timing->lock);
+    struct stopwatch *stopwatch = STAILQ_FIRST(&timing->started);
+    while (stopwatch->launch != event->launch)
+        stopwatch = STAILQ_NEXT(stopwatch, link);
+    HRR_HIP(hipEventRecord, stopwatch->stop, event->launch->stream);
+    STAILQ_REMOVE(&timing->started, stopwatch, stopwatch, link);
+    STAILQ_INSERT_TAIL(&timing->unread, stopwatch, link);
+    if (++timing->stopped_count % BATCH == 0)
+        collect(timing, false);
+    pthread_mutex_unlock(&timing->lock);
+    return true;
 }
 
-void hrr_timing_collect(void)
+static void collect_all(struct timing *timing)
 {
-    pthread_mutex_lock(&lock);
-    collect(true);
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&timing->lock);
+    collect(timing, true);
+    pthread_mutex_unlock(&timing->lock);
+}
+
+/* A device's reset would destroy the events. */
+static bool before_call(const struct hrr_event *event)
+{
+    if (event->call->function->effect == HRR_EFFECT_RESET_DEVICE) {
+        hrr_wait_for_device(event->call);
+        collect_all(event->state);
+    }
+    return true;
 }
 
 static int compare_times(const void *first, const void *second)
@@ -136,10 +179,13 @@ static void report_kernel(struct hrr_report *report, const char *kernel, struct 
     hrr_report_timing(report, &row);
 }
 
-void hrr_timing_report(struct hrr_replay *replay)
+static bool finish(const struct hrr_event *event)
 {
-    hrr_timing_collect();
-    for (const struct hrr_string_map_entry *entry = samples_by_kernel.first; entry;
+    struct hrr_replay *replay = event->replay;
+    struct timing *timing = event->state;
+
+    collect_all(timing);
+    for (const struct hrr_string_map_entry *entry = timing->samples_by_kernel.first; entry;
          entry = entry->next) {
         struct samples *samples = entry->pointer;
 
@@ -149,8 +195,19 @@ void hrr_timing_report(struct hrr_replay *replay)
     if (replay->softgpu)
         hrr_report_note(replay->report, HRR_SECTION_NOTE,
                         "these times are the software GPU's, and say nothing about a real GPU's");
-    if (read_count < stopped_count)
+    if (timing->read_count < timing->stopped_count)
         hrr_report_note(replay->report, HRR_SECTION_NOTE,
                         "the timings leave out %" PRIu64 " launches whose events could not be read",
-                        stopped_count - read_count);
+                        timing->stopped_count - timing->read_count);
+    return true;
 }
+
+const struct hrr_tool hrr_timing_tool = {
+    .is_wanted = is_wanted,
+    .state_size = sizeof(struct timing),
+    .on = {[HRR_ON_START] = start,
+           [HRR_ON_BEFORE_CALL] = before_call,
+           [HRR_ON_BEFORE_RUN] = start_stopwatch,
+           [HRR_ON_QUEUED] = stop_stopwatch,
+           [HRR_ON_FINISH] = finish},
+};

@@ -11,14 +11,14 @@
 #include <unistd.h>
 
 /* The runtime may read an image at any time until its module is unloaded. */
-struct held_image {
+struct hrr_held_image {
     struct hrr_buffer bytes;
     uint64_t module;
     int descriptor; /* or -1 */
     char path[32];
 };
 
-static void free_image(struct held_image *image)
+static void free_image(struct hrr_held_image *image)
 {
     if (!image)
         return;
@@ -43,9 +43,10 @@ static bool read_image(struct hrr_replay_call *call, const struct hrr_value *val
 }
 
 /* NULL is reported. */
-static struct held_image *hold_image(struct hrr_replay_call *call, const struct hrr_value *value)
+static struct hrr_held_image *hold_image(struct hrr_replay_call *call,
+                                         const struct hrr_value *value)
 {
-    struct held_image *image = calloc(1, sizeof *image);
+    struct hrr_held_image *image = calloc(1, sizeof *image);
 
     if (!image) {
         hrr_replay_fail_memory(call);
@@ -60,7 +61,7 @@ static struct held_image *hold_image(struct hrr_replay_call *call, const struct 
 bool hrr_replay_codec_image(struct hrr_replay_call *call, const struct hrr_slot *slot,
                             const struct hrr_value *value)
 {
-    const struct held_image *image = hold_image(call, value);
+    const struct hrr_held_image *image = hold_image(call, value);
 
     if (image)
         *(void **)slot->memory = image->bytes.data;
@@ -70,7 +71,7 @@ bool hrr_replay_codec_image(struct hrr_replay_call *call, const struct hrr_slot 
 bool hrr_replay_codec_image_file(struct hrr_replay_call *call, const struct hrr_slot *slot,
                                  const struct hrr_value *value)
 {
-    struct held_image *image = hold_image(call, value);
+    struct hrr_held_image *image = hold_image(call, value);
     struct hrr_error error;
 
     if (!image)
@@ -90,7 +91,7 @@ bool hrr_replay_codec_image_file(struct hrr_replay_call *call, const struct hrr_
 bool hrr_replay_codec_link_input(struct hrr_replay_call *call, const struct hrr_slot *slot,
                                  const struct hrr_value *value)
 {
-    const struct held_image *image = hold_image(call, value);
+    const struct hrr_held_image *image = hold_image(call, value);
     struct hrr_slot size = hrr_slot_by_name(slot->parent, slot->parent_memory, "size");
 
     if (!image)
@@ -137,7 +138,7 @@ bool hrr_replay_codec_jit_values(struct hrr_replay_call *call, const struct hrr_
 
 static void note_module(struct hrr_replay_call *call, uint64_t live)
 {
-    const struct held_image *image = call->image;
+    const struct hrr_held_image *image = call->image;
 
     if (!hrr_map_put(&call->replay->code->modules, image->module, (void *)live))
         hrr_replay_fail_memory(call);

@@ -27,7 +27,7 @@ struct hrr_allocation {
     int device;
     bool placed;
     bool pooled;
-    bool announced;      /* the observer has heard of it */
+    bool announced;      /* tools have heard of it */
     uint64_t alias;      /* the recorded address of the allocation that is its view from a device */
     uint64_t live_alias; /* that view in this run, even if the recording had none */
     /* For host memory that GPU work reaches: its bytes as the recording had them. */

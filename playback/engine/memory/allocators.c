@@ -5,6 +5,8 @@
 #include "common/probe.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/hip.h"
+#include "playback/engine/lane.h"
+#include "playback/engine/launch/regions.h"
 #include "playback/engine/memory/placement.h"
 #include "playback/engine/memory/plan.h"
 #include "playback/engine/memory/uncertain.h"
@@ -45,7 +47,7 @@ static bool place(struct hrr_replay_call *call, const struct hrr_value *allocate
                                         (uint64_t)call->recorded->device),
     };
     memory.ordered = hrr_memory_stream(call, &memory.stream);
-    hrr_replay_await_return(call);
+    hrr_lane_await_return(call->lane);
     struct hrr_error error;
     if (!hrr_placement_take(placement, &memory, &error)) {
         hrr_replay_note(call, HRR_SECTION_NOTE,
@@ -116,13 +118,16 @@ static struct hrr_allocation *add(struct hrr_replay_call *call,
     return allocation;
 }
 
-static void announce(const struct hrr_replay_call *call, struct hrr_allocation_origin origin,
+static void announce(struct hrr_replay_call *call, struct hrr_allocation_origin origin,
                      uint64_t address, bool is_live)
 {
-    const struct hrr_replay_memory *memory = call->replay->memory;
     origin.live = address;
-    if (memory->observer)
-        memory->observer(&origin, is_live, memory->observer_context);
+    if (!call->replay->tools || origin.size == 0)
+        return;
+    if (!hrr_regions_change(&origin, is_live))
+        hrr_replay_fail_memory(call);
+    hrr_tools_notify(is_live ? HRR_ON_ALLOCATE : HRR_ON_RELEASE,
+                     (struct hrr_event){.call = call, .allocation = &origin});
 }
 
 /* Where kernels see an allocation. */
@@ -182,7 +187,7 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     struct hrr_allocation *allocation = add(call, &origin);
     if (!allocation)
         return false;
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     void *stream;
     allocation->device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
                                                (uint64_t)call->recorded->device);
@@ -279,7 +284,7 @@ static int32_t wait_as_free_does(void)
 
 void hrr_release_invoke(struct hrr_replay_call *call)
 {
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     if (!state || !state->placed) {
         hrr_replay_invoke(call);
         return;
@@ -298,7 +303,7 @@ void hrr_release_invoke(struct hrr_replay_call *call)
 void hrr_release_finish(struct hrr_replay_call *call)
 {
     struct hrr_replay_memory *memory = call->replay->memory;
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     if (!state || !state->releases)
         return;
     uint64_t address;
@@ -327,7 +332,7 @@ void hrr_mapping_finish(struct hrr_replay_call *call)
 void hrr_measure_invoke(struct hrr_replay_call *call)
 {
     hrr_replay_invoke(call);
-    hrr_replay_await_return(call);
+    hrr_lane_await_return(call->lane);
     uint64_t address;
     const struct hrr_allocation *allocation = subject_of(call, &address);
     if (!allocation || call->result.status != HRR_HIP_SUCCESS ||

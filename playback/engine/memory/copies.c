@@ -95,7 +95,7 @@ static void prepare_side(struct preparation *preparation, const struct hrr_copy_
         return;
     struct hrr_replay_call *call = preparation->call;
     uint64_t address = (uintptr_t)*side->pointer;
-    struct hrr_map_entry *stray = hrr_map_find(&preparation->state->strays, address);
+    struct hrr_map_entry *stray = hrr_map_find(&preparation->state->unresolved, address);
     if (!stray) {
         guard_bounds(preparation, &side->box);
         return;
@@ -146,10 +146,10 @@ static bool is_batch(const struct hrr_type *arguments)
 }
 
 /* A copy through a wild pointer could overwrite anything, so it is left out. A node must stay. */
-static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *strays)
+static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *unresolved)
 {
     bool resolved = true;
-    for (const struct hrr_map_entry *stray = NULL; (stray = hrr_map_next(strays, stray));) {
+    for (const struct hrr_map_entry *stray = NULL; (stray = hrr_map_next(unresolved, stray));) {
         if (!stray->number && call->recorded_status == HRR_HIP_SUCCESS) {
             hrr_memory_unresolved(call, "an address that it takes", stray->key);
             resolved = false;
@@ -161,7 +161,7 @@ static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *str
 
 bool hrr_copies_prepare(struct hrr_replay_call *call)
 {
-    if (!call->memory_state && call->recorded_status == HRR_HIP_SUCCESS &&
+    if (!call->memory && call->recorded_status == HRR_HIP_SUCCESS &&
         call->replay->device_count == 1)
         return true;
     struct preparation preparation = {
@@ -177,12 +177,12 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
     hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
     if (preparation.failed)
         return hrr_replay_fail_memory(call);
-    return judge_strays(call, &preparation.state->strays);
+    return judge_strays(call, &preparation.state->unresolved);
 }
 
 static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *upload)
 {
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     const struct hrr_staging *staging = state ? &state->upload : NULL;
     struct hrr_live_box target;
     if (!hrr_box_locate(call, upload, staging, &target))

@@ -218,7 +218,7 @@ static bool check(struct hrr_replay_call *call, const struct hrr_value *attachme
 static bool take_download(struct hrr_replay_call *call, const struct hrr_value *download,
                           bool checks)
 {
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     struct hrr_live_box target;
     if (!hrr_box_locate(call, download, state ? &state->download : NULL, &target))
         return false;
@@ -270,7 +270,7 @@ static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachme
 bool hrr_host_return(struct hrr_replay_call *call, bool checks)
 {
     const struct hrr_value *after = &call->recorded->after;
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     call->replay->memory->unmarked -= state && state->unmarked;
     hrr_uncertain_return(call);
     for (size_t i = 0; i < hrr_value_count(after); i++)

@@ -53,10 +53,10 @@ bool hrr_replay_memory_before(struct hrr_replay_call *call)
            (call->function->effect == HRR_EFFECT_COPY || hrr_uploads_write(call));
 }
 
-static bool keep_stray(struct hrr_replay_call *call, uint64_t recorded)
+static bool note_unresolved(struct hrr_replay_call *call, uint64_t recorded)
 {
     struct hrr_memory_call *state = hrr_memory_call_of(call);
-    return state && (hrr_map_insert(&state->strays, recorded) || hrr_replay_fail_memory(call));
+    return state && (hrr_map_insert(&state->unresolved, recorded) || hrr_replay_fail_memory(call));
 }
 
 static bool find_registered(struct hrr_replay_call *call, uint64_t recorded, void **live)
@@ -86,7 +86,7 @@ bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_sl
         return true;
     }
     if (hrr_copies_may_hold(call))
-        return keep_stray(call, recorded);
+        return note_unresolved(call, recorded);
     if (call->recorded_status != HRR_HIP_SUCCESS || function->traits & HRR_TRAIT_ASKS_ADDRESS) {
         *live = hrr_foreign_address();
         return true;
@@ -124,7 +124,7 @@ bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call)
 
 bool hrr_replay_memory_invoke(struct hrr_replay_call *call)
 {
-    const struct hrr_memory_call *state = call->memory_state;
+    const struct hrr_memory_call *state = call->memory;
     if (state && state->must_fail) {
         /* This leaves hipErrorInvalidValue as the thread's last error. */
         HRR_HIP(hipGetDevice, NULL);
@@ -173,11 +173,11 @@ static bool follow_success(struct hrr_replay_call *call)
 
 static bool conclude(struct hrr_replay_call *call, bool checks)
 {
-    struct hrr_memory_call *state = call->memory_state;
+    struct hrr_memory_call *state = call->memory;
     bool concluded = !call->function->effect || hrr_host_return(call, checks);
     hrr_release_finish(call);
     if (state)
-        hrr_map_free(&state->strays);
+        hrr_map_free(&state->unresolved);
     return concluded;
 }
 
@@ -233,13 +233,6 @@ bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
         *origin = allocation->origin;
     pthread_mutex_unlock(&table->lock);
     return allocation != NULL;
-}
-
-void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,
-                               void *context)
-{
-    replay->memory->observer = changed;
-    replay->memory->observer_context = context;
 }
 
 void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size)

@@ -53,9 +53,5 @@ void hrr_replay_memory_finish(struct hrr_replay *replay);
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);
 
-/* Before the first call. */
-void hrr_replay_memory_observe(struct hrr_replay *replay, hrr_allocation_observer *changed,
-                               void *context);
-
 /* Turns the live pointers and texture handles in `data` into recorded ones, from any thread. */
 void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size);

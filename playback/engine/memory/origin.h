@@ -12,11 +12,3 @@ struct hrr_allocation_origin {
     const char *api; /* of that call, or NULL */
     bool host;       /* the CPU can read it */
 };
-
-/*
- * Hears, in COMPARE, of memory that kernels can reach as it comes and goes: each allocation, import
- * and mapping, at the address that kernels use. Work queued before a stream's release may still
- * run.
- */
-typedef void hrr_allocation_observer(const struct hrr_allocation_origin *origin, bool is_live,
-                                     void *context);

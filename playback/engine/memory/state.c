@@ -5,9 +5,9 @@
 
 struct hrr_memory_call *hrr_memory_call_of(struct hrr_replay_call *call)
 {
-    if (!call->memory_state)
-        call->memory_state = hrr_replay_scratch(call, sizeof(struct hrr_memory_call));
-    return call->memory_state;
+    if (!call->memory)
+        call->memory = hrr_replay_scratch(call, sizeof(struct hrr_memory_call));
+    return call->memory;
 }
 
 struct hrr_leaf hrr_memory_leaf(const struct hrr_replay_call *call, unsigned role)

@@ -18,8 +18,6 @@ struct hrr_replay_memory {
     struct hrr_map marks; /* an event behind the last work of each stream that reaches the host */
     size_t unmarked;      /* calls under way that reach the host, and get their marks on return */
     struct hrr_range_map downloads; /* the first byte of each that is queued, with its hrr_due */
-    hrr_allocation_observer *observer;
-    void *observer_context;
     struct hrr_tolerance tolerance;
     uint64_t tolerated; /* values that agreed only within it */
 };
@@ -33,7 +31,7 @@ struct hrr_staging {
 
 /* What one call keeps from phase to phase. */
 struct hrr_memory_call {
-    struct hrr_map strays; /* input addresses that lie in no allocation */
+    struct hrr_map unresolved; /* input addresses that lie in no allocation */
     struct hrr_staging upload;
     struct hrr_staging download;
     bool must_fail; /* it failed when recorded, but placed memory would let it through */
@@ -42,7 +40,7 @@ struct hrr_memory_call {
     bool releases;
     struct hrr_allocation_origin released;
     int released_device;
-    uint64_t announced_at; /* where the observer knows it, or 0 */
+    uint64_t announced_at; /* where tools know it, or 0 */
 };
 
 /* The call's state, made if need be. NULL is reported. */

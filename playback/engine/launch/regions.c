@@ -1,0 +1,186 @@
+#include "playback/engine/launch/regions.h"
+
+#include "archive/notes.h"
+#include "common/array.h"
+#include "common/code_object/elf.h"
+#include "common/hash.h"
+#include "common/map.h"
+#include "playback/engine/code/code.h"
+#include "playback/engine/launch/wait.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct hrr_range_map allocations; /* to their identities */
+
+/* By kernel and device. Only the thread that takes a snapshot uses it. */
+static struct hrr_map known_globals;
+
+bool hrr_regions_change(const struct hrr_allocation_origin *allocation, bool is_live)
+{
+    struct hrr_range *range;
+
+    pthread_mutex_lock(&lock);
+    while ((range = hrr_range_map_overlap(&allocations, allocation->live, allocation->size)))
+        hrr_range_map_remove(&allocations, range->start);
+    if (is_live)
+        range = hrr_range_map_insert(&allocations, allocation->live, allocation->size, NULL, NULL);
+    if (range)
+        range->number = allocation->recorded;
+    pthread_mutex_unlock(&lock);
+    return range || !is_live;
+}
+
+bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
+                      struct hrr_region *found)
+{
+    pthread_mutex_lock(&lock);
+    const struct hrr_range *range = hrr_range_map_overlap(&allocations, address, size);
+    bool exists = range != NULL;
+    if (range)
+        *found = (struct hrr_region){range->start, range->size, range->number, NULL};
+    pthread_mutex_unlock(&lock);
+
+    for (size_t i = 0; i < globals->count; i++) {
+        const struct hrr_region *global = &globals->items[i];
+        bool overlaps =
+            global->address < address + size && address < global->address + global->size;
+
+        if (overlaps && (!exists || global->address < found->address)) {
+            *found = *global;
+            exists = true;
+        }
+    }
+    return exists;
+}
+
+static void free_globals(struct hrr_globals *globals)
+{
+    for (size_t i = 0; i < globals->count; i++)
+        free((void *)globals->items[i].global);
+    free(globals->items);
+    free(globals);
+}
+
+static bool ends_with(const char *text, const char *suffix)
+{
+    return strlen(text) >= strlen(suffix) &&
+           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
+}
+
+static bool is_data(const struct hrr_elf *elf, const struct hrr_elf_symbol *symbol)
+{
+    return ELF64_ST_TYPE(symbol->entry.st_info) == STT_OBJECT && symbol->entry.st_size > 0 &&
+           symbol->entry.st_shndx != SHN_UNDEF && symbol->entry.st_shndx < elf->header.e_shnum &&
+           !ends_with(symbol->name, ".kd") && !ends_with(symbol->name, ".managed");
+}
+
+static bool has_hidden_data(const struct hrr_elf *elf)
+{
+    struct hrr_elf_symbols symbols = hrr_elf_symbols(elf, SHT_SYMTAB);
+
+    for (size_t i = 0; i < symbols.count; i++) {
+        struct hrr_elf_symbol symbol = hrr_elf_symbol(&symbols, i);
+
+        if (!is_data(elf, &symbol) || ELF64_ST_BIND(symbol.entry.st_info) != STB_LOCAL)
+            continue;
+        Elf64_Shdr section = hrr_elf_section(elf, symbol.entry.st_shndx);
+        const char *name = hrr_elf_section_name(elf, &section);
+        if (strcmp(name, ".data") == 0 || strcmp(name, ".bss") == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call,
+                       const struct hrr_elf_symbol *symbol)
+{
+    void *address = hrr_code_global(call, symbol->name, symbol->entry.st_size);
+
+    if (!address) {
+        globals->has_hidden = true;
+        return true;
+    }
+    if (!HRR_ARRAY_RESERVE(globals->items, globals->capacity, globals->count + 1))
+        return false;
+    char *name = strdup(symbol->name);
+    if (name)
+        globals->items[globals->count++] =
+            (struct hrr_region){(uintptr_t)address, symbol->entry.st_size,
+                                hrr_hash_bytes(name, strlen(name)).low, name};
+    return name != NULL;
+}
+
+/* The code object names them all, where the archive notes only those that a call used. */
+static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *call,
+                         struct hrr_error *error)
+{
+    struct hrr_kernel_code code;
+    struct hrr_elf elf;
+    bool succeeded = true;
+
+    if (!hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device, &code, error))
+        return false;
+    bool is_readable = hrr_elf_open(&elf, code.bytes, code.size, NULL);
+    globals->has_hidden = !is_readable || has_hidden_data(&elf);
+    if (is_readable) {
+        struct hrr_elf_symbols symbols = hrr_elf_symbols(&elf, SHT_DYNSYM);
+        int mode = hrr_capture_relax();
+
+        for (size_t i = 0; succeeded && i < symbols.count; i++) {
+            struct hrr_elf_symbol symbol = hrr_elf_symbol(&symbols, i);
+
+            succeeded = !is_data(&elf, &symbol) || add_global(globals, call, &symbol);
+        }
+        hrr_capture_restore(mode);
+    }
+    free(code.bytes);
+    return succeeded || hrr_fail_memory(error);
+}
+
+/*
+ * A managed variable's global is a pointer, which the runtime sets only within the first launch.
+ * That is too late for a snapshot, so it gets the same value now.
+ */
+static bool point_to_managed(const struct hrr_launch *launch, const struct hrr_globals *globals)
+{
+    const struct hrr_replay *replay = launch->call->replay;
+    const struct hrr_value *note = NULL;
+
+    while ((note = hrr_note_next(replay->process, "variable", note))) {
+        void *memory = hrr_code_managed_address(replay->code, hrr_note_number(note, "id"));
+
+        if (!memory || hrr_note_number(note, "module") != hrr_note_number(launch->kernel, "module"))
+            continue;
+        for (size_t i = 0; i < globals->count; i++) {
+            const struct hrr_region *global = &globals->items[i];
+
+            if (global->size == sizeof memory &&
+                strcmp(global->global, hrr_note_text(note, "name")) == 0 &&
+                !hrr_wait_for_copy(launch, (void *)global->address, (void *)&memory, sizeof memory))
+                return false;
+        }
+    }
+    return true;
+}
+
+const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch)
+{
+    struct hrr_replay_call *call = launch->call;
+    uint64_t key = call->kernel << 16 ^ (uint16_t)call->recorded->device;
+    struct hrr_globals *globals = hrr_map_get(&known_globals, key);
+    struct hrr_error error;
+
+    if (globals)
+        return globals;
+    globals = calloc(1, sizeof *globals);
+    hrr_fail_memory(&error);
+    if (globals && list_globals(globals, call, &error) && hrr_map_put(&known_globals, key, globals))
+        return point_to_managed(launch, globals) ? globals : NULL;
+    if (globals)
+        free_globals(globals);
+    hrr_replay_fail(call, &error);
+    return NULL;
+}

@@ -1,0 +1,29 @@
+/* The memory that a kernel can reach: the program's allocations, and its module's globals. */
+#pragma once
+
+#include "common/range_map.h"
+#include "playback/engine/launch/launch.h"
+
+struct hrr_region {
+    uint64_t address; /* live */
+    uint64_t size;
+    uint64_t identity;  /* the same in every replay of the archive */
+    const char *global; /* its name, or NULL for an allocation */
+};
+
+struct hrr_globals {
+    struct hrr_region *items;
+    size_t count;
+    size_t capacity;
+    bool has_hidden; /* the module has writable data that no HIP call can reach */
+};
+
+/* An allocation has been made or released. False without memory. */
+bool hrr_regions_change(const struct hrr_allocation_origin *allocation, bool is_live);
+
+/* Those of the launched kernel's module. They last as long as the worker. NULL is reported. */
+const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch);
+
+/* The lowest region that overlaps the range. Any thread may ask. */
+bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
+                      struct hrr_region *found);

@@ -1,0 +1,99 @@
+#include "playback/engine/launch/wait.h"
+
+#include "playback/engine/hip.h"
+#include "playback/engine/status.h"
+
+#define CAPTURE_MODE_RELAXED 2
+#define COPY_ANY_KIND 4
+
+static atomic_int captures;
+static atomic_uint_least64_t used_devices;
+
+void hrr_wait_follow(const struct hrr_replay_call *call)
+{
+    unsigned device = (unsigned)call->recorded->device;
+
+    if (device < 64)
+        used_devices |= UINT64_C(1) << device;
+    if (call->function->effect == HRR_EFFECT_BEGIN_CAPTURE &&
+        call->result.status == HRR_HIP_SUCCESS)
+        captures++;
+    /* A capture that was spoilt ends with an error, so ask rather than go by the result. */
+    if (call->function->effect == HRR_EFFECT_END_CAPTURE && captures > 0 &&
+        !hrr_stream_is_capturing(hrr_call_stream(call)))
+        captures--;
+}
+
+bool hrr_stream_is_capturing(void *stream)
+{
+    int status = 0;
+
+    if (stream)
+        HRR_HIP(hipStreamIsCapturing, stream, (void *)&status);
+    return status != 0;
+}
+
+int hrr_capture_relax(void)
+{
+    int mode = CAPTURE_MODE_RELAXED;
+
+    if (captures > 0)
+        HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
+    return mode;
+}
+
+void hrr_capture_restore(int mode)
+{
+    if (mode != CAPTURE_MODE_RELAXED)
+        HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
+}
+
+static bool judge(struct hrr_replay_call *call, const char *action, int32_t status)
+{
+    if (status == HRR_HIP_SUCCESS)
+        return true;
+    if (hrr_status_admit_work(call, status))
+        hrr_replay_note(call, HRR_SECTION_ERROR, "replay could not %s: %s", action,
+                        hrr_hip_status_name(status));
+    return false;
+}
+
+bool hrr_wait_for_stream(struct hrr_replay_call *call, void *stream)
+{
+    int mode = hrr_capture_relax();
+    int32_t status = HRR_HIP(hipStreamSynchronize, stream);
+
+    hrr_capture_restore(mode);
+    return judge(call, "wait for its stream", status);
+}
+
+bool hrr_wait_for_device(struct hrr_replay_call *call)
+{
+    return captures > 0 || judge(call, "wait for the device", HRR_HIP(hipDeviceSynchronize, 0));
+}
+
+bool hrr_wait_for_all_devices(struct hrr_replay_call *call)
+{
+    int own = call->recorded->device;
+    bool succeeded = hrr_wait_for_device(call);
+
+    for (int device = 0; succeeded && device < call->replay->device_count && device < 64;
+         device++) {
+        if (device == own || !(used_devices >> device & 1))
+            continue;
+        HRR_HIP(hipSetDevice, device);
+        succeeded = hrr_wait_for_device(call);
+        HRR_HIP(hipSetDevice, own);
+    }
+    return succeeded;
+}
+
+bool hrr_wait_for_copy(const struct hrr_launch *launch, void *to, const void *from, size_t size)
+{
+    int mode = hrr_capture_relax();
+    int32_t status = HRR_HIP(hipMemcpyAsync, to, (void *)from, size, COPY_ANY_KIND, launch->stream);
+
+    hrr_capture_restore(mode);
+    return judge(launch->call, "copy the kernel's memory", status) &&
+           hrr_wait_for_stream(launch->call, launch->stream);
+}

@@ -1,0 +1,26 @@
+/* Replay's own waits and copies. None of them disturbs a stream capture. */
+#pragma once
+
+#include "playback/engine/launch/launch.h"
+
+/* Every call comes here once it has been made. */
+void hrr_wait_follow(const struct hrr_replay_call *call);
+
+/* Whether the stream's work becomes the nodes of a graph, and does not run. */
+bool hrr_stream_is_capturing(void *stream);
+
+bool hrr_wait_for_stream(struct hrr_replay_call *call, void *stream);
+
+/* These two do nothing while any stream is capturing, since they would spoil its graph. */
+bool hrr_wait_for_device(struct hrr_replay_call *call);
+bool hrr_wait_for_all_devices(struct hrr_replay_call *call);
+
+/* Copies between any two kinds of memory on the launch's stream, and waits. */
+bool hrr_wait_for_copy(const struct hrr_launch *launch, void *to, const void *from, size_t size);
+
+/*
+ * Lets this thread make calls that a capture would forbid. Give the result to hrr_capture_restore
+ * afterwards.
+ */
+int hrr_capture_relax(void);
+void hrr_capture_restore(int mode);

@@ -1,0 +1,35 @@
+#include "playback/engine/tool.h"
+
+#include <stdlib.h>
+
+bool hrr_tools_choose(struct hrr_replay *replay, const struct hrr_tool *const *all, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!all[i]->is_wanted(replay))
+            continue;
+        if (!replay->tools)
+            replay->tools = calloc(1, sizeof *replay->tools + count * sizeof *replay->tools->items);
+
+        struct hrr_tools *tools = replay->tools;
+        if (!tools || !(tools->items[tools->count].state = calloc(1, all[i]->state_size + 1)))
+            return false;
+        tools->items[tools->count++].tool = all[i];
+        if (all[i]->needs > tools->needs)
+            tools->needs = all[i]->needs;
+    }
+    return true;
+}
+
+bool hrr_tools_notify(enum hrr_event_kind kind, struct hrr_event event)
+{
+    if (event.call)
+        event.replay = event.call->replay;
+
+    const struct hrr_tools *tools = event.replay->tools;
+    for (size_t i = 0; tools && i < tools->count; i++) {
+        event.state = tools->items[i].state;
+        if (tools->items[i].tool->on[kind] && !tools->items[i].tool->on[kind](&event))
+            return false;
+    }
+    return true;
+}
