@@ -9,7 +9,7 @@ set(HRR_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,unde
 
 include(cmake/HrrTargets.cmake)
 
-set(parts common api archive graph softgpu runtime playback)
+set(parts common archive model softgpu runtime playback)
 if(HRR_GENERATOR)
   list(APPEND parts codegen matrix)
 endif()

@@ -191,9 +191,9 @@ static const struct hrr_type enum_hipError_t_form2 = {"hipError_t", HRR_SHAPE_EN
 }};
 static const struct hrr_field result_enum_hipError_t_form2 = {"result", &enum_hipError_t_form2, .offset = 0, .flags = HRR_FIELD_OUT};
 static const struct hrr_type args___hipPushCallConfiguration = {"__hipPushCallConfiguration", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args___hipPushCallConfiguration), .length = 4, .fields = (const struct hrr_field[]){
-    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, gridDim), .flags = HRR_FIELD_IN},
-    {"blockDim", &struct_dim3, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, blockDim), .flags = HRR_FIELD_IN},
-    {"sharedMem", &unsigned64, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, sharedMem), .flags = HRR_FIELD_IN},
+    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, gridDim), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"blockDim", &struct_dim3, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, blockDim), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
+    {"sharedMem", &unsigned64, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, sharedMem), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args___hipPushCallConfiguration, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args___hipRegisterFatBinary = {"__hipRegisterFatBinary", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args___hipRegisterFatBinary), .length = 1, .fields = (const struct hrr_field[]){
@@ -654,9 +654,9 @@ static const struct hrr_type args_hipChooseDeviceR0600_form2 = {"hipChooseDevice
     {"prop", &pointer_to_struct_hipDeviceProp_tR0600, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipConfigureCall = {"hipConfigureCall", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipConfigureCall), .length = 4, .fields = (const struct hrr_field[]){
-    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipConfigureCall, gridDim), .flags = HRR_FIELD_IN},
-    {"blockDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipConfigureCall, blockDim), .flags = HRR_FIELD_IN},
-    {"sharedMem", &unsigned64, .offset = offsetof(struct hrr_args_hipConfigureCall, sharedMem), .flags = HRR_FIELD_IN},
+    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipConfigureCall, gridDim), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"blockDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipConfigureCall, blockDim), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
+    {"sharedMem", &unsigned64, .offset = offsetof(struct hrr_args_hipConfigureCall, sharedMem), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipConfigureCall, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipCreateChannelDesc = {"hipCreateChannelDesc", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipCreateChannelDesc), .length = 5, .fields = (const struct hrr_field[]){
@@ -1692,7 +1692,7 @@ static const struct hrr_type enum_hipLaunchMemSyncDomain = {"hipLaunchMemSyncDom
 static const struct hrr_type union_hipLaunchAttributeValue = {"hipLaunchAttributeValue", HRR_SHAPE_UNION, .size = 64, .length = 7, .fields = (const struct hrr_field[]){
     {"pad", &array64_of_byte8, .offset = 0, .flags = HRR_FIELD_OMIT},
     {"accessPolicyWindow", &struct_hipAccessPolicyWindow, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){1}},
-    {"cooperative", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){2}},
+    {"cooperative", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .role = HRR_ROLE_COOPERATIVE, .when_count = 1, .when = (const int64_t[]){2}},
     {"priority", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){8}},
     {"syncPolicy", &enum_hipSynchronizationPolicy, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){3}},
     {"memSyncDomainMap", &struct_hipLaunchMemSyncDomainMap, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){9}},
@@ -1705,14 +1705,14 @@ static const struct hrr_type struct_hipLaunchAttribute = {"hipLaunchAttribute", 
 }};
 static const struct hrr_type pointer_to_struct_hipLaunchAttribute = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipLaunchAttribute};
 static const struct hrr_type struct_HIP_LAUNCH_CONFIG = {"HIP_LAUNCH_CONFIG", HRR_SHAPE_STRUCT, .size = 56, .length = 10, .fields = (const struct hrr_field[]){
-    {"gridDimX", &unsigned32, .offset = 0},
-    {"gridDimY", &unsigned32, .offset = 4},
-    {"gridDimZ", &unsigned32, .offset = 8},
-    {"blockDimX", &unsigned32, .offset = 12},
-    {"blockDimY", &unsigned32, .offset = 16},
-    {"blockDimZ", &unsigned32, .offset = 20},
-    {"sharedMemBytes", &unsigned32, .offset = 24},
-    {"hStream", &handle_stream, .offset = 32},
+    {"gridDimX", &unsigned32, .offset = 0, .role = HRR_ROLE_GRID_X},
+    {"gridDimY", &unsigned32, .offset = 4, .role = HRR_ROLE_GRID_Y},
+    {"gridDimZ", &unsigned32, .offset = 8, .role = HRR_ROLE_GRID_Z},
+    {"blockDimX", &unsigned32, .offset = 12, .role = HRR_ROLE_BLOCK_X},
+    {"blockDimY", &unsigned32, .offset = 16, .role = HRR_ROLE_BLOCK_Y},
+    {"blockDimZ", &unsigned32, .offset = 20, .role = HRR_ROLE_BLOCK_Z},
+    {"sharedMemBytes", &unsigned32, .offset = 24, .role = HRR_ROLE_SHARED_BYTES},
+    {"hStream", &handle_stream, .offset = 32, .role = HRR_ROLE_STREAM},
     {"attrs", &pointer_to_struct_hipLaunchAttribute, .offset = 40, .count_from = 10},
     {"numAttrs", &unsigned32, .offset = 48},
 }};
@@ -1962,10 +1962,10 @@ static const struct hrr_type args_hipExtHostAlloc = {"hipExtHostAlloc", HRR_SHAP
 }};
 static const struct hrr_type args_hipExtLaunchKernel = {"hipExtLaunchKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtLaunchKernel), .length = 9, .fields = (const struct hrr_field[]){
     {"function_address", &codec_kernel, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, function_address), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"numBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, numBlocks), .flags = HRR_FIELD_IN},
-    {"dimBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, dimBlocks), .flags = HRR_FIELD_IN},
+    {"numBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, numBlocks), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"dimBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, dimBlocks), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
     {"args", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, args), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
-    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"startEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, startEvent), .flags = HRR_FIELD_IN},
     {"stopEvent", &handle_event, .offset = offsetof(struct hrr_args_hipExtLaunchKernel, stopEvent), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EVENT},
@@ -1992,13 +1992,13 @@ static const struct hrr_type args_hipExtMallocWithFlags = {"hipExtMallocWithFlag
 }};
 static const struct hrr_type args_hipExtModuleLaunchKernel = {"hipExtModuleLaunchKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtModuleLaunchKernel), .length = 14, .fields = (const struct hrr_field[]){
     {"f", &codec_kernel, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, f), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"globalWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, globalWorkSizeX), .flags = HRR_FIELD_IN},
-    {"globalWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, globalWorkSizeY), .flags = HRR_FIELD_IN},
-    {"globalWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, globalWorkSizeZ), .flags = HRR_FIELD_IN},
-    {"localWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, localWorkSizeX), .flags = HRR_FIELD_IN},
-    {"localWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, localWorkSizeY), .flags = HRR_FIELD_IN},
-    {"localWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, localWorkSizeZ), .flags = HRR_FIELD_IN},
-    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"globalWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, globalWorkSizeX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ITEMS_X},
+    {"globalWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, globalWorkSizeY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ITEMS_Y},
+    {"globalWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, globalWorkSizeZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ITEMS_Z},
+    {"localWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, localWorkSizeX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_X},
+    {"localWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, localWorkSizeY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Y},
+    {"localWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, localWorkSizeZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Z},
+    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"hStream", &handle_stream, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, hStream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
     {"extra", &codec_kernel_extra, .offset = offsetof(struct hrr_args_hipExtModuleLaunchKernel, extra), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EXTRA},
@@ -2477,12 +2477,12 @@ static const struct hrr_type args_hipGraphAddHostNode = {"hipGraphAddHostNode", 
     {"pNodeParams", &pointer_to_struct_hipHostNodeParams, .offset = offsetof(struct hrr_args_hipGraphAddHostNode, pNodeParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SETTINGS},
 }};
 static const struct hrr_type struct_hipKernelNodeParams = {"hipKernelNodeParams", HRR_SHAPE_STRUCT, .size = 64, .length = 6, .fields = (const struct hrr_field[]){
-    {"blockDim", &struct_dim3, .offset = 0},
+    {"blockDim", &struct_dim3, .offset = 0, .role = HRR_ROLE_BLOCK},
     {"extra", &codec_kernel_extra, .offset = 16},
     {"func", &codec_kernel, .offset = 24},
-    {"gridDim", &struct_dim3, .offset = 32},
+    {"gridDim", &struct_dim3, .offset = 32, .role = HRR_ROLE_GRID},
     {"kernelParams", &codec_kernel_arguments, .offset = 48},
-    {"sharedMemBytes", &unsigned32, .offset = 56},
+    {"sharedMemBytes", &unsigned32, .offset = 56, .role = HRR_ROLE_SHARED_BYTES},
 }};
 static const struct hrr_type pointer_to_struct_hipKernelNodeParams = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipKernelNodeParams};
 static const struct hrr_type args_hipGraphAddKernelNode = {"hipGraphAddKernelNode", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGraphAddKernelNode), .length = 5, .fields = (const struct hrr_field[]){
@@ -3132,7 +3132,7 @@ static const struct hrr_type enum_hipKernelNodeAttrID = {"hipKernelNodeAttrID", 
 }};
 static const struct hrr_type union_hipKernelNodeAttrValue = {"hipKernelNodeAttrValue", HRR_SHAPE_UNION, .size = 32, .length = 2, .fields = (const struct hrr_field[]){
     {"accessPolicyWindow", &struct_hipAccessPolicyWindow, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){1}},
-    {"cooperative", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){2}},
+    {"cooperative", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .role = HRR_ROLE_COOPERATIVE, .when_count = 1, .when = (const int64_t[]){2}},
 }};
 static const struct hrr_type pointer_to_union_hipKernelNodeAttrValue = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &union_hipKernelNodeAttrValue};
 static const struct hrr_type args_hipGraphKernelNodeGetAttribute = {"hipGraphKernelNodeGetAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGraphKernelNodeGetAttribute), .length = 3, .fields = (const struct hrr_field[]){
@@ -3147,7 +3147,7 @@ static const struct hrr_type enum_hipLaunchAttributeID_form2 = {"hipLaunchAttrib
 }};
 static const struct hrr_type union_hipLaunchAttributeValue_form2 = {"hipLaunchAttributeValue", HRR_SHAPE_UNION, .size = 32, .length = 3, .fields = (const struct hrr_field[]){
     {"accessPolicyWindow", &struct_hipAccessPolicyWindow, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){1}},
-    {"cooperative", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){2}},
+    {"cooperative", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .role = HRR_ROLE_COOPERATIVE, .when_count = 1, .when = (const int64_t[]){2}},
     {"priority", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){8}},
 }};
 static const struct hrr_type pointer_to_union_hipLaunchAttributeValue_form2 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &union_hipLaunchAttributeValue_form2};
@@ -3419,13 +3419,13 @@ static const struct hrr_type args_hipGraphicsUnregisterResource = {"hipGraphicsU
 }};
 static const struct hrr_type args_hipHccModuleLaunchKernel = {"hipHccModuleLaunchKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipHccModuleLaunchKernel), .length = 13, .fields = (const struct hrr_field[]){
     {"f", &codec_kernel, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, f), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"globalWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, globalWorkSizeX), .flags = HRR_FIELD_IN},
-    {"globalWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, globalWorkSizeY), .flags = HRR_FIELD_IN},
-    {"globalWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, globalWorkSizeZ), .flags = HRR_FIELD_IN},
-    {"localWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, localWorkSizeX), .flags = HRR_FIELD_IN},
-    {"localWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, localWorkSizeY), .flags = HRR_FIELD_IN},
-    {"localWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, localWorkSizeZ), .flags = HRR_FIELD_IN},
-    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"globalWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, globalWorkSizeX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ITEMS_X},
+    {"globalWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, globalWorkSizeY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ITEMS_Y},
+    {"globalWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, globalWorkSizeZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ITEMS_Z},
+    {"localWorkSizeX", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, localWorkSizeX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_X},
+    {"localWorkSizeY", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, localWorkSizeY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Y},
+    {"localWorkSizeZ", &unsigned32, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, localWorkSizeZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Z},
+    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"hStream", &handle_stream, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, hStream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
     {"extra", &codec_kernel_extra, .offset = offsetof(struct hrr_args_hipHccModuleLaunchKernel, extra), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EXTRA},
@@ -3602,10 +3602,10 @@ static const struct hrr_type args_hipLaunchByPtr = {"hipLaunchByPtr", HRR_SHAPE_
 }};
 static const struct hrr_type args_hipLaunchCooperativeKernel = {"hipLaunchCooperativeKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchCooperativeKernel), .length = 6, .fields = (const struct hrr_field[]){
     {"f", &codec_kernel, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, f), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, gridDim), .flags = HRR_FIELD_IN},
-    {"blockDimX", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, blockDimX), .flags = HRR_FIELD_IN},
+    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, gridDim), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"blockDimX", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, blockDimX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
-    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipLaunchCooperativeKernelMultiDevice = {"hipLaunchCooperativeKernelMultiDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchCooperativeKernelMultiDevice), .length = 3, .fields = (const struct hrr_field[]){
@@ -3615,10 +3615,10 @@ static const struct hrr_type args_hipLaunchCooperativeKernelMultiDevice = {"hipL
 }};
 static const struct hrr_type args_hipLaunchCooperativeKernel_spt = {"hipLaunchCooperativeKernel_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchCooperativeKernel_spt), .length = 6, .fields = (const struct hrr_field[]){
     {"f", &codec_kernel, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, f), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, gridDim), .flags = HRR_FIELD_IN},
-    {"blockDimX", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, blockDimX), .flags = HRR_FIELD_IN},
+    {"gridDim", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, gridDim), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"blockDimX", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, blockDimX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
-    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipLaunchCooperativeKernel_spt, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipLaunchHostFunc = {"hipLaunchHostFunc", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchHostFunc), .length = 3, .fields = (const struct hrr_field[]){
@@ -3633,17 +3633,17 @@ static const struct hrr_type args_hipLaunchHostFunc_spt = {"hipLaunchHostFunc_sp
 }};
 static const struct hrr_type args_hipLaunchKernel = {"hipLaunchKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchKernel), .length = 6, .fields = (const struct hrr_field[]){
     {"function_address", &codec_kernel, .offset = offsetof(struct hrr_args_hipLaunchKernel, function_address), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"numBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel, numBlocks), .flags = HRR_FIELD_IN},
-    {"dimBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel, dimBlocks), .flags = HRR_FIELD_IN},
+    {"numBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel, numBlocks), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"dimBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel, dimBlocks), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
     {"args", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipLaunchKernel, args), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
-    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipLaunchKernel, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type struct_hipLaunchConfig_t = {"hipLaunchConfig_t", HRR_SHAPE_STRUCT, .size = 56, .length = 6, .fields = (const struct hrr_field[]){
-    {"gridDim", &struct_dim3, .offset = 0},
-    {"blockDim", &struct_dim3, .offset = 12},
-    {"dynamicSmemBytes", &unsigned64, .offset = 24},
-    {"stream", &handle_stream, .offset = 32},
+    {"gridDim", &struct_dim3, .offset = 0, .role = HRR_ROLE_GRID},
+    {"blockDim", &struct_dim3, .offset = 12, .role = HRR_ROLE_BLOCK},
+    {"dynamicSmemBytes", &unsigned64, .offset = 24, .role = HRR_ROLE_SHARED_BYTES},
+    {"stream", &handle_stream, .offset = 32, .role = HRR_ROLE_STREAM},
     {"attrs", &pointer_to_struct_hipLaunchAttribute, .offset = 40, .count_from = 6},
     {"numAttrs", &unsigned32, .offset = 48},
 }};
@@ -3655,10 +3655,10 @@ static const struct hrr_type args_hipLaunchKernelExC = {"hipLaunchKernelExC", HR
 }};
 static const struct hrr_type args_hipLaunchKernel_spt = {"hipLaunchKernel_spt", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchKernel_spt), .length = 6, .fields = (const struct hrr_field[]){
     {"function_address", &codec_kernel, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, function_address), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"numBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, numBlocks), .flags = HRR_FIELD_IN},
-    {"dimBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, dimBlocks), .flags = HRR_FIELD_IN},
+    {"numBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, numBlocks), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID},
+    {"dimBlocks", &struct_dim3, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, dimBlocks), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK},
     {"args", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, args), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
-    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"sharedMemBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipLaunchKernel_spt, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipLibraryEnumerateKernels = {"hipLibraryEnumerateKernels", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLibraryEnumerateKernels), .length = 3, .fields = (const struct hrr_field[]){
@@ -5138,13 +5138,13 @@ static const struct hrr_type args_hipModuleGetTexRef = {"hipModuleGetTexRef", HR
 }};
 static const struct hrr_type args_hipModuleLaunchCooperativeKernel = {"hipModuleLaunchCooperativeKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipModuleLaunchCooperativeKernel), .length = 10, .fields = (const struct hrr_field[]){
     {"f", &codec_kernel, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, f), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"gridDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, gridDimX), .flags = HRR_FIELD_IN},
-    {"gridDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, gridDimY), .flags = HRR_FIELD_IN},
-    {"gridDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, gridDimZ), .flags = HRR_FIELD_IN},
-    {"blockDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, blockDimX), .flags = HRR_FIELD_IN},
-    {"blockDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, blockDimY), .flags = HRR_FIELD_IN},
-    {"blockDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, blockDimZ), .flags = HRR_FIELD_IN},
-    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"gridDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, gridDimX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID_X},
+    {"gridDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, gridDimY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID_Y},
+    {"gridDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, gridDimZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID_Z},
+    {"blockDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, blockDimX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_X},
+    {"blockDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, blockDimY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Y},
+    {"blockDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, blockDimZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Z},
+    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipModuleLaunchCooperativeKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
 }};
@@ -5168,13 +5168,13 @@ static const struct hrr_type args_hipModuleLaunchCooperativeKernelMultiDevice = 
 }};
 static const struct hrr_type args_hipModuleLaunchKernel = {"hipModuleLaunchKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipModuleLaunchKernel), .length = 11, .fields = (const struct hrr_field[]){
     {"f", &codec_kernel, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, f), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
-    {"gridDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, gridDimX), .flags = HRR_FIELD_IN},
-    {"gridDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, gridDimY), .flags = HRR_FIELD_IN},
-    {"gridDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, gridDimZ), .flags = HRR_FIELD_IN},
-    {"blockDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, blockDimX), .flags = HRR_FIELD_IN},
-    {"blockDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, blockDimY), .flags = HRR_FIELD_IN},
-    {"blockDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, blockDimZ), .flags = HRR_FIELD_IN},
-    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN},
+    {"gridDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, gridDimX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID_X},
+    {"gridDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, gridDimY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID_Y},
+    {"gridDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, gridDimZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_GRID_Z},
+    {"blockDimX", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, blockDimX), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_X},
+    {"blockDimY", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, blockDimY), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Y},
+    {"blockDimZ", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, blockDimZ), .flags = HRR_FIELD_IN, .role = HRR_ROLE_BLOCK_Z},
+    {"sharedMemBytes", &unsigned32, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, sharedMemBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SHARED_BYTES},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
     {"kernelParams", &codec_kernel_arguments, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, kernelParams), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ARGUMENTS},
     {"extra", &codec_kernel_extra, .offset = offsetof(struct hrr_args_hipModuleLaunchKernel, extra), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EXTRA},

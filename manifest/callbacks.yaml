@@ -1,4 +1,8 @@
 # Calls that hand the runtime a function of the program's, which no archive can hold.
+effects:
+  call_host:
+    means: the stream runs a function of the program's, and waits for it
+    needs: [stream]
 handles:
   user_object: {types: [hipUserObject_t]}
 types:
@@ -6,9 +10,11 @@ types:
 unreplayable:
   hipLaunchHostFunc:
     reason: it runs a function of the recorded program
+    effect: call_host
     params: {stream: role=stream, userData: opaque}
   hipStreamAddCallback:
     reason: it runs a function of the recorded program
+    effect: call_host
     params: {stream: role=stream, userData: opaque}
   hipGraphAddHostNode:
     reason: the node runs a function of the recorded program

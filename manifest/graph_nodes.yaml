@@ -41,7 +41,8 @@ traits:
     needs: [event]
 types:
   hipKernelNodeParams:
-    {func: codec=kernel, kernelParams: codec=kernel_arguments, extra: codec=kernel_extra}
+    {func: codec=kernel, kernelParams: codec=kernel_arguments, extra: codec=kernel_extra,
+     gridDim: role=grid, blockDim: role=block, sharedMemBytes: role=shared_bytes}
   hipGraphNodeParams:
     reserved0: omit
     reserved2: omit

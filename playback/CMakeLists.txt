@@ -14,6 +14,6 @@ target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
 
 file(GLOB_RECURSE worker CONFIGURE_DEPENDS engine/*.c tools/*.c)
 add_executable(hrr-replay-worker worker.c ${worker} ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
-target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer hrr_graph m
+target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer hrr_model m
                                                 ${HRR_DW_LIBRARY} ${HRR_ELF_LIBRARY} ${HRR_ZLIB_LIBRARY})
 hrr_private(hrr-replay-worker)

@@ -1,10 +1,10 @@
 #include "playback/options.h"
 
-#include "api/lookup.h"
 #include "common/array.h"
 #include "common/cli.h"
 #include "common/number.h"
 #include "common/tolerance.h"
+#include "model/api/lookup.h"
 
 #include <limits.h>
 #include <stdlib.h>

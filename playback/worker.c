@@ -5,11 +5,11 @@
  *
  * What it sets up is never torn down: the runtime's threads may use it to the very end.
  */
-#include "api/lookup.h"
 #include "archive/notes.h"
 #include "common/cli.h"
 #include "common/log.h"
 #include "common/number.h"
+#include "model/api/lookup.h"
 #include "playback/engine/apis.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/devices.h"

@@ -1,7 +1,7 @@
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
+#include "model/api/slot.h"
 #include "runtime/call.h"
 #include "runtime/readable.h"
 #include "runtime/walk.h"

@@ -1,9 +1,9 @@
 #include "runtime/devices.h"
 
-#include "api/slot.h"
 #include "archive/writer.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/slot.h"
 #include "runtime/last_error.h"
 #include "runtime/lock.h"
 #include "runtime/session.h"

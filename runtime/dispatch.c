@@ -1,10 +1,10 @@
 #include "runtime/dispatch.h"
 
-#include "api/type.h"
 #include "archive/writer.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
 #include "generated/hrr_invoke.h"
+#include "model/api/type.h"
 #include "runtime/caveat.h"
 #include "runtime/code/loading.h"
 #include "runtime/devices.h"

@@ -1,10 +1,10 @@
 #include "runtime/lifecycle.h"
 
-#include "api/lookup.h"
 #include "archive/writer.h"
 #include "common/log.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/lookup.h"
 #include "runtime/caveat.h"
 #include "runtime/code/kernel.h"
 #include "runtime/code/module.h"

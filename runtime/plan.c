@@ -1,8 +1,8 @@
 #include "runtime/plan.h"
 
-#include "api/slot.h"
-#include "api/type.h"
 #include "archive/encoder.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 #include "runtime/thread.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The values of hipError_t that capture acts on. No release has changed one. */
 #pragma once
 
-#include "api/type.h"
 #include "generated/hrr_api.h"
+#include "model/api/type.h"
 #include "runtime/call.h"
 
 enum {

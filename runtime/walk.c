@@ -1,9 +1,9 @@
 #include "runtime/walk.h"
 
-#include "api/slot.h"
-#include "api/type.h"
 #include "archive/encoder.h"
 #include "generated/hrr_capture.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 #include "runtime/readable.h"
 #include "runtime/thread.h"
 

@@ -1,8 +1,8 @@
 /* Records arguments by their descriptions, to `call->encoder`. */
 #pragma once
 
-#include "api/slot.h"
 #include "archive/encoder.h"
+#include "model/api/slot.h"
 #include "runtime/call.h"
 #include "runtime/readable.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/range_map.h"
-#include "graph/meaning.h"
+#include "model/graph/meaning.h"
 
 struct hrr_allocation {
     const char *kind; /* such as "device" or "pinned" */

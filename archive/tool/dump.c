@@ -4,7 +4,7 @@
 #include "common/demangle/demangle.h"
 #include "common/log.h"
 #include "common/map.h"
-#include "graph/graph.h"
+#include "model/graph/graph.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "archive/tool/steps.h"
 
-#include "api/type.h"
 #include "archive/tool/values.h"
 #include "common/array.h"
+#include "model/api/type.h"
 
 #include <stdlib.h>
 #include <string.h>

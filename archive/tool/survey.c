@@ -1,9 +1,9 @@
 #include "archive/tool/survey.h"
 
-#include "api/lookup.h"
 #include "archive/notes.h"
 #include "archive/tool/values.h"
 #include "common/array.h"
+#include "model/api/lookup.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "matrix/runner/exports.h"
 
-#include "api/lookup.h"
 #include "common/code_object/elf.h"
 #include "common/file.h"
+#include "model/api/lookup.h"
 
 #include <ctype.h>
 #include <string.h>

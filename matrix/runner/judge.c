@@ -1,6 +1,6 @@
 /* From what was seen to a verdict for each function, and for each floor. */
-#include "api/lookup.h"
 #include "matrix/runner/matrix.h"
+#include "model/api/lookup.h"
 
 static const struct hrr_matrix_group not_exported = {
     .name = "absent-from-library",

@@ -1,7 +1,7 @@
 #include "matrix/runner/recording.h"
 
-#include "api/lookup.h"
-#include "api/type.h"
+#include "model/api/lookup.h"
+#include "model/api/type.h"
 
 #include <hrr/archive.h>
 

@@ -1,8 +1,8 @@
 /* Running one workload or probe, and noting what it shows of each function. */
-#include "api/lookup.h"
 #include "common/array.h"
 #include "matrix/runner/commands.h"
 #include "matrix/runner/recording.h"
+#include "model/api/lookup.h"
 
 #include <string.h>
 

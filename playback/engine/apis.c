@@ -1,7 +1,7 @@
 #include "playback/engine/apis.h"
 
-#include "api/lookup.h"
 #include "common/code_object/target.h"
+#include "model/api/lookup.h"
 #include "playback/engine/hip.h"
 #include "playback/options.h"
 

@@ -1,7 +1,7 @@
 #include "playback/engine/call.h"
 
-#include "api/type.h"
 #include "common/log.h"
+#include "model/api/type.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
 

@@ -1,8 +1,8 @@
 #include "playback/engine/devices.h"
 
-#include "api/slot.h"
 #include "archive/notes.h"
 #include "common/code_object/target.h"
+#include "model/api/slot.h"
 #include "playback/engine/hip.h"
 
 #include <stdio.h>

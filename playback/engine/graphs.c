@@ -1,7 +1,7 @@
 #include "playback/engine/graphs.h"
 
-#include "api/leaves.h"
 #include "common/map.h"
+#include "model/api/leaves.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 #include "playback/options.h"

@@ -1,10 +1,10 @@
 #include "playback/engine/hip.h"
 
-#include "api/lookup.h"
-#include "api/type.h"
 #include "common/array.h"
 #include "common/error.h"
 #include "generated/hrr_invoke.h"
+#include "model/api/lookup.h"
+#include "model/api/type.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "playback/engine/phases.h"
 
-#include "api/type.h"
+#include "model/api/type.h"
 #include "playback/engine/admission.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/graphs.h"

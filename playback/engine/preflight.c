@@ -1,9 +1,9 @@
 #include "playback/engine/preflight.h"
 
-#include "api/lookup.h"
 #include "archive/notes.h"
 #include "common/code_object/target.h"
 #include "common/map.h"
+#include "model/api/lookup.h"
 #include "playback/engine/apis.h"
 #include "playback/engine/devices.h"
 #include "playback/engine/hip.h"

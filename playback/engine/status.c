@@ -1,7 +1,7 @@
 #include "playback/engine/status.h"
 
-#include "api/type.h"
 #include "common/array.h"
+#include "model/api/type.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
 #include "playback/options.h"

@@ -1,7 +1,7 @@
 #include "playback/engine/tracking.h"
 
-#include "api/leaves.h"
 #include "common/log.h"
+#include "model/api/leaves.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/launch/launch.h"

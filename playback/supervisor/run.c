@@ -1,7 +1,7 @@
 #include "playback/supervisor/run.h"
 
-#include "api/lookup.h"
 #include "archive/notes.h"
+#include "model/api/lookup.h"
 #include "playback/shared_memory.h"
 
 #include <stdlib.h>

@@ -5,8 +5,8 @@
  * for running kernels. If they outlast that wait, it is held back, and until they end the checks
  * allow both the old bounds and the new: they may miss an error, but never invent one.
  */
-#include "api/lookup.h"
 #include "common/array.h"
+#include "model/api/lookup.h"
 #include "playback/engine/launch/running.h"
 
 #define API_BITS 16

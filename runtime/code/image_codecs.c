@@ -1,8 +1,8 @@
 /* Code that a call passes in. It is stored on entry, before the program can reuse the buffer. */
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "common/file.h"
 #include "generated/hrr_capture.h"
+#include "model/api/slot.h"
 #include "runtime/code/module.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"

@@ -1,8 +1,8 @@
 /* Kernels and their arguments, in every form that a launch or a graph node takes. */
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
+#include "model/api/slot.h"
 #include "runtime/code/kernel.h"
 #include "runtime/memory/memory.h"
 #include "runtime/readable.h"

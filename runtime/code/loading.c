@@ -1,7 +1,7 @@
 #include "runtime/code/loading.h"
 
-#include "api/slot.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/slot.h"
 #include "runtime/code/module.h"
 #include "runtime/last_error.h"
 #include "runtime/readable.h"

@@ -1,7 +1,7 @@
 /* The program's stand-ins for device variables. */
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "generated/hrr_capture.h"
+#include "model/api/slot.h"
 #include "runtime/call.h"
 #include "runtime/code/variable.h"
 #include "runtime/walk.h"

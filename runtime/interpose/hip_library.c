@@ -1,7 +1,7 @@
 #include "runtime/interpose/hip_library.h"
 
-#include "api/lookup.h"
 #include "common/log.h"
+#include "model/api/lookup.h"
 #include "runtime/interpose/libraries.h"
 #include "runtime/interpose/loader.h"
 #include "runtime/settings.h"

@@ -1,7 +1,7 @@
 #include "runtime/interpose/lookup.h"
 
-#include "api/lookup.h"
 #include "generated/hrr_capture.h"
+#include "model/api/lookup.h"
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/libraries.h"
 #include "runtime/interpose/loader.h"

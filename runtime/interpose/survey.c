@@ -1,8 +1,8 @@
 #include "runtime/interpose/survey.h"
 
-#include "api/lookup.h"
 #include "common/array.h"
 #include "common/buffer.h"
+#include "model/api/lookup.h"
 #include "runtime/caveat.h"
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/libraries.h"

@@ -1,9 +1,9 @@
 #include "runtime/memory/allocations.h"
 
-#include "api/hip_flags.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/hip_flags.h"
 #include "runtime/caveat.h"
 #include "runtime/code/variable.h"
 #include "runtime/last_error.h"

@@ -1,8 +1,8 @@
 /* The answers depend on the machine, so only which buffers the program gave is recorded. */
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_capture.h"
+#include "model/api/slot.h"
 #include "runtime/call.h"
 #include "runtime/readable.h"
 

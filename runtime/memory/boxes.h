@@ -1,8 +1,8 @@
 /* Reading boxes of the program's memory, and attaching them to a call (docs/notes.md). */
 #pragma once
 
-#include "api/box.h"
 #include "common/hash.h"
+#include "model/api/box.h"
 #include "runtime/call.h"
 
 static inline uint8_t *hrr_memory_at(uint64_t address)

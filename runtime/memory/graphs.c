@@ -1,9 +1,9 @@
 #include "runtime/memory/graphs.h"
 
-#include "api/leaves.h"
-#include "api/slot.h"
 #include "common/arithmetic.h"
 #include "generated/hrr_api.h"
+#include "model/api/leaves.h"
+#include "model/api/slot.h"
 #include "runtime/caveat.h"
 #include "runtime/memory/nodes.h"
 #include "runtime/session.h"

@@ -1,10 +1,10 @@
 #include "runtime/memory/memory.h"
 
-#include "api/hip_flags.h"
-#include "api/leaves.h"
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "generated/hrr_api.h"
+#include "model/api/hip_flags.h"
+#include "model/api/leaves.h"
+#include "model/api/slot.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/work.h"
 #include "runtime/readable.h"

@@ -1,9 +1,9 @@
 #include "runtime/memory/nodes.h"
 
-#include "api/type.h"
 #include "common/array.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/type.h"
 #include "runtime/last_error.h"
 #include "runtime/memory/boxes.h"
 #include "runtime/session.h"

@@ -1,8 +1,8 @@
 #include "runtime/memory/observer.h"
 
-#include "api/leaves.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/leaves.h"
 #include "runtime/last_error.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"

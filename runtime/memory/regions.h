@@ -1,8 +1,8 @@
 /* The memory that the runtime knows, by address. A zeroed set is empty. It takes no lock. */
 #pragma once
 
-#include "api/box.h"
 #include "common/range_map.h"
+#include "model/api/box.h"
 
 #include <stdatomic.h>
 

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "api/leaves.h"
 #include "common/map.h"
+#include "model/api/leaves.h"
 
 struct hrr_ticket {
     uint64_t lane;   /* names a stream, and is never reused */

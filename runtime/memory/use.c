@@ -1,10 +1,10 @@
 #include "runtime/memory/use.h"
 
-#include "api/copy.h"
 #include "archive/encoder.h"
 #include "common/array.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/copy.h"
 #include "runtime/code/variable.h"
 #include "runtime/last_error.h"
 #include "runtime/memory/boxes.h"

@@ -1,7 +1,7 @@
 /* What one call, or one node of a graph, has the GPU do with host memory. */
 #pragma once
 
-#include "api/box.h"
+#include "model/api/box.h"
 #include "runtime/call.h"
 #include "runtime/memory/regions.h"
 

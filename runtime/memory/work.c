@@ -1,9 +1,9 @@
 #include "runtime/memory/work.h"
 
-#include "api/slot.h"
 #include "archive/encoder.h"
 #include "archive/writer.h"
 #include "generated/hrr_api.h"
+#include "model/api/slot.h"
 #include "runtime/memory/boxes.h"
 #include "runtime/thread.h"
 
@@ -61,7 +61,7 @@ void hrr_observe_argument(struct hrr_observer *observer, struct hrr_capture_call
     for (size_t i = 0; i < found.count; i++) {
         if (!is_host(observer, found.items[i]))
             continue;
-        if (!call->function->effect)
+        if (call->function->effect == HRR_EFFECT_SET_ARGUMENT)
             keep_for_launch(observer, found.items[i]);
         else if (hrr_observation_of(call))
             hrr_addresses_add(&hrr_observation_of(call)->use.pointers, found.items[i]);

@@ -1,6 +1,6 @@
 /* Prints what the generated tables say of one release, as macro calls that a compiler can check. */
-#include "api/lookup.h"
 #include "generated/hrr_api.h"
+#include "model/api/lookup.h"
 
 #include <inttypes.h>
 #include <stdio.h>

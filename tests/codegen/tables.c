@@ -1,11 +1,11 @@
 /* The questions of api/, asked of the generated tables. */
-#include "api/leaves.h"
-#include "api/lookup.h"
-#include "api/slot.h"
-#include "api/type.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 #include "generated/hrr_invoke.h"
+#include "model/api/leaves.h"
+#include "model/api/lookup.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 #include "tests/unit.h"
 
 static const struct hrr_type *arguments_of(const char *release, unsigned function)

@@ -1,7 +1,7 @@
-#include "api/copy.h"
-#include "api/lookup.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "model/api/copy.h"
+#include "model/api/lookup.h"
 #include "tests/unit.h"
 
 static const struct hrr_box pitched = {

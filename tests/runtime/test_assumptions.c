@@ -1,6 +1,6 @@
 /* What capture takes for granted of the generated tables. */
-#include "api/type.h"
 #include "generated/hrr_api.h"
+#include "model/api/type.h"
 #include "runtime/thread.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 /* Code that calls load or link, from memory or from a file. */
-#include "api/slot.h"
 #include "common/file.h"
 #include "generated/hrr_playback.h"
+#include "model/api/slot.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/code/store.h"
 

@@ -1,6 +1,6 @@
 /* Kernels and their arguments. As outputs they point into the runtime, and are not compared. */
-#include "api/slot.h"
 #include "generated/hrr_playback.h"
+#include "model/api/slot.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/code/store.h"
 #include "playback/engine/handles.h"

@@ -1,6 +1,6 @@
 /* Variables and texture references, which the runtime knows by their host addresses. */
-#include "api/slot.h"
 #include "generated/hrr_playback.h"
+#include "model/api/slot.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/code/store.h"
 #include "playback/engine/values/rebuild.h"

@@ -1,9 +1,9 @@
 #include "playback/engine/launch/launch.h"
 
-#include "api/leaves.h"
-#include "api/slot.h"
 #include "archive/notes.h"
 #include "common/array.h"
+#include "model/api/leaves.h"
+#include "model/api/slot.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 

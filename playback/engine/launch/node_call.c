@@ -1,8 +1,8 @@
 #include "playback/engine/launch/node_call.h"
 
-#include "api/lookup.h"
-#include "api/type.h"
 #include "archive/notes.h"
+#include "model/api/lookup.h"
+#include "model/api/type.h"
 #include "playback/engine/code/code.h"
 
 #include <string.h>

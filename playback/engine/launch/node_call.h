@@ -1,7 +1,7 @@
 /* The stream call that does what one node of a graph does, as if the archive held it. */
 #pragma once
 
-#include "graph/graph.h"
+#include "model/graph/graph.h"
 #include "playback/engine/call.h"
 
 #define HRR_NODE_CALL_ITEMS 16

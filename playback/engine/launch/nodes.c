@@ -1,8 +1,8 @@
 /* The model is used only by the thread that has the turn. */
 #include "playback/engine/launch/nodes.h"
 
-#include "api/leaves.h"
 #include "archive/notes.h"
+#include "model/api/leaves.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/node_call.h"
 #include "playback/engine/launch/wait.h"

@@ -1,8 +1,8 @@
 #include "playback/engine/launch/running.h"
 
-#include "api/leaves.h"
 #include "archive/notes.h"
 #include "common/map.h"
+#include "model/api/leaves.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/wait.h"
 

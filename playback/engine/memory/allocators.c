@@ -1,8 +1,8 @@
 #include "playback/engine/memory/allocators.h"
 
-#include "api/hip_flags.h"
 #include "archive/notes.h"
 #include "common/probe.h"
+#include "model/api/hip_flags.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"

@@ -1,5 +1,5 @@
-#include "api/slot.h"
 #include "generated/hrr_playback.h"
+#include "model/api/slot.h"
 #include "playback/engine/memory/state.h"
 
 #define LEAST_ROOM 64 /* for an answer whose size is not given */

@@ -1,7 +1,7 @@
 /* The boxes of host memory that calls carry (docs/notes.md), and where they lie in this run. */
 #pragma once
 
-#include "api/box.h"
+#include "model/api/box.h"
 #include "playback/engine/memory/state.h"
 
 struct hrr_live_box {

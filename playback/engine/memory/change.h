@@ -1,7 +1,7 @@
 /* One uncertain change in host memory, and how live memory stands to it. */
 #pragma once
 
-#include "api/box.h"
+#include "model/api/box.h"
 
 enum hrr_change_kind {
     HRR_CHANGE_SHARED, /* in memory that GPU work reaches */

@@ -1,9 +1,9 @@
 #include "playback/engine/memory/copies.h"
 
-#include "api/copy.h"
-#include "api/slot.h"
-#include "api/type.h"
 #include "common/array.h"
+#include "model/api/copy.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/boxes.h"
 #include "playback/engine/memory/placement.h"

@@ -1,7 +1,7 @@
 #include "playback/engine/memory/gate.h"
 
-#include "api/hip_flags.h"
 #include "common/clock.h"
+#include "model/api/hip_flags.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/state.h"
 

@@ -1,7 +1,7 @@
 #include "playback/engine/memory/host.h"
 
-#include "api/hip_flags.h"
 #include "archive/notes.h"
+#include "model/api/hip_flags.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/allocators.h"

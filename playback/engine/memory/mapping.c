@@ -1,8 +1,8 @@
 #include "playback/engine/memory/mapping.h"
 
-#include "api/hip_flags.h"
 #include "common/arithmetic.h"
 #include "common/array.h"
+#include "model/api/hip_flags.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/allocations.h"
 

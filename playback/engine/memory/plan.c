@@ -1,10 +1,10 @@
 #include "playback/engine/memory/plan.h"
 
-#include "api/lookup.h"
-#include "api/type.h"
 #include "archive/notes.h"
 #include "common/arithmetic.h"
 #include "generated/hrr_api.h"
+#include "model/api/lookup.h"
+#include "model/api/type.h"
 
 #include <stdlib.h>
 

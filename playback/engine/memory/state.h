@@ -1,9 +1,9 @@
 /* The state that the files of playback/engine/memory/ share. */
 #pragma once
 
-#include "api/leaves.h"
 #include "common/map.h"
 #include "common/tolerance.h"
+#include "model/api/leaves.h"
 #include "playback/engine/call.h"
 #include "playback/engine/memory/allocations.h"
 #include "playback/engine/memory/windows.h"

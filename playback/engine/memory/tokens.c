@@ -1,7 +1,7 @@
 #include "playback/engine/memory/tokens.h"
 
-#include "api/leaves.h"
-#include "api/slot.h"
+#include "model/api/leaves.h"
+#include "model/api/slot.h"
 #include "playback/engine/hip.h"
 #include "playback/ranks.h"
 

@@ -1,7 +1,7 @@
 /* Results that the recording lacks, since the program never waited for them through HIP. */
 #pragma once
 
-#include "api/box.h"
+#include "model/api/box.h"
 #include "playback/engine/memory/state.h"
 
 /* The call queues work that may write to this host allocation, so a check of it should follow. */

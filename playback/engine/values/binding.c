@@ -1,7 +1,7 @@
 #include "playback/engine/values/binding.h"
 
-#include "api/slot.h"
-#include "api/type.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 
 #include <hrr/archive.h>
 #include <string.h>

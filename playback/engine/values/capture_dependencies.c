@@ -1,6 +1,6 @@
 /* The nodes that a capturing stream's next one will follow, in an array of the runtime's. */
-#include "api/slot.h"
 #include "generated/hrr_playback.h"
+#include "model/api/slot.h"
 #include "playback/engine/values/handle_lists.h"
 
 bool hrr_replay_codec_capture_dependencies(struct hrr_replay_call *call,

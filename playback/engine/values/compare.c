@@ -1,9 +1,9 @@
 #include "playback/engine/values/compare.h"
 
-#include "api/slot.h"
-#include "api/type.h"
 #include "common/array.h"
 #include "generated/hrr_playback.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/memory.h"

@@ -1,9 +1,9 @@
 #include "playback/engine/values/handle_lists.h"
 
-#include "api/slot.h"
-#include "api/type.h"
 #include "common/arithmetic.h"
 #include "common/map.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 

@@ -1,4 +1,4 @@
-#include "api/lookup.h"
+#include "model/api/lookup.h"
 
 #include "generated/hrr_api.h"
 

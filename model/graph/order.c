@@ -1,5 +1,5 @@
 /* The order of a graph's nodes, and the pairing of two graphs by it. */
-#include "graph/structure.h"
+#include "model/graph/structure.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The calls that build, change, instantiate and destroy graphs. */
-#include "graph/model.h"
+#include "model/graph/model.h"
 
 #include <stdlib.h>
 
@@ -314,8 +314,7 @@ bool hrr_graph_model_wants(const struct hrr_graph_model *model, const struct hrr
 
     switch (meaning->effect) {
     case HRR_EFFECT_NONE:
-        return model->streams.count > 0 && meaning->function &&
-               meaning->function->replay_class == HRR_CLASS_UNREPLAYABLE;
+        return false;
     case HRR_EFFECT_LAUNCH:
     case HRR_EFFECT_COPY:
     case HRR_EFFECT_FILL:

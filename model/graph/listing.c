@@ -1,6 +1,6 @@
 /* An executable graph as one list of nodes, with those of its children in their places. */
 #include "common/array.h"
-#include "graph/model.h"
+#include "model/graph/model.h"
 
 #include <stdlib.h>
 

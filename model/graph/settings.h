@@ -1,7 +1,7 @@
 /* What a node does: a copy of the call that said so, which clones of the node share. */
 #pragma once
 
-#include "graph/graph.h"
+#include "model/graph/graph.h"
 
 struct hrr_node_settings {
     size_t users;

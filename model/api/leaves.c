@@ -1,8 +1,8 @@
-#include "api/leaves.h"
+#include "model/api/leaves.h"
 
-#include "api/slot.h"
-#include "api/type.h"
 #include "generated/hrr_api.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 
 struct walk {
     hrr_readable *readable;

@@ -1,8 +1,8 @@
-#include "api/copy.h"
+#include "model/api/copy.h"
 
-#include "api/slot.h"
-#include "api/type.h"
 #include "generated/hrr_api.h"
+#include "model/api/slot.h"
+#include "model/api/type.h"
 
 /* What the arguments say of one side. A pitch or a number of rows of 0 means no gaps. */
 struct side {

@@ -1,8 +1,8 @@
-#include "graph/meaning.h"
+#include "model/graph/meaning.h"
 
-#include "api/lookup.h"
-#include "api/type.h"
 #include "archive/notes.h"
+#include "model/api/lookup.h"
+#include "model/api/type.h"
 
 #include <stdlib.h>
 

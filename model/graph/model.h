@@ -1,7 +1,7 @@
 /* The inside of a model. */
 #pragma once
 
-#include "graph/structure.h"
+#include "model/graph/structure.h"
 
 struct hrr_graph_model {
     struct hrr_meaning *meanings;

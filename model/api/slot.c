@@ -1,6 +1,6 @@
-#include "api/slot.h"
+#include "model/api/slot.h"
 
-#include "api/type.h"
+#include "model/api/type.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "graph/structure.h"
+#include "model/graph/structure.h"
 
 #include "common/array.h"
 

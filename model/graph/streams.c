@@ -1,5 +1,5 @@
 /* Stream capture: which streams feed which graph, and what their next node follows. */
-#include "graph/model.h"
+#include "model/graph/model.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "api/type.h"
+#include "model/api/type.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "graph/settings.h"
+#include "model/graph/settings.h"
 
 #include "common/array.h"
 
@@ -75,9 +75,8 @@ static enum hrr_node_kind kind_of_captured(const struct hrr_meaning *meaning)
         return HRR_NODE_ALLOCATE;
     case HRR_EFFECT_RELEASE:
         return HRR_NODE_FREE;
-    case HRR_EFFECT_NONE:
-        return meaning->function->replay_class == HRR_CLASS_UNREPLAYABLE ? HRR_NODE_HOST
-                                                                         : HRR_NODE_OTHER;
+    case HRR_EFFECT_CALL_HOST:
+        return HRR_NODE_HOST;
     default:
         return HRR_NODE_OTHER;
     }

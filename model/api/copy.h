@@ -1,8 +1,8 @@
 /* The geometry of any copy or fill, read from the roles of a call's arguments. */
 #pragma once
 
-#include "api/box.h"
-#include "api/leaves.h"
+#include "model/api/box.h"
+#include "model/api/leaves.h"
 
 enum hrr_side_kind {
     HRR_SIDE_NONE, /* a null pointer, or the source of a fill */

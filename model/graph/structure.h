@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/map.h"
-#include "graph/settings.h"
+#include "model/graph/settings.h"
 
 /* Places of nodes in one graph. */
 struct hrr_node_set {

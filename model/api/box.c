@@ -1,4 +1,4 @@
-#include "api/box.h"
+#include "model/api/box.h"
 
 struct hrr_box hrr_box_linear(uint64_t start, uint64_t size)
 {

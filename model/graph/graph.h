@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "graph/meaning.h"
+#include "model/graph/meaning.h"
 
 #define HRR_GRAPH_LIMIT_NODES (1U << 22) /* alive at one time, in all graphs */
 #define HRR_GRAPH_LIMIT_DEPTH 64U        /* graphs inside one another */
