@@ -1,6 +1,6 @@
 /*
  * The one bridge between replay and the software GPU. The replayer finds it with dlsym, so
- * neither links the other. True allocation bounds go down, and faults come up.
+ * neither links the other. True allocation bounds go down. Faults come up, and what the GPU did.
  */
 #pragma once
 
@@ -48,6 +48,33 @@ struct hrr_touch {
     bool comes_with_launch; /* it holds code and globals, kernel arguments or a queue */
 };
 
+/* What GPU work did to one byte since the last `collect`. */
+enum {
+    HRR_ACCESS_READ = 1, /* before any write */
+    HRR_ACCESS_WRITE = 2,
+};
+
+enum hrr_gpu_state {
+    HRR_GPU_IDLE, /* no work is left */
+    /*
+     * Each unfinished wave keeps reading one value from one address, with volatile loads or
+     * atomics, or waits at a barrier for one that does. It may count or write meanwhile.
+     */
+    HRR_GPU_POLLING,
+    /*
+     * The same, and nothing else changes, so only someone else's write can end it. A stream that
+     * waits for a value, or for a host function to return, is stalled too.
+     */
+    HRR_GPU_STALLED,
+};
+
+/* Running totals for the program's kernels. The runtime's own are left out. */
+struct hrr_gpu_counts {
+    uint64_t dispatches; /* that were started */
+    /* Release fences and atomics of system scope, or of a scope that the code does not tell. */
+    uint64_t host_fences;
+};
+
 /* Any thread may call these, before HIP starts too. Callbacks must call neither them nor HIP. */
 struct hrr_memory_check {
     /* `report` runs once, on a GPU thread, and then the process aborts. */
@@ -66,4 +93,20 @@ struct hrr_memory_check {
      * before the access. Several GPU threads may report at the same time.
      */
     void (*watch)(void (*touched)(const struct hrr_touch *touch, void *context), void *context);
+    /*
+     * Starts to note, byte for byte, what any GPU work does in a range of host memory: kernels,
+     * copies and fills. `address` is the one that kernels use. Either way, it first ends the
+     * tracking of each range that it overlaps, and drops its notes. Fails without memory.
+     */
+    bool (*track)(uint64_t address, uint64_t size, bool on);
+    /*
+     * Hands over what was noted, and forgets it. Each piece lies in one tracked range and one page,
+     * and has HRR_ACCESS flags for each byte. The GPU stands still meanwhile. `report` may call it.
+     */
+    void (*collect)(void (*visit)(uint64_t address, size_t size, const uint8_t *accesses,
+                                  void *context),
+                    void *context);
+    /* Blocks while any GPU work makes progress. No timer decides the answer. */
+    enum hrr_gpu_state (*settle)(void);
+    struct hrr_gpu_counts (*counts)(void);
 };

@@ -77,7 +77,8 @@ static void watch(void (*touched)(const struct hrr_touch *touch, void *context),
     hrr_space_resume();
 }
 
-HSA_EXPORT const struct hrr_memory_check hrr_memory_check_v1 = {on_fault, declare, retire, watch};
+HSA_EXPORT const struct hrr_memory_check hrr_memory_check_v1 = {
+    .on_fault = on_fault, .declare = declare, .retire = retire, .watch = watch};
 
 static bool was_ever_declared(const struct hrr_mapping *mapping)
 {
