@@ -175,7 +175,8 @@ static struct hrr_model *parse_sdk(struct hrr_inputs *inputs, const char *sdk)
     return model;
 }
 
-static void compare(struct hrr_inputs *inputs, const char *sdk, struct hrr_model *fresh, bool take)
+static struct hrr_sdk_comparison *compare(struct hrr_inputs *inputs, const char *sdk,
+                                          struct hrr_model *fresh, bool take)
 {
     const struct hrr_model *nearest = nearest_model(inputs->models, fresh);
     struct hrr_sdk_comparison *comparison = HRR_NEW(struct hrr_sdk_comparison);
@@ -183,6 +184,7 @@ static void compare(struct hrr_inputs *inputs, const char *sdk, struct hrr_model
     comparison->include = sdk;
     comparison->version = fresh->version;
     comparison->taken = take;
+    comparison->undeclared_slots = fresh->undeclared_slots;
     if (nearest) {
         comparison->nearest = nearest->release;
         comparison->changes = hrr_model_compare(nearest, fresh);
@@ -190,6 +192,7 @@ static void compare(struct hrr_inputs *inputs, const char *sdk, struct hrr_model
     hrr_list_add(&inputs->comparisons, comparison);
     if (take)
         put_model(&inputs->models, fresh);
+    return comparison;
 }
 
 void hrr_inputs_refresh(struct hrr_inputs *inputs, const char *sdk)
@@ -229,18 +232,44 @@ static const char *release_of(const char *sdk, const struct hrr_model *model)
 void hrr_inputs_add_sdk(struct hrr_inputs *inputs, const char *sdk, const char *release)
 {
     struct hrr_model *fresh = parse_sdk(inputs, sdk);
+    struct hrr_sdk_comparison *comparison;
 
     if (!fresh)
         return;
     fresh->release = release ? release : release_of(sdk, fresh);
-    if (names_series(fresh->release, fresh))
-        compare(inputs, sdk, fresh, true);
-    else
+    if (!names_series(fresh->release, fresh)) {
         give_up(inputs, sdk,
                 hrr_pool_printf("these are the headers of HIP %u.%u, so '%s' cannot name them; "
                                 "write the release as %u.%u.N",
                                 fresh->major, fresh->minor, fresh->release, fresh->major,
                                 fresh->minor));
+        return;
+    }
+    comparison = compare(inputs, sdk, fresh, true);
+    comparison->is_added = true;
+    comparison->exports = hrr_exports_read(hrr_headers_find(sdk));
+}
+
+/* Capture would have no shim for such a function, and its calls would go unseen. */
+static void refuse_unknown_exports(const struct hrr_api *api, const struct hrr_exports *exports)
+{
+    struct hrr_index known = {0};
+
+    for (size_t i = 0; i < api->functions.count; i++) {
+        const struct hrr_api_function *function = api->functions.items[i];
+
+        hrr_index_put(&known, function->name, NULL);
+        if (function->own && function->own->mangled)
+            hrr_index_put(&known, function->own->mangled, NULL);
+    }
+    for (size_t i = 0; i < exports->symbols.count; i++) {
+        const char *symbol = exports->symbols.items[i];
+
+        if (!hrr_index_has(&known, symbol))
+            hrr_refuse(&(struct hrr_origin){.file = exports->library, .key = symbol},
+                       "the library exports it, but no header declares it; give %s in the manifest",
+                       hrr_text_starts(symbol, "_Z") ? "its function 'mangled'" : "it 'declare'");
+    }
 }
 
 const struct hrr_api *hrr_inputs_join(struct hrr_inputs *inputs)
@@ -253,6 +282,11 @@ const struct hrr_api *hrr_inputs_join(struct hrr_inputs *inputs)
         return NULL;
     api =
         hrr_api_join(&inputs->manifest, inputs->models, &inputs->baseline.entries, &inputs->draft);
+    for (size_t i = 0; i < inputs->comparisons.count; i++) {
+        const struct hrr_sdk_comparison *sdk = inputs->comparisons.items[i];
+
+        refuse_unknown_exports(api, &sdk->exports);
+    }
     if (inputs->plan_files.count)
         inputs->plan = hrr_plan_make(
             api, inputs->plan_files,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/gate/baseline.h"
+#include "codegen/headers/exports.h"
 #include "codegen/matrix/plan.h"
 
 /* How one set of headers differs from the model nearest to it. */
@@ -11,6 +12,9 @@ struct hrr_sdk_comparison {
     const char *nearest; /* the model's release; NULL if there were no models */
     bool taken;          /* the headers are now a model; else their version has none */
     struct hrr_list changes;
+    struct hrr_list undeclared_slots;
+    bool is_added;              /* by --add-sdk */
+    struct hrr_exports exports; /* only then */
 };
 
 struct hrr_inputs {

@@ -59,6 +59,16 @@ static const char *command(const struct run *run)
     return words;
 }
 
+/* Says where a new release's functions came from, since a source that is missing hides some. */
+static void report_sources(const struct hrr_sdk_comparison *sdk)
+{
+    if (sdk->undeclared_slots.count)
+        hrr_say("No header declares these, so the dispatch table gave their signatures: %s",
+                hrr_text_join(sdk->undeclared_slots, ", "));
+    if (!sdk->exports.library)
+        hrr_say("There is no libamdhip64.so in %s, so its exports were not checked.", sdk->include);
+}
+
 /* Returns whether any headers differ from the nearest model, and have none of their own. */
 static bool report_headers(const struct run *run)
 {
@@ -70,6 +80,8 @@ static bool report_headers(const struct run *run)
             hrr_pool_printf("The headers in %s (HIP %s%s)", headers->include, headers->version,
                             headers->taken ? "" : ", which has no model");
 
+        if (headers->is_added)
+            report_sources(headers);
         if (headers->changes.count == 0) {
             if (headers->nearest && (!headers->taken || run->options.task == HRR_TASK_ADD_SDK))
                 hrr_say("%s agree with the model of %s.", what, headers->nearest);

@@ -8,6 +8,10 @@ struct hrr_args___hipGetPCH {
     void *size;
 };
 
+struct hrr_args___hipOnError {
+    const void *err_info;
+};
+
 struct hrr_args___hipPopCallConfiguration {
     void *gridDim;
     void *blockDim;
@@ -289,6 +293,30 @@ struct hrr_args_hipDestroyTextureObject {
     void *textureObject;
 };
 
+struct hrr_args_hipDevResourceGenerateDesc {
+    void *phDesc;
+    void *resources;
+    uint32_t nbResources;
+};
+
+struct hrr_args_hipDevSmResourceSplit {
+    void *result;
+    uint32_t nbGroups;
+    const void *input;
+    void *remainder;
+    uint32_t flags;
+    void *groupParams;
+};
+
+struct hrr_args_hipDevSmResourceSplitByCount {
+    void *result;
+    void *nbGroups;
+    const void *input;
+    void *remainder;
+    uint32_t flags;
+    uint32_t minCount;
+};
+
 struct hrr_args_hipDeviceCanAccessPeer {
     void *canAccessPeer;
     int32_t deviceId;
@@ -332,6 +360,17 @@ struct hrr_args_hipDeviceGetCacheConfig {
 
 struct hrr_args_hipDeviceGetDefaultMemPool {
     void *mem_pool;
+    int32_t device;
+};
+
+struct hrr_args_hipDeviceGetDevResource {
+    int32_t device;
+    void *resource;
+    int32_t type;
+};
+
+struct hrr_args_hipDeviceGetExecutionCtx {
+    void *ctx;
     int32_t device;
 };
 
@@ -526,6 +565,25 @@ struct hrr_args_hipDrvLaunchKernelEx {
     void *extra;
 };
 
+struct hrr_args_hipDrvMemDiscardAndPrefetchBatchAsync {
+    void *dptrs;
+    void *sizes;
+    uint64_t count;
+    void *prefetchLocs;
+    void *prefetchLocIdxs;
+    uint64_t numPrefetchLocs;
+    uint64_t flags;
+    void *stream;
+};
+
+struct hrr_args_hipDrvMemDiscardBatchAsync {
+    void *dptrs;
+    void *sizes;
+    uint64_t count;
+    uint64_t flags;
+    void *stream;
+};
+
 struct hrr_args_hipDrvMemcpy2DUnaligned {
     const void *pCopy;
 };
@@ -594,6 +652,55 @@ struct hrr_args_hipEventSynchronize {
     void *event;
 };
 
+struct hrr_args_hipExecutionCtxDestroy {
+    void *ctx;
+};
+
+struct hrr_args_hipExecutionCtxGetDevResource {
+    void *ctx;
+    void *resource;
+    int32_t type;
+};
+
+struct hrr_args_hipExecutionCtxGetDevice {
+    void *device;
+    void *ctx;
+};
+
+struct hrr_args_hipExecutionCtxGetId {
+    void *ctx;
+    void *ctxId;
+};
+
+struct hrr_args_hipExecutionCtxRecordEvent {
+    void *ctx;
+    void *event;
+};
+
+struct hrr_args_hipExecutionCtxStreamCreate {
+    void *stream;
+    void *greenctx;
+    uint32_t flags;
+    int32_t priority;
+};
+
+struct hrr_args_hipExecutionCtxSynchronize {
+    void *ctx;
+};
+
+struct hrr_args_hipExecutionCtxWaitEvent {
+    void *ctx;
+    void *event;
+};
+
+struct hrr_args_hipExtDisableLogging {
+    char none;
+};
+
+struct hrr_args_hipExtEnableLogging {
+    char none;
+};
+
 struct hrr_args_hipExtGetLastError {
     char none;
 };
@@ -650,6 +757,12 @@ struct hrr_args_hipExtModuleLaunchKernel {
     void *startEvent;
     void *stopEvent;
     uint32_t flags;
+};
+
+struct hrr_args_hipExtSetLoggingParams {
+    uint64_t log_level;
+    uint64_t log_size;
+    uint64_t log_mask;
 };
 
 struct hrr_args_hipExtStreamCreateWithCUMask {
@@ -805,6 +918,14 @@ struct hrr_args_hipGetMipmappedArrayLevel {
 };
 
 struct hrr_args_hipGetProcAddress {
+    const char *symbol;
+    void *pfn;
+    int32_t hipVersion;
+    uint64_t flags;
+    void *symbolStatus;
+};
+
+struct hrr_args_hipGetProcAddress_spt {
     const char *symbol;
     void *pfn;
     int32_t hipVersion;
@@ -1443,6 +1564,13 @@ struct hrr_args_hipGraphicsUnregisterResource {
     void *resource;
 };
 
+struct hrr_args_hipGreenCtxCreate {
+    void *ctx;
+    void *desc;
+    int32_t device;
+    uint32_t flags;
+};
+
 struct hrr_args_hipHccModuleLaunchKernel {
     void *f;
     uint32_t globalWorkSizeX;
@@ -1551,6 +1679,18 @@ struct hrr_args_hipIpcOpenMemHandle {
     uint32_t flags;
 };
 
+struct hrr_args_hipKernelGetAttribute {
+    void *pi;
+    int32_t attrib;
+    void *kernel;
+    int32_t dev;
+};
+
+struct hrr_args_hipKernelGetFunction {
+    void *pFunc;
+    void *kernel;
+};
+
 struct hrr_args_hipKernelGetLibrary {
     void *library;
     void *kernel;
@@ -1561,6 +1701,13 @@ struct hrr_args_hipKernelGetName {
     void *kernel;
 };
 
+struct hrr_args_hipKernelGetParamInfo {
+    void *kernel;
+    uint64_t paramIndex;
+    void *paramOffset;
+    void *paramSize;
+};
+
 struct hrr_args_hipKernelNameRef {
     void *f;
 };
@@ -1568,6 +1715,13 @@ struct hrr_args_hipKernelNameRef {
 struct hrr_args_hipKernelNameRefByPtr {
     const void *hostFunction;
     void *stream;
+};
+
+struct hrr_args_hipKernelSetAttribute {
+    int32_t attrib;
+    int32_t value;
+    void *kernel;
+    int32_t dev;
 };
 
 struct hrr_args_hipLaunchByPtr {
@@ -1640,6 +1794,13 @@ struct hrr_args_hipLibraryEnumerateKernels {
     void *library;
 };
 
+struct hrr_args_hipLibraryGetGlobal {
+    void *dptr;
+    void *bytes;
+    void *library;
+    const char *name;
+};
+
 struct hrr_args_hipLibraryGetKernel {
     void *pKernel;
     void *library;
@@ -1649,6 +1810,13 @@ struct hrr_args_hipLibraryGetKernel {
 struct hrr_args_hipLibraryGetKernelCount {
     void *count;
     void *library;
+};
+
+struct hrr_args_hipLibraryGetManaged {
+    void *dptr;
+    void *bytes;
+    void *library;
+    const char *name;
 };
 
 struct hrr_args_hipLibraryLoadData {
@@ -1838,6 +2006,25 @@ struct hrr_args_hipMemCreate {
     uint64_t flags;
 };
 
+struct hrr_args_hipMemDiscardAndPrefetchBatchAsync {
+    void *dptrs;
+    void *sizes;
+    uint64_t count;
+    void *prefetchLocs;
+    void *prefetchLocIdxs;
+    uint64_t numPrefetchLocs;
+    uint64_t flags;
+    void *stream;
+};
+
+struct hrr_args_hipMemDiscardBatchAsync {
+    void *dev_ptrs;
+    void *sizes;
+    uint64_t count;
+    uint64_t flags;
+    void *stream;
+};
+
 struct hrr_args_hipMemExportToShareableHandle {
     void *shareableHandle;
     void *handle;
@@ -1879,6 +2066,12 @@ struct hrr_args_hipMemGetHandleForAddressRange {
 struct hrr_args_hipMemGetInfo {
     void *free;
     void *total;
+};
+
+struct hrr_args_hipMemGetMemPool {
+    void *pool;
+    void *location;
+    int32_t type;
 };
 
 struct hrr_args_hipMemImportFromShareableHandle {
@@ -1979,6 +2172,17 @@ struct hrr_args_hipMemPrefetchAsync_v2 {
     void *stream;
 };
 
+struct hrr_args_hipMemPrefetchBatchAsync {
+    void *dev_ptrs;
+    void *sizes;
+    uint64_t count;
+    void *prefetch_locs;
+    void *prefetch_loc_idxs;
+    uint64_t num_prefetch_locs;
+    uint64_t flags;
+    void *stream;
+};
+
 struct hrr_args_hipMemPtrGetInfo {
     void *ptr;
     void *size;
@@ -2015,6 +2219,12 @@ struct hrr_args_hipMemSetAccess {
     uint64_t size;
     const void *desc;
     uint64_t count;
+};
+
+struct hrr_args_hipMemSetMemPool {
+    void *location;
+    int32_t type;
+    void *pool;
 };
 
 struct hrr_args_hipMemUnmap {
@@ -2665,6 +2875,12 @@ struct hrr_args_hipMipmappedArrayGetLevel {
     uint32_t level;
 };
 
+struct hrr_args_hipMipmappedArrayGetMemoryRequirements {
+    void *memoryRequirements;
+    void *mipmap;
+    int32_t device;
+};
+
 struct hrr_args_hipModuleGetFunction {
     void *function;
     void *module;
@@ -2803,12 +3019,24 @@ struct hrr_args_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags {
     uint32_t flags;
 };
 
+struct hrr_args_hipOccupancyMaxActiveClusters {
+    void *numClusters;
+    const void *f;
+    const void *config;
+};
+
 struct hrr_args_hipOccupancyMaxPotentialBlockSize {
     void *gridSize;
     void *blockSize;
     const void *f;
     uint64_t dynSharedMemPerBlk;
     int32_t blockSizeLimit;
+};
+
+struct hrr_args_hipOccupancyMaxPotentialClusterSize {
+    void *clusterSize;
+    const void *f;
+    const void *config;
 };
 
 struct hrr_args_hipPeekAtLastError {
@@ -2830,6 +3058,27 @@ struct hrr_args_hipPointerSetAttribute {
     const void *value;
     int32_t attribute;
     void *ptr;
+};
+
+struct hrr_args_hipProfilerDisableExt {
+    void *end_record_id;
+};
+
+struct hrr_args_hipProfilerEnableExt {
+    void *start_record_id;
+    uint64_t state;
+};
+
+struct hrr_args_hipProfilerGetRecordsExt {
+    void *chunks;
+    void *chunk_count;
+    void *chunk_size;
+    void *total_count;
+};
+
+struct hrr_args_hipProfilerRegisterChunkCallbackExt {
+    void (*cb)(void);
+    void *user_data;
 };
 
 struct hrr_args_hipProfilerStart {
@@ -3009,6 +3258,12 @@ struct hrr_args_hipStreamGetCaptureInfo_v2_spt {
     void *graph_out;
     void *dependencies_out;
     void *numDependencies_out;
+};
+
+struct hrr_args_hipStreamGetDevResource {
+    void *hStream;
+    void *resource;
+    int32_t type;
 };
 
 struct hrr_args_hipStreamGetDevice {

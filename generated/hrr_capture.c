@@ -15,6 +15,13 @@ static void shim___hipGetPCH(void *pch, void *size)
 }
 EXPORT(shim___hipGetPCH, __hipGetPCH);
 
+static void shim___hipOnError(const void *err_info)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API___hipOnError, &(struct hrr_args___hipOnError){err_info}, &hrr_result);
+}
+EXPORT(shim___hipOnError, __hipOnError);
+
 static int32_t shim___hipPopCallConfiguration(void *gridDim, void *blockDim, void *sharedMem, void *stream)
 {
     union hrr_result hrr_result;
@@ -391,6 +398,30 @@ static int32_t shim_hipDestroyTextureObject(void *textureObject)
 }
 EXPORT(shim_hipDestroyTextureObject, hipDestroyTextureObject);
 
+static int32_t shim_hipDevResourceGenerateDesc(void *phDesc, void *resources, uint32_t nbResources)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDevResourceGenerateDesc, &(struct hrr_args_hipDevResourceGenerateDesc){phDesc, resources, nbResources}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDevResourceGenerateDesc, hipDevResourceGenerateDesc);
+
+static int32_t shim_hipDevSmResourceSplit(void *result, uint32_t nbGroups, const void *input, void *remainder, uint32_t flags, void *groupParams)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDevSmResourceSplit, &(struct hrr_args_hipDevSmResourceSplit){result, nbGroups, input, remainder, flags, groupParams}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDevSmResourceSplit, hipDevSmResourceSplit);
+
+static int32_t shim_hipDevSmResourceSplitByCount(void *result, void *nbGroups, const void *input, void *remainder, uint32_t flags, uint32_t minCount)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDevSmResourceSplitByCount, &(struct hrr_args_hipDevSmResourceSplitByCount){result, nbGroups, input, remainder, flags, minCount}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDevSmResourceSplitByCount, hipDevSmResourceSplitByCount);
+
 static int32_t shim_hipDeviceCanAccessPeer(void *canAccessPeer, int32_t deviceId, int32_t peerDeviceId)
 {
     union hrr_result hrr_result;
@@ -462,6 +493,22 @@ static int32_t shim_hipDeviceGetDefaultMemPool(void *mem_pool, int32_t device)
     return hrr_result.status;
 }
 EXPORT(shim_hipDeviceGetDefaultMemPool, hipDeviceGetDefaultMemPool);
+
+static int32_t shim_hipDeviceGetDevResource(int32_t device, void *resource, int32_t type)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDeviceGetDevResource, &(struct hrr_args_hipDeviceGetDevResource){device, resource, type}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDeviceGetDevResource, hipDeviceGetDevResource);
+
+static int32_t shim_hipDeviceGetExecutionCtx(void *ctx, int32_t device)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDeviceGetExecutionCtx, &(struct hrr_args_hipDeviceGetExecutionCtx){ctx, device}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDeviceGetExecutionCtx, hipDeviceGetExecutionCtx);
 
 static int32_t shim_hipDeviceGetGraphMemAttribute(int32_t device, int32_t attr, void *value)
 {
@@ -743,6 +790,22 @@ static int32_t shim_hipDrvLaunchKernelEx(const void *config, void *f, void *para
 }
 EXPORT(shim_hipDrvLaunchKernelEx, hipDrvLaunchKernelEx);
 
+static int32_t shim_hipDrvMemDiscardAndPrefetchBatchAsync(void *dptrs, void *sizes, uint64_t count, void *prefetchLocs, void *prefetchLocIdxs, uint64_t numPrefetchLocs, uint64_t flags, void *stream)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDrvMemDiscardAndPrefetchBatchAsync, &(struct hrr_args_hipDrvMemDiscardAndPrefetchBatchAsync){dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, stream}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDrvMemDiscardAndPrefetchBatchAsync, hipDrvMemDiscardAndPrefetchBatchAsync);
+
+static int32_t shim_hipDrvMemDiscardBatchAsync(void *dptrs, void *sizes, uint64_t count, uint64_t flags, void *stream)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipDrvMemDiscardBatchAsync, &(struct hrr_args_hipDrvMemDiscardBatchAsync){dptrs, sizes, count, flags, stream}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipDrvMemDiscardBatchAsync, hipDrvMemDiscardBatchAsync);
+
 static int32_t shim_hipDrvMemcpy2DUnaligned(const void *pCopy)
 {
     union hrr_result hrr_result;
@@ -857,6 +920,86 @@ static int32_t shim_hipEventSynchronize(void *event)
 }
 EXPORT(shim_hipEventSynchronize, hipEventSynchronize);
 
+static int32_t shim_hipExecutionCtxDestroy(void *ctx)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxDestroy, &(struct hrr_args_hipExecutionCtxDestroy){ctx}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxDestroy, hipExecutionCtxDestroy);
+
+static int32_t shim_hipExecutionCtxGetDevResource(void *ctx, void *resource, int32_t type)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxGetDevResource, &(struct hrr_args_hipExecutionCtxGetDevResource){ctx, resource, type}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxGetDevResource, hipExecutionCtxGetDevResource);
+
+static int32_t shim_hipExecutionCtxGetDevice(void *device, void *ctx)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxGetDevice, &(struct hrr_args_hipExecutionCtxGetDevice){device, ctx}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxGetDevice, hipExecutionCtxGetDevice);
+
+static int32_t shim_hipExecutionCtxGetId(void *ctx, void *ctxId)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxGetId, &(struct hrr_args_hipExecutionCtxGetId){ctx, ctxId}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxGetId, hipExecutionCtxGetId);
+
+static int32_t shim_hipExecutionCtxRecordEvent(void *ctx, void *event)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxRecordEvent, &(struct hrr_args_hipExecutionCtxRecordEvent){ctx, event}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxRecordEvent, hipExecutionCtxRecordEvent);
+
+static int32_t shim_hipExecutionCtxStreamCreate(void *stream, void *greenctx, uint32_t flags, int32_t priority)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxStreamCreate, &(struct hrr_args_hipExecutionCtxStreamCreate){stream, greenctx, flags, priority}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxStreamCreate, hipExecutionCtxStreamCreate);
+
+static int32_t shim_hipExecutionCtxSynchronize(void *ctx)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxSynchronize, &(struct hrr_args_hipExecutionCtxSynchronize){ctx}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxSynchronize, hipExecutionCtxSynchronize);
+
+static int32_t shim_hipExecutionCtxWaitEvent(void *ctx, void *event)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExecutionCtxWaitEvent, &(struct hrr_args_hipExecutionCtxWaitEvent){ctx, event}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExecutionCtxWaitEvent, hipExecutionCtxWaitEvent);
+
+static int32_t shim_hipExtDisableLogging(void)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExtDisableLogging, &(struct hrr_args_hipExtDisableLogging){0}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExtDisableLogging, hipExtDisableLogging);
+
+static int32_t shim_hipExtEnableLogging(void)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExtEnableLogging, &(struct hrr_args_hipExtEnableLogging){0}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExtEnableLogging, hipExtEnableLogging);
+
 static int32_t shim_hipExtGetLastError(void)
 {
     union hrr_result hrr_result;
@@ -913,6 +1056,14 @@ static int32_t shim_hipExtModuleLaunchKernel(void *f, uint32_t globalWorkSizeX, 
 }
 EXPORT(shim_hipExtModuleLaunchKernel, hipExtModuleLaunchKernel);
 EXPORT(shim_hipExtModuleLaunchKernel, _Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j);
+
+static int32_t shim_hipExtSetLoggingParams(uint64_t log_level, uint64_t log_size, uint64_t log_mask)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipExtSetLoggingParams, &(struct hrr_args_hipExtSetLoggingParams){log_level, log_size, log_mask}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipExtSetLoggingParams, hipExtSetLoggingParams);
 
 static int32_t shim_hipExtStreamCreateWithCUMask(void *stream, uint32_t cuMaskSize, const void *cuMask)
 {
@@ -1167,6 +1318,14 @@ static int32_t shim_hipGetProcAddress(const char *symbol, void *pfn, int32_t hip
     return hrr_result.status;
 }
 EXPORT(shim_hipGetProcAddress, hipGetProcAddress);
+
+static int32_t shim_hipGetProcAddress_spt(const char *symbol, void *pfn, int32_t hipVersion, uint64_t flags, void *symbolStatus)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipGetProcAddress_spt, &(struct hrr_args_hipGetProcAddress_spt){symbol, pfn, hipVersion, flags, symbolStatus}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipGetProcAddress_spt, hipGetProcAddress_spt);
 
 static int32_t shim_hipGetStreamDeviceId(void *stream)
 {
@@ -1976,6 +2135,14 @@ static int32_t shim_hipGraphicsUnregisterResource(void *resource)
 }
 EXPORT(shim_hipGraphicsUnregisterResource, hipGraphicsUnregisterResource);
 
+static int32_t shim_hipGreenCtxCreate(void *ctx, void *desc, int32_t device, uint32_t flags)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipGreenCtxCreate, &(struct hrr_args_hipGreenCtxCreate){ctx, desc, device, flags}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipGreenCtxCreate, hipGreenCtxCreate);
+
 static int32_t shim_hipHccModuleLaunchKernel(void *f, uint32_t globalWorkSizeX, uint32_t globalWorkSizeY, uint32_t globalWorkSizeZ, uint32_t localWorkSizeX, uint32_t localWorkSizeY, uint32_t localWorkSizeZ, uint64_t sharedMemBytes, void *hStream, void *kernelParams, void *extra, void *startEvent, void *stopEvent)
 {
     union hrr_result hrr_result;
@@ -2112,6 +2279,22 @@ static int32_t shim_hipIpcOpenMemHandle(void *devPtr, struct hrr_hip_hipIpcMemHa
 }
 EXPORT(shim_hipIpcOpenMemHandle, hipIpcOpenMemHandle);
 
+static int32_t shim_hipKernelGetAttribute(void *pi, int32_t attrib, void *kernel, int32_t dev)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipKernelGetAttribute, &(struct hrr_args_hipKernelGetAttribute){pi, attrib, kernel, dev}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipKernelGetAttribute, hipKernelGetAttribute);
+
+static int32_t shim_hipKernelGetFunction(void *pFunc, void *kernel)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipKernelGetFunction, &(struct hrr_args_hipKernelGetFunction){pFunc, kernel}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipKernelGetFunction, hipKernelGetFunction);
+
 static int32_t shim_hipKernelGetLibrary(void *library, void *kernel)
 {
     union hrr_result hrr_result;
@@ -2127,6 +2310,14 @@ static int32_t shim_hipKernelGetName(void *name, void *kernel)
     return hrr_result.status;
 }
 EXPORT(shim_hipKernelGetName, hipKernelGetName);
+
+static int32_t shim_hipKernelGetParamInfo(void *kernel, uint64_t paramIndex, void *paramOffset, void *paramSize)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipKernelGetParamInfo, &(struct hrr_args_hipKernelGetParamInfo){kernel, paramIndex, paramOffset, paramSize}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipKernelGetParamInfo, hipKernelGetParamInfo);
 
 static const char *shim_hipKernelNameRef(void *f)
 {
@@ -2147,6 +2338,14 @@ static const char *shim_hipKernelNameRefByPtr(const void *hostFunction, void *st
     return hrr_value;
 }
 EXPORT(shim_hipKernelNameRefByPtr, hipKernelNameRefByPtr);
+
+static int32_t shim_hipKernelSetAttribute(int32_t attrib, int32_t value, void *kernel, int32_t dev)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipKernelSetAttribute, &(struct hrr_args_hipKernelSetAttribute){attrib, value, kernel, dev}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipKernelSetAttribute, hipKernelSetAttribute);
 
 static int32_t shim_hipLaunchByPtr(const void *func)
 {
@@ -2228,6 +2427,14 @@ static int32_t shim_hipLibraryEnumerateKernels(void *kernels, uint32_t numKernel
 }
 EXPORT(shim_hipLibraryEnumerateKernels, hipLibraryEnumerateKernels);
 
+static int32_t shim_hipLibraryGetGlobal(void *dptr, void *bytes, void *library, const char *name)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipLibraryGetGlobal, &(struct hrr_args_hipLibraryGetGlobal){dptr, bytes, library, name}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipLibraryGetGlobal, hipLibraryGetGlobal);
+
 static int32_t shim_hipLibraryGetKernel(void *pKernel, void *library, const char *name)
 {
     union hrr_result hrr_result;
@@ -2243,6 +2450,14 @@ static int32_t shim_hipLibraryGetKernelCount(void *count, void *library)
     return hrr_result.status;
 }
 EXPORT(shim_hipLibraryGetKernelCount, hipLibraryGetKernelCount);
+
+static int32_t shim_hipLibraryGetManaged(void *dptr, void *bytes, void *library, const char *name)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipLibraryGetManaged, &(struct hrr_args_hipLibraryGetManaged){dptr, bytes, library, name}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipLibraryGetManaged, hipLibraryGetManaged);
 
 static int32_t shim_hipLibraryLoadData(void *library, const void *code, void *jitOptions, void *jitOptionsValues, uint32_t numJitOptions, void *libraryOptions, void *libraryOptionValues, uint32_t numLibraryOptions)
 {
@@ -2444,6 +2659,22 @@ static int32_t shim_hipMemCreate(void *handle, uint64_t size, const void *prop, 
 }
 EXPORT(shim_hipMemCreate, hipMemCreate);
 
+static int32_t shim_hipMemDiscardAndPrefetchBatchAsync(void *dptrs, void *sizes, uint64_t count, void *prefetchLocs, void *prefetchLocIdxs, uint64_t numPrefetchLocs, uint64_t flags, void *stream)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipMemDiscardAndPrefetchBatchAsync, &(struct hrr_args_hipMemDiscardAndPrefetchBatchAsync){dptrs, sizes, count, prefetchLocs, prefetchLocIdxs, numPrefetchLocs, flags, stream}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipMemDiscardAndPrefetchBatchAsync, hipMemDiscardAndPrefetchBatchAsync);
+
+static int32_t shim_hipMemDiscardBatchAsync(void *dev_ptrs, void *sizes, uint64_t count, uint64_t flags, void *stream)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipMemDiscardBatchAsync, &(struct hrr_args_hipMemDiscardBatchAsync){dev_ptrs, sizes, count, flags, stream}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipMemDiscardBatchAsync, hipMemDiscardBatchAsync);
+
 static int32_t shim_hipMemExportToShareableHandle(void *shareableHandle, void *handle, int32_t handleType, uint64_t flags)
 {
     union hrr_result hrr_result;
@@ -2499,6 +2730,14 @@ static int32_t shim_hipMemGetInfo(void *free, void *total)
     return hrr_result.status;
 }
 EXPORT(shim_hipMemGetInfo, hipMemGetInfo);
+
+static int32_t shim_hipMemGetMemPool(void *pool, void *location, int32_t type)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipMemGetMemPool, &(struct hrr_args_hipMemGetMemPool){pool, location, type}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipMemGetMemPool, hipMemGetMemPool);
 
 static int32_t shim_hipMemImportFromShareableHandle(void *handle, void *osHandle, int32_t shHandleType)
 {
@@ -2628,6 +2867,14 @@ static int32_t shim_hipMemPrefetchAsync_v2(const void *dev_ptr, uint64_t count, 
 }
 EXPORT(shim_hipMemPrefetchAsync_v2, hipMemPrefetchAsync_v2);
 
+static int32_t shim_hipMemPrefetchBatchAsync(void *dev_ptrs, void *sizes, uint64_t count, void *prefetch_locs, void *prefetch_loc_idxs, uint64_t num_prefetch_locs, uint64_t flags, void *stream)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipMemPrefetchBatchAsync, &(struct hrr_args_hipMemPrefetchBatchAsync){dev_ptrs, sizes, count, prefetch_locs, prefetch_loc_idxs, num_prefetch_locs, flags, stream}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipMemPrefetchBatchAsync, hipMemPrefetchBatchAsync);
+
 static int32_t shim_hipMemPtrGetInfo(void *ptr, void *size)
 {
     union hrr_result hrr_result;
@@ -2675,6 +2922,14 @@ static int32_t shim_hipMemSetAccess(void *ptr, uint64_t size, const void *desc, 
     return hrr_result.status;
 }
 EXPORT(shim_hipMemSetAccess, hipMemSetAccess);
+
+static int32_t shim_hipMemSetMemPool(void *location, int32_t type, void *pool)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipMemSetMemPool, &(struct hrr_args_hipMemSetMemPool){location, type, pool}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipMemSetMemPool, hipMemSetMemPool);
 
 static int32_t shim_hipMemUnmap(void *ptr, uint64_t size)
 {
@@ -3332,6 +3587,14 @@ static int32_t shim_hipMipmappedArrayGetLevel(void *pLevelArray, void *hMipMappe
 }
 EXPORT(shim_hipMipmappedArrayGetLevel, hipMipmappedArrayGetLevel);
 
+static int32_t shim_hipMipmappedArrayGetMemoryRequirements(void *memoryRequirements, void *mipmap, int32_t device)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipMipmappedArrayGetMemoryRequirements, &(struct hrr_args_hipMipmappedArrayGetMemoryRequirements){memoryRequirements, mipmap, device}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipMipmappedArrayGetMemoryRequirements, hipMipmappedArrayGetMemoryRequirements);
+
 static int32_t shim_hipModuleGetFunction(void *function, void *module, const char *kname)
 {
     union hrr_result hrr_result;
@@ -3484,6 +3747,14 @@ static int32_t shim_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(void *
 }
 EXPORT(shim_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags);
 
+static int32_t shim_hipOccupancyMaxActiveClusters(void *numClusters, const void *f, const void *config)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipOccupancyMaxActiveClusters, &(struct hrr_args_hipOccupancyMaxActiveClusters){numClusters, f, config}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipOccupancyMaxActiveClusters, hipOccupancyMaxActiveClusters);
+
 static int32_t shim_hipOccupancyMaxPotentialBlockSize(void *gridSize, void *blockSize, const void *f, uint64_t dynSharedMemPerBlk, int32_t blockSizeLimit)
 {
     union hrr_result hrr_result;
@@ -3491,6 +3762,14 @@ static int32_t shim_hipOccupancyMaxPotentialBlockSize(void *gridSize, void *bloc
     return hrr_result.status;
 }
 EXPORT(shim_hipOccupancyMaxPotentialBlockSize, hipOccupancyMaxPotentialBlockSize);
+
+static int32_t shim_hipOccupancyMaxPotentialClusterSize(void *clusterSize, const void *f, const void *config)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipOccupancyMaxPotentialClusterSize, &(struct hrr_args_hipOccupancyMaxPotentialClusterSize){clusterSize, f, config}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipOccupancyMaxPotentialClusterSize, hipOccupancyMaxPotentialClusterSize);
 
 static int32_t shim_hipPeekAtLastError(void)
 {
@@ -3523,6 +3802,38 @@ static int32_t shim_hipPointerSetAttribute(const void *value, int32_t attribute,
     return hrr_result.status;
 }
 EXPORT(shim_hipPointerSetAttribute, hipPointerSetAttribute);
+
+static int32_t shim_hipProfilerDisableExt(void *end_record_id)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipProfilerDisableExt, &(struct hrr_args_hipProfilerDisableExt){end_record_id}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipProfilerDisableExt, hipProfilerDisableExt);
+
+static int32_t shim_hipProfilerEnableExt(void *start_record_id, uint64_t state)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipProfilerEnableExt, &(struct hrr_args_hipProfilerEnableExt){start_record_id, state}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipProfilerEnableExt, hipProfilerEnableExt);
+
+static int32_t shim_hipProfilerGetRecordsExt(void *chunks, void *chunk_count, void *chunk_size, void *total_count)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipProfilerGetRecordsExt, &(struct hrr_args_hipProfilerGetRecordsExt){chunks, chunk_count, chunk_size, total_count}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipProfilerGetRecordsExt, hipProfilerGetRecordsExt);
+
+static int32_t shim_hipProfilerRegisterChunkCallbackExt(void (*cb)(void), void *user_data)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipProfilerRegisterChunkCallbackExt, &(struct hrr_args_hipProfilerRegisterChunkCallbackExt){cb, user_data}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipProfilerRegisterChunkCallbackExt, hipProfilerRegisterChunkCallbackExt);
 
 static int32_t shim_hipProfilerStart(void)
 {
@@ -3778,6 +4089,14 @@ static int32_t shim_hipStreamGetCaptureInfo_v2_spt(void *stream, void *captureSt
     return hrr_result.status;
 }
 EXPORT(shim_hipStreamGetCaptureInfo_v2_spt, hipStreamGetCaptureInfo_v2_spt);
+
+static int32_t shim_hipStreamGetDevResource(void *hStream, void *resource, int32_t type)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hipStreamGetDevResource, &(struct hrr_args_hipStreamGetDevResource){hStream, resource, type}, &hrr_result);
+    return hrr_result.status;
+}
+EXPORT(shim_hipStreamGetDevResource, hipStreamGetDevResource);
 
 static int32_t shim_hipStreamGetDevice(void *stream, void *device)
 {
@@ -4229,6 +4548,7 @@ EXPORT(shim_hipWaitExternalSemaphoresAsync, hipWaitExternalSemaphoresAsync);
 
 void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim___hipGetPCH,
+    (void (*)(void))shim___hipOnError,
     (void (*)(void))shim___hipPopCallConfiguration,
     (void (*)(void))shim___hipPushCallConfiguration,
     (void (*)(void))shim___hipRegisterFatBinary,
@@ -4276,6 +4596,9 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipDestroyExternalSemaphore,
     (void (*)(void))shim_hipDestroySurfaceObject,
     (void (*)(void))shim_hipDestroyTextureObject,
+    (void (*)(void))shim_hipDevResourceGenerateDesc,
+    (void (*)(void))shim_hipDevSmResourceSplit,
+    (void (*)(void))shim_hipDevSmResourceSplitByCount,
     (void (*)(void))shim_hipDeviceCanAccessPeer,
     (void (*)(void))shim_hipDeviceComputeCapability,
     (void (*)(void))shim_hipDeviceDisablePeerAccess,
@@ -4285,6 +4608,8 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipDeviceGetByPCIBusId,
     (void (*)(void))shim_hipDeviceGetCacheConfig,
     (void (*)(void))shim_hipDeviceGetDefaultMemPool,
+    (void (*)(void))shim_hipDeviceGetDevResource,
+    (void (*)(void))shim_hipDeviceGetExecutionCtx,
     (void (*)(void))shim_hipDeviceGetGraphMemAttribute,
     (void (*)(void))shim_hipDeviceGetLimit,
     (void (*)(void))shim_hipDeviceGetMemPool,
@@ -4320,6 +4645,8 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipDrvGraphMemcpyNodeGetParams,
     (void (*)(void))shim_hipDrvGraphMemcpyNodeSetParams,
     (void (*)(void))shim_hipDrvLaunchKernelEx,
+    (void (*)(void))shim_hipDrvMemDiscardAndPrefetchBatchAsync,
+    (void (*)(void))shim_hipDrvMemDiscardBatchAsync,
     (void (*)(void))shim_hipDrvMemcpy2DUnaligned,
     (void (*)(void))shim_hipDrvMemcpy3D,
     (void (*)(void))shim_hipDrvMemcpy3DAsync,
@@ -4334,6 +4661,16 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipEventRecordWithFlags,
     (void (*)(void))shim_hipEventRecord_spt,
     (void (*)(void))shim_hipEventSynchronize,
+    (void (*)(void))shim_hipExecutionCtxDestroy,
+    (void (*)(void))shim_hipExecutionCtxGetDevResource,
+    (void (*)(void))shim_hipExecutionCtxGetDevice,
+    (void (*)(void))shim_hipExecutionCtxGetId,
+    (void (*)(void))shim_hipExecutionCtxRecordEvent,
+    (void (*)(void))shim_hipExecutionCtxStreamCreate,
+    (void (*)(void))shim_hipExecutionCtxSynchronize,
+    (void (*)(void))shim_hipExecutionCtxWaitEvent,
+    (void (*)(void))shim_hipExtDisableLogging,
+    (void (*)(void))shim_hipExtEnableLogging,
     (void (*)(void))shim_hipExtGetLastError,
     (void (*)(void))shim_hipExtGetLinkTypeAndHopCount,
     (void (*)(void))shim_hipExtHostAlloc,
@@ -4341,6 +4678,7 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipExtLaunchMultiKernelMultiDevice,
     (void (*)(void))shim_hipExtMallocWithFlags,
     (void (*)(void))shim_hipExtModuleLaunchKernel,
+    (void (*)(void))shim_hipExtSetLoggingParams,
     (void (*)(void))shim_hipExtStreamCreateWithCUMask,
     (void (*)(void))shim_hipExtStreamGetCUMask,
     (void (*)(void))shim_hipExternalMemoryGetMappedBuffer,
@@ -4372,6 +4710,7 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipGetLastError,
     (void (*)(void))shim_hipGetMipmappedArrayLevel,
     (void (*)(void))shim_hipGetProcAddress,
+    (void (*)(void))shim_hipGetProcAddress_spt,
     (void (*)(void))shim_hipGetStreamDeviceId,
     (void (*)(void))shim_hipGetSymbolAddress,
     (void (*)(void))shim_hipGetSymbolSize,
@@ -4473,6 +4812,7 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipGraphicsSubResourceGetMappedArray,
     (void (*)(void))shim_hipGraphicsUnmapResources,
     (void (*)(void))shim_hipGraphicsUnregisterResource,
+    (void (*)(void))shim_hipGreenCtxCreate,
     (void (*)(void))shim_hipHccModuleLaunchKernel,
     (void (*)(void))shim_hipHostAlloc,
     (void (*)(void))shim_hipHostFree,
@@ -4490,10 +4830,14 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipIpcGetMemHandle,
     (void (*)(void))shim_hipIpcOpenEventHandle,
     (void (*)(void))shim_hipIpcOpenMemHandle,
+    (void (*)(void))shim_hipKernelGetAttribute,
+    (void (*)(void))shim_hipKernelGetFunction,
     (void (*)(void))shim_hipKernelGetLibrary,
     (void (*)(void))shim_hipKernelGetName,
+    (void (*)(void))shim_hipKernelGetParamInfo,
     (void (*)(void))shim_hipKernelNameRef,
     (void (*)(void))shim_hipKernelNameRefByPtr,
+    (void (*)(void))shim_hipKernelSetAttribute,
     (void (*)(void))shim_hipLaunchByPtr,
     (void (*)(void))shim_hipLaunchCooperativeKernel,
     (void (*)(void))shim_hipLaunchCooperativeKernelMultiDevice,
@@ -4504,8 +4848,10 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipLaunchKernelExC,
     (void (*)(void))shim_hipLaunchKernel_spt,
     (void (*)(void))shim_hipLibraryEnumerateKernels,
+    (void (*)(void))shim_hipLibraryGetGlobal,
     (void (*)(void))shim_hipLibraryGetKernel,
     (void (*)(void))shim_hipLibraryGetKernelCount,
+    (void (*)(void))shim_hipLibraryGetManaged,
     (void (*)(void))shim_hipLibraryLoadData,
     (void (*)(void))shim_hipLibraryLoadFromFile,
     (void (*)(void))shim_hipLibraryUnload,
@@ -4531,6 +4877,8 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipMemAllocHost,
     (void (*)(void))shim_hipMemAllocPitch,
     (void (*)(void))shim_hipMemCreate,
+    (void (*)(void))shim_hipMemDiscardAndPrefetchBatchAsync,
+    (void (*)(void))shim_hipMemDiscardBatchAsync,
     (void (*)(void))shim_hipMemExportToShareableHandle,
     (void (*)(void))shim_hipMemGetAccess,
     (void (*)(void))shim_hipMemGetAddressRange,
@@ -4538,6 +4886,7 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipMemGetAllocationPropertiesFromHandle,
     (void (*)(void))shim_hipMemGetHandleForAddressRange,
     (void (*)(void))shim_hipMemGetInfo,
+    (void (*)(void))shim_hipMemGetMemPool,
     (void (*)(void))shim_hipMemImportFromShareableHandle,
     (void (*)(void))shim_hipMemMap,
     (void (*)(void))shim_hipMemMapArrayAsync,
@@ -4554,12 +4903,14 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipMemPoolTrimTo,
     (void (*)(void))shim_hipMemPrefetchAsync,
     (void (*)(void))shim_hipMemPrefetchAsync_v2,
+    (void (*)(void))shim_hipMemPrefetchBatchAsync,
     (void (*)(void))shim_hipMemPtrGetInfo,
     (void (*)(void))shim_hipMemRangeGetAttribute,
     (void (*)(void))shim_hipMemRangeGetAttributes,
     (void (*)(void))shim_hipMemRelease,
     (void (*)(void))shim_hipMemRetainAllocationHandle,
     (void (*)(void))shim_hipMemSetAccess,
+    (void (*)(void))shim_hipMemSetMemPool,
     (void (*)(void))shim_hipMemUnmap,
     (void (*)(void))shim_hipMemcpy,
     (void (*)(void))shim_hipMemcpy2D,
@@ -4642,6 +4993,7 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipMipmappedArrayCreate,
     (void (*)(void))shim_hipMipmappedArrayDestroy,
     (void (*)(void))shim_hipMipmappedArrayGetLevel,
+    (void (*)(void))shim_hipMipmappedArrayGetMemoryRequirements,
     (void (*)(void))shim_hipModuleGetFunction,
     (void (*)(void))shim_hipModuleGetFunctionCount,
     (void (*)(void))shim_hipModuleGetGlobal,
@@ -4661,11 +5013,17 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipOccupancyAvailableDynamicSMemPerBlock,
     (void (*)(void))shim_hipOccupancyMaxActiveBlocksPerMultiprocessor,
     (void (*)(void))shim_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+    (void (*)(void))shim_hipOccupancyMaxActiveClusters,
     (void (*)(void))shim_hipOccupancyMaxPotentialBlockSize,
+    (void (*)(void))shim_hipOccupancyMaxPotentialClusterSize,
     (void (*)(void))shim_hipPeekAtLastError,
     (void (*)(void))shim_hipPointerGetAttribute,
     (void (*)(void))shim_hipPointerGetAttributes,
     (void (*)(void))shim_hipPointerSetAttribute,
+    (void (*)(void))shim_hipProfilerDisableExt,
+    (void (*)(void))shim_hipProfilerEnableExt,
+    (void (*)(void))shim_hipProfilerGetRecordsExt,
+    (void (*)(void))shim_hipProfilerRegisterChunkCallbackExt,
     (void (*)(void))shim_hipProfilerStart,
     (void (*)(void))shim_hipProfilerStop,
     (void (*)(void))shim_hipRegisterActivityCallback,
@@ -4698,6 +5056,7 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipStreamGetCaptureInfo_spt,
     (void (*)(void))shim_hipStreamGetCaptureInfo_v2,
     (void (*)(void))shim_hipStreamGetCaptureInfo_v2_spt,
+    (void (*)(void))shim_hipStreamGetDevResource,
     (void (*)(void))shim_hipStreamGetDevice,
     (void (*)(void))shim_hipStreamGetFlags,
     (void (*)(void))shim_hipStreamGetFlags_spt,

@@ -17,6 +17,13 @@ INVOKER(__hipGetPCH)
     ((type *)real)(args->pch, args->size);
 }
 
+INVOKER(__hipOnError)
+{
+    typedef void type(const void *err_info);
+    const struct hrr_args___hipOnError *args = arguments;
+    ((type *)real)(args->err_info);
+}
+
 INVOKER(__hipPopCallConfiguration)
 {
     typedef int32_t type(void *gridDim, void *blockDim, void *sharedMem, void *stream);
@@ -347,6 +354,27 @@ INVOKER(hipDestroyTextureObject)
     result->status = ((type *)real)(args->textureObject);
 }
 
+INVOKER(hipDevResourceGenerateDesc)
+{
+    typedef int32_t type(void *phDesc, void *resources, uint32_t nbResources);
+    const struct hrr_args_hipDevResourceGenerateDesc *args = arguments;
+    result->status = ((type *)real)(args->phDesc, args->resources, args->nbResources);
+}
+
+INVOKER(hipDevSmResourceSplit)
+{
+    typedef int32_t type(void *result, uint32_t nbGroups, const void *input, void *remainder, uint32_t flags, void *groupParams);
+    const struct hrr_args_hipDevSmResourceSplit *args = arguments;
+    result->status = ((type *)real)(args->result, args->nbGroups, args->input, args->remainder, args->flags, args->groupParams);
+}
+
+INVOKER(hipDevSmResourceSplitByCount)
+{
+    typedef int32_t type(void *result, void *nbGroups, const void *input, void *remainder, uint32_t flags, uint32_t minCount);
+    const struct hrr_args_hipDevSmResourceSplitByCount *args = arguments;
+    result->status = ((type *)real)(args->result, args->nbGroups, args->input, args->remainder, args->flags, args->minCount);
+}
+
 INVOKER(hipDeviceCanAccessPeer)
 {
     typedef int32_t type(void *canAccessPeer, int32_t deviceId, int32_t peerDeviceId);
@@ -408,6 +436,20 @@ INVOKER(hipDeviceGetDefaultMemPool)
     typedef int32_t type(void *mem_pool, int32_t device);
     const struct hrr_args_hipDeviceGetDefaultMemPool *args = arguments;
     result->status = ((type *)real)(args->mem_pool, args->device);
+}
+
+INVOKER(hipDeviceGetDevResource)
+{
+    typedef int32_t type(int32_t device, void *resource, int32_t type);
+    const struct hrr_args_hipDeviceGetDevResource *args = arguments;
+    result->status = ((type *)real)(args->device, args->resource, args->type);
+}
+
+INVOKER(hipDeviceGetExecutionCtx)
+{
+    typedef int32_t type(void *ctx, int32_t device);
+    const struct hrr_args_hipDeviceGetExecutionCtx *args = arguments;
+    result->status = ((type *)real)(args->ctx, args->device);
 }
 
 INVOKER(hipDeviceGetGraphMemAttribute)
@@ -653,6 +695,20 @@ INVOKER(hipDrvLaunchKernelEx)
     result->status = ((type *)real)(args->config, args->f, args->params, args->extra);
 }
 
+INVOKER(hipDrvMemDiscardAndPrefetchBatchAsync)
+{
+    typedef int32_t type(void *dptrs, void *sizes, uint64_t count, void *prefetchLocs, void *prefetchLocIdxs, uint64_t numPrefetchLocs, uint64_t flags, void *stream);
+    const struct hrr_args_hipDrvMemDiscardAndPrefetchBatchAsync *args = arguments;
+    result->status = ((type *)real)(args->dptrs, args->sizes, args->count, args->prefetchLocs, args->prefetchLocIdxs, args->numPrefetchLocs, args->flags, args->stream);
+}
+
+INVOKER(hipDrvMemDiscardBatchAsync)
+{
+    typedef int32_t type(void *dptrs, void *sizes, uint64_t count, uint64_t flags, void *stream);
+    const struct hrr_args_hipDrvMemDiscardBatchAsync *args = arguments;
+    result->status = ((type *)real)(args->dptrs, args->sizes, args->count, args->flags, args->stream);
+}
+
 INVOKER(hipDrvMemcpy2DUnaligned)
 {
     typedef int32_t type(const void *pCopy);
@@ -752,6 +808,74 @@ INVOKER(hipEventSynchronize)
     result->status = ((type *)real)(args->event);
 }
 
+INVOKER(hipExecutionCtxDestroy)
+{
+    typedef int32_t type(void *ctx);
+    const struct hrr_args_hipExecutionCtxDestroy *args = arguments;
+    result->status = ((type *)real)(args->ctx);
+}
+
+INVOKER(hipExecutionCtxGetDevResource)
+{
+    typedef int32_t type(void *ctx, void *resource, int32_t type);
+    const struct hrr_args_hipExecutionCtxGetDevResource *args = arguments;
+    result->status = ((type *)real)(args->ctx, args->resource, args->type);
+}
+
+INVOKER(hipExecutionCtxGetDevice)
+{
+    typedef int32_t type(void *device, void *ctx);
+    const struct hrr_args_hipExecutionCtxGetDevice *args = arguments;
+    result->status = ((type *)real)(args->device, args->ctx);
+}
+
+INVOKER(hipExecutionCtxGetId)
+{
+    typedef int32_t type(void *ctx, void *ctxId);
+    const struct hrr_args_hipExecutionCtxGetId *args = arguments;
+    result->status = ((type *)real)(args->ctx, args->ctxId);
+}
+
+INVOKER(hipExecutionCtxRecordEvent)
+{
+    typedef int32_t type(void *ctx, void *event);
+    const struct hrr_args_hipExecutionCtxRecordEvent *args = arguments;
+    result->status = ((type *)real)(args->ctx, args->event);
+}
+
+INVOKER(hipExecutionCtxStreamCreate)
+{
+    typedef int32_t type(void *stream, void *greenctx, uint32_t flags, int32_t priority);
+    const struct hrr_args_hipExecutionCtxStreamCreate *args = arguments;
+    result->status = ((type *)real)(args->stream, args->greenctx, args->flags, args->priority);
+}
+
+INVOKER(hipExecutionCtxSynchronize)
+{
+    typedef int32_t type(void *ctx);
+    const struct hrr_args_hipExecutionCtxSynchronize *args = arguments;
+    result->status = ((type *)real)(args->ctx);
+}
+
+INVOKER(hipExecutionCtxWaitEvent)
+{
+    typedef int32_t type(void *ctx, void *event);
+    const struct hrr_args_hipExecutionCtxWaitEvent *args = arguments;
+    result->status = ((type *)real)(args->ctx, args->event);
+}
+
+INVOKER(hipExtDisableLogging)
+{
+    typedef int32_t type(void);
+    result->status = ((type *)real)();
+}
+
+INVOKER(hipExtEnableLogging)
+{
+    typedef int32_t type(void);
+    result->status = ((type *)real)();
+}
+
 INVOKER(hipExtGetLastError)
 {
     typedef int32_t type(void);
@@ -798,6 +922,13 @@ INVOKER(hipExtModuleLaunchKernel)
     typedef int32_t type(void *f, uint32_t globalWorkSizeX, uint32_t globalWorkSizeY, uint32_t globalWorkSizeZ, uint32_t localWorkSizeX, uint32_t localWorkSizeY, uint32_t localWorkSizeZ, uint64_t sharedMemBytes, void *hStream, void *kernelParams, void *extra, void *startEvent, void *stopEvent, uint32_t flags);
     const struct hrr_args_hipExtModuleLaunchKernel *args = arguments;
     result->status = ((type *)real)(args->f, args->globalWorkSizeX, args->globalWorkSizeY, args->globalWorkSizeZ, args->localWorkSizeX, args->localWorkSizeY, args->localWorkSizeZ, args->sharedMemBytes, args->hStream, args->kernelParams, args->extra, args->startEvent, args->stopEvent, args->flags);
+}
+
+INVOKER(hipExtSetLoggingParams)
+{
+    typedef int32_t type(uint64_t log_level, uint64_t log_size, uint64_t log_mask);
+    const struct hrr_args_hipExtSetLoggingParams *args = arguments;
+    result->status = ((type *)real)(args->log_level, args->log_size, args->log_mask);
 }
 
 INVOKER(hipExtStreamCreateWithCUMask)
@@ -1016,6 +1147,13 @@ INVOKER(hipGetProcAddress)
 {
     typedef int32_t type(const char *symbol, void *pfn, int32_t hipVersion, uint64_t flags, void *symbolStatus);
     const struct hrr_args_hipGetProcAddress *args = arguments;
+    result->status = ((type *)real)(args->symbol, args->pfn, args->hipVersion, args->flags, args->symbolStatus);
+}
+
+INVOKER(hipGetProcAddress_spt)
+{
+    typedef int32_t type(const char *symbol, void *pfn, int32_t hipVersion, uint64_t flags, void *symbolStatus);
+    const struct hrr_args_hipGetProcAddress_spt *args = arguments;
     result->status = ((type *)real)(args->symbol, args->pfn, args->hipVersion, args->flags, args->symbolStatus);
 }
 
@@ -1726,6 +1864,13 @@ INVOKER(hipGraphicsUnregisterResource)
     result->status = ((type *)real)(args->resource);
 }
 
+INVOKER(hipGreenCtxCreate)
+{
+    typedef int32_t type(void *ctx, void *desc, int32_t device, uint32_t flags);
+    const struct hrr_args_hipGreenCtxCreate *args = arguments;
+    result->status = ((type *)real)(args->ctx, args->desc, args->device, args->flags);
+}
+
 INVOKER(hipHccModuleLaunchKernel)
 {
     typedef int32_t type(void *f, uint32_t globalWorkSizeX, uint32_t globalWorkSizeY, uint32_t globalWorkSizeZ, uint32_t localWorkSizeX, uint32_t localWorkSizeY, uint32_t localWorkSizeZ, uint64_t sharedMemBytes, void *hStream, void *kernelParams, void *extra, void *startEvent, void *stopEvent);
@@ -1845,6 +1990,20 @@ INVOKER(hipIpcOpenMemHandle)
     result->status = ((type *)real)(args->devPtr, args->handle, args->flags);
 }
 
+INVOKER(hipKernelGetAttribute)
+{
+    typedef int32_t type(void *pi, int32_t attrib, void *kernel, int32_t dev);
+    const struct hrr_args_hipKernelGetAttribute *args = arguments;
+    result->status = ((type *)real)(args->pi, args->attrib, args->kernel, args->dev);
+}
+
+INVOKER(hipKernelGetFunction)
+{
+    typedef int32_t type(void *pFunc, void *kernel);
+    const struct hrr_args_hipKernelGetFunction *args = arguments;
+    result->status = ((type *)real)(args->pFunc, args->kernel);
+}
+
 INVOKER(hipKernelGetLibrary)
 {
     typedef int32_t type(void *library, void *kernel);
@@ -1857,6 +2016,13 @@ INVOKER(hipKernelGetName)
     typedef int32_t type(void *name, void *kernel);
     const struct hrr_args_hipKernelGetName *args = arguments;
     result->status = ((type *)real)(args->name, args->kernel);
+}
+
+INVOKER(hipKernelGetParamInfo)
+{
+    typedef int32_t type(void *kernel, uint64_t paramIndex, void *paramOffset, void *paramSize);
+    const struct hrr_args_hipKernelGetParamInfo *args = arguments;
+    result->status = ((type *)real)(args->kernel, args->paramIndex, args->paramOffset, args->paramSize);
 }
 
 INVOKER(hipKernelNameRef)
@@ -1873,6 +2039,13 @@ INVOKER(hipKernelNameRefByPtr)
     const struct hrr_args_hipKernelNameRefByPtr *args = arguments;
     const char *value = ((type *)real)(args->hostFunction, args->stream);
     memcpy(result, &value, sizeof(value));
+}
+
+INVOKER(hipKernelSetAttribute)
+{
+    typedef int32_t type(int32_t attrib, int32_t value, void *kernel, int32_t dev);
+    const struct hrr_args_hipKernelSetAttribute *args = arguments;
+    result->status = ((type *)real)(args->attrib, args->value, args->kernel, args->dev);
 }
 
 INVOKER(hipLaunchByPtr)
@@ -1945,6 +2118,13 @@ INVOKER(hipLibraryEnumerateKernels)
     result->status = ((type *)real)(args->kernels, args->numKernels, args->library);
 }
 
+INVOKER(hipLibraryGetGlobal)
+{
+    typedef int32_t type(void *dptr, void *bytes, void *library, const char *name);
+    const struct hrr_args_hipLibraryGetGlobal *args = arguments;
+    result->status = ((type *)real)(args->dptr, args->bytes, args->library, args->name);
+}
+
 INVOKER(hipLibraryGetKernel)
 {
     typedef int32_t type(void *pKernel, void *library, const char *name);
@@ -1957,6 +2137,13 @@ INVOKER(hipLibraryGetKernelCount)
     typedef int32_t type(void *count, void *library);
     const struct hrr_args_hipLibraryGetKernelCount *args = arguments;
     result->status = ((type *)real)(args->count, args->library);
+}
+
+INVOKER(hipLibraryGetManaged)
+{
+    typedef int32_t type(void *dptr, void *bytes, void *library, const char *name);
+    const struct hrr_args_hipLibraryGetManaged *args = arguments;
+    result->status = ((type *)real)(args->dptr, args->bytes, args->library, args->name);
 }
 
 INVOKER(hipLibraryLoadData)
@@ -2134,6 +2321,20 @@ INVOKER(hipMemCreate)
     result->status = ((type *)real)(args->handle, args->size, args->prop, args->flags);
 }
 
+INVOKER(hipMemDiscardAndPrefetchBatchAsync)
+{
+    typedef int32_t type(void *dptrs, void *sizes, uint64_t count, void *prefetchLocs, void *prefetchLocIdxs, uint64_t numPrefetchLocs, uint64_t flags, void *stream);
+    const struct hrr_args_hipMemDiscardAndPrefetchBatchAsync *args = arguments;
+    result->status = ((type *)real)(args->dptrs, args->sizes, args->count, args->prefetchLocs, args->prefetchLocIdxs, args->numPrefetchLocs, args->flags, args->stream);
+}
+
+INVOKER(hipMemDiscardBatchAsync)
+{
+    typedef int32_t type(void *dev_ptrs, void *sizes, uint64_t count, uint64_t flags, void *stream);
+    const struct hrr_args_hipMemDiscardBatchAsync *args = arguments;
+    result->status = ((type *)real)(args->dev_ptrs, args->sizes, args->count, args->flags, args->stream);
+}
+
 INVOKER(hipMemExportToShareableHandle)
 {
     typedef int32_t type(void *shareableHandle, void *handle, int32_t handleType, uint64_t flags);
@@ -2181,6 +2382,13 @@ INVOKER(hipMemGetInfo)
     typedef int32_t type(void *free, void *total);
     const struct hrr_args_hipMemGetInfo *args = arguments;
     result->status = ((type *)real)(args->free, args->total);
+}
+
+INVOKER(hipMemGetMemPool)
+{
+    typedef int32_t type(void *pool, void *location, int32_t type);
+    const struct hrr_args_hipMemGetMemPool *args = arguments;
+    result->status = ((type *)real)(args->pool, args->location, args->type);
 }
 
 INVOKER(hipMemImportFromShareableHandle)
@@ -2295,6 +2503,13 @@ INVOKER(hipMemPrefetchAsync_v2)
     result->status = ((type *)real)(args->dev_ptr, args->count, args->location, args->flags, args->stream);
 }
 
+INVOKER(hipMemPrefetchBatchAsync)
+{
+    typedef int32_t type(void *dev_ptrs, void *sizes, uint64_t count, void *prefetch_locs, void *prefetch_loc_idxs, uint64_t num_prefetch_locs, uint64_t flags, void *stream);
+    const struct hrr_args_hipMemPrefetchBatchAsync *args = arguments;
+    result->status = ((type *)real)(args->dev_ptrs, args->sizes, args->count, args->prefetch_locs, args->prefetch_loc_idxs, args->num_prefetch_locs, args->flags, args->stream);
+}
+
 INVOKER(hipMemPtrGetInfo)
 {
     typedef int32_t type(void *ptr, void *size);
@@ -2335,6 +2550,13 @@ INVOKER(hipMemSetAccess)
     typedef int32_t type(void *ptr, uint64_t size, const void *desc, uint64_t count);
     const struct hrr_args_hipMemSetAccess *args = arguments;
     result->status = ((type *)real)(args->ptr, args->size, args->desc, args->count);
+}
+
+INVOKER(hipMemSetMemPool)
+{
+    typedef int32_t type(void *location, int32_t type, void *pool);
+    const struct hrr_args_hipMemSetMemPool *args = arguments;
+    result->status = ((type *)real)(args->location, args->type, args->pool);
 }
 
 INVOKER(hipMemUnmap)
@@ -2911,6 +3133,13 @@ INVOKER(hipMipmappedArrayGetLevel)
     result->status = ((type *)real)(args->pLevelArray, args->hMipMappedArray, args->level);
 }
 
+INVOKER(hipMipmappedArrayGetMemoryRequirements)
+{
+    typedef int32_t type(void *memoryRequirements, void *mipmap, int32_t device);
+    const struct hrr_args_hipMipmappedArrayGetMemoryRequirements *args = arguments;
+    result->status = ((type *)real)(args->memoryRequirements, args->mipmap, args->device);
+}
+
 INVOKER(hipModuleGetFunction)
 {
     typedef int32_t type(void *function, void *module, const char *kname);
@@ -3044,11 +3273,25 @@ INVOKER(hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags)
     result->status = ((type *)real)(args->numBlocks, args->f, args->blockSize, args->dynSharedMemPerBlk, args->flags);
 }
 
+INVOKER(hipOccupancyMaxActiveClusters)
+{
+    typedef int32_t type(void *numClusters, const void *f, const void *config);
+    const struct hrr_args_hipOccupancyMaxActiveClusters *args = arguments;
+    result->status = ((type *)real)(args->numClusters, args->f, args->config);
+}
+
 INVOKER(hipOccupancyMaxPotentialBlockSize)
 {
     typedef int32_t type(void *gridSize, void *blockSize, const void *f, uint64_t dynSharedMemPerBlk, int32_t blockSizeLimit);
     const struct hrr_args_hipOccupancyMaxPotentialBlockSize *args = arguments;
     result->status = ((type *)real)(args->gridSize, args->blockSize, args->f, args->dynSharedMemPerBlk, args->blockSizeLimit);
+}
+
+INVOKER(hipOccupancyMaxPotentialClusterSize)
+{
+    typedef int32_t type(void *clusterSize, const void *f, const void *config);
+    const struct hrr_args_hipOccupancyMaxPotentialClusterSize *args = arguments;
+    result->status = ((type *)real)(args->clusterSize, args->f, args->config);
 }
 
 INVOKER(hipPeekAtLastError)
@@ -3076,6 +3319,34 @@ INVOKER(hipPointerSetAttribute)
     typedef int32_t type(const void *value, int32_t attribute, void *ptr);
     const struct hrr_args_hipPointerSetAttribute *args = arguments;
     result->status = ((type *)real)(args->value, args->attribute, args->ptr);
+}
+
+INVOKER(hipProfilerDisableExt)
+{
+    typedef int32_t type(void *end_record_id);
+    const struct hrr_args_hipProfilerDisableExt *args = arguments;
+    result->status = ((type *)real)(args->end_record_id);
+}
+
+INVOKER(hipProfilerEnableExt)
+{
+    typedef int32_t type(void *start_record_id, uint64_t state);
+    const struct hrr_args_hipProfilerEnableExt *args = arguments;
+    result->status = ((type *)real)(args->start_record_id, args->state);
+}
+
+INVOKER(hipProfilerGetRecordsExt)
+{
+    typedef int32_t type(void *chunks, void *chunk_count, void *chunk_size, void *total_count);
+    const struct hrr_args_hipProfilerGetRecordsExt *args = arguments;
+    result->status = ((type *)real)(args->chunks, args->chunk_count, args->chunk_size, args->total_count);
+}
+
+INVOKER(hipProfilerRegisterChunkCallbackExt)
+{
+    typedef int32_t type(void (*cb)(void), void *user_data);
+    const struct hrr_args_hipProfilerRegisterChunkCallbackExt *args = arguments;
+    result->status = ((type *)real)(args->cb, args->user_data);
 }
 
 INVOKER(hipProfilerStart)
@@ -3298,6 +3569,13 @@ INVOKER(hipStreamGetCaptureInfo_v2_spt)
     typedef int32_t type(void *stream, void *captureStatus_out, void *id_out, void *graph_out, void *dependencies_out, void *numDependencies_out);
     const struct hrr_args_hipStreamGetCaptureInfo_v2_spt *args = arguments;
     result->status = ((type *)real)(args->stream, args->captureStatus_out, args->id_out, args->graph_out, args->dependencies_out, args->numDependencies_out);
+}
+
+INVOKER(hipStreamGetDevResource)
+{
+    typedef int32_t type(void *hStream, void *resource, int32_t type);
+    const struct hrr_args_hipStreamGetDevResource *args = arguments;
+    result->status = ((type *)real)(args->hStream, args->resource, args->type);
 }
 
 INVOKER(hipStreamGetDevice)
@@ -3694,6 +3972,7 @@ INVOKER(hipWaitExternalSemaphoresAsync)
 
 hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke___hipGetPCH,
+    invoke___hipOnError,
     invoke___hipPopCallConfiguration,
     invoke___hipPushCallConfiguration,
     invoke___hipRegisterFatBinary,
@@ -3741,6 +4020,9 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipDestroyExternalSemaphore,
     invoke_hipDestroySurfaceObject,
     invoke_hipDestroyTextureObject,
+    invoke_hipDevResourceGenerateDesc,
+    invoke_hipDevSmResourceSplit,
+    invoke_hipDevSmResourceSplitByCount,
     invoke_hipDeviceCanAccessPeer,
     invoke_hipDeviceComputeCapability,
     invoke_hipDeviceDisablePeerAccess,
@@ -3750,6 +4032,8 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipDeviceGetByPCIBusId,
     invoke_hipDeviceGetCacheConfig,
     invoke_hipDeviceGetDefaultMemPool,
+    invoke_hipDeviceGetDevResource,
+    invoke_hipDeviceGetExecutionCtx,
     invoke_hipDeviceGetGraphMemAttribute,
     invoke_hipDeviceGetLimit,
     invoke_hipDeviceGetMemPool,
@@ -3785,6 +4069,8 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipDrvGraphMemcpyNodeGetParams,
     invoke_hipDrvGraphMemcpyNodeSetParams,
     invoke_hipDrvLaunchKernelEx,
+    invoke_hipDrvMemDiscardAndPrefetchBatchAsync,
+    invoke_hipDrvMemDiscardBatchAsync,
     invoke_hipDrvMemcpy2DUnaligned,
     invoke_hipDrvMemcpy3D,
     invoke_hipDrvMemcpy3DAsync,
@@ -3799,6 +4085,16 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipEventRecordWithFlags,
     invoke_hipEventRecord_spt,
     invoke_hipEventSynchronize,
+    invoke_hipExecutionCtxDestroy,
+    invoke_hipExecutionCtxGetDevResource,
+    invoke_hipExecutionCtxGetDevice,
+    invoke_hipExecutionCtxGetId,
+    invoke_hipExecutionCtxRecordEvent,
+    invoke_hipExecutionCtxStreamCreate,
+    invoke_hipExecutionCtxSynchronize,
+    invoke_hipExecutionCtxWaitEvent,
+    invoke_hipExtDisableLogging,
+    invoke_hipExtEnableLogging,
     invoke_hipExtGetLastError,
     invoke_hipExtGetLinkTypeAndHopCount,
     invoke_hipExtHostAlloc,
@@ -3806,6 +4102,7 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipExtLaunchMultiKernelMultiDevice,
     invoke_hipExtMallocWithFlags,
     invoke_hipExtModuleLaunchKernel,
+    invoke_hipExtSetLoggingParams,
     invoke_hipExtStreamCreateWithCUMask,
     invoke_hipExtStreamGetCUMask,
     invoke_hipExternalMemoryGetMappedBuffer,
@@ -3837,6 +4134,7 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipGetLastError,
     invoke_hipGetMipmappedArrayLevel,
     invoke_hipGetProcAddress,
+    invoke_hipGetProcAddress_spt,
     invoke_hipGetStreamDeviceId,
     invoke_hipGetSymbolAddress,
     invoke_hipGetSymbolSize,
@@ -3938,6 +4236,7 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipGraphicsSubResourceGetMappedArray,
     invoke_hipGraphicsUnmapResources,
     invoke_hipGraphicsUnregisterResource,
+    invoke_hipGreenCtxCreate,
     invoke_hipHccModuleLaunchKernel,
     invoke_hipHostAlloc,
     invoke_hipHostFree,
@@ -3955,10 +4254,14 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipIpcGetMemHandle,
     invoke_hipIpcOpenEventHandle,
     invoke_hipIpcOpenMemHandle,
+    invoke_hipKernelGetAttribute,
+    invoke_hipKernelGetFunction,
     invoke_hipKernelGetLibrary,
     invoke_hipKernelGetName,
+    invoke_hipKernelGetParamInfo,
     invoke_hipKernelNameRef,
     invoke_hipKernelNameRefByPtr,
+    invoke_hipKernelSetAttribute,
     invoke_hipLaunchByPtr,
     invoke_hipLaunchCooperativeKernel,
     invoke_hipLaunchCooperativeKernelMultiDevice,
@@ -3969,8 +4272,10 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipLaunchKernelExC,
     invoke_hipLaunchKernel_spt,
     invoke_hipLibraryEnumerateKernels,
+    invoke_hipLibraryGetGlobal,
     invoke_hipLibraryGetKernel,
     invoke_hipLibraryGetKernelCount,
+    invoke_hipLibraryGetManaged,
     invoke_hipLibraryLoadData,
     invoke_hipLibraryLoadFromFile,
     invoke_hipLibraryUnload,
@@ -3996,6 +4301,8 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipMemAllocHost,
     invoke_hipMemAllocPitch,
     invoke_hipMemCreate,
+    invoke_hipMemDiscardAndPrefetchBatchAsync,
+    invoke_hipMemDiscardBatchAsync,
     invoke_hipMemExportToShareableHandle,
     invoke_hipMemGetAccess,
     invoke_hipMemGetAddressRange,
@@ -4003,6 +4310,7 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipMemGetAllocationPropertiesFromHandle,
     invoke_hipMemGetHandleForAddressRange,
     invoke_hipMemGetInfo,
+    invoke_hipMemGetMemPool,
     invoke_hipMemImportFromShareableHandle,
     invoke_hipMemMap,
     invoke_hipMemMapArrayAsync,
@@ -4019,12 +4327,14 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipMemPoolTrimTo,
     invoke_hipMemPrefetchAsync,
     invoke_hipMemPrefetchAsync_v2,
+    invoke_hipMemPrefetchBatchAsync,
     invoke_hipMemPtrGetInfo,
     invoke_hipMemRangeGetAttribute,
     invoke_hipMemRangeGetAttributes,
     invoke_hipMemRelease,
     invoke_hipMemRetainAllocationHandle,
     invoke_hipMemSetAccess,
+    invoke_hipMemSetMemPool,
     invoke_hipMemUnmap,
     invoke_hipMemcpy,
     invoke_hipMemcpy2D,
@@ -4107,6 +4417,7 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipMipmappedArrayCreate,
     invoke_hipMipmappedArrayDestroy,
     invoke_hipMipmappedArrayGetLevel,
+    invoke_hipMipmappedArrayGetMemoryRequirements,
     invoke_hipModuleGetFunction,
     invoke_hipModuleGetFunctionCount,
     invoke_hipModuleGetGlobal,
@@ -4126,11 +4437,17 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipOccupancyAvailableDynamicSMemPerBlock,
     invoke_hipOccupancyMaxActiveBlocksPerMultiprocessor,
     invoke_hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+    invoke_hipOccupancyMaxActiveClusters,
     invoke_hipOccupancyMaxPotentialBlockSize,
+    invoke_hipOccupancyMaxPotentialClusterSize,
     invoke_hipPeekAtLastError,
     invoke_hipPointerGetAttribute,
     invoke_hipPointerGetAttributes,
     invoke_hipPointerSetAttribute,
+    invoke_hipProfilerDisableExt,
+    invoke_hipProfilerEnableExt,
+    invoke_hipProfilerGetRecordsExt,
+    invoke_hipProfilerRegisterChunkCallbackExt,
     invoke_hipProfilerStart,
     invoke_hipProfilerStop,
     invoke_hipRegisterActivityCallback,
@@ -4163,6 +4480,7 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipStreamGetCaptureInfo_spt,
     invoke_hipStreamGetCaptureInfo_v2,
     invoke_hipStreamGetCaptureInfo_v2_spt,
+    invoke_hipStreamGetDevResource,
     invoke_hipStreamGetDevice,
     invoke_hipStreamGetFlags,
     invoke_hipStreamGetFlags_spt,

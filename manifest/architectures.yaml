@@ -15,6 +15,7 @@ architectures:
        hipMemcpy2DToArrayAsync, hipMemcpyAtoA, hipMemcpyAtoD, hipMemcpyAtoH, hipMemcpyAtoHAsync,
        hipMemcpyDtoA, hipMemcpyFromArray, hipMemcpyHtoA, hipMemcpyHtoAAsync, hipMemcpyToArray,
        hipMipmappedArrayCreate, hipMipmappedArrayDestroy, hipMipmappedArrayGetLevel,
+       hipMipmappedArrayGetMemoryRequirements,
        hipModuleGetTexRef, hipTexObjectCreate, hipTexObjectDestroy, hipTexObjectGetResourceDesc,
        hipTexObjectGetResourceViewDesc, hipTexObjectGetTextureDesc, hipTexRefGetAddress,
        hipTexRefGetAddressMode, hipTexRefGetArray, hipTexRefGetBorderColor, hipTexRefGetFilterMode,

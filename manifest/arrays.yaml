@@ -20,3 +20,4 @@ real:
   hipMipmappedArrayDestroy: {params: {hMipmappedArray: releases}}
   hipGetMipmappedArrayLevel: {params: {levelArray: out}}
   hipMipmappedArrayGetLevel: {params: {pLevelArray: out}}
+  hipMipmappedArrayGetMemoryRequirements: {params: {memoryRequirements: out machine}}

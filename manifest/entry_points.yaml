@@ -10,3 +10,4 @@ real:
     params: {funcPtr: out opaque, driverStatus: out machine}
 per_thread:
   hipGetDriverEntryPoint_spt: hipGetDriverEntryPoint
+  hipGetProcAddress_spt: hipGetProcAddress

@@ -46,13 +46,17 @@ types:
     accessPolicyWindow: when=hipKernelNodeAttributeAccessPolicyWindow
     cooperative: when=hipKernelNodeAttributeCooperative role=cooperative
   hipLaunchAttributeValue:
-    pad: omit
+    pad: omit when=hipLaunchAttributeIgnore
     accessPolicyWindow: when=hipLaunchAttributeAccessPolicyWindow
     cooperative: when=hipLaunchAttributeCooperative role=cooperative
     priority: when=hipLaunchAttributePriority
     syncPolicy: when=hipLaunchAttributeSynchronizationPolicy
     memSyncDomainMap: when=hipLaunchAttributeMemSyncDomainMap
     memSyncDomain: when=hipLaunchAttributeMemSyncDomain
+    clusterDim: when=hipLaunchAttributeClusterDimension
+    clusterSchedulingPolicyPreference: when=hipLaunchAttributeClusterSchedulingPolicyPreference
+    dynDataPrefetch: in when=hipLaunchAttributeExtDynDataPrefetch
+  hipExtDynDataPrefetchRegion: {address: address}
   hipLaunchAttribute:
     {pad: omit, union.val: tag=id, union.value: omit}
   hipLaunchConfig_t:
@@ -158,6 +162,10 @@ real:
   hipOccupancyMaxPotentialBlockSize:
     params: {gridSize: out machine, blockSize: out machine, f: codec=kernel}
   hipOccupancyAvailableDynamicSMemPerBlock: {params: {dynamicSmemSize: out machine, f: codec=kernel}}
+  hipOccupancyMaxActiveClusters: {effect: none, params: {numClusters: out machine, f: codec=kernel}}
+  hipOccupancyMaxPotentialClusterSize:
+    effect: none
+    params: {clusterSize: out machine, f: codec=kernel}
   hipModuleOccupancyMaxActiveBlocksPerMultiprocessor: {params: {numBlocks: out machine}}
   hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags: {params: {numBlocks: out machine}}
   hipModuleOccupancyMaxPotentialBlockSize: {params: {gridSize: out machine, blockSize: out machine}}

@@ -148,7 +148,7 @@ real:
        data: inout machine codec=answer_buffers}
   hipPointerSetAttribute: {params: {value: in as=uint32_t*}}
 
-  # These four are hints, which also take memory that the runtime has never seen.
+  # These are hints, which also take memory that the runtime has never seen.
   hipMemAdvise: {traits: [asks_address, machine_result], params: {dev_ptr: address}}
   hipMemAdvise_v2: {traits: [asks_address, machine_result], params: {dev_ptr: address}}
   hipMemPrefetchAsync:
@@ -157,6 +157,33 @@ real:
   hipMemPrefetchAsync_v2:
     traits: [asks_address, machine_result]
     params: {dev_ptr: address, stream: role=stream}
+  hipMemPrefetchBatchAsync:
+    effect: none
+    traits: [asks_address, machine_result]
+    params:
+      {dev_ptrs: address count=count, sizes: count=count, stream: role=stream,
+       prefetch_locs: count=num_prefetch_locs, prefetch_loc_idxs: count=num_prefetch_locs}
+  hipMemDiscardBatchAsync:
+    effect: none
+    traits: [asks_address, machine_result]
+    params: {dev_ptrs: address count=count, sizes: count=count, stream: role=stream}
+  hipDrvMemDiscardBatchAsync:
+    effect: none
+    traits: [asks_address, machine_result]
+    params: {dptrs: count=count, sizes: count=count, stream: role=stream}
+  hipMemDiscardAndPrefetchBatchAsync:
+    effect: none
+    traits: [asks_address, machine_result]
+    params:
+      {dptrs: address count=count, sizes: count=count, stream: role=stream,
+       prefetchLocs: count=numPrefetchLocs, prefetchLocIdxs: count=numPrefetchLocs}
+  hipDrvMemDiscardAndPrefetchBatchAsync:
+    effect: none
+    traits: [asks_address, machine_result]
+    params:
+      {dptrs: count=count, sizes: count=count, stream: role=stream,
+       prefetchLocs: count=numPrefetchLocs, prefetchLocIdxs: count=numPrefetchLocs}
+
   hipStreamAttachMemAsync: {traits: [asks_address], params: {stream: role=stream, dev_ptr: address}}
   hipMemRangeGetAttribute:
     traits: [asks_address, machine_result]

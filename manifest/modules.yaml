@@ -75,9 +75,23 @@ real:
   hipLibraryEnumerateKernels:
     effect: find_kernel
     params: {kernels: out count=numKernels role=kernel, library: role=module}
+  hipLibraryGetGlobal:
+    effect: find_global
+    params:
+      {dptr: out address role=address, bytes: out role=size, library: role=module, name: role=name}
+  hipLibraryGetManaged:
+    effect: find_global
+    traits: [managed]
+    params:
+      {dptr: out address role=address, bytes: out role=size, library: role=module, name: role=name}
   hipLibraryGetKernelCount: {params: {count: out}}
   hipKernelGetLibrary: {params: {library: out}}
   hipKernelGetName: {params: {name: out}}
+  # It returns the very handle that it was given.
+  hipKernelGetFunction: {effect: none, params: {pFunc: out}}
+  hipKernelGetParamInfo: {effect: none, params: {paramOffset: out, paramSize: out}}
+  hipKernelGetAttribute: {params: {pi: out machine}}
+  hipKernelSetAttribute: {}
 
   hipLinkCreate:
     params: {options: count=numOptions kept, optionValues: codec=jit_values kept, stateOut: out}

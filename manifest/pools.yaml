@@ -26,6 +26,8 @@ real:
   hipDeviceGetDefaultMemPool: {params: {mem_pool: out}}
   hipDeviceGetMemPool: {params: {mem_pool: out}}
   hipDeviceSetMemPool: {}
+  hipMemGetMemPool: {params: {pool: out, location: in}}
+  hipMemSetMemPool: {params: {location: in}}
   hipMemPoolGetAttribute: {params: {value: out as=hipMemPoolAttrValue* tag=attr}}
   hipMemPoolSetAttribute: {params: {value: in as=hipMemPoolAttrValue* tag=attr}}
   hipMemPoolGetAccess: {params: {flags: out, location: in}}

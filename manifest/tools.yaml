@@ -2,6 +2,16 @@
 noop:
   hipProfilerStart: {reason: "only a profiler sees it"}
   hipProfilerStop: {reason: "only a profiler sees it"}
+  hipProfilerEnableExt: {reason: "only a profiler sees it"}
+  hipProfilerDisableExt: {reason: "only a profiler sees it"}
+  hipProfilerGetRecordsExt: {reason: "it only reads what the profiler saw"}
+  hipProfilerRegisterChunkCallbackExt: {reason: "it attaches a tracer, which only watches"}
+  hipExtEnableLogging: {reason: "it only changes what the runtime logs"}
+  hipExtDisableLogging: {reason: "it only changes what the runtime logs"}
+  hipExtSetLoggingParams: {reason: "it only changes what the runtime logs"}
+  __hipOnError:
+    declare: {returns: void, params: {err_info: const void *}, since: "7.15"}
+    reason: it does nothing, and is there for a debugger's breakpoint
   hipRegisterApiCallback: {reason: "it attaches a tracer, which only watches"}
   hipRemoveApiCallback: {reason: "it detaches a tracer, which only watches"}
   hipRegisterActivityCallback: {reason: "it attaches a tracer, which only watches"}

@@ -1,3 +1,6 @@
+# The releases on whose runtimes the matrix has passed. docs/coverage.md marks the others.
+run_on: ["5.2", "5.7", "6.4", "7.2"]
+
 # The programs in workloads/.
 workloads:
   allocation: {}

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <dirent.h>
+#include <regex.h>
 #include <string.h>
 
 #define LETTERS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -25,6 +26,18 @@ bool hrr_text_ends(const char *text, const char *suffix)
     size_t length = strlen(text);
 
     return length >= strlen(suffix) && hrr_text_is(text + length - strlen(suffix), suffix);
+}
+
+bool hrr_text_matches(const char *text, const char *pattern)
+{
+    regex_t expression;
+    bool matches;
+
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        return false;
+    matches = regexec(&expression, text, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return matches;
 }
 
 bool hrr_text_is_identifier(const char *text)

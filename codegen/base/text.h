@@ -9,6 +9,9 @@ bool hrr_text_is(const char *text, const char *other);
 bool hrr_text_starts(const char *text, const char *prefix);
 bool hrr_text_ends(const char *text, const char *suffix);
 
+/* Whether any of its lines holds a match of an extended regular expression. */
+bool hrr_text_matches(const char *text, const char *pattern);
+
 /* Whether it may stand in C as a name. */
 bool hrr_text_is_identifier(const char *text);
 

@@ -33,11 +33,23 @@ static void emit_prose(struct hrr_buffer *out, const char *text)
     }
 }
 
-static void emit_row(struct hrr_buffer *out, const struct hrr_api *api,
+static bool is_never_run(const struct hrr_api *api, const struct hrr_plan *plan,
+                         const struct hrr_api_function *function)
+{
+    for (size_t i = 0; plan && i < api->models.count; i++) {
+        if (function->forms[i].declared && plan->is_run[i])
+            return false;
+    }
+    return plan != NULL;
+}
+
+static void emit_row(struct hrr_buffer *out, const struct hrr_api *api, const struct hrr_plan *plan,
                      const struct hrr_api_function *function)
 {
-    hrr_buffer_printf(out, "| `%s` | %s | %s | ", function->name,
-                      hrr_class_names[function->replay_class], releases_of(api, function));
+    hrr_buffer_printf(out, "| `%s` | %s | %s%s | ", function->name,
+                      hrr_class_names[function->replay_class], releases_of(api, function),
+                      is_never_run(api, plan, function) ? " (generated from headers, never run)"
+                                                        : "");
     if (function->base != function)
         hrr_buffer_printf(out, "as `%s`", function->base->name);
     else if (function->entry->pending)
@@ -47,7 +59,25 @@ static void emit_row(struct hrr_buffer *out, const struct hrr_api *api,
     hrr_buffer_printf(out, " |\n");
 }
 
-void hrr_emit_coverage(struct hrr_buffer *out, const struct hrr_api *api)
+static void emit_unrun_releases(struct hrr_buffer *out, const struct hrr_api *api,
+                                const struct hrr_plan *plan)
+{
+    struct hrr_list releases = {0};
+
+    for (size_t i = 0; plan && i < api->models.count; i++) {
+        if (!plan->is_run[i])
+            hrr_list_add(&releases, ((const struct hrr_model *)api->models.items[i])->release);
+    }
+    if (releases.count)
+        hrr_buffer_printf(
+            out,
+            "\nThe tables for HIP %s were generated from headers, and have never been "
+            "run.\nThe functions that no other release has are marked below.\n",
+            hrr_text_join(releases, " and "));
+}
+
+void hrr_emit_coverage(struct hrr_buffer *out, const struct hrr_api *api,
+                       const struct hrr_plan *plan)
 {
     size_t counts[HRR_CLASS_LIMIT];
 
@@ -61,7 +91,8 @@ void hrr_emit_coverage(struct hrr_buffer *out, const struct hrr_api *api)
     for (size_t i = 0; i < HRR_CLASS_LIMIT; i++)
         hrr_buffer_printf(out, "| %s | %zu | %s |\n", hrr_class_names[i], counts[i],
                           class_meanings[i]);
+    emit_unrun_releases(out, api, plan);
     hrr_buffer_printf(out, "\n| Function | Class | Declared in | Note |\n|---|---|---|---|\n");
     for (size_t i = 0; i < api->functions.count; i++)
-        emit_row(out, api, api->functions.items[i]);
+        emit_row(out, api, plan, api->functions.items[i]);
 }

@@ -16,7 +16,10 @@ hrr_emitter hrr_emit_capture;
 hrr_emitter hrr_emit_playback_header;
 hrr_emitter hrr_emit_playback;
 hrr_emitter hrr_emit_schema;
-hrr_emitter hrr_emit_coverage;
+
+/* `plan` may be NULL. */
+void hrr_emit_coverage(struct hrr_buffer *out, const struct hrr_api *api,
+                       const struct hrr_plan *plan);
 
 void hrr_emit_matrix(struct hrr_buffer *out, const struct hrr_api *api,
                      const struct hrr_plan *plan);

@@ -11,17 +11,21 @@
 #define VERSION_ENUM "hrr_version"
 #define SLOT_SUFFIX "_fn"
 
-/* An SDK need have only the first. The last is not self-contained, so the order matters. */
-static const char *const headers[] = {
-    MAIN_HEADER,
-    "hip/hip_version.h",
-    "hip/hip_runtime.h",
-    "hip/hip_ext.h",
-    "hip/hip_deprecated.h",
-    "hip/hip_gl_interop.h",
-    "hip/amd_detail/amd_hip_runtime_pt_api.h",
-    "hip/amd_detail/hip_api_trace.hpp",
+/* Such as "const char* hipGetErrorName(", at the start of a line. */
+#define DECLARATION                                                                                \
+    "^(extern \"C\" )?(const )?[A-Za-z_][A-Za-z0-9_]*[ *]+hip[A-Z][A-Za-z0-9_]* ?\\("
+
+/* These are read first, and in this order. An SDK need have only the first. */
+static const char *const first_headers[] = {
+    MAIN_HEADER,     "hip/hip_version.h",    "hip/hip_runtime.h",
+    "hip/hip_ext.h", "hip/hip_deprecated.h", "hip/hip_gl_interop.h",
 };
+
+/* Every header in these folders that declares a function with C linkage follows. */
+static const char *const folders[] = {"hip", "hip/amd_detail"};
+
+/* It is not self-contained, so it comes last. */
+#define DISPATCH_HEADER "hip/amd_detail/hip_api_trace.hpp"
 
 struct survey {
     struct hrr_clang_types types;
@@ -47,13 +51,35 @@ const char *hrr_headers_find(const char *path)
     return NULL;
 }
 
+static void add_declaring_headers(struct hrr_list *headers, const char *include, const char *folder)
+{
+    struct hrr_list names = hrr_folder_names(hrr_pool_printf("%s/%s", include, folder));
+
+    for (size_t i = 0; i < names.count; i++) {
+        const char *header = hrr_pool_printf("%s/%s", folder, (const char *)names.items[i]);
+        const char *text = hrr_text_matches(names.items[i], "^[A-Za-z0-9_.+-]+\\.h$")
+                               ? hrr_text_read(hrr_pool_printf("%s/%s", include, header), NULL)
+                               : NULL;
+
+        if (text && !hrr_list_holds(*headers, header) && strstr(text, "extern \"C\"") &&
+            hrr_text_matches(text, DECLARATION))
+            hrr_list_add(headers, header);
+    }
+}
+
 static const char *main_source(const char *include)
 {
     struct hrr_buffer source = {0};
+    struct hrr_list headers = {0};
 
-    for (size_t i = 0; i < HRR_COUNT(headers); i++) {
-        if (holds(include, headers[i]))
-            hrr_buffer_printf(&source, "#include <%s>\n", headers[i]);
+    for (size_t i = 0; i < HRR_COUNT(first_headers); i++)
+        hrr_list_add(&headers, first_headers[i]);
+    for (size_t i = 0; i < HRR_COUNT(folders); i++)
+        add_declaring_headers(&headers, include, folders[i]);
+    hrr_list_add(&headers, DISPATCH_HEADER);
+    for (size_t i = 0; i < headers.count; i++) {
+        if (holds(include, headers.items[i]))
+            hrr_buffer_printf(&source, "#include <%s>\n", (const char *)headers.items[i]);
     }
     hrr_buffer_append_text(&source, "enum " VERSION_ENUM " { hrr_major = HIP_VERSION_MAJOR, "
                                     "hrr_minor = HIP_VERSION_MINOR, "
@@ -220,11 +246,13 @@ static void add_slot(struct survey *survey, CXCursor slot)
         return;
     name = hrr_pool_slice(field, strlen(field) - strlen(SLOT_SUFFIX));
     declaration = declaration_of_slot(survey, name);
-    if (!declaration)
+    if (!declaration) {
         add_function(survey, HRR_DEFINITION_FUNCTION, name, alias, type);
-    else if (!same_type(type, clang_getCursorType(*declaration)))
+        hrr_list_add(&survey->types.model->undeclared_slots, name);
+    } else if (!same_type(type, clang_getCursorType(*declaration))) {
         add_function(survey, HRR_DEFINITION_SLOT,
                      hrr_clang_text(clang_getCursorSpelling(*declaration)), alias, type);
+    }
 }
 
 static struct hrr_model *survey_unit(CXTranslationUnit unit)

@@ -121,7 +121,7 @@ static const struct hrr_annotation *counterpart(const struct hrr_api_function *f
     return NULL;
 }
 
-/* The words that some other function gives such a parameter, but for its role there. */
+/* What some other function says of such a parameter. A wrong `machine` would hide a mismatch. */
 static struct hrr_list guess_from_precedent(const struct hrr_api *api,
                                             const struct hrr_subject *subject)
 {
@@ -133,19 +133,20 @@ static struct hrr_list guess_from_precedent(const struct hrr_api *api,
         found = counterpart(api->functions.items[i], subject, false);
     words = hrr_list_split(found ? found->text : "", ' ');
     for (size_t i = 0; i < words.count; i++) {
-        if (!hrr_text_starts(words.items[i], "role="))
+        if (!hrr_text_starts(words.items[i], "role=") && !hrr_text_is(words.items[i], "machine"))
             hrr_list_add(&kept, words.items[i]);
     }
     return kept;
 }
 
-static struct hrr_list guess_from_lookalike(const struct hrr_subject *subject,
+static struct hrr_list guess_from_lookalike(const struct hrr_scope *scope,
+                                            const struct hrr_subject *subject,
                                             const struct hrr_type *type)
 {
     const struct hrr_api_function *lookalike = subject->lookalike;
     const struct hrr_annotation *found = counterpart(lookalike, subject, false);
 
-    if (!found && !hrr_type_is_integer(type))
+    if (!found && !hrr_type_is_integer(type) && !hrr_guess_count(scope, subject))
         found = counterpart(lookalike, subject, true);
     if (found)
         return hrr_list_split(found->text, ' ');
@@ -208,7 +209,7 @@ void hrr_guess_annotation(struct hrr_scope *scope, const struct hrr_subject *sub
     const char *word;
 
     if (subject->lookalike)
-        words = guess_from_lookalike(subject, type);
+        words = guess_from_lookalike(scope, subject, type);
     if (!words.count && hrr_type_gap(type) && subject->is_parameter &&
         !hrr_guess_count(scope, subject))
         words = guess_from_precedent(scope->api, subject);

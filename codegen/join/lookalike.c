@@ -5,6 +5,9 @@
 /* A sign is telling if this share of the accepted functions that bear it have a meaning. */
 #define TELLING_PERCENT 80
 
+/* A name is close to another if it holds this share of the other's words. */
+#define CLOSE_PERCENT 75
+
 /* A function's signs are the words of its name, and its parameters' types, numbers aside. */
 struct portrait {
     const struct hrr_api_function *function;
@@ -149,10 +152,9 @@ static bool is_answered(const struct hrr_api_function *function,
     return has_meaning(function);
 }
 
-static void refuse(const struct hrr_api *api, const struct hrr_api_function *function)
+static void refuse(const struct hrr_api_function *function)
 {
-    const struct hrr_api_function *lookalike = function->lookalike;
-    const struct hrr_function_entry *entry = lookalike->entry;
+    const struct hrr_function_entry *entry = function->lookalike->entry;
     struct hrr_origin origin = hrr_api_origin(function);
     const char *meaning = "releases a handle";
 
@@ -163,13 +165,24 @@ static void refuse(const struct hrr_api *api, const struct hrr_api_function *fun
     hrr_refuse(&origin,
                "it is new, and looks like %s (%s:%u), which %s; give it its meaning, or "
                "'effect: none'",
-               lookalike->name, entry->origin.file, entry->origin.line, meaning);
-    if (entry->effect || entry->capture)
+               entry->name, entry->origin.file, entry->origin.line, meaning);
+}
+
+/* Unless the names are close, the draft leaves the effect open, so that pasting decides nothing. */
+static void draft_effect(const struct hrr_api *api, const struct hrr_api_function *function)
+{
+    const struct hrr_function_entry *entry = function->lookalike->entry;
+    struct hrr_list words = hrr_text_words(entry->name);
+    size_t common = shared(words, hrr_text_words(function->name)).count;
+    const char *path = hrr_pool_printf("real/%s/effect", function->name);
+
+    if (100 * common >= CLOSE_PERCENT * words.count)
+        hrr_draft_put(api->draft, path,
+                      hrr_pool_printf("%s  # as %s", entry->effect->text, entry->name));
+    else
         hrr_draft_put(
-            api->draft,
-            hrr_pool_printf("real/%s/%s", function->name, entry->effect ? "effect" : "capture"),
-            hrr_pool_printf("%s  # as %s", entry->effect ? entry->effect->text : entry->capture,
-                            lookalike->name));
+            api->draft, path,
+            hrr_pool_printf("undecided  # none, or %s as %s", entry->effect->text, entry->name));
 }
 
 void hrr_api_find_lookalikes(const struct hrr_api *api)
@@ -187,9 +200,11 @@ void hrr_api_find_lookalikes(const struct hrr_api *api)
         const struct hrr_api_function *lookalike =
             function->is_new && is_real(function) ? nearest(&precedents, portray(function)) : NULL;
 
-        if (lookalike && !is_answered(function, lookalike)) {
-            function->lookalike = lookalike;
-            refuse(api, function);
-        }
+        if (!lookalike || is_answered(function, lookalike))
+            continue;
+        function->lookalike = lookalike;
+        refuse(function);
+        if (lookalike->entry->effect)
+            draft_effect(api, function);
     }
 }

@@ -89,8 +89,9 @@ static void check_overlap(const struct collection *collection, size_t first, boo
     }
 }
 
+/* `unnamed` is the member that `record` dissolves from, or NULL for the collection's own record. */
 static void collect(struct collection *collection, const struct hrr_definition *record,
-                    uint32_t offset, unsigned depth)
+                    const struct hrr_subject *unnamed, unsigned depth)
 {
     const struct hrr_scope *scope = collection->scope;
     size_t first = collection->subjects.count;
@@ -105,11 +106,11 @@ static void collect(struct collection *collection, const struct hrr_definition *
             hrr_subject_create(member->name, hrr_pool_printf("field '%s'", path), member->type,
                                annotation, collection->origin);
 
-        subject->offset = offset + (uint32_t)member->value;
+        subject->offset = (unnamed ? unnamed->offset : 0) + (uint32_t)member->value;
         subject->lenient = collection->lenient;
         subject->path = draft_path(scope, path);
-        subject->siblings = record->members;
-        subject->position = i;
+        subject->siblings = unnamed ? unnamed->siblings : record->members;
+        subject->position = unnamed ? unnamed->position : i;
         subject->holder = collection->holder;
         if (member->is_bit_field && !omitted && !collection->lenient)
             hrr_refuse(&subject->origin, "%s is a bit-field; annotate it with omit",
@@ -118,7 +119,7 @@ static void collect(struct collection *collection, const struct hrr_definition *
             continue;
         if (hrr_member_is_unnamed(member) && !annotation && hrr_definition_has_fields(inner) &&
             depth < DEEPEST_UNNAMED && !is_tagged(scope, inner, subject))
-            collect(collection, inner, subject->offset, depth + 1);
+            collect(collection, inner, subject, depth + 1);
         else
             hrr_list_add(&collection->subjects, subject);
     }
@@ -142,7 +143,7 @@ const struct hrr_type *hrr_meaning_of_record(struct hrr_scope *scope,
     if (type)
         return type;
     hrr_index_put(known, record->name, &unfinished);
-    collect(&collection, record, 0, 0);
+    collect(&collection, record, NULL, 0);
     type = hrr_meaning_of_fields(scope, collection.subjects, is_tagged(scope, record, user));
     type->name = record->name;
     type->size = record->size;

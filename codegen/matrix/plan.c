@@ -296,7 +296,7 @@ static void merge(struct planner *planner, const struct hrr_node *file)
 {
     struct hrr_list sections = hrr_node_entries(file);
 
-    hrr_node_expect_keys(file, "floor tiers workloads unreachable changes_data");
+    hrr_node_expect_keys(file, "floor run_on tiers workloads unreachable changes_data");
     for (size_t i = 0; i < sections.count; i++) {
         const struct hrr_node *section = sections.items[i];
         const struct hrr_node *first = hrr_index_get(&planner->sections, section->name);
@@ -318,6 +318,7 @@ const struct hrr_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list 
         merge(&planner, files.items[i]);
     tiers = hrr_index_get(&planner.sections, "tiers");
     planner.plan->floor = read_number(hrr_index_get(&planner.sections, "floor"), 0, 100);
+    planner.plan->is_run = read_releases(api, hrr_index_get(&planner.sections, "run_on"));
     planner.plan->functions =
         hrr_pool_array(api->functions.count, sizeof(struct hrr_plan_function));
     plan_tiers(&planner, tiers ? &tiers->origin : &(struct hrr_origin){.file = "matrix"});

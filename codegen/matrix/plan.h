@@ -18,6 +18,7 @@ struct hrr_plan_function {
 
 struct hrr_plan {
     unsigned floor;
+    const bool *is_run; /* by release: the matrix has been run on its runtime */
     struct hrr_list tiers;
     struct hrr_list workloads;
     struct hrr_list groups;

@@ -46,6 +46,7 @@ struct hrr_model {
     struct hrr_index functions;
     struct hrr_index slots; /* dispatch slots that differ from the public declaration */
     struct hrr_index types;
+    struct hrr_list undeclared_slots; /* names that only a dispatch table has; not in the file */
 };
 
 void hrr_model_add(struct hrr_model *model, const struct hrr_definition *definition);

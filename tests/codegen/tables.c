@@ -8,6 +8,8 @@
 #include "model/api/type.h"
 #include "tests/unit.h"
 
+#include <string.h>
+
 static const struct hrr_type *arguments_of(const char *release, unsigned function)
 {
     return hrr_release_find(release)->signatures[function].arguments;
@@ -28,12 +30,36 @@ UNIT_TEST(chooses_layouts_by_version)
 {
     assert_string_equal(hrr_release_for(40500000)->name, "5.2.3");
     assert_string_equal(hrr_release_for(50221153)->name, "5.2.3");
-    assert_string_equal(hrr_release_for(50400000)->name, "5.7.1");
+    assert_string_equal(hrr_release_for(50300000)->name, "5.4.4");
+    assert_string_equal(hrr_release_for(50500000)->name, "5.7.1");
     assert_string_equal(hrr_release_for(60032830)->name, "6.4.3");
     assert_string_equal(hrr_release_for(60500000)->name, "6.4.3");
     assert_string_equal(hrr_release_for(70000000)->name, "7.2.4");
-    assert_false(hrr_release_is_newer(70253211));
+    assert_string_equal(hrr_release_for(70253211)->name, "7.2.4");
+    assert_string_equal(hrr_release_for(71260430)->name, "7.15.0");
+    assert_false(hrr_release_is_newer(71560980));
     assert_true(hrr_release_is_newer(990000000));
+}
+
+static int64_t node_type(int runtime_version, const char *name)
+{
+    const struct hrr_type *type = hrr_release_for(runtime_version)
+                                      ->signatures[HRR_API_hipGraphNodeGetType]
+                                      .arguments->fields[1]
+                                      .type->element;
+
+    for (uint32_t i = 0; i < type->length; i++) {
+        if (strcmp(type->enumerators[i].name, name) == 0)
+            return type->enumerators[i].value;
+    }
+    return -1;
+}
+
+UNIT_TEST(numbers_node_types_as_each_release_did)
+{
+    assert_int_equal(node_type(50322062, "hipGraphNodeTypeMemcpyFromSymbol"), 10);
+    assert_int_equal(node_type(50422804, "hipGraphNodeTypeMemcpyToSymbol"), 11);
+    assert_int_equal(node_type(50530202, "hipGraphNodeTypeMemAlloc"), 10);
 }
 
 UNIT_TEST(binds_functions_to_architectures)
@@ -137,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finds_every_function),
         cmocka_unit_test(chooses_layouts_by_version),
+        cmocka_unit_test(numbers_node_types_as_each_release_did),
         cmocka_unit_test(binds_functions_to_architectures),
         cmocka_unit_test(counts_through_a_pointer),
         cmocka_unit_test(names_each_null_stream_once),

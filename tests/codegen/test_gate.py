@@ -276,6 +276,37 @@ class AddSdk(project.Test):
                      "wrote generated/models/2.0.7.txt"):
             self.assertIn(line, report)
 
+    def test_finds_a_new_header(self):
+        tiny = self.tiny()
+        tiny.write("sdk2/hip/amd_detail/hip_new_ext.h", 'extern "C" {\nint hipNewExt(int n);\n}\n')
+        tiny.write("sdk2/hip/helper.h", "#error for the compiler alone\nint hipHelp(int n);\n")
+        report = tiny.hrrgen("--add-sdk", tiny.include).stdout
+        self.assertIn("added function hipNewExt: int hipNewExt(int n)", report)
+        self.assertIn("the dispatch table gave their signatures: __hipStart\n", report)
+        self.assertIn("so its exports were not checked", report)
+
+    def test_names_exports_that_no_header_declares(self):
+        tiny = self.tiny()
+        tiny.write("lib/runtime.cpp", 'extern "C" { int hipWait() { return 0; } void hiprtcOther() {}'
+                   "int hipHidden() { return 0; } } int hipMove(int) { return 0; }")
+        harness.run(["c++", "-shared", "runtime.cpp", "-o", "libamdhip64.so"], cwd=tiny.root / "lib")
+        refusals = tiny.hrrgen("--add-sdk", tiny.include, status=2).stderr.splitlines()
+        self.assertEqual([line.split(": ")[1] for line in refusals], ["_Z7hipMovei", "hipHidden"])
+        tiny.write("manifest/more.yaml",
+                   "real: {hipHidden: {declare: {returns: int}}, hipMove: {mangled: _Z7hipMovei}}")
+        tiny.hrrgen("--add-sdk", tiny.include)
+        tiny.write("lib/libamdhip64.so", "INPUT(libamdhip64.so.7)")
+        self.assertIn("libamdhip64.so: ", tiny.hrrgen("--add-sdk", tiny.include, status=2).stderr)
+
+    def test_release_that_was_never_run_is_marked(self):
+        tiny = self.tiny()
+        tiny.write("matrix/more.yaml", 'run_on: ["1.0"]')
+        tiny.hrrgen()
+        coverage = tiny.read("docs/coverage.md")
+        self.assertIn("HIP 2.0.0 were generated from headers, and have never been run", coverage)
+        self.assertIn("`hipLoad` | manual | 2.0.0 (generated from headers, never run) |", coverage)
+        self.assertIn("`hipWait` | real | all |", coverage)
+
     def test_release_replaces_its_series(self):
         tiny = self.tiny()
         tiny.hrrgen("--add-sdk", tiny.root / "sdk1", "--release", "1.0.5")

@@ -128,7 +128,7 @@ class NewFunctions(Test):
                       self.copy.hrrgen().stdout)
 
     def test_one_run_drafts_all_that_is_needed(self):
-        self.declare(NEW_TYPES + "hipError_t hipQueueSynchronize(hipStream_t queue);\n")
+        self.declare(NEW_TYPES + "hipError_t hipStreamSynchronizeFast(hipStream_t stream);\n")
         report = self.copy.hrrgen(status=2).stdout
         draft = report[report.index("# To paste"):]
         self.assertEqual(draft.splitlines()[1:], """\
@@ -137,10 +137,6 @@ handles:
 per_thread:
   hipInit_spt: hipInit
 real:
-  hipQueueSynchronize:
-    effect: wait_stream  # as hipStreamSynchronize
-    params:
-      queue: role=stream
   hipSliceDestroy:
     params:
       slice: releases
@@ -152,6 +148,10 @@ real:
     params:
       blocks: out
       f: codec=kernel
+  hipStreamSynchronizeFast:
+    effect: wait_stream  # as hipStreamSynchronize
+    params:
+      stream: role=stream
 types:
   hipShare:
     next: omit

@@ -1,0 +1,44 @@
+# Execution contexts: sets of streams that share a part of a device's compute units.
+handles:
+  execution_context: {types: [hipExecutionCtx_t]}
+  resource_description: {types: [hipDevResourceDesc_t]}
+types:
+  hipDevResource:
+    # The runtime keeps the resource's serial number and device here, and reads them back.
+    _internal_padding: bytes
+    nextResource: omit
+    union: tag=type
+    union.sm: when=hipDevResourceTypeSm
+    union.wqConfig: when=hipDevResourceTypeWorkqueueConfig
+    union.wq: omit when=hipDevResourceTypeWorkqueue
+    union._oversize: omit when=hipDevResourceTypeInvalid
+  hipDevSmResourceGroupParams: {reserved: omit}
+real:
+  hipDeviceGetDevResource: {params: {resource: out machine}}
+  hipStreamGetDevResource: {params: {resource: out machine}}
+  hipDevSmResourceSplit:
+    params:
+      {result: out machine count=nbGroups, remainder: out machine,
+       groupParams: inout machine count=nbGroups}
+  hipDevSmResourceSplitByCount:
+    params: {result: out machine count=nbGroups, nbGroups: inout machine, remainder: out machine}
+  hipDevResourceGenerateDesc: {params: {phDesc: out, resources: count=nbResources}}
+
+  hipGreenCtxCreate: {params: {ctx: out}}
+  hipDeviceGetExecutionCtx: {params: {ctx: out}}
+  hipExecutionCtxDestroy: {params: {ctx: releases}}
+  hipExecutionCtxGetDevice: {params: {device: out}}
+  hipExecutionCtxGetId: {params: {ctxId: out machine}}
+  hipExecutionCtxStreamCreate:
+    effect: create_stream
+    params: {stream: out role=stream, flags: role=flags}
+noop:
+  hipExecutionCtxGetDevResource:
+    reason: it only fills an array, of no stated length, and later calls record what they take from it
+unreplayable:
+  hipExecutionCtxSynchronize:
+    reason: it acts on every stream of a context, and replay does not know which those are
+  hipExecutionCtxRecordEvent:
+    reason: it acts on every stream of a context, and replay does not know which those are
+  hipExecutionCtxWaitEvent:
+    reason: it acts on every stream of a context, and replay does not know which those are
