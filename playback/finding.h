@@ -16,9 +16,15 @@ enum hrr_section {
     HRR_SECTION_REFUSAL,    /* `refused`; replay stops unless told to continue */
     HRR_SECTION_UNRESOLVED, /* a pointer that resolved nowhere: `inconclusive` */
     HRR_SECTION_UNSEEN,     /* calls went unseen or were skipped unclassified: `inconclusive` */
+    HRR_SECTION_DOUBT,      /* `inconclusive`. One sentence gives the cause and the next step */
     HRR_SECTION_CAVEAT,     /* weakens the verdict, and does not change it */
-    HRR_SECTION_SUSPECT,    /* a caveat that is shown only if the replay diverges, or worse */
-    HRR_SECTION_NOTE,       /* worth knowing, and no weakness */
+    /*
+     * The inputs may have differed from this call on, or with no call, from the start. It is silent
+     * unless the replay then goes wrong, and turns `diverged` into `inconclusive`. Word it as a
+     * doubt.
+     */
+    HRR_SECTION_SUSPECT,
+    HRR_SECTION_NOTE, /* worth knowing, and no weakness */
     HRR_SECTION_COUNT,
 };
 

@@ -70,45 +70,53 @@ enum value_kind {
     VALUE_POSITION,
 };
 
+enum purpose {
+    SETS_UP, /* only these hold in a quiet pass */
+    SHOWS,
+    EXAMINES,
+    ALTERS,
+};
+
 struct row {
     const char *name;
     enum value_kind kind;
     size_t offset;
+    enum purpose purpose;
 };
 
 #define FIELD(name) offsetof(struct hrr_replay_options, name)
 
 static const struct row rows[] = {
-    {"process", VALUE_COUNT, FIELD(process)},
-    {"runtime", VALUE_TEXT, FIELD(runtime)},
-    {"loader", VALUE_TEXT, FIELD(loader)},
-    {"library-path", VALUE_TEXT, FIELD(library_path)},
-    {"softgpu", VALUE_SWITCH, FIELD(softgpu)},
-    {"no-placement", VALUE_SWITCH, FIELD(no_placement)},
-    {"tolerance", VALUE_TEXT, FIELD(tolerance)},
-    {"continue-on-error", VALUE_SWITCH, FIELD(continue_on_error)},
-    {"stub-callbacks", VALUE_SWITCH, FIELD(stub_callbacks)},
-    {"replace-kernel", VALUE_LIST, FIELD(replace_kernel)},
-    {"drop", VALUE_LIST, FIELD(drop)},
-    {"stop-at", VALUE_INDEX, FIELD(stop_at)},
-    {"sync-watchdog-ms", VALUE_COUNT, FIELD(sync_watchdog_ms)},
-    {"max-wall-seconds", VALUE_SECONDS, FIELD(max_wall_seconds)},
-    {"progress-seconds", VALUE_SECONDS, FIELD(progress_seconds)},
-    {"verbose", VALUE_SWITCH, FIELD(verbose)},
-    {"json", VALUE_SWITCH, FIELD(json)},
-    {"check-memory", VALUE_SWITCH, FIELD(check_memory)},
-    {"sync-after-launch", VALUE_SWITCH, FIELD(sync_after_launch)},
-    {"sync-after-event", VALUE_SWITCH, FIELD(sync_after_event)},
-    {"hash-launches", VALUE_SWITCH, FIELD(hash_launches)},
-    {"trace-kernels", VALUE_SWITCH, FIELD(trace_kernels)},
-    {"timing", VALUE_SWITCH, FIELD(timing)},
-    {"kernel-filter", VALUE_TEXT, FIELD(kernel_filter)},
-    {"repeat", VALUE_COUNT, FIELD(repeat)},
-    {"isolate", VALUE_POSITION, FIELD(isolate)},
-    {"output", VALUE_TEXT, FIELD(output)},
-    {"info", VALUE_SWITCH, FIELD(info)},
-    {"events", VALUE_SWITCH, FIELD(events)},
-    {"repair", VALUE_SWITCH, FIELD(repair)},
+    {"process", VALUE_COUNT, FIELD(process), SETS_UP},
+    {"runtime", VALUE_TEXT, FIELD(runtime), SETS_UP},
+    {"loader", VALUE_TEXT, FIELD(loader), SETS_UP},
+    {"library-path", VALUE_TEXT, FIELD(library_path), SETS_UP},
+    {"softgpu", VALUE_SWITCH, FIELD(softgpu), SETS_UP},
+    {"no-placement", VALUE_SWITCH, FIELD(no_placement), SETS_UP},
+    {"tolerance", VALUE_TEXT, FIELD(tolerance), SETS_UP},
+    {"continue-on-error", VALUE_SWITCH, FIELD(continue_on_error), SETS_UP},
+    {"stub-callbacks", VALUE_SWITCH, FIELD(stub_callbacks), SETS_UP},
+    {"replace-kernel", VALUE_LIST, FIELD(replace_kernel), ALTERS},
+    {"drop", VALUE_LIST, FIELD(drop), ALTERS},
+    {"stop-at", VALUE_INDEX, FIELD(stop_at), SETS_UP},
+    {"sync-watchdog-ms", VALUE_COUNT, FIELD(sync_watchdog_ms), SETS_UP},
+    {"max-wall-seconds", VALUE_SECONDS, FIELD(max_wall_seconds), SETS_UP},
+    {"progress-seconds", VALUE_SECONDS, FIELD(progress_seconds), SHOWS},
+    {"verbose", VALUE_SWITCH, FIELD(verbose), SHOWS},
+    {"json", VALUE_SWITCH, FIELD(json), SHOWS},
+    {"check-memory", VALUE_SWITCH, FIELD(check_memory), EXAMINES},
+    {"sync-after-launch", VALUE_SWITCH, FIELD(sync_after_launch), EXAMINES},
+    {"sync-after-event", VALUE_SWITCH, FIELD(sync_after_event), EXAMINES},
+    {"hash-launches", VALUE_SWITCH, FIELD(hash_launches), EXAMINES},
+    {"trace-kernels", VALUE_SWITCH, FIELD(trace_kernels), EXAMINES},
+    {"timing", VALUE_SWITCH, FIELD(timing), EXAMINES},
+    {"kernel-filter", VALUE_TEXT, FIELD(kernel_filter), EXAMINES},
+    {"repeat", VALUE_COUNT, FIELD(repeat), EXAMINES},
+    {"isolate", VALUE_POSITION, FIELD(isolate), EXAMINES},
+    {"output", VALUE_TEXT, FIELD(output), EXAMINES},
+    {"info", VALUE_SWITCH, FIELD(info), SHOWS},
+    {"events", VALUE_SWITCH, FIELD(events), SHOWS},
+    {"repair", VALUE_SWITCH, FIELD(repair), SHOWS},
 };
 
 /* What getopt returns for the first row: above every letter. */
@@ -154,6 +162,8 @@ static bool store(struct hrr_replay_options *options, const struct row *row, con
 {
     void *field = (char *)options + row->offset;
 
+    options->examines |= row->purpose == EXAMINES;
+    options->alters |= row->purpose == ALTERS;
     switch (row->kind) {
     case VALUE_SWITCH:
         *(bool *)field = true;
@@ -237,7 +247,7 @@ static void list_for_getopt(struct option *list)
 }
 
 bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char **argv,
-                              int *status)
+                              bool is_quiet, int *status)
 {
     struct option list[HRR_COUNT(rows) + 1] = {0};
     struct hrr_cli cli = {
@@ -258,6 +268,8 @@ bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char
             *status = cli.status;
             return false;
         }
+        if (is_quiet && (option == 'o' || rows[option - FIRST_ROW].purpose != SETS_UP))
+            continue;
         if (option == 'o') {
             options->output = optarg;
         } else if (!store(options, &rows[option - FIRST_ROW], optarg, &error)) {

@@ -54,11 +54,17 @@ struct hrr_replay_options {
     bool info;
     bool events;
     bool repair;
+
+    bool examines; /* a tool is on */
+    bool alters;   /* something is replaced or dropped */
 };
 
-/* False if help, the version or an error was printed instead: then exit with `*status`. */
+/*
+ * False if help, the version or an error was printed instead: then exit with `*status`. For a quiet
+ * pass, it passes over the options that show, examine or alter something.
+ */
 bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char **argv,
-                              int *status);
+                              bool is_quiet, int *status);
 
 void hrr_replay_options_free(struct hrr_replay_options *options);
 

@@ -62,6 +62,10 @@ bool hrr_report_add(struct hrr_report *report, const struct hrr_finding *finding
         section->count++;
     } else if (equal) {
         equal->repeats++;
+        if (finding->index < equal->index) {
+            equal->index = finding->index;
+            equal->node = finding->node;
+        }
     } else {
         section->omitted++;
     }
@@ -87,6 +91,21 @@ void hrr_report_check(struct hrr_report *report, bool passed, uint64_t bytes)
 {
     atomic_fetch_add(passed ? &report->store->checks_passed : &report->store->checks_failed, 1);
     report->store->checked_bytes += bytes;
+}
+
+void hrr_report_supplied(struct hrr_report *report, uint64_t bytes)
+{
+    report->store->supplied_bytes += bytes;
+}
+
+const struct hrr_pass *hrr_report_pass(const struct hrr_report *report)
+{
+    return &report->store->assignment.pass;
+}
+
+void hrr_report_ask_again(struct hrr_report *report)
+{
+    report->store->asks_again = true;
 }
 
 void hrr_report_timing(struct hrr_report *report, const struct hrr_timing *timing)

@@ -7,6 +7,7 @@
 
 #include "common/error.h"
 #include "playback/finding.h"
+#include "playback/pass.h"
 
 struct hrr_report;
 
@@ -22,6 +23,17 @@ void hrr_report_note(struct hrr_report *report, enum hrr_section section, const 
 
 /* Counts one comparison of data. Add a HRR_SECTION_MISMATCH for one that failed. */
 void hrr_report_check(struct hrr_report *report, bool passed, uint64_t bytes);
+
+/* Counts bytes that replay wrote as the CPU's while the GPU was busy, and so did not check. */
+void hrr_report_supplied(struct hrr_report *report, uint64_t bytes);
+
+const struct hrr_pass *hrr_report_pass(const struct hrr_report *report);
+
+/*
+ * Has the supervisor discard all that this pass finds, even a fault, and make another, which can
+ * learn from this one through playback/history.h. The pass goes on unless it is stopped.
+ */
+void hrr_report_ask_again(struct hrr_report *report);
 
 /* One kernel's row of --timing. The summary sorts the rows, and works out their shares. */
 struct hrr_timing {

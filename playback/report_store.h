@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "playback/finding.h"
+#include "playback/pass.h"
 #include "playback/progress.h"
 
 #include <pthread.h>
@@ -45,6 +46,9 @@ struct hrr_assignment {
     size_t process;       /* its index in the archive */
     int ranks_descriptor; /* -1 for a process that is replayed alone */
     size_t rank;
+    struct hrr_pass pass;
+    int history_descriptor;
+    uint64_t history_size;            /* that earlier passes left */
     int devices_used;                 /* one more than the highest ordinal */
     uint64_t uses_end[HRR_API_COUNT]; /* one more than the index of each function's last call */
 };
@@ -52,11 +56,14 @@ struct hrr_assignment {
 struct hrr_report_store {
     struct hrr_assignment assignment;
     _Atomic bool stopped;
-    int runtime_version; /* 0 until the runtime is loaded */
-    char device[256];    /* the name of the first one */
+    _Atomic bool asks_again;
+    _Atomic uint64_t history_added; /* bytes of whole records */
+    int runtime_version;            /* 0 until the runtime is loaded */
+    char device[256];               /* the name of the first one */
     _Atomic uint64_t checks_passed;
     _Atomic uint64_t checks_failed;
     _Atomic uint64_t checked_bytes;
+    _Atomic uint64_t supplied_bytes;
     _Atomic size_t timing_count;
     struct hrr_stored_section sections[HRR_SECTION_COUNT];
     struct hrr_progress progress;

@@ -83,6 +83,9 @@ static void drain(struct hrr_replay *replay)
 {
     int used = replay->report->store->assignment.devices_used;
 
+    /* Work that hung the program is for the user's own pass to meet. */
+    if (hrr_report_pass(replay->report)->is_quiet && !hrr_process_info(replay->process)->complete)
+        return;
     replay->progress->stage = HRR_STAGE_DRAINING;
     for (int device = 0; device < used && device < replay->device_count; device++) {
         int32_t status;
@@ -150,13 +153,14 @@ int main(int argc, char **argv)
         hrr_log_error("this worker is for hrr-replay to start: run that instead");
         return HRR_EXIT_USAGE;
     }
-    if (!hrr_replay_options_parse(&options, argc - 1, argv + 1, &status))
-        return status;
     replay.report = hrr_report_open((int)descriptor, &error);
     if (!replay.report) {
         hrr_log_error("%s", error.message);
         return HRR_EXIT_USAGE;
     }
+    if (!hrr_replay_options_parse(&options, argc - 1, argv + 1,
+                                  hrr_report_pass(replay.report)->is_quiet, &status))
+        return status;
     replay.report->continue_on_error = options.continue_on_error;
     replay.uses_end = replay.report->store->assignment.uses_end;
     replay.progress = &replay.report->store->progress;

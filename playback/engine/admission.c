@@ -52,6 +52,11 @@ bool hrr_admit(struct hrr_replay_call *call, const struct hrr_api_use *use)
 {
     const char *excuse = machine_failure(call->recorded_status);
 
+    /* It may never return, and the pass that the user asked for is yet to come. */
+    if (!call->recorded->returned && hrr_report_pass(call->replay->report)->is_quiet) {
+        call->outcome = HRR_OUTCOME_SKIPPED;
+        return false;
+    }
     if (use->dropped) {
         call->outcome = HRR_OUTCOME_DROPPED;
         hrr_replay_note(call, HRR_SECTION_CAVEAT, "left out, as --drop asked");

@@ -2,8 +2,7 @@
 #include "common/cli.h"
 #include "common/install_tree.h"
 #include "common/log.h"
-#include "playback/ranks.h"
-#include "playback/supervisor/ending.h"
+#include "playback/supervisor/passes.h"
 #include "playback/supervisor/plan.h"
 #include "playback/supervisor/spawn.h"
 #include "playback/supervisor/summary.h"
@@ -29,59 +28,12 @@ static void run_archive_tool(const struct hrr_replay_options *options, struct hr
     free(tool);
 }
 
-/* Replays the processes that shared memory, all at once. */
-static bool replay_ranks(struct hrr_job *job, struct hrr_error *error)
-{
-    bool succeeded = true;
-    bool refused = false;
-    size_t count = 0;
-    int descriptor;
-
-    for (size_t i = 0; i < job->run_count; i++) {
-        count += job->runs[i].shares_memory;
-        refused |= job->runs[i].shares_memory && hrr_report_stopped(job->runs[i].report);
-    }
-    if (count == 0)
-        return true;
-    descriptor = hrr_ranks_create(count, error);
-    if (descriptor < 0)
-        return false;
-    for (size_t i = 0, rank = 0; succeeded && i < job->run_count; i++) {
-        struct hrr_run *run = &job->runs[i];
-
-        if (!run->shares_memory)
-            continue;
-        run->report->store->assignment.ranks_descriptor = descriptor;
-        run->report->store->assignment.rank = rank++;
-        if (refused)
-            run->cut = HRR_CUT_PEER;
-        else
-            succeeded = hrr_spawn(job, run, error);
-    }
-    close(descriptor);
-    if (succeeded)
-        hrr_watch(job);
-    return succeeded;
-}
-
 static bool replay_all(struct hrr_job *job, struct hrr_error *error)
 {
     if (job->run_count > 1)
         hrr_log_info("replaying %zu processes; --process chooses one", job->run_count);
     hrr_watch_prepare();
-    if (!hrr_spawn_prepare(job, error) || !replay_ranks(job, error))
-        return false;
-    for (size_t i = 0; i < job->run_count; i++) {
-        struct hrr_run *run = &job->runs[i];
-
-        if (!run->shares_memory && job->cut == HRR_CUT_NONE && !hrr_report_stopped(run->report)) {
-            if (!hrr_spawn(job, run, error))
-                return false;
-            hrr_watch(job);
-        }
-        hrr_ending_report(job, run);
-    }
-    return true;
+    return hrr_spawn_prepare(job, error) && hrr_passes_make(job, error);
 }
 
 static void print_errors(const struct hrr_job *job)
@@ -99,8 +51,6 @@ static bool conclude(const struct hrr_job *job, int *status, struct hrr_error *e
     enum hrr_verdict verdict = hrr_totals_of(job->runs, job->run_count).verdict;
 
     *status = hrr_verdicts[verdict].exit_status;
-    for (size_t i = 0; verdict < HRR_VERDICT_DIVERGED && i < job->run_count; i++)
-        job->runs[i].report->store->sections[HRR_SECTION_SUSPECT] = (struct hrr_stored_section){0};
     if (verdict == HRR_VERDICT_ERROR)
         print_errors(job);
     else if (job->options->json)
@@ -130,7 +80,7 @@ int main(int argc, char **argv)
     struct hrr_error error;
     int status;
 
-    if (hrr_replay_options_parse(&options, argc, argv, &status)) {
+    if (hrr_replay_options_parse(&options, argc, argv, false, &status)) {
         bool delegated = options.info || options.repair;
 
         if (delegated)

@@ -85,28 +85,46 @@ static void note_gaps(const struct hrr_run *run)
                         "the recording was cut off before the program could exit");
 }
 
-bool hrr_run_open(struct hrr_run *run, const struct hrr_archive *archive, size_t index,
-                  struct hrr_error *error)
+static bool start_report(struct hrr_run *run, struct hrr_error *error)
 {
     run->report_descriptor =
         hrr_shared_memory_create("hrr-report", sizeof(struct hrr_report_store), error);
     if (run->report_descriptor < 0)
         return false;
     run->report = hrr_report_open(run->report_descriptor, error);
-    run->process = run->report ? hrr_process_open(archive, index, error) : NULL;
-    if (!run->process)
+    if (!run->report)
         return false;
-    run->report->store->assignment.process = index;
+    run->report->store->assignment.process = run->process_index;
     run->report->store->assignment.ranks_descriptor = -1;
     note_gaps(run);
     return survey_calls(run, error);
 }
 
-void hrr_run_close(struct hrr_run *run)
+bool hrr_run_open(struct hrr_run *run, const struct hrr_archive *archive, size_t index,
+                  struct hrr_error *error)
+{
+    *run = (struct hrr_run){.process = hrr_process_open(archive, index, error),
+                            .process_index = index,
+                            .report_descriptor = -1};
+    return run->process && start_report(run, error);
+}
+
+bool hrr_run_again(const struct hrr_run *run, struct hrr_run *next, struct hrr_error *error)
+{
+    *next = (struct hrr_run){.process = run->process, .process_index = run->process_index};
+    return start_report(next, error);
+}
+
+void hrr_run_discard(struct hrr_run *run)
 {
     if (run->report_descriptor >= 0)
         close(run->report_descriptor);
     hrr_report_close(run->report);
-    hrr_process_close(run->process);
     free(run->threads);
+}
+
+void hrr_run_close(struct hrr_run *run)
+{
+    hrr_run_discard(run);
+    hrr_process_close(run->process);
 }

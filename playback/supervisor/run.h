@@ -25,12 +25,15 @@ struct hrr_sighting {
     double since;
 };
 
+/* One pass over one process. */
 struct hrr_run {
     struct hrr_process *process;
+    size_t process_index;
     struct hrr_report *report;
     int report_descriptor;
     uint64_t recorded_calls;
     bool shares_memory;
+    bool is_excused; /* its results differ, but so may its inputs have */
 
     pid_t worker; /* 0 unless it is running */
     bool started;
@@ -56,5 +59,11 @@ struct hrr_job {
 /* Opens process `index`, reads through its calls once, and reports what the recording lacks. */
 bool hrr_run_open(struct hrr_run *run, const struct hrr_archive *archive, size_t index,
                   struct hrr_error *error);
+
+/* Sets `*next` up for another pass over the same process. Discard it even if this fails. */
+bool hrr_run_again(const struct hrr_run *run, struct hrr_run *next, struct hrr_error *error);
+
+/* Frees what belongs to the pass, and leaves the process open. */
+void hrr_run_discard(struct hrr_run *run);
 
 void hrr_run_close(struct hrr_run *run);

@@ -89,11 +89,19 @@ static const char **build_command(const struct hrr_job *job, const char *worker,
     return words;
 }
 
+static void silence(void)
+{
+    int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+}
+
 /* The supervisor has one thread, so its child may do anything before exec. */
 static _Noreturn void become_worker(const struct hrr_job *job, const struct hrr_run *run,
                                     const char **command)
 {
-    int ranks = run->report->store->assignment.ranks_descriptor;
+    const struct hrr_assignment *assignment = &run->report->store->assignment;
     struct hrr_error error;
     sigset_t none;
 
@@ -103,11 +111,14 @@ static _Noreturn void become_worker(const struct hrr_job *job, const struct hrr_
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     fcntl(run->report_descriptor, F_SETFD, 0);
-    if (ranks >= 0)
-        fcntl(ranks, F_SETFD, 0);
+    fcntl(assignment->history_descriptor, F_SETFD, 0);
+    if (assignment->ranks_descriptor >= 0)
+        fcntl(assignment->ranks_descriptor, F_SETFD, 0);
     /* What kernels print must not get into the JSON. */
     if (job->options->json)
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (assignment->pass.is_quiet)
+        silence();
     if (job->softgpu)
         imitate_devices(run->process);
     execv(command[0], (char **)command);

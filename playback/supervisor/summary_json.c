@@ -57,11 +57,11 @@ static json_t *describe_totals(const struct hrr_run *runs, size_t count)
 {
     struct hrr_totals totals = hrr_totals_of(runs, count);
 
-    return json_pack("{ss so so so s{so so so}}", "verdict", hrr_verdicts[totals.verdict].name,
+    return json_pack("{ss so so so s{so so so} so}", "verdict", hrr_verdicts[totals.verdict].name,
                      "calls", number(totals.calls), "recorded_calls", number(totals.recorded_calls),
                      "launches", number(totals.launches), "checks", "passed",
                      number(totals.checks_passed), "failed", number(totals.checks_failed), "bytes",
-                     number(totals.checked_bytes));
+                     number(totals.checked_bytes), "supplied_bytes", number(totals.supplied_bytes));
 }
 
 static json_t *describe_finding(struct builder *builder, const struct hrr_run *run, size_t section,

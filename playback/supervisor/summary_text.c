@@ -18,6 +18,18 @@ static void print_count(uint64_t count, const char *one, const char *many)
     printf("%s %s", hrr_number_format(count).text, count == 1 ? one : many);
 }
 
+static void print_checks(const struct hrr_totals *totals)
+{
+    if (totals->checks_passed + totals->checks_failed == 0) {
+        fputs("no data checked", stdout);
+        return;
+    }
+    print_count(totals->checks_passed, "check passed, ", "checks passed, ");
+    if (totals->checks_failed > 0)
+        print_count(totals->checks_failed, "failed, ", "failed, ");
+    print_count(totals->checked_bytes, "byte checked", "bytes checked");
+}
+
 static void print_verdict(const struct hrr_totals *totals)
 {
     const struct hrr_verdict_facts *verdict = &hrr_verdicts[totals->verdict];
@@ -30,14 +42,13 @@ static void print_verdict(const struct hrr_totals *totals)
         printf("%s of ", hrr_number_format(totals->calls).text);
     print_count(totals->recorded_calls, "call, ", "calls, ");
     print_count(totals->launches, "launch, ", "launches, ");
-    if (totals->checks_passed + totals->checks_failed == 0) {
-        puts("no data checked");
-        return;
+    print_checks(totals);
+    if (totals->supplied_bytes > 0) {
+        fputs(", ", stdout);
+        print_count(totals->supplied_bytes, "byte", "bytes");
+        fputs(" supplied while the GPU was busy", stdout);
     }
-    print_count(totals->checks_passed, "check passed, ", "checks passed, ");
-    if (totals->checks_failed > 0)
-        print_count(totals->checks_failed, "failed, ", "failed, ");
-    print_count(totals->checked_bytes, "byte checked\n", "bytes checked\n");
+    putchar('\n');
 }
 
 static void print_section(const struct hrr_report_store *store, size_t section)

@@ -25,13 +25,16 @@ const struct hrr_section_facts hrr_sections[HRR_SECTION_COUNT] = {
     [HRR_SECTION_REFUSAL] = {"refused", "refused", false, HRR_VERDICT_REFUSED},
     [HRR_SECTION_UNRESOLVED] = {"unresolved", "unresolved", true, HRR_VERDICT_INCONCLUSIVE},
     [HRR_SECTION_UNSEEN] = {"unseen", "unseen", true, HRR_VERDICT_INCONCLUSIVE},
+    [HRR_SECTION_DOUBT] = {"doubt", "doubts", true, HRR_VERDICT_INCONCLUSIVE},
     [HRR_SECTION_CAVEAT] = {"caveat", NULL, true, HRR_VERDICT_UNCHECKED},
     [HRR_SECTION_SUSPECT] = {"caveat", NULL, true, HRR_VERDICT_UNCHECKED},
     [HRR_SECTION_NOTE] = {"note", "notes", false, HRR_VERDICT_UNCHECKED},
 };
 
-static void worsen(struct hrr_totals *totals, enum hrr_verdict verdict)
+static void worsen(struct hrr_totals *totals, const struct hrr_run *run, enum hrr_verdict verdict)
 {
+    if (verdict == HRR_VERDICT_DIVERGED && run->is_excused)
+        verdict = HRR_VERDICT_INCONCLUSIVE;
     if (verdict > totals->verdict)
         totals->verdict = verdict;
 }
@@ -49,15 +52,16 @@ struct hrr_totals hrr_totals_of(const struct hrr_run *runs, size_t count)
         totals.checks_passed += store->checks_passed;
         totals.checks_failed += store->checks_failed;
         totals.checked_bytes += store->checked_bytes;
+        totals.supplied_bytes += store->supplied_bytes;
         for (size_t section = 0; section < HRR_SECTION_COUNT; section++) {
             if (store->sections[section].count > 0)
-                worsen(&totals, hrr_sections[section].verdict);
+                worsen(&totals, &runs[i], hrr_sections[section].verdict);
         }
+        if (store->checks_passed > 0)
+            worsen(&totals, &runs[i], HRR_VERDICT_REPRODUCED);
+        if (store->checks_failed > 0)
+            worsen(&totals, &runs[i], HRR_VERDICT_DIVERGED);
     }
-    if (totals.checks_passed > 0)
-        worsen(&totals, HRR_VERDICT_REPRODUCED);
-    if (totals.checks_failed > 0)
-        worsen(&totals, HRR_VERDICT_DIVERGED);
     return totals;
 }
 

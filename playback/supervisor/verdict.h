@@ -38,6 +38,7 @@ struct hrr_totals {
     uint64_t checks_passed;
     uint64_t checks_failed;
     uint64_t checked_bytes;
+    uint64_t supplied_bytes;
 };
 
 struct hrr_totals hrr_totals_of(const struct hrr_run *runs, size_t count);

@@ -70,10 +70,9 @@ class Shared(scenarios.Test):
 
     def test_a_bad_verdict_names_data_that_was_taken_for_a_pointer(self):
         replay = self.replay(self.record(self.program(), "unlucky_upload", "unlucky_argument"))
-        self.assert_verdict(replay, "diverged")
+        self.assert_verdict(replay, "inconclusive")
         self.assertEqual(len(replay["mismatches"]), 2)
-        for api, caveat in zip(("hipMemcpy", "hipLaunchKernel"), replay["caveats"], strict=True):
-            self.assertIn(f"({api}): a word in its data was taken for a pointer", caveat)
+        self.assertIn("(hipMemcpy): a word in its data was taken for a pointer", *replay["caveats"])
 
     def test_memory_too_large_to_watch_is_compared_at_exit(self):
         self.record(self.program(), "kept_large")
