@@ -25,7 +25,7 @@ enum hrr_gpu_fault_kind {
 struct hrr_gpu_fault {
     enum hrr_gpu_fault_kind kind;
     char cause[256];   /* a phrase for people, such as "write to unmapped memory" */
-    char kernel[1024]; /* empty if a copy faulted. It comes from the code object, so escape it */
+    char kernel[4096]; /* empty if a copy faulted. It comes from the code object, so escape it */
     char instruction[64];
     uint64_t code_offset; /* the instruction's virtual address inside its code object */
     uint32_t workgroup[3];

@@ -14,7 +14,7 @@
 
 struct hrr_stored_detail {
     char key[32];
-    char text[512];
+    char text[4096];
     uint64_t number;
     bool has_text;
 };
@@ -35,7 +35,7 @@ struct hrr_stored_section {
 };
 
 struct hrr_stored_timing {
-    char kernel[512];
+    char kernel[4096];
     uint64_t count;
     double total_ms;
     double median_ms;

@@ -155,7 +155,7 @@ static void add_tallies(struct hrr_buffer *out, const char *heading,
     for (size_t i = 0; i < tallies->count && i < limit; i++) {
         begin_row(out, i == 0 ? heading : "");
         hrr_buffer_printf(out, "%*s  ", width, hrr_number_format(tallies->items[i].count).text);
-        hrr_show_text(out, hrr_demangle(tallies->items[i].name).text);
+        hrr_show_text(out, hrr_demangle_short(tallies->items[i].name).text);
     }
     if (tallies->count > limit) {
         begin_row(out, "");

@@ -159,7 +159,7 @@ static void show_value(struct hrr_show *show, const struct hrr_value *value)
         break;
     case HRR_VALUE_KERNEL:
     case HRR_VALUE_VARIABLE:
-        hrr_show_text(out, hrr_demangle(hrr_symbol_named_by(show->process, value)).text);
+        hrr_show_text(out, hrr_demangle_short(hrr_symbol_named_by(show->process, value)).text);
         break;
     case HRR_VALUE_LIST:
     case HRR_VALUE_RECORD:

@@ -1,10 +1,16 @@
 #include "common/demangle/demangle.h"
 
+#include "common/hash.h"
+
 #include <setjmp.h>
+#include <stdio.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+
+#define LONGEST_WHOLE_NAME 100
+#define SHORTENED_START 80
 
 struct sink {
     struct hrr_demangled *name;
@@ -64,8 +70,20 @@ struct hrr_demangled hrr_demangle_signature(const char *mangled)
     return name;
 }
 
+struct hrr_demangled hrr_name_shorten(const char *name)
+{
+    struct hrr_demangled shown;
+
+    if (strlen(name) <= LONGEST_WHOLE_NAME)
+        snprintf(shown.text, sizeof shown.text, "%s", name);
+    else
+        snprintf(shown.text, sizeof shown.text, "%.*s...#%.8s", SHORTENED_START, name,
+                 hrr_hash_format(hrr_hash_bytes(name, strlen(name))).text);
+    return shown;
+}
+
 bool hrr_demangle_matches(const char *mangled, const char *typed)
 {
     return strcmp(mangled, typed) == 0 || strcmp(hrr_demangle(mangled).text, typed) == 0 ||
-           strcmp(hrr_demangle_signature(mangled).text, typed) == 0;
+           strcmp(hrr_demangle_signature(mangled).text, typed) == 0 || strcmp(hrr_demangle_short(mangled).text, typed) == 0;
 }

@@ -29,7 +29,7 @@ static const struct hrr_activity *find_activity(const struct hrr_run *run)
 static struct hrr_demangled name_of(const struct hrr_run *run,
                                     const struct hrr_launch_record *launch)
 {
-    return launch->kernel ? hrr_kernel_name_of(run->process, launch->kernel)
+    return launch->kernel ? hrr_kernel_whole_name(run->process, launch->kernel)
                           : (struct hrr_demangled){"a graph"};
 }
 
@@ -50,7 +50,7 @@ static const struct hrr_launch_record *list_launches(const struct hrr_run *run,
         if (!launch->pending && launch != last)
             continue;
         hrr_buffer_printf(text, "%s%s (%s)", launch->pending ? lead : "; the last launch was ",
-                          name_of(run, launch).text,
+                          hrr_name_shorten(name_of(run, launch).text).text,
                           hrr_position_format(launch->index, launch->node).text);
         if (launch->pending)
             lead = ", ";

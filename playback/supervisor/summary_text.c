@@ -7,6 +7,7 @@
 #include "playback/supervisor/verdict.h"
 
 #include <inttypes.h>
+#include "common/demangle/demangle.h"
 
 /* The rest are in the JSON. */
 enum {
@@ -78,7 +79,7 @@ static void print_timings(const struct hrr_run *run)
 
         printf("  %10" PRIu64 " %12.3f %12.3f %6.1f%%  ", row->count, row->total_ms, row->median_ms,
                sum > 0 ? 100 * row->total_ms / sum : 0);
-        hrr_print_escaped(stdout, row->kernel);
+        hrr_print_escaped(stdout, hrr_name_shorten(row->kernel).text);
         putchar('\n');
     }
 }

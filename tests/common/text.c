@@ -55,6 +55,21 @@ UNIT_TEST(kernels_match_by_any_of_their_names)
     assert_string_equal(hrr_demangle("_Z9short").text, "_Z9short");
 }
 
+UNIT_TEST(long_names_are_shortened_and_stay_distinct)
+{
+    char first[700] = "";
+    char second[700] = "";
+
+    memset(first, 'k', 600);
+    memset(second, 'k', 600);
+    second[500] = 'x';
+    assert_string_equal(hrr_name_shorten("scale<float>").text, "scale<float>");
+    assert_string_equal(hrr_demangle(first).text, first);
+    assert_in_range(strlen(hrr_name_shorten(first).text), 80, 100);
+    assert_true(hrr_demangle_matches(first, hrr_name_shorten(first).text));
+    assert_false(hrr_demangle_matches(second, hrr_name_shorten(first).text));
+}
+
 UNIT_TEST(a_name_that_doubles_at_each_step_is_cut_short)
 {
     static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -77,6 +92,7 @@ int main(void)
         cmocka_unit_test(json_strings_are_valid_whatever_the_bytes),
         cmocka_unit_test(file_names_stay_in_their_folder_and_apart),
         cmocka_unit_test(kernels_match_by_any_of_their_names),
+        cmocka_unit_test(long_names_are_shortened_and_stay_distinct),
         cmocka_unit_test(a_name_that_doubles_at_each_step_is_cut_short),
     };
 

@@ -62,6 +62,15 @@ class Replacement(harness.Test):
                               (module(None, "-DAMOUNT=100"), "diverged")):
             self.assert_verdict(self.replay(self.archive, "--replace-kernel", f"add={code}"), verdict)
 
+    def test_a_replacement_may_have_another_name(self):
+        code = module(None, "-Dadd=add_tuned", "-DAMOUNT=100")
+        replay = self.replay(self.archive, "--replace-kernel", f"add={code}")
+        self.assert_verdict(replay, "diverged")
+        self.assertIn(", as add_tuned", replay["notes"][0]["text"])
+        code = harness.code_object("tests/cases/saxpy.hip", flags=["-Dsaxpy=axpy", "-DWRONG"])
+        replay = self.replay(self.record(harness.case("saxpy")), "--replace-kernel", f"saxpy={code}")
+        self.assert_verdict(replay, "diverged")
+
     def test_a_replacement_shares_the_globals_that_the_program_set(self):
         archive = self.record(harness.program(LAUNCHES), "module-global", module(None, "-DWITH_GLOBAL"))
         for flags, verdict in (((), "reproduced"), (("-DAMOUNT=100",), "diverged")):

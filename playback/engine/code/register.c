@@ -81,11 +81,11 @@ static bool register_module(struct registration *registration, const struct hrr_
 static void *make_stub(struct registration *registration, const struct hrr_value *note,
                        void **binary)
 {
-    char *name = (char *)hrr_note_text(note, "name");
+    char *name = (char *)hrr_code_kernel_symbol(registration->code, note);
     struct hrr_string_map_entry *entry = NULL;
     struct hrr_buffer key = {0};
 
-    if (hrr_buffer_printf(&key, "%" PRIu64 " %s", hrr_note_number(note, "module"), name))
+    if (hrr_buffer_printf(&key, "%" PRIu64 " %s", hrr_note_number(note, "module"), hrr_note_text(note, "name")))
         entry = hrr_string_map_insert(&registration->stubs, hrr_buffer_text(&key));
     hrr_buffer_free(&key);
     if (entry && !entry->pointer) {

@@ -45,22 +45,16 @@ static bool read_file(const struct hrr_replay *replay, struct hrr_replacement *r
     return replacement->metadata != NULL;
 }
 
-/* Whether the file has the kernel of this note, with the same arguments. */
-static bool suits(const struct hrr_replacement *replacement, const struct hrr_value *note,
-                  struct hrr_error *error)
+static bool takes_same_arguments(const struct hrr_kernel_metadata *kernel,
+                                 const struct hrr_value *note, struct hrr_error *error)
 {
     const char *name = hrr_note_text(note, "name");
-    const struct hrr_kernel_metadata *kernel = hrr_metadata_find(replacement->metadata, name);
     const struct hrr_value *arguments = hrr_value_find(note, "arguments");
 
-    if (!kernel)
-        return hrr_fail(error, HRR_ERROR_NOT_FOUND,
-                        "the file has no kernel %s, with just those arguments",
-                        hrr_demangle_signature(name).text);
     if (kernel->argument_count != hrr_value_count(arguments))
         return hrr_fail(
             error, HRR_ERROR_INVALID, "%s takes %zu arguments there, and %zu as recorded",
-            hrr_demangle(name).text, kernel->argument_count, hrr_value_count(arguments));
+            hrr_demangle_short(name).text, kernel->argument_count, hrr_value_count(arguments));
     for (size_t i = 0; i < kernel->argument_count; i++) {
         const struct hrr_value *recorded = hrr_value_at(arguments, i);
 
@@ -69,9 +63,31 @@ static bool suits(const struct hrr_replacement *replacement, const struct hrr_va
             strcmp(kernel->arguments[i].kind, hrr_note_text(recorded, "kind")) != 0)
             return hrr_fail(error, HRR_ERROR_INVALID,
                             "argument %zu of %s differs from the recorded one in size or kind",
-                            i + 1, hrr_demangle(name).text);
+                            i + 1, hrr_demangle_short(name).text);
     }
     return true;
+}
+
+/* Failing its namesake, a recorded kernel is replaced by the only one with the same arguments. */
+static bool choose_kernel(struct hrr_replacement *replacement, const struct hrr_value *note,
+                          struct hrr_error *error)
+{
+    const char *name = hrr_note_text(note, "name");
+    const struct hrr_kernel_metadata *kernel =
+        hrr_metadata_find(replacement->metadata, replacement->symbol ? replacement->symbol : name);
+    size_t count = 0;
+
+    if (kernel)
+        return takes_same_arguments(kernel, note, error);
+    for (size_t i = 0; i < hrr_metadata_count(replacement->metadata); i++) {
+        kernel = hrr_metadata_at(replacement->metadata, i);
+        if (takes_same_arguments(kernel, note, NULL) && count++ == 0)
+            replacement->symbol = kernel->name;
+    }
+    return count == 1 || hrr_fail(error, HRR_ERROR_NOT_FOUND,
+                    "the file has no kernel %s, and %s with the same arguments",
+                    hrr_name_shorten(hrr_demangle_signature(name).text).text,
+                    count > 1 ? "more than one other" : "no other");
 }
 
 static bool is_global(const struct hrr_elf_symbol *symbol)
@@ -110,7 +126,10 @@ static bool covers(const struct hrr_code *code, const struct hrr_replacement *re
 
         if (hrr_note_number(note, "module") != module)
             continue;
-        if (strcmp(note->name, "kernel") == 0 && !suits(replacement, note, NULL))
+        const struct hrr_kernel_metadata *kernel =
+            hrr_metadata_find(replacement->metadata, hrr_note_text(note, "name"));
+        if (strcmp(note->name, "kernel") == 0 &&
+            !(kernel && takes_same_arguments(kernel, note, NULL)))
             return false;
         if (strcmp(note->name, "variable") == 0 &&
             !hrr_elf_find_symbol(elf, hrr_note_text(note, "name"), &symbol))
@@ -123,7 +142,7 @@ static bool covers(const struct hrr_code *code, const struct hrr_replacement *re
 static bool adopt(struct hrr_code *code, struct hrr_replacement *replacement,
                   const struct hrr_value *note, struct hrr_error *error)
 {
-    struct hrr_demangled name = hrr_demangle(hrr_note_text(note, "name"));
+    struct hrr_demangled name = hrr_demangle_short(hrr_note_text(note, "name"));
     struct hrr_report *report = code->replay->report;
     uint64_t module = hrr_note_number(note, "module");
     const struct hrr_replacement *earlier = hrr_map_get(&code->replaced_modules, module);
@@ -131,8 +150,8 @@ static bool adopt(struct hrr_code *code, struct hrr_replacement *replacement,
 
     if (!hrr_elf_open(&elf, replacement->object.data, replacement->object.size, error))
         return false;
-    hrr_report_note(report, HRR_SECTION_NOTE, "%s comes from %s", name.text, replacement->path);
-    if (earlier && strcmp(earlier->path, replacement->path) == 0)
+    hrr_report_note(report, HRR_SECTION_NOTE, "%s comes from %s%s%s", name.text, replacement->path, replacement->symbol ? ", as " : "", replacement->symbol ? hrr_demangle_short(replacement->symbol).text : "");
+    if (earlier && !replacement->symbol && strcmp(earlier->path, replacement->path) == 0)
         return true;
     if (!earlier && has_globals(&elf) && covers(code, replacement, &elf, module)) {
         hrr_report_note(report, HRR_SECTION_CAVEAT,
@@ -158,7 +177,7 @@ static bool plan(struct hrr_code *code, const char *name, struct hrr_replacement
         return false;
     while ((note = hrr_note_next(code->replay->process, "kernel", note))) {
         if (hrr_demangle_matches(hrr_note_text(note, "name"), name) &&
-            !(suits(replacement, note, error) && adopt(code, replacement, note, error)))
+            !(choose_kernel(replacement, note, error) && adopt(code, replacement, note, error)))
             return false;
     }
     return true;

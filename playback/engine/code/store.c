@@ -62,3 +62,11 @@ bool hrr_code_image(const struct hrr_code *code, uint64_t module, struct hrr_buf
         return load_object(code, objects->note, image, error);
     return bundle_objects(code, objects, image, error);
 }
+
+const char *hrr_code_kernel_symbol(const struct hrr_code *code, const struct hrr_value *note)
+{
+    const struct hrr_replacement *replacement =
+        hrr_map_get(&code->replaced_kernels, hrr_note_number(note, "id"));
+
+    return replacement && replacement->symbol ? replacement->symbol : hrr_note_text(note, "name");
+}

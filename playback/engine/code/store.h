@@ -10,6 +10,7 @@
 /* A file of --replace-kernel. */
 struct hrr_replacement {
     const char *path;
+    const char *symbol;       /* of its kernel, if that has another name than the recorded one */
     struct hrr_buffer bundle; /* of its code for the devices at hand */
     struct hrr_buffer object; /* the first code object in that */
     struct hrr_metadata *metadata;
@@ -48,3 +49,6 @@ bool hrr_code_image(const struct hrr_code *code, uint64_t module, struct hrr_buf
                     struct hrr_error *error);
 
 bool hrr_code_is_fat_binary(const struct hrr_process *process, uint64_t module);
+
+/* The mangled name of the kernel that runs for this note: its own, or its replacement's. */
+const char *hrr_code_kernel_symbol(const struct hrr_code *code, const struct hrr_value *note);

@@ -1,6 +1,6 @@
 #include "playback/engine/launch/running.h"
 
-#include "archive/notes.h"
+#include "playback/engine/code/store.h"
 #include "common/map.h"
 #include "model/api/leaves.h"
 #include "playback/engine/hip.h"
@@ -42,7 +42,7 @@ struct hrr_running_launch *hrr_running_add(const struct hrr_launch *launch)
     *running = (struct hrr_running_launch){
         .all = all,
         .suspect = {launch->position, launch->call->kernel, launch->call->recorded->device},
-        .name = hrr_note_text(launch->kernel, "name"),
+        .name = hrr_code_kernel_symbol(launch->call->replay->code, launch->kernel),
         .stream = launch->stream,
     };
     pthread_mutex_lock(&all->lock);

@@ -69,7 +69,7 @@ static void report_stray(struct hrr_replay_call *call, const struct argument *ar
     if (!is_address || call->recorded_status != 0 || is_device_handle(call, word))
         return;
     char what[600];
-    snprintf(what, sizeof what, "argument %zu of %s", argument->number,
+    snprintf(what, sizeof what, "argument %zu of %.200s", argument->number,
              call->kernel ? hrr_kernel_name_of(call->replay->process, call->kernel).text
                           : "a kernel");
     /* A struct's padding and its host pointers look just the same, and no kernel follows those. */
