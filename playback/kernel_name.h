@@ -7,7 +7,7 @@
 
 /* The demangled name of the kernel whose note has this id. */
 static inline struct hrr_demangled hrr_kernel_whole_name(const struct hrr_process *process,
-                                                      uint64_t kernel)
+                                                         uint64_t kernel)
 {
     const struct hrr_value *note = hrr_process_note(process, "kernel", kernel);
 

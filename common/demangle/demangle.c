@@ -85,5 +85,6 @@ struct hrr_demangled hrr_name_shorten(const char *name)
 bool hrr_demangle_matches(const char *mangled, const char *typed)
 {
     return strcmp(mangled, typed) == 0 || strcmp(hrr_demangle(mangled).text, typed) == 0 ||
-           strcmp(hrr_demangle_signature(mangled).text, typed) == 0 || strcmp(hrr_demangle_short(mangled).text, typed) == 0;
+           strcmp(hrr_demangle_signature(mangled).text, typed) == 0 ||
+           strcmp(hrr_demangle_short(mangled).text, typed) == 0;
 }

@@ -1,7 +1,7 @@
 #include "playback/engine/fault.h"
 
-#include "playback/engine/code/store.h"
 #include "common/buffer.h"
+#include "playback/engine/code/store.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/kernel_name.h"
 
@@ -37,7 +37,8 @@ static uint64_t find_launch(const struct hrr_replay *replay, const char *kernel)
         const struct hrr_launch_record *launch = &replay->progress->recent[i];
         const struct hrr_value *note = hrr_process_note(replay->process, "kernel", launch->kernel);
 
-        if (!launch->pending || (note && strcmp(hrr_code_kernel_symbol(replay->code, note), kernel) != 0))
+        if (!launch->pending ||
+            (note && strcmp(hrr_code_kernel_symbol(replay->code, note), kernel) != 0))
             continue;
         if (found != HRR_NO_CALL || replay->progress->pending_forgotten)
             return HRR_NO_CALL;
@@ -135,7 +136,8 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         details[detail_count++] = (struct hrr_detail){"allocation_index", NULL, allocation.index};
     if (*origin.source)
         details[detail_count++] = (struct hrr_detail){"source", origin.source, 0};
-    hrr_buffer_printf(&text, "%s: %s", *fault->kernel ? hrr_name_shorten(kernel.text).text : "a copy", fault->cause);
+    hrr_buffer_printf(&text, "%s: %s",
+                      *fault->kernel ? hrr_name_shorten(kernel.text).text : "a copy", fault->cause);
     if (allocation.size > 0)
         describe_allocation(&text, fault, &allocation);
     if (*fault->kernel)

@@ -6,8 +6,8 @@
 #include "playback/supervisor/summary.h"
 #include "playback/supervisor/verdict.h"
 
-#include <inttypes.h>
 #include "common/demangle/demangle.h"
+#include <inttypes.h>
 
 /* The rest are in the JSON. */
 enum {

@@ -16,7 +16,8 @@ static bool filter(const struct hrr_event *event)
     const char *name = hrr_note_text(event->launch->kernel, "name");
     atomic_bool *has_matched = event->state;
 
-    if (strstr(name, text) || strstr(hrr_demangle(name).text, text) || hrr_demangle_matches(name, text))
+    if (strstr(name, text) || strstr(hrr_demangle(name).text, text) ||
+        hrr_demangle_matches(name, text))
         *has_matched = true;
     else
         event->launch->is_filtered_out = true;

@@ -63,7 +63,8 @@ bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot
     }
     replacement = hrr_map_get(&replay->code->replaced_kernels, call->kernel);
     if (replacement)
-        return find_replacement(call, replacement, hrr_code_kernel_symbol(replay->code, note), slot->memory);
+        return find_replacement(call, replacement, hrr_code_kernel_symbol(replay->code, note),
+                                slot->memory);
     hrr_handles_find(replay->handles, HRR_HANDLE_FUNCTION, hrr_note_number(note, "handle"), &live);
     *(void **)slot->memory = (void *)live;
     return live != 0 || hrr_replay_refuse(call, "the archive holds no code for %s",

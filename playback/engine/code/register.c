@@ -85,7 +85,8 @@ static void *make_stub(struct registration *registration, const struct hrr_value
     struct hrr_string_map_entry *entry = NULL;
     struct hrr_buffer key = {0};
 
-    if (hrr_buffer_printf(&key, "%" PRIu64 " %s", hrr_note_number(note, "module"), hrr_note_text(note, "name")))
+    if (hrr_buffer_printf(&key, "%" PRIu64 " %s", hrr_note_number(note, "module"),
+                          hrr_note_text(note, "name")))
         entry = hrr_string_map_insert(&registration->stubs, hrr_buffer_text(&key));
     hrr_buffer_free(&key);
     if (entry && !entry->pointer) {

@@ -85,9 +85,9 @@ static bool choose_kernel(struct hrr_replacement *replacement, const struct hrr_
             replacement->symbol = kernel->name;
     }
     return count == 1 || hrr_fail(error, HRR_ERROR_NOT_FOUND,
-                    "the file has no kernel %s, and %s with the same arguments",
-                    hrr_name_shorten(hrr_demangle_signature(name).text).text,
-                    count > 1 ? "more than one other" : "no other");
+                                  "the file has no kernel %s, and %s with the same arguments",
+                                  hrr_name_shorten(hrr_demangle_signature(name).text).text,
+                                  count > 1 ? "more than one other" : "no other");
 }
 
 static bool is_global(const struct hrr_elf_symbol *symbol)
@@ -150,7 +150,9 @@ static bool adopt(struct hrr_code *code, struct hrr_replacement *replacement,
 
     if (!hrr_elf_open(&elf, replacement->object.data, replacement->object.size, error))
         return false;
-    hrr_report_note(report, HRR_SECTION_NOTE, "%s comes from %s%s%s", name.text, replacement->path, replacement->symbol ? ", as " : "", replacement->symbol ? hrr_demangle_short(replacement->symbol).text : "");
+    hrr_report_note(report, HRR_SECTION_NOTE, "%s comes from %s%s%s", name.text, replacement->path,
+                    replacement->symbol ? ", as " : "",
+                    replacement->symbol ? hrr_demangle_short(replacement->symbol).text : "");
     if (earlier && !replacement->symbol && strcmp(earlier->path, replacement->path) == 0)
         return true;
     if (!earlier && has_globals(&elf) && covers(code, replacement, &elf, module)) {

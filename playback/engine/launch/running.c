@@ -1,8 +1,8 @@
 #include "playback/engine/launch/running.h"
 
-#include "playback/engine/code/store.h"
 #include "common/map.h"
 #include "model/api/leaves.h"
+#include "playback/engine/code/store.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/wait.h"
 
