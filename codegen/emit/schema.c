@@ -5,7 +5,7 @@
 #include "codegen/base/text.h"
 #include "codegen/emit/emit.h"
 #include "codegen/emit/spelling.h"
-#include "codegen/join/meaning.h"
+#include "codegen/join/subject.h"
 
 #define RESULT "result"
 

@@ -1,6 +1,7 @@
 #include "codegen/join/classify.h"
 
 #include "codegen/join/guess.h"
+#include "codegen/join/meaning.h"
 
 /* C spells a list of structs as it does one struct, and replay would rebuild only the first. */
 static void refuse_possible_list(const struct hrr_scope *scope, const struct hrr_subject *subject,
@@ -55,6 +56,7 @@ static void describe_form(struct hrr_scope *scope, const struct hrr_api_function
     *result = *hrr_meaning_of_fields(scope, results, false)->fields;
     result->flags |= HRR_FIELD_OUT;
     form->result = result;
+    hrr_guess_annotations(scope);
 }
 
 static void describe_forms(struct hrr_list scopes, struct hrr_api_function *function, bool lenient)

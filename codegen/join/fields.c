@@ -1,13 +1,13 @@
-/* Fields and parameters among their siblings: directions, counts and tags. */
+#include "codegen/join/fields.h"
+
 #include "codegen/base/text.h"
-#include "codegen/join/guess.h"
 #include "codegen/join/roles.h"
 #include "common/number.h"
 
 #define DIRECTIONS (HRR_FIELD_IN | HRR_FIELD_OUT)
 
 struct family {
-    struct hrr_scope *scope;
+    const struct hrr_scope *scope;
     struct hrr_list subjects;
     struct hrr_field *fields;
     bool is_union;
@@ -123,14 +123,14 @@ static const char *misfit(const struct family *family, const struct hrr_subject 
     return NULL;
 }
 
-static void describe(struct hrr_scope *scope, const struct hrr_subject *subject,
+static void describe(const struct hrr_scope *scope, const struct hrr_subject *subject,
                      struct hrr_field *field)
 {
     const struct hrr_annotation *annotation = subject->annotation;
     const struct hrr_list *roles = &scope->api->vocabulary.words[HRR_WORD_ROLE];
 
     field->name = subject->name;
-    field->type = hrr_meaning_of(scope, subject);
+    field->type = subject->meaning;
     field->offset = subject->offset;
     field->flags = annotation->flags;
     field->role = (uint8_t)hrr_list_place(*roles, annotation->role);
@@ -143,8 +143,8 @@ static void describe(struct hrr_scope *scope, const struct hrr_subject *subject,
     list_when(scope, annotation->when, field);
 }
 
-struct hrr_type *hrr_meaning_of_fields(struct hrr_scope *scope, struct hrr_list subjects,
-                                       bool is_union)
+struct hrr_type *hrr_fields_link(const struct hrr_scope *scope, struct hrr_list subjects,
+                                 bool is_union)
 {
     struct hrr_type *type = HRR_NEW(struct hrr_type);
     struct hrr_field *fields = hrr_pool_array(subjects.count, sizeof(*fields));
@@ -161,8 +161,6 @@ struct hrr_type *hrr_meaning_of_fields(struct hrr_scope *scope, struct hrr_list 
             hrr_refuse(&subject->origin, "%s %s", subject->label, fault);
         else if (!hrr_type_gap(fields[i].type))
             hrr_roles_check_type(scope, subject, &fields[i]);
-        if (subject->path && !subject->lenient && !subject->annotation->text)
-            hrr_guess_annotation(scope, subject, fields[i].type);
         if (hrr_index_get(&names, subject->name))
             hrr_refuse(&subject->origin, "%s has the name of a sibling", subject->label);
         hrr_index_put(&names, subject->name, subject);

@@ -2,25 +2,12 @@
 
 #include "codegen/base/text.h"
 #include "codegen/join/lookalike.h"
+#include "codegen/join/meaning.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define COUNTING_WORDS "count num nb len"
-
-const struct hrr_member *hrr_guess_tag(const struct hrr_scope *scope,
-                                       const struct hrr_subject *subject)
-{
-    for (size_t i = 0; i < subject->siblings.count; i++) {
-        const struct hrr_member *sibling = subject->siblings.items[i];
-        const struct hrr_definition *type = hrr_model_definition(scope->model, sibling->type);
-
-        if (type && type->kind == HRR_DEFINITION_ENUM &&
-            (!subject->annotation->tag || hrr_text_is(subject->annotation->tag, sibling->name)))
-            return sibling;
-    }
-    return NULL;
-}
 
 /* 0 if it does not count `name`. "numPairs" fits "pairs" best, then any neighbour, then "count". */
 static int fit_as_count(const char *counter, const char *name, bool is_neighbour)
@@ -80,7 +67,7 @@ static bool abbreviates(const char *part, const char *whole)
 
 static const char *guess_arm(const struct hrr_scope *scope, const struct hrr_subject *arm)
 {
-    const struct hrr_member *tag = hrr_guess_tag(scope, arm->holder);
+    const struct hrr_member *tag = hrr_subject_find_tag(scope, arm->holder);
     struct hrr_list choices =
         tag ? hrr_model_definition(scope->model, tag->type)->members : (struct hrr_list){0};
     const char *best = NULL;
@@ -195,16 +182,17 @@ static const struct hrr_type *try_words(struct hrr_scope *scope, const struct hr
                                         struct hrr_list words)
 {
     struct hrr_node node = {.origin = subject->origin, .text = hrr_text_join(words, " ")};
-    struct hrr_subject trial = *subject;
+    struct hrr_subject *trial = HRR_NEW(struct hrr_subject);
 
-    trial.annotation = hrr_annotation_parse(&node);
-    return hrr_meaning_of(scope, &trial);
+    *trial = *subject;
+    trial->annotation = hrr_annotation_parse(&node);
+    return hrr_meaning_of(scope, trial);
 }
 
-void hrr_guess_annotation(struct hrr_scope *scope, const struct hrr_subject *subject,
-                          const struct hrr_type *type)
+static void guess(struct hrr_scope *scope, const struct hrr_subject *subject)
 {
-    const struct hrr_member *tag = hrr_guess_tag(scope, subject);
+    const struct hrr_type *type = subject->meaning;
+    const struct hrr_member *tag = hrr_subject_find_tag(scope, subject);
     struct hrr_list words = {0};
     const char *word;
 
@@ -228,4 +216,12 @@ void hrr_guess_annotation(struct hrr_scope *scope, const struct hrr_subject *sub
         hrr_list_add(&words, hrr_pool_printf("tag=%s", tag->name));
     if (words.count)
         hrr_draft_put(scope->api->draft, subject->path, hrr_text_join(words, " "));
+}
+
+void hrr_guess_annotations(struct hrr_scope *scope)
+{
+    /* The list grows meanwhile. */
+    for (size_t i = 0; i < scope->unannotated.count; i++)
+        guess(scope, scope->unannotated.items[i]);
+    scope->unannotated.count = 0;
 }

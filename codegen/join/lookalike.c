@@ -15,7 +15,7 @@ struct portrait {
     struct hrr_list signs;
 };
 
-struct tally {
+struct sign_tally {
     size_t bearers;
     size_t with_meaning;
 };
@@ -80,10 +80,10 @@ static void learn(struct precedents *precedents, const struct hrr_api_function *
     if (has_meaning(function))
         hrr_list_add(&precedents->portraits, portrait);
     for (size_t i = 0; i < portrait->signs.count; i++) {
-        struct tally *tally = hrr_index_get(&precedents->tallies, portrait->signs.items[i]);
+        struct sign_tally *tally = hrr_index_get(&precedents->tallies, portrait->signs.items[i]);
 
         if (!tally) {
-            tally = HRR_NEW(struct tally);
+            tally = HRR_NEW(struct sign_tally);
             hrr_index_put(&precedents->tallies, portrait->signs.items[i], tally);
         }
         tally->bearers++;
@@ -111,7 +111,7 @@ static double likeness(const struct precedents *precedents, const struct portrai
     double weight = 0;
 
     for (size_t i = 0; i < signs.count; i++) {
-        const struct tally *tally = hrr_index_get(&precedents->tallies, signs.items[i]);
+        const struct sign_tally *tally = hrr_index_get(&precedents->tallies, signs.items[i]);
 
         is_suspect |= 100 * tally->with_meaning >= TELLING_PERCENT * tally->bearers;
         /* The rarer a sign, the more it says about which function is meant. */

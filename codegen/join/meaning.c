@@ -1,7 +1,8 @@
-/* The meaning of one C type. Structs and unions are in record.c, and siblings in fields.c. */
 #include "codegen/join/meaning.h"
 
 #include "codegen/base/text.h"
+#include "codegen/join/fields.h"
+#include "codegen/join/record.h"
 
 /* Far more than HIP needs. It stops a struct that points to its own kind. */
 #define DEEPEST 24
@@ -83,6 +84,51 @@ static const struct hrr_type *of_enum(struct hrr_scope *scope, const struct hrr_
     return type;
 }
 
+/* Stands for a record or variant while its fields are being read. */
+static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
+
+static const struct hrr_type *of_record(struct hrr_scope *scope,
+                                        const struct hrr_definition *record,
+                                        const struct hrr_subject *holder)
+{
+    struct hrr_index *known = &scope->known[holder->lenient];
+    struct hrr_type *type = hrr_index_get(known, record->name);
+
+    if (type == &unfinished)
+        hrr_refuse(&holder->origin, "%s contains itself; annotate it with opaque or omit",
+                   holder->label);
+    if (type)
+        return type;
+    hrr_index_put(known, record->name, &unfinished);
+    type = hrr_meaning_of_fields(scope, hrr_record_subjects(scope, record, holder),
+                                 hrr_record_is_tagged(scope, record, holder));
+    type->name = record->name;
+    type->size = record->size;
+    hrr_index_put(known, record->name, type);
+    return type;
+}
+
+static const struct hrr_type *of_variant(struct hrr_scope *scope,
+                                         const struct hrr_type_entry *variant, bool lenient)
+{
+    struct hrr_index *known = &scope->known[lenient];
+    struct hrr_type *type = hrr_index_get(known, variant->name);
+
+    if (type == &unfinished)
+        hrr_refuse(&variant->origin, "the variant contains itself");
+    if (type)
+        return type;
+    hrr_index_put(known, variant->name, &unfinished);
+    type = hrr_meaning_of_fields(scope, hrr_variant_subjects(scope, variant, lenient), true);
+    type->name = variant->name;
+    for (uint32_t i = 0; i < type->length; i++) {
+        if (type->fields[i].type->size > type->size)
+            type->size = type->fields[i].type->size;
+    }
+    hrr_index_put(known, variant->name, type);
+    return type;
+}
+
 static const struct hrr_type *of_type(struct hrr_scope *scope, const struct hrr_subject *subject,
                                       const struct hrr_ctype *type, bool outermost);
 
@@ -105,7 +151,7 @@ static const struct hrr_type *of_name(struct hrr_scope *scope, const struct hrr_
     if (hrr_builtin_find(name))
         return of_builtin(subject, hrr_builtin_find(name));
     if (variant)
-        return hrr_meaning_of_variant(scope, variant, subject->lenient);
+        return of_variant(scope, variant, subject->lenient);
     if (!definition || definition->kind == HRR_DEFINITION_INCOMPLETE) {
         hrr_refuse_missing(&subject->origin, "type", name, &scope->model->types);
         return make(HRR_SHAPE_SIGNED, 4, NULL);
@@ -113,7 +159,7 @@ static const struct hrr_type *of_name(struct hrr_scope *scope, const struct hrr_
     if (definition->kind == HRR_DEFINITION_ENUM)
         return of_enum(scope, definition);
     if (definition->kind != HRR_DEFINITION_TYPEDEF)
-        return hrr_meaning_of_record(scope, definition, subject);
+        return of_record(scope, definition, subject);
     if (handle && !hrr_annotation_has_meaning(subject->annotation))
         return make_handle(scope, handle);
     if (whole && !hrr_annotation_has_meaning(subject->annotation))
@@ -197,7 +243,7 @@ static const struct hrr_type *of_codec(struct hrr_scope *scope, const struct hrr
     target = hrr_model_definition(scope->model, type);
     lenient.lenient = true;
     if (hrr_definition_has_fields(target) && !hrr_index_get(&scope->handle_targets, target->name))
-        codec->element = hrr_meaning_of_record(scope, target, &lenient);
+        codec->element = of_record(scope, target, &lenient);
     return codec;
 }
 
@@ -239,20 +285,15 @@ const struct hrr_type *hrr_meaning_of(struct hrr_scope *scope, const struct hrr_
     return meaning;
 }
 
-const struct hrr_type *hrr_type_innermost(const struct hrr_type *type)
+struct hrr_type *hrr_meaning_of_fields(struct hrr_scope *scope, struct hrr_list subjects,
+                                       bool is_union)
 {
-    while (type->shape == HRR_SHAPE_POINTER || type->shape == HRR_SHAPE_ARRAY)
-        type = type->element;
-    return type;
-}
+    for (size_t i = 0; i < subjects.count; i++) {
+        struct hrr_subject *subject = subjects.items[i];
 
-enum hrr_gap hrr_type_gap(const struct hrr_type *type)
-{
-    type = hrr_type_innermost(type);
-    return type->shape == HRR_SHAPE_OPAQUE ? (enum hrr_gap)type->kind : HRR_GAP_NONE;
-}
-
-bool hrr_type_is_integer(const struct hrr_type *type)
-{
-    return type->shape == HRR_SHAPE_SIGNED || type->shape == HRR_SHAPE_UNSIGNED;
+        subject->meaning = hrr_meaning_of(scope, subject);
+        if (subject->path && !subject->lenient && !subject->annotation->text)
+            hrr_list_add(&scope->unannotated, subject);
+    }
+    return hrr_fields_link(scope, subjects, is_union);
 }

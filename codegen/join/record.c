@@ -1,9 +1,4 @@
-/*
- * Structs and unions. The tables' unions are only those whose arm a tag from outside chooses. Any
- * other union is a struct whose fields overlap, and one with no name dissolves into its parent.
- */
-#include "codegen/base/text.h"
-#include "codegen/join/guess.h"
+#include "codegen/join/record.h"
 
 #include <string.h>
 
@@ -11,7 +6,7 @@
 #define DEEPEST_UNNAMED 8
 
 struct collection {
-    struct hrr_scope *scope;
+    const struct hrr_scope *scope;
     struct hrr_origin origin; /* where a missing annotation belongs */
     bool lenient;
     const struct hrr_subject *holder;
@@ -45,8 +40,8 @@ static const char *draft_path(const struct hrr_scope *scope, const char *path)
  * Whether it is a union whose arm a tag from outside chooses. One with no annotation yet is taken
  * for such if an enum lies beside it, so that one run asks for all that it needs.
  */
-static bool is_tagged(const struct hrr_scope *scope, const struct hrr_definition *record,
-                      const struct hrr_subject *holder)
+bool hrr_record_is_tagged(const struct hrr_scope *scope, const struct hrr_definition *record,
+                          const struct hrr_subject *holder)
 {
     bool is_annotated = false;
 
@@ -62,7 +57,7 @@ static bool is_tagged(const struct hrr_scope *scope, const struct hrr_definition
         is_annotated |= annotation != NULL;
     }
     return !is_annotated && record->members.count > 1 && !holder->lenient &&
-           hrr_guess_tag(scope, holder);
+           hrr_subject_find_tag(scope, holder);
 }
 
 /* Fields that overlap cannot all be recorded: one may hold a pointer where another has a number. */
@@ -118,53 +113,32 @@ static void collect(struct collection *collection, const struct hrr_definition *
         if (member->is_bit_field || (omitted && depth > 0))
             continue;
         if (hrr_member_is_unnamed(member) && !annotation && hrr_definition_has_fields(inner) &&
-            depth < DEEPEST_UNNAMED && !is_tagged(scope, inner, subject))
+            depth < DEEPEST_UNNAMED && !hrr_record_is_tagged(scope, inner, subject))
             collect(collection, inner, subject, depth + 1);
         else
             hrr_list_add(&collection->subjects, subject);
     }
     if (record->kind == HRR_DEFINITION_UNION)
         check_overlap(collection, first,
-                      depth == 0 && is_tagged(scope, record, collection->holder));
+                      depth == 0 && hrr_record_is_tagged(scope, record, collection->holder));
 }
 
-const struct hrr_type *hrr_meaning_of_record(struct hrr_scope *scope,
-                                             const struct hrr_definition *record,
-                                             const struct hrr_subject *user)
+struct hrr_list hrr_record_subjects(const struct hrr_scope *scope,
+                                    const struct hrr_definition *record,
+                                    const struct hrr_subject *holder)
 {
-    static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
-    struct hrr_index *known = &scope->known[user->lenient];
-    struct hrr_type *type = hrr_index_get(known, record->name);
-    struct collection collection = {scope, origin_of(scope, record), user->lenient, user, {0}};
+    struct collection collection = {scope, origin_of(scope, record), holder->lenient, holder, {0}};
 
-    if (type == &unfinished)
-        hrr_refuse(&user->origin, "%s contains itself; annotate it with opaque or omit",
-                   user->label);
-    if (type)
-        return type;
-    hrr_index_put(known, record->name, &unfinished);
     collect(&collection, record, NULL, 0);
-    type = hrr_meaning_of_fields(scope, collection.subjects, is_tagged(scope, record, user));
-    type->name = record->name;
-    type->size = record->size;
-    hrr_index_put(known, record->name, type);
-    return type;
+    return collection.subjects;
 }
 
-const struct hrr_type *hrr_meaning_of_variant(struct hrr_scope *scope,
-                                              const struct hrr_type_entry *variant, bool lenient)
+struct hrr_list hrr_variant_subjects(const struct hrr_scope *scope,
+                                     const struct hrr_type_entry *variant, bool lenient)
 {
-    static const struct hrr_type unfinished = {.shape = HRR_SHAPE_OPAQUE, .size = sizeof(void *)};
-    struct hrr_index *known = &scope->known[lenient];
-    struct hrr_type *type = hrr_index_get(known, variant->name);
     struct collection collection = {scope, variant->origin, lenient, NULL, {0}};
     struct hrr_list names = hrr_index_names(&variant->fields);
 
-    if (type == &unfinished)
-        hrr_refuse(&variant->origin, "the variant contains itself");
-    if (type)
-        return type;
-    hrr_index_put(known, variant->name, &unfinished);
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
         const struct hrr_annotation *arm = hrr_index_get(&variant->fields, name);
@@ -175,12 +149,5 @@ const struct hrr_type *hrr_meaning_of_variant(struct hrr_scope *scope,
                                             variant->origin));
     }
     check_overlap(&collection, 0, true);
-    type = hrr_meaning_of_fields(scope, collection.subjects, true);
-    type->name = variant->name;
-    for (uint32_t i = 0; i < type->length; i++) {
-        if (type->fields[i].type->size > type->size)
-            type->size = type->fields[i].type->size;
-    }
-    hrr_index_put(known, variant->name, type);
-    return type;
+    return collection.subjects;
 }

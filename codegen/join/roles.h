@@ -1,7 +1,7 @@
 /* Holds parameters and fields to what their roles, effects and traits declare. */
 #pragma once
 
-#include "codegen/join/meaning.h"
+#include "codegen/join/subject.h"
 
 /* Refuses a subject whose type does not suit its role. */
 void hrr_roles_check_type(const struct hrr_scope *scope, const struct hrr_subject *subject,

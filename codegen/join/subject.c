@@ -1,4 +1,6 @@
-#include "codegen/join/meaning.h"
+#include "codegen/join/subject.h"
+
+#include "codegen/base/text.h"
 
 static void index_type(struct hrr_scope *scope, const struct hrr_type_entry *entry)
 {
@@ -90,4 +92,36 @@ struct hrr_subject *hrr_subject_create(const char *name, const char *label,
     subject->annotation = annotation ? annotation : &none;
     hrr_list_add(&subject->spellings, name);
     return subject;
+}
+
+const struct hrr_member *hrr_subject_find_tag(const struct hrr_scope *scope,
+                                              const struct hrr_subject *subject)
+{
+    for (size_t i = 0; i < subject->siblings.count; i++) {
+        const struct hrr_member *sibling = subject->siblings.items[i];
+        const struct hrr_definition *type = hrr_model_definition(scope->model, sibling->type);
+
+        if (type && type->kind == HRR_DEFINITION_ENUM &&
+            (!subject->annotation->tag || hrr_text_is(subject->annotation->tag, sibling->name)))
+            return sibling;
+    }
+    return NULL;
+}
+
+const struct hrr_type *hrr_type_innermost(const struct hrr_type *type)
+{
+    while (type->shape == HRR_SHAPE_POINTER || type->shape == HRR_SHAPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
+enum hrr_gap hrr_type_gap(const struct hrr_type *type)
+{
+    type = hrr_type_innermost(type);
+    return type->shape == HRR_SHAPE_OPAQUE ? (enum hrr_gap)type->kind : HRR_GAP_NONE;
+}
+
+bool hrr_type_is_integer(const struct hrr_type *type)
+{
+    return type->shape == HRR_SHAPE_SIGNED || type->shape == HRR_SHAPE_UNSIGNED;
 }
