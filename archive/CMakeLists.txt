@@ -13,7 +13,7 @@ target_link_libraries(hrr_archive PUBLIC hrr_archive_format PRIVATE ${HRR_ZSTD_L
 file(GLOB sources CONFIGURE_DEPENDS tool/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(hrr_archive_tool STATIC ${sources})
-target_link_libraries(hrr_archive_tool PUBLIC hrr_archive PRIVATE hrr_model hrr_demangle m)
+target_link_libraries(hrr_archive_tool PUBLIC hrr_archive PRIVATE hrr_model hrr_code_object hrr_demangle m)
 
 hrr_command(hrr-archive tool/main.c)
 target_link_libraries(hrr-archive PRIVATE hrr_archive_tool)

@@ -1,7 +1,10 @@
 /* Writes an archive as one file of compressed blocks, which unpack.c reads in place. */
+#include "archive/read/pack.h"
+
 #include "archive/encoder.h"
 #include "archive/read/cursor.h"
 #include "archive/read/process.h"
+#include "common/arithmetic.h"
 #include "common/buffer.h"
 #include "common/file.h"
 
@@ -27,6 +30,9 @@ struct packer {
     const char *path;
     ZSTD_CCtx *zstd;
     struct hrr_buffer index;
+    hrr_pack_editor *edit;
+    void *edit_context;
+    struct hrr_substitutes substitutes; /* of the process being added */
     /* The file being added. */
     bool holds_payloads;
     size_t size_place; /* in the index */
@@ -122,6 +128,25 @@ static bool add_status(struct packer *packer, const struct hrr_process *process,
     return add_bytes(packer, &state, HRR_STATUS_FILE_SIZE, error) && end_file(packer, error);
 }
 
+/* A payload's value ends with its hash, which is long enough to occur nowhere by chance. */
+static bool add_note(struct packer *packer, const void *data, size_t size, struct hrr_error *error)
+{
+    const uint8_t *record = data;
+
+    for (size_t i = 0; i < packer->substitutes.count; i++) {
+        const struct hrr_substitute *substitute = &packer->substitutes.items[i];
+        const struct hrr_hash old = {substitute->payload.hash_low, substitute->payload.hash_high};
+        const uint8_t *found = memmem(record, size, &old, sizeof old);
+        size_t before = found ? (size_t)(found - record) : 0;
+
+        if (found)
+            return add_bytes(packer, record, before, error) &&
+                   add_bytes(packer, &substitute->hash, sizeof old, error) &&
+                   add_bytes(packer, found + sizeof old, size - before - sizeof old, error);
+    }
+    return add_bytes(packer, record, size, error);
+}
+
 /* The records lose their checks, which would not compress. The blocks' checks take over. */
 static bool add_records(struct packer *packer, const struct hrr_process *process,
                         const struct hrr_source *source, struct hrr_error *error)
@@ -134,12 +159,28 @@ static bool add_records(struct packer *packer, const struct hrr_process *process
     hrr_cursor_start(&cursor, source, process->state.status.id);
     do {
         ok = hrr_cursor_next(&cursor, &record, error) &&
-             (record.kind == 0 || add_bytes(packer, hrr_cursor_bytes(&cursor, record.offset),
-                                            record.content + record.size - record.offset, error));
+             (record.kind == 0 || (record.kind == HRR_RECORD_NOTE ? add_note : add_bytes)(
+                                      packer, hrr_cursor_bytes(&cursor, record.offset),
+                                      record.content + record.size - record.offset, error));
         cursor.keep = cursor.offset;
     } while (ok && record.kind != 0);
     hrr_cursor_free(&cursor);
     return ok && end_file(packer, error);
+}
+
+static void substitute_in_block(struct packer *packer)
+{
+    for (size_t i = 0; i < packer->substitutes.count; i++) {
+        const struct hrr_substitute *substitute = &packer->substitutes.items[i];
+        const struct hrr_payload *payload = &substitute->payload;
+        uint64_t start = hrr_greater(payload->offset, packer->size);
+        uint64_t end =
+            hrr_lesser(payload->offset + payload->size, packer->size + packer->block_size);
+
+        if (start < end)
+            memcpy(packer->block + (start - packer->size),
+                   substitute->bytes + (start - payload->offset), end - start);
+    }
 }
 
 static bool add_payloads(struct packer *packer, const struct hrr_source *source,
@@ -150,8 +191,10 @@ static bool add_payloads(struct packer *packer, const struct hrr_source *source,
         uint64_t left = source->size - packer->size;
 
         packer->block_size = left < HRR_PACK_BLOCK_SIZE ? left : HRR_PACK_BLOCK_SIZE;
-        if (!hrr_source_read(source, packer->size, packer->block, packer->block_size, error) ||
-            !flush_block(packer, error))
+        if (!hrr_source_read(source, packer->size, packer->block, packer->block_size, error))
+            return false;
+        substitute_in_block(packer);
+        if (!flush_block(packer, error))
             return false;
     }
     return end_file(packer, error);
@@ -164,11 +207,15 @@ static bool add_process(struct packer *packer, const struct hrr_process *process
     bool ok;
 
     hrr_buffer_append(&packer->index, &file_count, sizeof file_count);
-    ok = add_status(packer, process, error) &&
+    ok = (!packer->edit ||
+          packer->edit(process, &packer->substitutes, packer->edit_context, error)) &&
+         add_status(packer, process, error) &&
          add_records(packer, process, &process->notes_source, error) &&
          add_payloads(packer, &process->payloads, error);
     for (uint32_t i = 0; ok && i < process->lane_count; i++)
         ok = add_records(packer, process, &process->lanes[i], error);
+    while (packer->substitutes.count > 0)
+        free(packer->substitutes.items[--packer->substitutes.count].bytes);
     return ok;
 }
 
@@ -233,7 +280,8 @@ static bool create_pack(struct packer *packer, const struct hrr_archive *archive
     return ok;
 }
 
-bool hrr_archive_pack(const struct hrr_archive *archive, const char *path, struct hrr_error *error)
+bool hrr_archive_pack_edited(const struct hrr_archive *archive, const char *path,
+                             hrr_pack_editor *edit, void *context, struct hrr_error *error)
 {
     struct hrr_buffer temporary = {0};
     struct packer *packer;
@@ -246,6 +294,8 @@ bool hrr_archive_pack(const struct hrr_archive *archive, const char *path, struc
     if (!packer)
         return hrr_fail_memory(error);
     packer->path = path;
+    packer->edit = edit;
+    packer->edit_context = context;
     packer->zstd = ZSTD_createCCtx();
     ok = packer->zstd && hrr_buffer_printf(&temporary, "%s.partial-XXXXXX", path)
              ? create_pack(packer, archive, (char *)temporary.data, error)
@@ -253,6 +303,12 @@ bool hrr_archive_pack(const struct hrr_archive *archive, const char *path, struc
     hrr_buffer_free(&temporary);
     hrr_buffer_free(&packer->index);
     ZSTD_freeCCtx(packer->zstd);
+    free(packer->substitutes.items);
     free(packer);
     return ok;
+}
+
+bool hrr_archive_pack(const struct hrr_archive *archive, const char *path, struct hrr_error *error)
+{
+    return hrr_archive_pack_edited(archive, path, NULL, NULL, error);
 }

@@ -24,6 +24,7 @@ struct hrr_request {
     bool nodes;
     bool times;
     bool data;
+    bool whole_code;
     struct hrr_tolerance tolerance;
     struct hrr_patterns functions;
     struct hrr_patterns kernels;

@@ -37,6 +37,7 @@ static const char help[] =
     "  --payloads            dump --json: add each payload's bytes, in hexadecimal\n"
     "  --data                diff: compare only what the programs downloaded\n"
     "  --tolerance TYPE:A:R  diff --data: compare f16, bf16, f32 or f64 within A + R * |first|\n"
+    "  --whole-code          pack: keep the code of a library's kernels that were never used\n"
     "\n"
     "Example:\n"
     "  hrr-archive dump --kernel saxpy run.hrr\n";
@@ -56,6 +57,7 @@ enum option_name {
     PAYLOADS,
     DATA,
     TOLERANCE,
+    WHOLE_CODE,
 };
 
 static const struct option options[] = {
@@ -73,6 +75,7 @@ static const struct option options[] = {
     {"payloads", no_argument, NULL, PAYLOADS},
     {"data", no_argument, NULL, DATA},
     {"tolerance", required_argument, NULL, TOLERANCE},
+    {"whole-code", no_argument, NULL, WHOLE_CODE},
     {0},
 };
 
@@ -92,7 +95,7 @@ static const struct command commands[] = {
     {"diff", hrr_run_diff, 2, {DATA, TOLERANCE}},
     {"timeline", hrr_run_timeline, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
     {"extract", hrr_run_extract, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
-    {"pack", hrr_run_pack, 1, {OUTPUT, SALVAGE}},
+    {"pack", hrr_run_pack, 1, {OUTPUT, SALVAGE, WHOLE_CODE}},
     {"repair", hrr_run_repair, 1, {0}},
 };
 
@@ -227,6 +230,7 @@ static int run(struct invocation *invocation, int count, char **words)
     request->times = given[TIMES];
     request->payloads = given[PAYLOADS];
     request->data = given[DATA];
+    request->whole_code = given[WHOLE_CODE];
     status = command->run(request, &error);
     if (status != HRR_EXIT_TROUBLE)
         return status;

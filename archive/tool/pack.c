@@ -1,4 +1,5 @@
 #include "archive/tool/survey.h"
+#include "archive/tool/unused_code.h"
 #include "common/log.h"
 #include "common/number.h"
 
@@ -38,6 +39,7 @@ int hrr_run_pack(const struct hrr_request *request, struct hrr_error *error)
 {
     struct hrr_archive *archive = hrr_open_requested(request, request->path, error);
     struct hrr_request verifying = *request;
+    struct hrr_unused_code unused = {.request = request};
     struct hrr_buffer name = {0};
     const char *output;
     struct stat packed;
@@ -49,7 +51,11 @@ int hrr_run_pack(const struct hrr_request *request, struct hrr_error *error)
     output = request->output ? request->output : hrr_buffer_text(&name);
     verifying.verify = true;
     ok = ok && hrr_visit_processes(&verifying, archive, verify, &verifying, error) &&
-         hrr_archive_pack(archive, output, error);
+         hrr_archive_pack_edited(archive, output, request->whole_code ? NULL : hrr_drop_unused_code,
+                                 &unused, error);
+    if (ok && unused.kernels)
+        hrr_log_info("left out the code of %zu unused kernels; --whole-code keeps it",
+                     unused.kernels);
     if (ok && stat(output, &packed) == 0)
         hrr_log_info("wrote %s (%s)", output, hrr_size_format((uint64_t)packed.st_size).text);
     hrr_buffer_free(&name);

@@ -16,6 +16,7 @@ struct hrr_metadata {
     const struct hrr_kernel_metadata **kernels;
     size_t count;
     size_t capacity;
+    bool shares_notes; /* some note describes several kernels */
     struct hrr_string_map by_name;
     struct hrr_arena arena;
 };
@@ -109,6 +110,7 @@ static bool read_kernels(struct hrr_metadata *metadata, const msgpack_object *ro
 
     if (!list)
         return true;
+    metadata->shares_notes |= list->via.array.size > 1;
     struct hrr_kernel_metadata *kernels =
         hrr_arena_array(&metadata->arena, list->via.array.size, sizeof *kernels);
     if (!kernels || !HRR_ARRAY_RESERVE(metadata->kernels, metadata->capacity,
@@ -193,6 +195,11 @@ void hrr_metadata_free(struct hrr_metadata *metadata)
 size_t hrr_metadata_count(const struct hrr_metadata *metadata)
 {
     return metadata->count;
+}
+
+bool hrr_metadata_has_note_for_each(const struct hrr_metadata *metadata)
+{
+    return !metadata->shares_notes;
 }
 
 const struct hrr_kernel_metadata *hrr_metadata_at(const struct hrr_metadata *metadata, size_t index)

@@ -32,6 +32,9 @@ size_t hrr_metadata_count(const struct hrr_metadata *metadata);
 const struct hrr_kernel_metadata *hrr_metadata_at(const struct hrr_metadata *metadata,
                                                   size_t index);
 
+/* Whether no two kernels share a note, as when each was built from a file of its own. */
+bool hrr_metadata_has_note_for_each(const struct hrr_metadata *metadata);
+
 /* NULL if there is no such kernel. Takes constant time. */
 const struct hrr_kernel_metadata *hrr_metadata_find(const struct hrr_metadata *metadata,
                                                     const char *name);

@@ -1,9 +1,24 @@
 #include "common/code_object/metadata.h"
+#include "common/code_object/prune.h"
 #include "common/code_object/strip.h"
 #include "common/code_object/target.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+static void prune_copy(const uint8_t *data, size_t size)
+{
+    struct hrr_string_map kept = {0};
+    uint8_t *copy = malloc(size);
+    size_t pruned = 0;
+
+    REQUIRE(copy);
+    memcpy(copy, data, size);
+    hrr_elf_prune(copy, size, &kept, &pruned, NULL);
+    REQUIRE(pruned > 0 || memcmp(copy, data, size) == 0);
+    free(copy);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -27,5 +42,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (hrr_elf_strip(&elf, &stripped, NULL))
         REQUIRE(hrr_elf_has_magic(stripped.data, stripped.size));
     hrr_buffer_free(&stripped);
+    prune_copy(data, size);
     return 0;
 }

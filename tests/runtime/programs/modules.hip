@@ -69,6 +69,15 @@ static void load(char **path)
     find_add(module);
 }
 
+static void as_data(char **path)
+{
+    std::vector<char> image = read_file(*path);
+    hipModule_t module;
+
+    HIP(hipModuleLoadData(&module, image.data()));
+    EXPECT(download(upload(image), image.size()) == image);
+}
+
 // Usage: FILE COUNT. Launches the kernels k0, k1 and so on.
 static void many_kernels(char **words)
 {
@@ -279,5 +288,6 @@ int main(int argc, char **argv)
     return run_mode(argc, argv,
                     {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
                      MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly), MODE(library),
-                     MODE(many_kernels), MODE(before_and_after_fork), MODE(on_later_device)});
+                     MODE(many_kernels), MODE(as_data), MODE(before_and_after_fork),
+                     MODE(on_later_device)});
 }
