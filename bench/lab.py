@@ -40,7 +40,7 @@ class Lab:
 
     def on_gpu(self, words: Words) -> list[object]:
         """With no queue threads, which would compete for the cores."""
-        return [*harness.softgpu("--inline", "--pack"), *words]
+        return [*harness.softgpu("--inline"), *words]
 
     def recording(self, words: Words) -> list[object]:
         """Also removes the last archive, so that no measurement pays for that."""

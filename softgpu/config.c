@@ -105,15 +105,9 @@ static bool parse_order(struct hrr_softgpu_config *config, const char *text,
     return parse_switch(text, &config->is_ordered, error);
 }
 
-static bool parse_hints(struct hrr_softgpu_config *config, const char *text,
-                        struct hrr_error *error)
+static bool parse_bar(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error)
 {
-    return parse_switch(text, &config->refuse_hints, error);
-}
-
-static bool parse_pack(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error)
-{
-    return parse_switch(text, &config->pack, error);
+    return parse_switch(text, &config->has_large_bar, error);
 }
 
 static bool parse_inline(struct hrr_softgpu_config *config, const char *text,
@@ -134,8 +128,7 @@ const struct hrr_softgpu_option hrr_softgpu_options[HRR_SOFTGPU_OPTION_COUNT] = 
     {"compute-units", "HRR_SOFTGPU_COMPUTE_UNITS", true, parse_units},
     {"ordered", "HRR_SOFTGPU_ORDERED", false, parse_order},
     {"delay", "HRR_SOFTGPU_DELAY", true, parse_delay},
-    {"refuse-hints", "HRR_SOFTGPU_REFUSE_HINTS", false, parse_hints},
-    {"pack", "HRR_SOFTGPU_PACK", false, parse_pack},
+    {"large-bar", "HRR_SOFTGPU_LARGE_BAR", false, parse_bar},
     {"inline", "HRR_SOFTGPU_INLINE", false, parse_inline},
     {"dump-code", "HRR_SOFTGPU_DUMP_CODE", true, parse_dump},
 };

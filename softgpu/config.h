@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#define HRR_SOFTGPU_MAX_GPUS 8
+#define HRR_SOFTGPU_MAX_GPUS 64
 
 struct hrr_softgpu_config {
     uint32_t gpus;
@@ -16,13 +16,13 @@ struct hrr_softgpu_config {
     uint32_t compute_units;
     uint32_t delay_us;
     bool is_ordered;
-    bool refuse_hints;
-    bool pack;
+    bool has_large_bar;
     bool inline_packets;
     char dump_folder[PATH_MAX]; /* empty for none */
 };
 
-/* The library's settings. They do not change once hsa_init has read them. */
+/* The library's settings. They are read when it is first needed, and only `xnack` changes after
+ * that: ROCr may set it as it starts. */
 extern struct hrr_softgpu_config hrr_softgpu;
 
 struct hrr_softgpu_option {
@@ -32,7 +32,7 @@ struct hrr_softgpu_option {
     bool (*parse)(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error);
 };
 
-#define HRR_SOFTGPU_OPTION_COUNT 10
+#define HRR_SOFTGPU_OPTION_COUNT 9
 extern const struct hrr_softgpu_option hrr_softgpu_options[HRR_SOFTGPU_OPTION_COUNT];
 
 /* Reads the environment. A variable that is unset or empty has its default. */

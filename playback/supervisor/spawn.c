@@ -32,7 +32,7 @@ bool hrr_spawn_prepare(struct hrr_job *job, struct hrr_error *error)
     if (!job->softgpu)
         hrr_log_info("this machine has no AMD GPU, so the software GPU stands in");
     job->softgpu = true;
-    library = hrr_private_path("libhsa-runtime64.so.1", error);
+    library = hrr_private_path("libhrr-softgpu.so", error);
     added = library && hrr_preload_add(library, error);
     free(library);
     return added;

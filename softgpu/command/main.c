@@ -18,18 +18,17 @@ static const char help[] =
     "\n"
     "Runs a HIP program on a software GPU, with no AMD hardware or driver.\n"
     "\n"
-    "The program's own HIP runtime and GPU code run unchanged, and so do the programs that it\n"
+    "The program's own ROCm libraries and GPU code run unchanged, and so do the programs that it\n"
     "starts. A kernel that touches memory it does not own stops the program with a report.\n"
     "\n"
     "Options:\n"
-    "  --gpus N           how many GPUs, from 1 (the default) to 8\n"
+    "  --gpus N           how many GPUs, from 1 (the default) to 64\n"
     "  --arch GFX         gfx90a (the default) or gfx942, or an id such as gfx90a:xnack+\n"
     "  --memory SIZE      the memory of each GPU (default 8G)\n"
     "  --compute-units N  the compute units of each GPU (default 4)\n"
     "  --ordered          run each launch's workgroups in one repeatable order\n"
     "  --delay N          wait N microseconds before each launch and copy\n"
-    "  --refuse-hints     never reserve the address that a program asks for\n"
-    "  --pack             put small allocations side by side, within a page\n"
+    "  --large-bar        let the CPU read and write device memory directly\n"
     "  --inline           run each launch inside the call that submits it\n"
     "  --dump-code DIR    save each loaded code object in DIR\n"
     "  -h, --help         print this help\n"
@@ -67,7 +66,7 @@ static bool prepare_environment(struct hrr_error *error)
 
     if (!hrr_softgpu_config_load(&config, error))
         return false;
-    char *library = hrr_private_path("libhsa-runtime64.so.1", error);
+    char *library = hrr_private_path("libhrr-softgpu.so", error);
     bool is_added = library && hrr_preload_add(library, error);
     free(library);
     return is_added;

@@ -16,10 +16,9 @@ static void set_cause(struct hrr_gpu_fault *fault, enum hrr_gpu_fault_kind kind,
     snprintf(fault->cause, sizeof(fault->cause), "%s", cause);
 }
 
-static void name_kernel(struct hrr_gpu_fault *fault, const struct hrr_symbol *kernel)
+static void name_kernel(struct hrr_gpu_fault *fault, const struct hrr_kernel *kernel)
 {
-    snprintf(fault->kernel, sizeof(fault->kernel), "%.*s", hrr_kernel_name_length(kernel),
-             kernel->name);
+    snprintf(fault->kernel, sizeof(fault->kernel), "%s", kernel->name);
 }
 
 static const char *target_of(const struct hrr_gpu_fault *fault, enum hrr_refusal_reason reason)
@@ -41,14 +40,12 @@ static const char *target_of(const struct hrr_gpu_fault *fault, enum hrr_refusal
 
 static void explain_refusal(struct hrr_gpu_fault *fault, const struct hrr_refusal *refusal)
 {
-    struct hrr_mapping nearest;
+    struct hrr_extent nearest = hrr_space_nearest_allocation(fault->address);
 
     fault->kind = refusal->reason == HRR_REFUSED_OUT_OF_BOUNDS ? HRR_GPU_FAULT_OUT_OF_BOUNDS
                                                                : HRR_GPU_FAULT_UNMAPPED;
-    if (hrr_space_find_nearest(fault->address, &nearest)) {
-        fault->allocation_address = nearest.asked_address;
-        fault->allocation_size = nearest.asked_size;
-    }
+    fault->allocation_address = nearest.start;
+    fault->allocation_size = nearest.end - nearest.start;
     hrr_check_explain(fault, refusal->address);
     snprintf(fault->cause, sizeof(fault->cause), "%s %s", fault->is_write ? "write to" : "read of",
              target_of(fault, refusal->reason));
@@ -134,7 +131,7 @@ static void explain(struct hrr_gpu_fault *fault, const struct hrr_isa_fault *cau
     }
 }
 
-void hrr_fault_in_kernel(const struct hrr_symbol *kernel, const uint32_t workgroup[3],
+void hrr_fault_in_kernel(const struct hrr_kernel *kernel, const uint32_t workgroup[3],
                          const struct hrr_isa_fault *cause, const struct hrr_refusal *refusal)
 {
     struct hrr_gpu_fault fault = {
@@ -161,7 +158,7 @@ void hrr_fault_in_copy(const struct hrr_refusal *refusal)
     stop(&fault);
 }
 
-void hrr_fault_in_packet(const struct hrr_symbol *kernel, const char *format, ...)
+void hrr_fault_in_packet(const struct hrr_kernel *kernel, const char *format, ...)
 {
     struct hrr_gpu_fault fault = {.kind = HRR_GPU_FAULT_ILLEGAL};
     va_list arguments;

@@ -6,14 +6,16 @@
 
 #include "softgpu/config.h"
 #include "softgpu/engine/crew.h"
+#include "softgpu/engine/events.h"
 #include "softgpu/engine/fault.h"
-#include "softgpu/engine/signal.h"
+#include "softgpu/engine/thread.h"
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/shortcut.h"
 
 #include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 
 #define SLICE 50000
 
@@ -29,7 +31,7 @@
 
 struct launch {
     struct hrr_launch_site *site;
-    const struct hrr_symbol *kernel;
+    const struct hrr_kernel *kernel;
     struct hrr_isa_dispatch dispatch;
     uint32_t groups[3];
     uint64_t group_count;
@@ -113,9 +115,10 @@ static bool resolve(void *view, uint64_t address, enum hrr_isa_access access,
     return hrr_view_resolve(view, address, access, window);
 }
 
-static void interrupt(void *view HSA_UNUSED)
+static void interrupt(void *view)
 {
-    hrr_watches_recheck();
+    (void)view;
+    hrr_events_interrupt();
 }
 
 static bool has_unstarted(const struct launch *launch)
@@ -220,7 +223,7 @@ static void open_view(struct runner *runner)
     const struct launch *launch = runner->launch;
 
     hrr_view_open(&runner->view,
-                  launch->kernel->is_runtime_kernel ? HRR_VIEWER_RUNTIME_KERNEL : HRR_VIEWER_KERNEL,
+                  launch->kernel->is_runtimes ? HRR_VIEWER_RUNTIME_KERNEL : HRR_VIEWER_KERNEL,
                   launch->site->gpu);
 }
 
@@ -266,31 +269,32 @@ static void help(void *launch)
     run_share(launch, HRR_NEVER);
 }
 
-static void count_groups(struct launch *launch, const struct hsa_dispatch *packet)
+static void count_groups(struct launch *launch)
 {
+    const struct hrr_isa_processor *arch = hrr_softgpu.arch;
+    const struct hrr_isa_dispatch *dispatch = &launch->dispatch;
     uint64_t group_size = 1;
 
     launch->group_count = 1;
     for (size_t axis = 0; axis < 3; axis++) {
-        uint32_t side = packet->workgroup_size[axis];
+        uint32_t side = dispatch->workgroup_size[axis];
 
         if (side == 0)
             hrr_fault_in_packet(launch->kernel, "a launch with an empty workgroup");
-        launch->dispatch.grid_size[axis] = packet->grid_size[axis];
-        launch->dispatch.workgroup_size[axis] = packet->workgroup_size[axis];
-        launch->groups[axis] = (uint32_t)(((uint64_t)packet->grid_size[axis] + side - 1) / side);
+        launch->groups[axis] = (uint32_t)(((uint64_t)dispatch->grid_size[axis] + side - 1) / side);
         if (__builtin_mul_overflow(launch->group_count, launch->groups[axis], &launch->group_count))
             hrr_fault_in_packet(launch->kernel, "a launch with more than 2^64 workgroups");
         group_size *= side;
     }
 
-    uint64_t waves =
-        hrr_greater((uint64_t)hrr_softgpu.compute_units * HRR_WAVES_PER_UNIT, LEAST_RESIDENT_WAVES);
+    uint64_t waves = hrr_greater((uint64_t)hrr_softgpu.compute_units * arch->units_per_group *
+                                     arch->simds_per_unit * arch->waves_per_simd,
+                                 LEAST_RESIDENT_WAVES);
     launch->most_parked = waves / (hrr_round_up(group_size, HRR_ISA_LANES) / HRR_ISA_LANES);
 }
 
-static void interpret(struct hrr_launch_site *site, const struct hrr_symbol *kernel,
-                      const struct hsa_dispatch *packet)
+static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *kernel,
+                      const hsa_kernel_dispatch_packet_t *packet)
 {
     struct launch launch = {
         .site = site,
@@ -299,19 +303,22 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_symbol *ker
             {
                 .program = kernel->code->program,
                 .kernel_object = packet->kernel_object,
+                .grid_size = {packet->grid_size_x, packet->grid_size_y, packet->grid_size_z},
+                .workgroup_size = {packet->workgroup_size_x, packet->workgroup_size_y,
+                                   packet->workgroup_size_z},
                 .group_segment_size = packet->group_segment_size,
                 .private_segment_size = packet->private_segment_size,
-                .kernarg_address = packet->kernarg_address,
+                .kernarg_address = (uintptr_t)packet->kernarg_address,
                 .packet_address = (uintptr_t)packet,
                 .queue_address = (uintptr_t)site->queue,
-                .dispatch_id = site->queue->read_index,
+                .dispatch_id = site->queue->read_dispatch_id,
                 .sram_ecc = hrr_softgpu.sramecc,
                 .global_barrier = &site->global_barrier,
             },
         .offer = {.help = help, .context = &launch},
     };
 
-    count_groups(&launch, packet);
+    count_groups(&launch);
     if (hrr_softgpu.is_ordered || launch.group_count == 1) {
         run_share(&launch, HRR_NEVER);
         return;
@@ -320,9 +327,9 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_symbol *ker
     hrr_crew_withdraw(&launch.offer);
 }
 
-void hrr_launch_run(struct hrr_launch_site *site, const struct hsa_dispatch *packet)
+void hrr_launch_execute(struct hrr_launch_site *site, const hsa_kernel_dispatch_packet_t *packet)
 {
-    const struct hrr_symbol *kernel = hrr_code_acquire_kernel(packet->kernel_object);
+    const struct hrr_kernel *kernel = hrr_code_acquire_kernel(packet->kernel_object);
 
     if (!kernel)
         hrr_fault_in_packet(NULL, "a launch of 0x%" PRIx64 ", where no kernel is loaded",

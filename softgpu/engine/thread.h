@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Deadlines, and HSA's timestamps, are times of hrr_now(). */
+/* Deadlines are times of hrr_now(). */
 #define HRR_NEVER UINT64_MAX
 
 void hrr_sleep_us(uint64_t microseconds);
@@ -27,3 +27,12 @@ void hrr_bell_ring(struct hrr_bell *bell);
 
 /* Returns on a ring, at the deadline, or for no reason. Only one thread may wait on a bell. */
 void hrr_bell_wait(struct hrr_bell *bell, uint64_t deadline);
+
+/*
+ * Hardware polls memory for what it waits for. Our threads sleep instead, until someone announces
+ * that a signal may have changed. A plain store announces nothing, so they also look now and then.
+ */
+void hrr_announce_change(void);
+
+/* Returns whether `is_over` came true before the deadline. */
+bool hrr_wait_until(bool (*is_over)(void *context), void *context, uint64_t deadline);

@@ -1,6 +1,6 @@
 /* Making a workgroup, and giving its waves the state that the kernel descriptor asks for. */
 #include "common/arithmetic.h"
-#include "softgpu/abi/kernel.h"
+#include "softgpu/isa/kernel.h"
 #include "softgpu/isa/lanes.h"
 #include "softgpu/isa/program.h"
 

@@ -25,6 +25,7 @@ enum hrr_isa_number_format {
     HRR_ISA_UINT = 4,
     HRR_ISA_SINT = 5,
     HRR_ISA_FLOAT = 7,
+    HRR_ISA_SRGB = 9,
 };
 
 /* What a channel of the result is: a constant, or HRR_ISA_SELECT_X plus a stored channel. */
@@ -44,9 +45,6 @@ struct hrr_isa_texel_format {
 /* Returns false if we lack the format. */
 bool hrr_isa_texel_format_init(struct hrr_isa_texel_format *format, uint32_t data, uint32_t number,
                                uint32_t selects);
-
-/* Returns 0 if no format has this shape. */
-uint32_t hrr_isa_data_format(uint32_t channels, uint32_t channel_size);
 
 /* Between an element in memory and four register values: floats, unless it holds integers. */
 void hrr_isa_texel_unpack(const struct hrr_isa_texel_format *format, const uint8_t *bytes,

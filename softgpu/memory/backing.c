@@ -1,141 +1,243 @@
 #include "softgpu/memory/backing.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "softgpu/memory/addresses.h"
+#include "common/map.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define CHUNK HRR_HUGE_PAGE
+#define CHUNK (UINT64_C(2) << 20)
+#define SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
 
-static pthread_mutex_t fill_lock = PTHREAD_MUTEX_INITIALIZER;
+enum chunk_state {
+    CHUNK_BLANK,
+    CHUNK_FILLING,
+    CHUNK_READY,
+};
 
-static bool charge(struct hrr_agent *agent, uint64_t size)
+/* How far the pattern has been written. One mapping holds the bytes, then this, then the label. */
+struct hrr_backing_progress {
+    _Atomic uint64_t blank_chunks;
+    _Atomic uint8_t chunks[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct hrr_map shared_by_inode;
+
+static uint64_t chunk_count(uint64_t size)
 {
-    uint64_t used = agent->memory_used;
-
-    do {
-        if (size > agent->memory_size - used)
-            return false;
-    } while (!atomic_compare_exchange_weak(&agent->memory_used, &used, used + size));
-    return true;
+    return hrr_round_up(size, CHUNK) / CHUNK;
 }
 
-static uint8_t *map_bytes(uint64_t size, int flags, int descriptor)
+static uint64_t mapped_size(uint64_t size)
 {
-    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, descriptor, 0);
-
-    return bytes == MAP_FAILED ? NULL : bytes;
+    return hrr_round_up(size + sizeof(struct hrr_backing_progress) + chunk_count(size) +
+                            sizeof(struct hrr_backing_label),
+                        HRR_PAGE);
 }
 
-static uint8_t *allocate_bytes(uint64_t size)
+static struct hrr_extent chunk_at(const struct hrr_backing *backing, uint64_t offset)
 {
-    if (size < CHUNK)
-        return malloc(size);
-    uint8_t *bytes = map_bytes(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
-    if (bytes)
-        madvise(bytes, size, MADV_HUGEPAGE);
+    uint64_t start = hrr_round_down(offset, CHUNK);
+
+    return (struct hrr_extent){start, hrr_lesser(start + CHUNK, backing->size)};
+}
+
+static bool is_ready(const struct hrr_backing *backing, uint64_t offset)
+{
+    return backing->progress->blank_chunks == 0 ||
+           backing->progress->chunks[offset / CHUNK] == CHUNK_READY;
+}
+
+static uint8_t *map_bytes(void *address, uint64_t size, int flags, int descriptor)
+{
+    void *bytes = mmap(address, mapped_size(size), PROT_READ | PROT_WRITE, flags, descriptor, 0);
+
+    if (bytes == MAP_FAILED)
+        return NULL;
+    madvise(bytes, mapped_size(size), MADV_DONTFORK);
     return bytes;
 }
 
-static void free_bytes(struct hrr_backing *backing)
+static struct hrr_backing *map_backing(uint64_t size, int flags, int descriptor)
 {
-    if (backing->size < CHUNK && backing->descriptor < 0)
-        free(backing->bytes);
-    else if (backing->bytes)
-        munmap(backing->bytes, backing->size);
-}
+    struct hrr_backing *backing = malloc(sizeof(*backing));
+    uint8_t *bytes = backing ? map_bytes(NULL, size, flags, descriptor) : NULL;
 
-static struct hrr_backing *create_empty(uint64_t size, size_t blank_chunks)
-{
-    struct hrr_backing *backing = calloc(1, sizeof(*backing) + blank_chunks * sizeof(atomic_bool));
-
-    if (!backing)
-        return NULL;
-    backing->references = 1;
-    backing->size = size;
-    backing->descriptor = -1;
-    backing->blank_chunks = blank_chunks;
-    return backing;
-}
-
-struct hrr_backing *hrr_backing_create(struct hrr_pool *pool, uint64_t size)
-{
-    if (!charge(pool->owner, size))
-        return NULL;
-    struct hrr_backing *backing = create_empty(size, hrr_round_up(size, CHUNK) / CHUNK);
-    if (backing)
-        backing->bytes = allocate_bytes(size);
-    if (!backing || !backing->bytes) {
-        pool->owner->memory_used -= size;
+    if (!bytes) {
         free(backing);
         return NULL;
     }
-    backing->pool = pool;
+    *backing = (struct hrr_backing){
+        .size = size,
+        .bytes = bytes,
+        .label = (void *)(bytes + mapped_size(size) - sizeof(*backing->label)),
+        .progress = (void *)(bytes + size),
+        .references = 1,
+        .descriptor = -1,
+    };
     return backing;
 }
 
-struct hrr_backing *hrr_backing_import(int descriptor, struct hrr_error *error)
+struct hrr_backing *hrr_backing_create(uint64_t size, bool has_pattern)
+{
+    struct hrr_backing *backing =
+        map_backing(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+
+    if (!backing)
+        return NULL;
+    if (size >= CHUNK)
+        madvise(backing->bytes, size, MADV_HUGEPAGE);
+    backing->label->size = size;
+    backing->progress->blank_chunks = has_pattern ? chunk_count(size) : 0;
+    return backing;
+}
+
+/* The real driver needs no descriptor for a buffer, so ours must not use up the program's. */
+static void make_room_after(int descriptor)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)descriptor > limit.rlim_cur / 2) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool keep_descriptor(struct hrr_backing *backing, int descriptor)
 {
     struct stat file;
-    struct hrr_backing *backing = NULL;
 
-    if (fstat(descriptor, &file) == 0)
-        backing = create_empty((uint64_t)file.st_size, 0);
-    if (backing)
-        backing->bytes = map_bytes(backing->size, MAP_SHARED, descriptor);
-    if (backing && backing->bytes) {
-        backing->descriptor = descriptor;
-        return backing;
+    if (fstat(descriptor, &file) != 0 || !hrr_map_put(&shared_by_inode, file.st_ino, backing))
+        return false;
+    backing->descriptor = descriptor;
+    backing->inode = file.st_ino;
+    make_room_after(descriptor);
+    return true;
+}
+
+static bool save(const struct hrr_backing *backing, struct hrr_extent offsets, int descriptor)
+{
+    size_t size = offsets.end - offsets.start;
+
+    return pwrite(descriptor, backing->bytes + offsets.start, size, (off_t)offsets.start) ==
+           (ssize_t)size;
+}
+
+static bool move_to_file(struct hrr_backing *backing, int descriptor)
+{
+    struct hrr_extent tail = {backing->size, mapped_size(backing->size)};
+    bool ok = ftruncate(descriptor, (off_t)tail.end) == 0 &&
+              fcntl(descriptor, F_ADD_SEALS, SEALS) == 0 && save(backing, tail, descriptor);
+
+    for (uint64_t offset = 0; ok && offset < backing->size; offset += CHUNK)
+        ok = !is_ready(backing, offset) || save(backing, chunk_at(backing, offset), descriptor);
+    return ok && map_bytes(backing->bytes, backing->size, MAP_SHARED | MAP_FIXED, descriptor);
+}
+
+int hrr_backing_share(struct hrr_backing *backing)
+{
+    pthread_mutex_lock(&lock);
+    if (backing->descriptor < 0) {
+        int descriptor = memfd_create("hrr-gpu-memory", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+
+        if (descriptor >= 0 &&
+            !(move_to_file(backing, descriptor) && keep_descriptor(backing, descriptor)))
+            close(descriptor);
     }
-    hrr_fail_errno(error, "cannot map the shared memory");
+    pthread_mutex_unlock(&lock);
+    return backing->descriptor;
+}
+
+static void destroy(struct hrr_backing *backing)
+{
+    munmap(backing->bytes, mapped_size(backing->size));
+    if (backing->descriptor >= 0)
+        close(backing->descriptor);
     free(backing);
-    close(descriptor);
+}
+
+static struct hrr_backing *map_file(int descriptor, uint64_t file_size)
+{
+    struct hrr_backing_label label;
+
+    if (fcntl(descriptor, F_GET_SEALS) != SEALS ||
+        pread(descriptor, &label, sizeof(label), (off_t)(file_size - sizeof(label))) !=
+            sizeof(label) ||
+        label.size > file_size || mapped_size(label.size) != file_size)
+        return NULL;
+
+    struct hrr_backing *backing = map_backing(label.size, MAP_SHARED, descriptor);
+    if (!backing)
+        return NULL;
+    backing->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (keep_descriptor(backing, backing->descriptor))
+        return backing;
+    destroy(backing);
     return NULL;
+}
+
+struct hrr_backing *hrr_backing_import(int descriptor)
+{
+    struct stat file;
+
+    if (fstat(descriptor, &file) != 0)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    struct hrr_backing *known = hrr_map_get(&shared_by_inode, file.st_ino);
+    struct hrr_backing *backing =
+        known ? hrr_backing_retain(known) : map_file(descriptor, (uint64_t)file.st_size);
+    pthread_mutex_unlock(&lock);
+    return backing;
 }
 
 struct hrr_backing *hrr_backing_retain(struct hrr_backing *backing)
 {
-    backing->references++;
+    if (backing)
+        backing->references++;
     return backing;
 }
 
 void hrr_backing_release(struct hrr_backing *backing)
 {
-    if (!backing || --backing->references > 0)
+    if (!backing)
         return;
-    free_bytes(backing);
-    if (backing->descriptor >= 0)
-        close(backing->descriptor);
-    if (backing->pool)
-        backing->pool->owner->memory_used -= backing->size;
-    free(backing);
+    pthread_mutex_lock(&lock);
+    bool was_last = --backing->references == 0;
+    if (was_last && backing->descriptor >= 0)
+        hrr_map_remove(&shared_by_inode, backing->inode);
+    pthread_mutex_unlock(&lock);
+    if (was_last)
+        destroy(backing);
+}
+
+static void write_pattern(struct hrr_backing *backing, struct hrr_extent offsets)
+{
+    memset(backing->bytes + offsets.start, HRR_FRESH_BYTE, offsets.end - offsets.start);
 }
 
 struct hrr_extent hrr_backing_prepare(struct hrr_backing *backing, uint64_t offset)
 {
-    if (backing->blank_chunks == 0)
+    struct hrr_backing_progress *progress = backing->progress;
+    _Atomic uint8_t *state = &progress->chunks[offset / CHUNK];
+    uint8_t blank = CHUNK_BLANK;
+
+    if (progress->blank_chunks == 0)
         return (struct hrr_extent){0, backing->size};
-
-    uint64_t start = hrr_round_down(offset, CHUNK);
-    struct hrr_extent chunk = {start, hrr_lesser(start + CHUNK, backing->size)};
-    atomic_bool *is_ready = &backing->is_chunk_ready[offset / CHUNK];
-
-    if (*is_ready)
-        return chunk;
-    pthread_mutex_lock(&fill_lock);
-    if (!*is_ready) {
-        memset(backing->bytes + chunk.start, HRR_FRESH_BYTE, chunk.end - chunk.start);
-        *is_ready = true;
-        backing->blank_chunks--;
+    if (atomic_compare_exchange_strong(state, &blank, CHUNK_FILLING)) {
+        write_pattern(backing, chunk_at(backing, offset));
+        *state = CHUNK_READY;
+        progress->blank_chunks--;
     }
-    pthread_mutex_unlock(&fill_lock);
-    return chunk;
+    while (*state != CHUNK_READY)
+        sched_yield();
+    return chunk_at(backing, offset);
 }
 
 void hrr_backing_prepare_all(struct hrr_backing *backing)
@@ -144,23 +246,13 @@ void hrr_backing_prepare_all(struct hrr_backing *backing)
         offset = hrr_backing_prepare(backing, offset).end;
 }
 
-bool hrr_backing_move_to_file(struct hrr_backing *backing, struct hrr_error *error)
+void hrr_backing_refresh(struct hrr_backing *backing, struct hrr_extent offsets)
 {
-    int descriptor = memfd_create("hrr-device-memory", MFD_CLOEXEC);
-    uint8_t *bytes = NULL;
+    for (uint64_t offset = offsets.start; offset < offsets.end;) {
+        struct hrr_extent piece = hrr_extent_overlap(offsets, chunk_at(backing, offset));
 
-    if (descriptor < 0)
-        return hrr_fail_errno(error, "cannot create shared memory");
-    hrr_backing_prepare_all(backing);
-    if (hrr_write_all(descriptor, backing->bytes, backing->size))
-        bytes = map_bytes(backing->size, MAP_SHARED, descriptor);
-    if (!bytes) {
-        hrr_fail_errno(error, "cannot fill shared memory");
-        close(descriptor);
-        return false;
+        if (is_ready(backing, offset))
+            write_pattern(backing, piece);
+        offset = piece.end;
     }
-    free_bytes(backing);
-    backing->bytes = bytes;
-    backing->descriptor = descriptor;
-    return true;
 }

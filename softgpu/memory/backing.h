@@ -1,43 +1,44 @@
 /*
- * The bytes of device memory, wherever they are mapped. Fresh ones hold a pattern, which is
- * written when they are first needed, so memory that is never touched costs the host nothing.
+ * The bytes of the memory that the driver provides, wherever they are mapped. Fresh device memory
+ * holds a pattern, which is written when it is first needed, so what is never touched costs the
+ * host nothing.
  */
 #pragma once
 
-#include "common/arithmetic.h"
-#include "softgpu/agent.h"
+#include "softgpu/memory/addresses.h"
 
-#include <hrr/error.h>
+#include <stdatomic.h>
 
 #define HRR_FRESH_BYTE 0xcd
 
-struct hrr_backing {
-    atomic_uint references;
-    struct hrr_pool *pool; /* that counts it. NULL if it came from another process */
+/* It follows the bytes, so that every process that shares them sees it too. */
+struct hrr_backing_label {
     uint64_t size;
-    uint8_t *bytes; /* moves when it is first shared, so use it only inside a view */
+    uint32_t gpu_id;
+    uint32_t flags;     /* that it was allocated with */
+    uint32_t ipc_flags; /* these three are the runtime's: we only keep them */
+    uint32_t metadata_size;
+    uint32_t metadata[64];
+};
+
+struct hrr_backing {
+    uint64_t size;
+    uint8_t *bytes;
+    struct hrr_backing_label *label;
+    struct hrr_backing_progress *progress;
+    atomic_uint references;
     int descriptor; /* of the file that holds the bytes once they are shared, or -1 */
-    atomic_size_t blank_chunks;
-    atomic_bool is_chunk_ready[];
+    uint64_t inode;
 };
 
-struct hrr_extent {
-    uint64_t start;
-    uint64_t end;
-};
+/* `size` is whole pages. Without the pattern it holds zeros. NULL if the host lacks the memory. */
+struct hrr_backing *hrr_backing_create(uint64_t size, bool has_pattern);
 
-static inline struct hrr_extent hrr_extent_overlap(struct hrr_extent first,
-                                                   struct hrr_extent second)
-{
-    return (struct hrr_extent){hrr_greater(first.start, second.start),
-                               hrr_lesser(first.end, second.end)};
-}
+/* Moves the bytes into a file, and returns its descriptor, or -1. Nothing may be using them. */
+int hrr_backing_share(struct hrr_backing *backing);
 
-/* Returns NULL if the pool or the host lacks the memory. */
-struct hrr_backing *hrr_backing_create(struct hrr_pool *pool, uint64_t size);
-
-/* Maps what another process has shared. It takes over `descriptor`, even if it fails. */
-struct hrr_backing *hrr_backing_import(int descriptor, struct hrr_error *error);
+/* What this process or another has shared, or NULL. `descriptor` stays the caller's. */
+struct hrr_backing *hrr_backing_import(int descriptor);
 
 struct hrr_backing *hrr_backing_retain(struct hrr_backing *backing);
 void hrr_backing_release(struct hrr_backing *backing);
@@ -46,5 +47,5 @@ void hrr_backing_release(struct hrr_backing *backing);
 struct hrr_extent hrr_backing_prepare(struct hrr_backing *backing, uint64_t offset);
 void hrr_backing_prepare_all(struct hrr_backing *backing);
 
-/* Gives it a descriptor. Its bytes move, so no other thread may be using them. */
-bool hrr_backing_move_to_file(struct hrr_backing *backing, struct hrr_error *error);
+/* Puts the pattern back. */
+void hrr_backing_refresh(struct hrr_backing *backing, struct hrr_extent offsets);

@@ -1,5 +1,6 @@
 #include "softgpu/memory/check.h"
 
+#include "common/interpose.h"
 #include "common/range_map.h"
 #include "softgpu/memory/addresses.h"
 
@@ -77,7 +78,7 @@ static void watch(void (*touched)(const struct hrr_touch *touch, void *context),
     hrr_space_resume();
 }
 
-HSA_EXPORT const struct hrr_memory_check hrr_memory_check_v1 = {
+HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v1 = {
     .on_fault = on_fault, .declare = declare, .retire = retire, .watch = watch};
 
 static bool was_ever_declared(const struct hrr_mapping *mapping)

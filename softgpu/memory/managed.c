@@ -1,60 +1,64 @@
 #include "softgpu/memory/managed.h"
 
 #include "common/range_map.h"
-#include "softgpu/memory/addresses.h"
-#include "softgpu/memory/space.h"
+#include "softgpu/gpu.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-/* What holds for a run of pages. All zeros is no advice. */
-struct advice {
-    struct hrr_agent *preferred;
-    struct hrr_agent *prefetched;
-    bool is_read_mostly;
-    bool is_coarse;
-    uint32_t with_access; /* sets of agents */
-    uint32_t in_place;
+#define DEFAULT_GRANULARITY 9
+
+/* What holds for a run of pages. */
+struct page_run {
+    uint32_t preferred;
+    uint32_t prefetched;
+    uint32_t flags;
+    uint32_t granularity;
+    uint64_t with_access; /* sets of GPUs */
+    uint64_t in_place;
+    uint64_t birth;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* It checks for errors, as malloc may unmap pages of its own while we hold it. */
+static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct hrr_range_map runs;
 
-static struct hrr_extent pages_of(uint64_t address, uint64_t size)
+static struct page_run default_run(void)
 {
-    return (struct hrr_extent){hrr_round_down(address, HRR_PAGE),
-                               hrr_round_up(address + size, HRR_PAGE)};
+    return (struct page_run){
+        .preferred = KFD_IOCTL_SVM_LOCATION_UNDEFINED,
+        .prefetched = KFD_IOCTL_SVM_LOCATION_UNDEFINED,
+        .flags = KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT,
+        .granularity = DEFAULT_GRANULARITY,
+        .with_access = hrr_softgpu.xnack ? HRR_ALL_GPUS : 0,
+    };
 }
 
-static bool is_valid_range(uint64_t address, uint64_t size)
+static struct hrr_range *add_run(uint64_t start, uint64_t end, struct page_run run)
 {
-    return address && size && size <= HRR_LARGEST_SIZE && address < UINT64_MAX / 2;
-}
-
-static struct hrr_range *add_run(uint64_t start, uint64_t end, struct advice advice)
-{
-    struct advice *kept = malloc(sizeof(*kept));
-    struct hrr_range *run =
+    struct page_run *kept = malloc(sizeof(*kept));
+    struct hrr_range *range =
         kept ? hrr_range_map_insert(&runs, start, end - start, kept, NULL) : NULL;
 
-    if (run)
-        *kept = advice;
+    if (range)
+        *kept = run;
     else
         free(kept);
-    return run;
+    return range;
 }
 
 static bool split_at(uint64_t address)
 {
-    struct hrr_range *run = hrr_range_map_find(&runs, address);
+    struct hrr_range *range = hrr_range_map_find(&runs, address);
 
-    if (!run || run->start == address)
+    if (!range || range->start == address)
         return true;
-    uint64_t whole_size = run->size;
-    run->size = address - run->start;
-    if (add_run(address, run->start + whole_size, *(struct advice *)run->pointer))
+    uint64_t whole_size = range->size;
+    range->size = address - range->start;
+    if (add_run(address, range->start + whole_size, *(struct page_run *)range->pointer))
         return true;
-    run->size = whole_size;
+    range->size = whole_size;
     return false;
 }
 
@@ -62,203 +66,193 @@ static bool split_at(uint64_t address)
 static struct hrr_range *run_at(uint64_t start, uint64_t end)
 {
     struct hrr_range *next = hrr_range_map_ceiling(&runs, start);
+    struct page_run fresh = default_run();
 
     if (next && next->start == start)
         return next;
-    return add_run(start, next ? hrr_lesser(next->start, end) : end, (struct advice){0});
+    fresh.birth = hrr_space_tick();
+    return add_run(start, next ? hrr_lesser(next->start, end) : end, fresh);
 }
 
-static void set_access(struct advice *advice, const struct hsa_advice *change)
+static bool is_about_access(uint32_t type)
 {
-    uint32_t bit = change->agent ? hrr_agent_bit(change->agent) : 0;
-
-    advice->with_access &= ~bit;
-    advice->in_place &= ~bit;
-    if (change->kind == HSA_ADVICE_ACCESS)
-        advice->with_access |= bit;
-    if (change->kind == HSA_ADVICE_ACCESS_IN_PLACE)
-        advice->in_place |= bit;
+    return type == KFD_IOCTL_SVM_ATTR_ACCESS || type == KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE ||
+           type == KFD_IOCTL_SVM_ATTR_NO_ACCESS;
 }
 
-static void apply(struct advice *advice, const struct hsa_advice *change)
+static bool are_valid(const struct kfd_ioctl_svm_attribute *attributes, uint32_t count)
 {
-    switch (change->kind) {
-    case HSA_ADVICE_COARSE:
-        advice->is_coarse = change->value != 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (attributes[i].type > KFD_IOCTL_SVM_ATTR_GRANULARITY ||
+            (is_about_access(attributes[i].type) && !hrr_gpu_by_id(attributes[i].value)))
+            return false;
+    }
+    return true;
+}
+
+static void set_access(struct page_run *run, uint32_t type, uint64_t gpu)
+{
+    run->with_access &= ~gpu;
+    run->in_place &= ~gpu;
+    if (type == KFD_IOCTL_SVM_ATTR_ACCESS)
+        run->with_access |= gpu;
+    if (type == KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE)
+        run->in_place |= gpu;
+}
+
+static void apply(struct page_run *run, struct kfd_ioctl_svm_attribute change)
+{
+    switch (change.type) {
+    case KFD_IOCTL_SVM_ATTR_PREFERRED_LOC:
+        run->preferred = change.value;
         break;
-    case HSA_ADVICE_PREFERRED_LOCATION:
-        advice->preferred = change->agent;
+    case KFD_IOCTL_SVM_ATTR_PREFETCH_LOC:
+        run->prefetched = change.value;
         break;
-    case HSA_ADVICE_PREFETCH_LOCATION:
-        advice->prefetched = change->agent;
+    case KFD_IOCTL_SVM_ATTR_SET_FLAGS:
+        run->flags |= change.value;
         break;
-    case HSA_ADVICE_READ_MOSTLY:
-        advice->is_read_mostly = change->value != 0;
+    case KFD_IOCTL_SVM_ATTR_CLR_FLAGS:
+        run->flags &= ~change.value;
         break;
-    case HSA_ADVICE_ACCESS:
-    case HSA_ADVICE_ACCESS_IN_PLACE:
-    case HSA_ADVICE_NO_ACCESS:
-        set_access(advice, change);
+    case KFD_IOCTL_SVM_ATTR_GRANULARITY:
+        run->granularity = change.value;
         break;
     default:
+        set_access(run, change.type, hrr_gpu_bit(hrr_gpu_by_id(change.value)));
         break;
     }
 }
 
-static bool advise(struct hrr_extent pages, const struct hsa_advice *changes, size_t count)
+int hrr_managed_set(struct hrr_extent pages, const struct kfd_ioctl_svm_attribute *attributes,
+                    uint32_t count)
 {
+    if (!are_valid(attributes, count))
+        return EINVAL;
     pthread_mutex_lock(&lock);
     bool succeeded = split_at(pages.start) && split_at(pages.end);
     while (succeeded && pages.start < pages.end) {
-        struct hrr_range *run = run_at(pages.start, pages.end);
+        struct hrr_range *range = run_at(pages.start, pages.end);
 
-        succeeded = run != NULL;
-        for (size_t i = 0; run && i < count; i++)
-            apply(run->pointer, &changes[i]);
-        pages.start += run ? run->size : 0;
+        succeeded = range != NULL;
+        for (uint32_t i = 0; range && i < count; i++)
+            apply(range->pointer, attributes[i]);
+        pages.start += range ? range->size : 0;
     }
     pthread_mutex_unlock(&lock);
-    return succeeded;
+    return succeeded ? 0 : ENOMEM;
 }
 
-static bool map_pages(uint64_t start, uint64_t end, struct hrr_extent asked)
-{
-    uint64_t asked_start = hrr_greater(start, asked.start);
-    struct hrr_mapping mapping = {
-        .kind = HRR_MAPPING_MANAGED,
-        .address = start,
-        .size = end - start,
-        .asked_address = asked_start,
-        .asked_size = hrr_lesser(end, asked.end) - asked_start,
-        .host = start,
-        .pool = hrr_agent_cpu()->pools,
-        .readers = HRR_ALL_AGENTS,
-        .writers = HRR_ALL_AGENTS,
-    };
+/* What several runs have in common. */
+struct summary {
+    struct page_run common;
+    uint32_t flags_anywhere;
+};
 
-    return start >= end || hrr_space_add(&mapping);
+static void merge(struct summary *summary, const struct page_run *run)
+{
+    struct page_run *common = &summary->common;
+
+    if (common->preferred != run->preferred)
+        common->preferred = KFD_IOCTL_SVM_LOCATION_UNDEFINED;
+    if (common->prefetched != run->prefetched)
+        common->prefetched = KFD_IOCTL_SVM_LOCATION_UNDEFINED;
+    common->flags &= run->flags;
+    common->granularity = (uint32_t)hrr_lesser(common->granularity, run->granularity);
+    common->with_access &= run->with_access;
+    common->in_place &= run->in_place;
+    summary->flags_anywhere |= run->flags;
 }
 
-/* Maps the pages that are not mapped yet. */
-static bool map_gaps(uint64_t address, uint64_t size)
+/* As in the real driver, pages that were never set count only if all are so. */
+static struct summary summarize(struct hrr_extent pages)
 {
-    struct hrr_extent asked = {address, address + size};
-    struct hrr_extent rest = pages_of(address, size);
-    struct hrr_mapping next;
+    const struct hrr_range *range =
+        hrr_range_map_overlap(&runs, pages.start, pages.end - pages.start);
+    struct summary summary = {.common = range ? *(struct page_run *)range->pointer : default_run()};
 
-    while (rest.start < rest.end &&
-           hrr_space_find_within(rest.start, rest.end - rest.start, &next)) {
-        if (!map_pages(rest.start, next.address, asked))
-            return false;
-        rest.start = next.address + next.size;
-    }
-    return map_pages(rest.start, rest.end, asked);
+    summary.flags_anywhere = summary.common.flags;
+    for (; range && range->start < pages.end; range = hrr_range_map_next(&runs, range))
+        merge(&summary, range->pointer);
+    return summary;
 }
 
-enum hsa_status hsa_amd_svm_attributes_set(uint64_t address, size_t size,
-                                           const struct hsa_advice *advice, size_t count)
+static uint32_t access_of(const struct page_run *run, uint64_t gpu)
 {
-    bool gives_access = false;
-
-    if (!is_valid_range(address, size))
-        return HSA_BAD_ARGUMENT;
-    for (size_t i = 0; i < count; i++)
-        gives_access |=
-            advice[i].kind == HSA_ADVICE_ACCESS || advice[i].kind == HSA_ADVICE_ACCESS_IN_PLACE;
-    if (gives_access && !map_gaps(address, size))
-        return HSA_OUT_OF_RESOURCES;
-    return advise(pages_of(address, size), advice, count) ? HSA_OK : HSA_OUT_OF_RESOURCES;
+    if (run->with_access & gpu)
+        return KFD_IOCTL_SVM_ATTR_ACCESS;
+    return run->in_place & gpu ? KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE : KFD_IOCTL_SVM_ATTR_NO_ACCESS;
 }
 
-bool hrr_managed_note_prefetch(uint64_t address, uint64_t size, struct hrr_agent *agent)
+static void answer(const struct summary *summary, struct kfd_ioctl_svm_attribute *query)
 {
-    struct hsa_advice change = {.kind = HSA_ADVICE_PREFETCH_LOCATION, .agent = agent};
-
-    return is_valid_range(address, size) && advise(pages_of(address, size), &change, 1);
-}
-
-void hrr_managed_forget(uint64_t address, uint64_t size)
-{
-    struct hrr_extent pages = pages_of(address, size);
-
-    pthread_mutex_lock(&lock);
-    for (;;) {
-        struct hrr_range *run = hrr_range_map_overlap(&runs, pages.start, pages.end - pages.start);
-
-        if (!run)
-            break;
-        free(run->pointer);
-        hrr_range_map_remove(&runs, run->start);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-static struct hsa_advice answer_from(const struct advice *advice, struct hsa_advice query)
-{
-    switch (query.kind) {
-    case HSA_ADVICE_COARSE:
-        query.value = advice->is_coarse;
+    switch (query->type) {
+    case KFD_IOCTL_SVM_ATTR_PREFERRED_LOC:
+        query->value = summary->common.preferred;
         break;
-    case HSA_ADVICE_PREFERRED_LOCATION:
-        query.agent = advice->preferred;
+    case KFD_IOCTL_SVM_ATTR_PREFETCH_LOC:
+        query->value = summary->common.prefetched;
         break;
-    case HSA_ADVICE_PREFETCH_LOCATION:
-        query.agent = advice->prefetched;
+    case KFD_IOCTL_SVM_ATTR_SET_FLAGS:
+        query->value = summary->common.flags;
         break;
-    case HSA_ADVICE_READ_MOSTLY:
-        query.value = advice->is_read_mostly;
+    case KFD_IOCTL_SVM_ATTR_CLR_FLAGS:
+        query->value = ~summary->flags_anywhere;
         break;
-    case HSA_ADVICE_ACCESS_QUERY:
-        query.kind = HSA_ADVICE_NO_ACCESS;
-        if (query.agent && advice->with_access & hrr_agent_bit(query.agent))
-            query.kind = HSA_ADVICE_ACCESS;
-        if (query.agent && advice->in_place & hrr_agent_bit(query.agent))
-            query.kind = HSA_ADVICE_ACCESS_IN_PLACE;
+    case KFD_IOCTL_SVM_ATTR_GRANULARITY:
+        query->value = summary->common.granularity;
         break;
     default:
+        query->type = access_of(&summary->common, hrr_gpu_bit(hrr_gpu_by_id(query->value)));
         break;
     }
-    return query;
 }
 
-/* The answer when the pages disagree. */
-static struct hsa_advice mixed_answer(struct hsa_advice query)
+int hrr_managed_get(struct hrr_extent pages, struct kfd_ioctl_svm_attribute *attributes,
+                    uint32_t count)
 {
-    struct hsa_advice answer = answer_from(&(struct advice){0}, query);
-
-    if (query.kind == HSA_ADVICE_COARSE)
-        answer.value = HSA_ADVICE_MIXED_GRAIN;
-    return answer;
-}
-
-static struct hsa_advice answer_for(struct hrr_extent pages, struct hsa_advice query)
-{
-    static const struct advice none;
-    struct hsa_advice agreed = query;
-
-    for (uint64_t address = pages.start; address < pages.end;) {
-        const struct hrr_range *run = hrr_range_map_overlap(&runs, address, pages.end - address);
-        bool is_advised = run && run->start <= address;
-        struct hsa_advice answer = answer_from(is_advised ? run->pointer : &none, query);
-
-        if (address != pages.start && (answer.kind != agreed.kind || answer.value != agreed.value))
-            return mixed_answer(query);
-        agreed = answer;
-        if (!run)
-            break;
-        address = is_advised ? run->start + run->size : run->start;
-    }
-    return agreed;
-}
-
-enum hsa_status hsa_amd_svm_attributes_get(uint64_t address, size_t size, struct hsa_advice *advice,
-                                           size_t count)
-{
-    if (!is_valid_range(address, size))
-        return HSA_BAD_ARGUMENT;
+    if (!are_valid(attributes, count))
+        return EINVAL;
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < count; i++)
-        advice[i] = answer_for(pages_of(address, size), advice[i]);
+    struct summary summary = summarize(pages);
     pthread_mutex_unlock(&lock);
-    return HSA_OK;
+    for (uint32_t i = 0; i < count; i++)
+        answer(&summary, &attributes[i]);
+    return 0;
+}
+
+void hrr_managed_forget(struct hrr_extent pages)
+{
+    struct hrr_range *range;
+
+    if (pthread_mutex_lock(&lock) != 0)
+        return;
+    if (split_at(pages.start) && split_at(pages.end)) {
+        while ((range = hrr_range_map_overlap(&runs, pages.start, pages.end - pages.start))) {
+            free(range->pointer);
+            hrr_range_map_remove(&runs, range->start);
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+bool hrr_managed_find(uint64_t address, struct hrr_mapping *found)
+{
+    pthread_mutex_lock(&lock);
+    const struct hrr_range *range = hrr_range_map_find(&runs, address);
+    const struct page_run *run = range ? range->pointer : NULL;
+    uint64_t users = run ? run->with_access | run->in_place : 0;
+    if (users) {
+        *found = (struct hrr_mapping){
+            .kind = HRR_MAPPING_MANAGED,
+            .address = range->start,
+            .size = range->size,
+            .host = range->start,
+            .readers = users,
+            .writers = run->flags & KFD_IOCTL_SVM_FLAG_GPU_RO ? 0 : users,
+            .birth = run->birth,
+        };
+    }
+    pthread_mutex_unlock(&lock);
+    return users != 0;
 }

@@ -170,15 +170,15 @@ static bool perform(struct hrr_view *view, struct transfer transfer)
     return hrr_view_copy(view, transfer.target, transfer.source, transfer.size);
 }
 
-bool hrr_shortcut_run(const struct hrr_shortcut *shortcut, const struct hrr_agent *gpu,
-                      const struct hsa_dispatch *packet)
+bool hrr_shortcut_run(const struct hrr_shortcut *shortcut, const struct hrr_gpu *gpu,
+                      const hsa_kernel_dispatch_packet_t *packet)
 {
     uint64_t arguments[MOST_ARGUMENTS] = {0};
     struct hrr_view view;
 
     hrr_view_open(&view, HRR_VIEWER_RUNTIME_KERNEL, gpu);
-    bool is_done = read_arguments(&view, shortcut, packet->kernarg_address, arguments) &&
-                   perform(&view, shortcut->read(arguments, packet->grid_size[0]));
+    bool is_done = read_arguments(&view, shortcut, (uintptr_t)packet->kernarg_address, arguments) &&
+                   perform(&view, shortcut->read(arguments, packet->grid_size_x));
     hrr_view_close(&view);
     return is_done;
 }

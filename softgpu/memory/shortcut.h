@@ -5,8 +5,9 @@
 #pragma once
 
 #include "common/code_object/metadata.h"
-#include "softgpu/abi/queue.h"
-#include "softgpu/agent.h"
+#include "softgpu/gpu.h"
+
+#include <hsa/hsa.h>
 
 struct hrr_shortcut;
 
@@ -17,5 +18,5 @@ const struct hrr_shortcut *hrr_shortcut_find(const struct hrr_kernel_metadata *k
  * Returns false if the launch must be interpreted after all: it is small, it is not what we
  * expect, or it faults, which the interpreter will report in full.
  */
-bool hrr_shortcut_run(const struct hrr_shortcut *shortcut, const struct hrr_agent *gpu,
-                      const struct hsa_dispatch *packet);
+bool hrr_shortcut_run(const struct hrr_shortcut *shortcut, const struct hrr_gpu *gpu,
+                      const hsa_kernel_dispatch_packet_t *packet);

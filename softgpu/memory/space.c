@@ -5,8 +5,15 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+struct block_piece {
+    bool is_code;
+    uint64_t asked_size; /* before it was rounded up to pages */
+    uint64_t birth;
+};
+
 static pthread_mutex_t map_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct hrr_range_map mappings;
+static struct hrr_range_map pieces;
 static _Atomic uint64_t added_count;
 
 /* Threads inside the space hold it for reading. Unless writers go first, a free could starve. */
@@ -40,45 +47,30 @@ void hrr_space_resume(void)
     pthread_rwlock_unlock(&presence);
 }
 
-void hrr_space_after_fork(void)
-{
-    map_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    presence = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-    pause_requests = 0;
-}
-
 uint64_t hrr_space_clock(void)
 {
     return added_count;
 }
 
-static struct hrr_mapping *mapping_of(const struct hrr_range *range)
+uint64_t hrr_space_tick(void)
 {
+    return ++added_count;
+}
+
+static struct hrr_mapping *mapping_at(uint64_t address)
+{
+    struct hrr_range *range = hrr_range_map_find(&mappings, address);
+
     return range ? range->pointer : NULL;
 }
 
-static bool copy_out(const struct hrr_mapping *mapping, struct hrr_mapping *copy)
+static void erase_pieces(uint64_t address, uint64_t size)
 {
-    if (mapping)
-        *copy = *mapping;
-    return mapping != NULL;
-}
+    struct hrr_range *range;
 
-static void erase(struct hrr_mapping *mapping)
-{
-    hrr_range_map_remove(&mappings, mapping->address);
-    free(mapping);
-}
-
-/* The system has handed out these addresses anew, so managed memory that had them is gone. */
-static void erase_managed(uint64_t address, uint64_t size)
-{
-    for (;;) {
-        struct hrr_mapping *old = mapping_of(hrr_range_map_overlap(&mappings, address, size));
-
-        if (!old || old->kind != HRR_MAPPING_MANAGED)
-            return;
-        erase(old);
+    while ((range = hrr_range_map_overlap(&pieces, address, size))) {
+        free(range->pointer);
+        hrr_range_map_remove(&pieces, range->start);
     }
 }
 
@@ -89,84 +81,169 @@ bool hrr_space_add(const struct hrr_mapping *mapping)
     if (!kept)
         return false;
     *kept = *mapping;
+    kept->birth = hrr_space_tick();
     pthread_mutex_lock(&map_lock);
-    kept->birth = ++added_count;
-    erase_managed(kept->address, kept->size);
     bool is_added = hrr_range_map_insert(&mappings, kept->address, kept->size, kept, NULL) != NULL;
     pthread_mutex_unlock(&map_lock);
-    if (!is_added)
+    if (is_added)
+        hrr_backing_retain(mapping->backing);
+    else
         free(kept);
     return is_added;
 }
 
-bool hrr_space_remove(uint64_t address, enum hrr_mapping_kind kind, struct hrr_mapping *removed)
+/* Views remember what they have found until they next leave. */
+static void wait_for_views(void)
+{
+    hrr_space_pause();
+    hrr_space_resume();
+}
+
+void hrr_space_remove(uint64_t address)
 {
     pthread_mutex_lock(&map_lock);
-    struct hrr_mapping *mapping = mapping_of(hrr_range_map_find(&mappings, address));
-    bool matches = mapping && mapping->address == address && mapping->kind == kind;
-    if (matches) {
-        *removed = *mapping;
-        erase(mapping);
-    }
+    struct hrr_mapping *mapping = mapping_at(address);
+    bool is_removed = mapping && hrr_range_map_remove(&mappings, address);
+    if (is_removed)
+        erase_pieces(address, mapping->size);
     pthread_mutex_unlock(&map_lock);
-    if (matches) {
-        hrr_space_pause();
-        hrr_space_resume();
-    }
-    return matches;
+    if (!is_removed)
+        return;
+    wait_for_views();
+    hrr_backing_release(mapping->backing);
+    free(mapping);
 }
 
-bool hrr_space_find_within(uint64_t address, uint64_t size, struct hrr_mapping *found)
-{
-    pthread_mutex_lock(&map_lock);
-    bool exists = copy_out(mapping_of(hrr_range_map_overlap(&mappings, address, size)), found);
-    pthread_mutex_unlock(&map_lock);
-    return exists;
-}
-
-bool hrr_space_find(uint64_t address, struct hrr_mapping *found)
-{
-    return hrr_space_find_within(address, 1, found);
-}
-
-bool hrr_space_find_nearest(uint64_t address, struct hrr_mapping *found)
-{
-    const struct hrr_mapping *nearest = NULL;
-    uint64_t least = UINT64_MAX;
-
-    pthread_mutex_lock(&map_lock);
-    for (struct hrr_range *range = hrr_range_map_next(&mappings, NULL); range;
-         range = hrr_range_map_next(&mappings, range)) {
-        const struct hrr_mapping *mapping = range->pointer;
-        uint64_t distance = hrr_distance(address, mapping->address, mapping->size);
-
-        /* On a tie the lower one wins, as overruns are more common than underruns. */
-        if (mapping->kind != HRR_MAPPING_INTERNAL && distance < least) {
-            nearest = mapping;
-            least = distance;
-        }
-    }
-    bool exists = copy_out(nearest, found);
-    pthread_mutex_unlock(&map_lock);
-    return exists;
-}
-
-static uint32_t with_members(uint32_t set, uint32_t members, bool are_in)
+static uint64_t with_members(uint64_t set, uint64_t members, bool are_in)
 {
     return are_in ? set | members : set & ~members;
 }
 
-bool hrr_space_permit(uint64_t address, uint64_t size, uint32_t agents, uint32_t permissions)
+uint64_t hrr_space_permit(uint64_t address, uint64_t gpus, unsigned permissions)
 {
-    pthread_mutex_lock(&map_lock);
-    struct hrr_range *range = hrr_range_map_overlap(&mappings, address, size);
-    bool exists = range != NULL;
-    for (; range && range->start < address + size; range = hrr_range_map_next(&mappings, range)) {
-        struct hrr_mapping *mapping = range->pointer;
+    uint64_t users = 0;
 
-        mapping->readers = with_members(mapping->readers, agents, permissions & HSA_MAY_READ);
-        mapping->writers = with_members(mapping->writers, agents, permissions & HSA_MAY_WRITE);
+    pthread_mutex_lock(&map_lock);
+    struct hrr_mapping *mapping = mapping_at(address);
+    if (mapping) {
+        mapping->readers = with_members(mapping->readers, gpus, permissions & HRR_MAY_READ);
+        mapping->writers = with_members(mapping->writers, gpus, permissions & HRR_MAY_WRITE);
+        users = mapping->readers | mapping->writers;
     }
     pthread_mutex_unlock(&map_lock);
-    return exists;
+    return users;
+}
+
+/* A piece only sharpens checks and reports, so without memory we do without it. */
+static void add_piece(uint64_t address, uint64_t size, bool is_code)
+{
+    struct block_piece *piece = malloc(sizeof(*piece));
+    uint64_t rounded = hrr_round_up(size, HRR_PAGE);
+
+    if (!piece)
+        return;
+    *piece = (struct block_piece){is_code, size, hrr_space_tick()};
+    pthread_mutex_lock(&map_lock);
+    erase_pieces(address, rounded);
+
+    const struct hrr_mapping *mapping = mapping_at(address);
+    bool fits = mapping && address + rounded <= mapping->address + mapping->size;
+    if (!fits || !hrr_range_map_insert(&pieces, address, rounded, piece, NULL))
+        free(piece);
+    pthread_mutex_unlock(&map_lock);
+}
+
+void hrr_space_add_allocation(uint64_t address, uint64_t size)
+{
+    struct hrr_mapping piece;
+
+    add_piece(address, size, false);
+    hrr_space_enter();
+    if (hrr_space_find(address, &piece) && piece.kind == HRR_MAPPING_DEVICE &&
+        piece.size == hrr_round_up(size, HRR_PAGE))
+        hrr_backing_refresh(piece.backing,
+                            (struct hrr_extent){piece.offset, piece.offset + piece.size});
+    hrr_space_leave();
+}
+
+void hrr_space_add_code(uint64_t address, uint64_t size)
+{
+    add_piece(address, size, true);
+}
+
+void hrr_space_remove_allocation(uint64_t address)
+{
+    pthread_mutex_lock(&map_lock);
+    erase_pieces(address, 1);
+    pthread_mutex_unlock(&map_lock);
+}
+
+static void narrow(struct hrr_mapping *mapping, const struct hrr_range *range)
+{
+    const struct block_piece *piece = range->pointer;
+    uint64_t skipped = range->start - mapping->address;
+
+    if (piece->is_code)
+        mapping->kind = HRR_MAPPING_CODE;
+    else if (mapping->kind == HRR_MAPPING_INTERNAL)
+        mapping->kind = HRR_MAPPING_HOST;
+    mapping->address = range->start;
+    mapping->size = range->size;
+    mapping->offset += skipped;
+    mapping->host += skipped;
+    mapping->birth = piece->birth;
+}
+
+bool hrr_space_find(uint64_t address, struct hrr_mapping *found)
+{
+    pthread_mutex_lock(&map_lock);
+    const struct hrr_mapping *mapping = mapping_at(address);
+    const struct hrr_range *piece = hrr_range_map_find(&pieces, address);
+    if (mapping)
+        *found = *mapping;
+    if (mapping && piece)
+        narrow(found, piece);
+    pthread_mutex_unlock(&map_lock);
+    return mapping != NULL;
+}
+
+bool hrr_space_overlaps(uint64_t address, uint64_t size)
+{
+    pthread_mutex_lock(&map_lock);
+    bool overlaps = hrr_range_map_overlap(&mappings, address, size) != NULL;
+    pthread_mutex_unlock(&map_lock);
+    return overlaps;
+}
+
+/* On a tie the lower one wins, as overruns are more common than underruns. */
+static void keep_nearer(struct hrr_extent *nearest, uint64_t address, uint64_t start, uint64_t size)
+{
+    if (nearest->end == 0 ||
+        hrr_distance(address, start, size) <
+            hrr_distance(address, nearest->start, nearest->end - nearest->start))
+        *nearest = (struct hrr_extent){start, start + size};
+}
+
+struct hrr_extent hrr_space_nearest_allocation(uint64_t address)
+{
+    struct hrr_extent nearest = {0};
+    const struct hrr_range *range = NULL;
+
+    pthread_mutex_lock(&map_lock);
+    while ((range = hrr_range_map_next(&pieces, range))) {
+        const struct block_piece *piece = range->pointer;
+
+        if (!piece->is_code)
+            keep_nearer(&nearest, address, range->start, piece->asked_size);
+    }
+    /* The virtual memory API, and memory from another process, have a mapping each. */
+    while ((range = hrr_range_map_next(&mappings, range))) {
+        const struct hrr_mapping *mapping = range->pointer;
+
+        if (mapping->kind == HRR_MAPPING_DEVICE && mapping->backing->descriptor >= 0 &&
+            !hrr_range_map_overlap(&pieces, range->start, range->size))
+            keep_nearer(&nearest, address, range->start, range->size);
+    }
+    pthread_mutex_unlock(&map_lock);
+    return nearest;
 }

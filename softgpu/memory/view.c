@@ -4,7 +4,7 @@
 #include "softgpu/config.h"
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/check.h"
-#include "softgpu/memory/pinned.h"
+#include "softgpu/memory/managed.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -21,16 +21,16 @@ static void enter(struct hrr_view *view)
     hrr_space_enter();
 }
 
-void hrr_view_open(struct hrr_view *view, enum hrr_viewer viewer, const struct hrr_agent *gpu)
+void hrr_view_open(struct hrr_view *view, enum hrr_viewer viewer, const struct hrr_gpu *gpu)
 {
     view->viewer = viewer;
-    view->agents = gpu ? hrr_agent_bit(gpu) : HRR_ALL_AGENTS;
+    view->gpu = gpu;
     enter(view);
 }
 
 void hrr_view_close(struct hrr_view *view)
 {
-    view->agents = 0;
+    view->gpu = NULL;
     hrr_space_leave();
 }
 
@@ -58,24 +58,21 @@ static bool can_cpu_write(uint64_t address)
            errno != EFAULT;
 }
 
-/* The program's own pages, at their own address. */
-static bool find_host_memory(const struct hrr_view *view, uint64_t address,
-                             struct hrr_mapping *mapping)
+/* The program's own pages, at their own address. With xnack a GPU can fault any of them in. */
+static bool find_host_memory(uint64_t address, struct hrr_mapping *mapping)
 {
-    if (hrr_pinned_find(address, mapping)) {
-        mapping->address = mapping->host;
+    if (hrr_managed_find(address, mapping))
         return true;
-    }
     *mapping = (struct hrr_mapping){
         .kind = HRR_MAPPING_MANAGED,
         .address = hrr_round_down(address, HRR_PAGE),
         .size = HRR_PAGE,
         .host = hrr_round_down(address, HRR_PAGE),
-        .readers = HRR_ALL_AGENTS,
-        .writers = HRR_ALL_AGENTS,
+        .readers = HRR_ALL_GPUS,
+        .writers = HRR_ALL_GPUS,
         .birth = hrr_space_clock() + 1,
     };
-    return view->viewer == HRR_VIEWER_COPY || hrr_softgpu.xnack;
+    return hrr_softgpu.xnack;
 }
 
 /* The program can unmap or protect its own pages behind our back. Returns false if they are gone.
@@ -91,10 +88,9 @@ static bool follow_protection(struct hrr_mapping *mapping, uint64_t address, boo
     return true;
 }
 
-static bool find_mapping(const struct hrr_view *view, uint64_t address, bool is_write,
-                         struct hrr_mapping *mapping)
+static bool find_mapping(uint64_t address, bool is_write, struct hrr_mapping *mapping)
 {
-    if (!hrr_space_find(address, mapping) && !find_host_memory(view, address, mapping))
+    if (!hrr_space_find(address, mapping) && !find_host_memory(address, mapping))
         return false;
     if (mapping->kind == HRR_MAPPING_MANAGED || mapping->kind == HRR_MAPPING_PINNED)
         return follow_protection(mapping, address, is_write);
@@ -155,11 +151,11 @@ static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access
     bool is_write = access == HRR_ISA_WRITE;
     struct hrr_mapping mapping;
 
-    if (!find_mapping(view, address, is_write, &mapping))
+    if (!find_mapping(address, is_write, &mapping))
         return refuse(view, HRR_REFUSED_UNMAPPED, address, is_write);
-    if (!(mapping.readers & view->agents))
+    if (!(mapping.readers & hrr_gpu_bit(view->gpu)))
         return refuse(view, HRR_REFUSED_NO_ACCESS, address, is_write);
-    if (is_write && !(mapping.writers & view->agents))
+    if (is_write && !(mapping.writers & hrr_gpu_bit(view->gpu)))
         return refuse(view, HRR_REFUSED_READ_ONLY, address, is_write);
 
     struct hrr_extent reach = {mapping.address, mapping.address + mapping.size};

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "softgpu/isa/isa.h"
+#include "softgpu/gpu.h"
 #include "softgpu/memory/space.h"
 
 #define HRR_VIEW_WINDOWS 8
@@ -12,7 +12,7 @@
 enum hrr_viewer {
     HRR_VIEWER_KERNEL,         /* a program's kernel: checked and watched */
     HRR_VIEWER_RUNTIME_KERNEL, /* one of the runtime's own */
-    HRR_VIEWER_COPY,           /* reaches any GPU's memory, and all of the host's */
+    HRR_VIEWER_COPY,           /* a copy engine */
 };
 
 enum hrr_refusal_reason {
@@ -35,15 +35,14 @@ struct hrr_window_cache {
 
 struct hrr_view {
     enum hrr_viewer viewer;
-    uint32_t agents;
+    const struct hrr_gpu *gpu;
     uint64_t kernarg_address; /* a launch sets it, for watchers to tell its arguments from data */
     struct hrr_window_cache readable;
     struct hrr_window_cache writable;
     struct hrr_refusal refusal; /* the latest */
 };
 
-/* `gpu` is NULL for a copy. */
-void hrr_view_open(struct hrr_view *view, enum hrr_viewer viewer, const struct hrr_agent *gpu);
+void hrr_view_open(struct hrr_view *view, enum hrr_viewer viewer, const struct hrr_gpu *gpu);
 void hrr_view_close(struct hrr_view *view);
 
 /* Lets a thread that waits to free memory have its turn. Earlier windows are void after it. */

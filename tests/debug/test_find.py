@@ -28,7 +28,8 @@ class CheckMemory(DebugTest):
         self.assertIn("freed 256-byte allocation", fault["text"])
         self.assertTrue(fault["source"].endswith(f"workloads.hip:{line}"), fault)
         for option in ("--sync-after-launch", "--sync-after-event"):
-            self.assert_has(self.fault(archive, option), index=self.launches(archive)[1])
+            fault = self.fault(archive, option, env=harness.OWN_PAGES)
+            self.assert_has(fault, index=self.launches(archive)[1])
 
     def test_an_overrun_of_pooled_memory(self):
         for sdk in self.oldest_and_newest():

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -14,6 +15,13 @@ from typing import Any
 from .paths import BUILD
 
 TIME_LIMIT = 240
+
+# Without it ROCr carves small allocations out of larger blocks, in which an overrun passes.
+OWN_PAGES = {"HSA_DISABLE_FRAGMENT_ALLOCATOR": 1}
+
+# Debian builds ROCr with its debugging messages, and HIP's ordinary use of it draws these two.
+ROCR_CHATTER = re.compile(r"^Warning: (Resource leak detected by SharedSignalPool"
+                          r"|.*Use of non-host signal in host signal wait API).*\n", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ def run(arguments: Sequence[object], *, status: int | None = 0,
             output = process.communicate()
             result = Result(words, process.returncode, *output)
             raise AssertionError(f"still running after {timeout} s:{result}") from None
-    result = Result(words, process.returncode, *output)
+    result = Result(words, process.returncode, output[0], ROCR_CHATTER.sub("", output[1]))
     if status is not None and result.status != status:
         raise AssertionError(f"expected status {status}:{result}")
     return result

@@ -13,7 +13,7 @@ FORMATS = [(channels, size, number) for channels, size in DATA_FORMATS
            for number in (UINT, SINT, *(UNORM, SNORM) * (size < 4), *(FLOAT,) * (size > 1))]
 TYPES = {(1, False): 8, (2, False): 9, (3, False): 10, (1, True): 12, (2, True): 13}
 REPEAT, MIRROR, EDGE, BORDER = 0, 1, 2, 6
-START, PITCH = 48, 96
+START, PITCH = 256, 96
 
 
 def selects(channels):
@@ -67,7 +67,7 @@ def set_image(state, dimensions, is_array, channels, size, number):
     state.set_scalar(16, joined([
         base >> 8, base >> 40 | DATA_FORMATS[channels, size] << 20 | number << 26,
         shape[0] - 1 | shape[1] - 1 << 14, selects(channels) | TYPES[dimensions, is_array] << 28,
-        shape[2] - 1, 0, base & 255, PITCH], 32), 8)
+        shape[2] - 1 | PITCH // (channels * size) - 1 << 13, 0, 0, 0], 32), 8)
     strides = [channels * size, PITCH, PITCH * shape[1]]
 
     def offset(position):

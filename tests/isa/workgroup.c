@@ -1,5 +1,4 @@
 /* Whole workgroups through isa.h alone: how they start, take turns, and survive any code. */
-#include "softgpu/isa/descriptor.h"
 #include "softgpu/isa/isa.h"
 #include "tests/unit.h"
 
@@ -256,30 +255,6 @@ UNIT_TEST(an_impossible_launch_is_refused_with_its_cause)
     expect_refusal(0, "outside its code object");
 }
 
-UNIT_TEST(images_that_a_descriptor_cannot_hold_are_refused)
-{
-    enum {
-        RGB = 6,
-        RGBA = 8,
-        UNORM_INT16 = 3,
-        PACKED_565 = 6,
-        GEOMETRY_2D = 1
-    };
-    struct hrr_isa_image image = {.geometry = GEOMETRY_2D,
-                                  .channel_order = RGBA,
-                                  .channel_type = UNORM_INT16,
-                                  .width = 16384};
-    uint32_t words[HRR_ISA_IMAGE_WORDS];
-
-    assert_int_equal(hrr_isa_image_element_size(RGBA, UNORM_INT16), 8);
-    assert_int_equal(hrr_isa_image_element_size(RGB, UNORM_INT16), 0);
-    assert_int_equal(hrr_isa_image_element_size(RGBA, PACKED_565), 0);
-    assert_int_equal(hrr_isa_image_element_size(UINT32_MAX, UINT32_MAX), 0);
-    assert_true(hrr_isa_image_encode(&image, words));
-    image.width++;
-    assert_false(hrr_isa_image_encode(&image, words));
-}
-
 static uint32_t random_word(void)
 {
     static uint64_t state = 1;
@@ -324,7 +299,6 @@ int main(void)
         TEST(preloaded_arguments_follow_the_other_user_registers),
         TEST(a_wave_is_told_its_private_size_and_its_place),
         TEST(an_impossible_launch_is_refused_with_its_cause),
-        TEST(images_that_a_descriptor_cannot_hold_are_refused),
         TEST(any_code_ends_or_faults_cleanly),
     };
 

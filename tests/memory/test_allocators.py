@@ -18,11 +18,10 @@ class Allocators(scenarios.Test):
                     self.assert_verdict(replay, "reproduced")
                     self.assertEqual((replay["caveats"], replay["notes"]), ([], []))
 
-    def test_allocations_that_share_pages_are_placed(self):
+    def test_allocations_that_share_blocks_are_placed(self):
         for sdk in self.each_sdk(since=(6,)):
             with self.subTest(sdk=sdk.name):
-                archive = self.record(self.program(sdk), "churn", "limits", "masked",
-                                      gpu=("--pack",))
+                archive = self.record(self.program(sdk), "churn", "limits", "masked")
                 replay = self.replay(archive, sdk=sdk)
                 self.assert_verdict(replay, "reproduced")
                 self.assertEqual(replay["notes"], [])
@@ -33,14 +32,6 @@ class Allocators(scenarios.Test):
                 archive = self.record(self.program(sdk), "masked")
                 self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
                 self.assert_verdict(self.replay(archive, "--no-placement", sdk=sdk), "faulted")
-
-    def test_memory_that_cannot_be_placed_is_translated(self):
-        for sdk in self.each_sdk(since=(6,)):
-            with self.subTest(sdk=sdk.name):
-                replay = self.replay(self.record(self.program(sdk), "structs"), sdk=sdk,
-                                     env={"HRR_SOFTGPU_REFUSE_HINTS": 1})
-                self.assert_verdict(replay, "reproduced")
-                self.assertIn("not at the recorded address", replay["notes"][0]["text"])
 
     def test_placing_memory_does_not_wait_for_a_spinning_kernel(self):
         for sdk in self.each_sdk(since=(6,)):

@@ -5,7 +5,8 @@ from recorded import CaptureTest, program
 
 LIBRARY = harness.BUILD / "tests/runtime/libhrr-capture-tsan.so"
 # They are not instrumented, so their own synchronisation is partly invisible.
-OTHERS = ("libamdhip64.so", "libhsa-runtime64.so", "libamd_comgr.so", "libLLVM", "libclang-cpp")
+OTHERS = ("libamdhip64.so", "libhsa-runtime64.so", "libhsakmt.so", "libhrr-softgpu.so",
+          "libamd_comgr.so", "libLLVM", "libclang-cpp")
 RACE_FOUND = 66
 
 
@@ -16,7 +17,7 @@ class Races(CaptureTest):
         runtime = harness.run(["cc", "-print-file-name=libtsan.so"]).stdout.strip()
         suppressions = self.folder / "suppressions"
         suppressions.write_text("".join(f"called_from_lib:{name}\n" for name in OTHERS))
-        preload = f"LD_PRELOAD={runtime}:{harness.PRIVATE / 'libhsa-runtime64.so.1'}:{LIBRARY}"
+        preload = f"LD_PRELOAD={runtime}:{harness.PRIVATE / 'libhrr-softgpu.so'}:{LIBRARY}"
         # The sanitizer's fixed layout fails under the wider randomisation of newer kernels.
         return harness.run(
             ["setarch", "-R", "env", preload, *program("launches").command(mode)],

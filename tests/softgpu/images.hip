@@ -131,9 +131,34 @@ static void surface()
         EXPECT(result[i] == -i);
 }
 
+__global__ void sample_colour(float4 *out, hipTextureObject_t texture)
+{
+    *out = tex2D<float4>(texture, 0.5f, 0.5f);
+}
+
+static void srgb()
+{
+    const uchar4 pixel = {0, 128, 255, 128};
+    hipChannelFormatDesc format = hipCreateChannelDesc<uchar4>();
+    hipResourceDesc resource = {};
+    hipTextureDesc settings = {};
+    hipTextureObject_t texture;
+    float4 *out = device_array<float4>(1);
+    resource.resType = hipResourceTypeArray;
+    HIP(hipMallocArray(&resource.res.array.array, &format, 1, 1, hipArrayDefault));
+    HIP(hipMemcpy2DToArray(resource.res.array.array, 0, 0, &pixel, 4, 4, 1, hipMemcpyHostToDevice));
+    settings.readMode = hipReadModeNormalizedFloat;
+    settings.sRGB = 1;
+    HIP(hipCreateTextureObject(&texture, &resource, &settings, nullptr));
+    sample_colour<<<1, 1>>>(out, texture);
+    float4 colour = download(out, 1)[0];
+    EXPECT(colour.x == 0 && colour.y > 0.2158f && colour.y < 0.2159f && colour.z == 1);
+    EXPECT(colour.w == 128 / 255.0f);
+}
+
 int main(int argc, char **argv)
 {
-    return run_modes(
-        argc, argv,
-        {MODE(nearest), MODE(filtered), MODE(pitched), MODE(buffer), MODE(volume), MODE(surface)});
+    return run_modes(argc, argv,
+                     {MODE(nearest), MODE(filtered), MODE(pitched), MODE(buffer), MODE(volume),
+                      MODE(surface), MODE(srgb)});
 }

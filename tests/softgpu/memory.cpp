@@ -3,6 +3,9 @@
 
 #include <fstream>
 #include <iterator>
+#include <set>
+#include <string>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void describe()
@@ -22,6 +25,57 @@ static void unreadable()
     int ends[2];
     EXPECT(pipe(ends) == 0);
     EXPECT(write(ends[1], upload(ramp(4, 0)), 1) == -1);
+}
+
+// Needs --large-bar.
+static void readable()
+{
+    int *values = upload(ramp(4, 0));
+    HIP(hipDeviceSynchronize());
+    EXPECT(values[3] == 3);
+    values[0] = 9;
+    EXPECT(download(values, 1)[0] == 9);
+}
+
+static void links()
+{
+    const uint32_t xgmi = 4;
+    int count = 0;
+    HIP(hipGetDeviceCount(&count));
+    for (int device = 1; device < count; device++) {
+        uint32_t type = 0, hops = 0;
+        HIP(hipExtGetLinkTypeAndHopCount(0, device, &type, &hops));
+        EXPECT(type == xgmi && hops == 1);
+    }
+    int *first = upload(ramp(4, 0));
+    HIP(hipSetDevice(count - 1));
+    int *last = device_array<int>(4);
+    HIP(hipMemcpyPeer(last, count - 1, first, 0, 4 * sizeof(int)));
+    EXPECT(download(last, 4) == ramp(4, 0));
+    std::printf("%d GPUs\n", count);
+}
+
+static void loaded_rocr()
+{
+    std::set<std::string> paths;
+    HIP(hipInit(0));
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        if (line.find("libhsa-runtime64") != std::string::npos)
+            paths.insert(line.substr(line.find('/')));
+    }
+    for (const std::string &path : paths)
+        std::puts(path.c_str());
+}
+
+static void fork_and_exit()
+{
+    int *values = upload(ramp(4, 0));
+    HIP(hipMemset(values, 0, sizeof(int)));
+    if (fork() == 0)
+        std::exit(0);
+    EXPECT(wait(nullptr) > 0);
+    EXPECT(download(values, 4) == ramp(4, 0));
 }
 
 static void fresh()
@@ -163,7 +217,8 @@ static void load_module()
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
-                     {MODE(describe), MODE(unreadable), MODE(fresh), MODE(exhaustion),
+                     {MODE(describe), MODE(unreadable), MODE(readable), MODE(links),
+                      MODE(loaded_rocr), MODE(fork_and_exit), MODE(fresh), MODE(exhaustion),
                       MODE(many_allocations), MODE(spacing), MODE(address), MODE(fills_and_copies),
                       MODE(virtual_memory), MODE(no_arrays), MODE(load_module)});
 }

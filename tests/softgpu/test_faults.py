@@ -6,9 +6,13 @@ import harness
 
 
 class Faults(harness.Test):
-    def fault(self, mode, *gpu):
+    def fault(self, mode, *gpu, env=harness.OWN_PAGES):
         program = harness.program("tests/softgpu/faults.hip")
-        return self.execute(program, mode, gpu=gpu, status=-signal.SIGABRT)
+        return self.execute(program, mode, gpu=gpu, env=env, status=-signal.SIGABRT)
+
+    def test_rocrs_blocks_absorb_a_small_overrun(self):
+        result = self.execute(harness.program("tests/softgpu/faults.hip"), "overrun")
+        self.assertEqual(result.stdout.splitlines()[-1], "ok")
 
     def test_an_overrun_is_reported_in_full(self):
         result = self.fault("overrun")
@@ -45,9 +49,9 @@ class Faults(harness.Test):
                          "write to read-only memory\n.* in a copy or fill")
 
     def test_declared_bounds(self):
-        self.assertEqual(self.fault("beyond_declared").stdout,
+        self.assertEqual(self.fault("beyond_declared", env={}).stdout,
                          "poke: write to memory outside every allocation, 400 into tag 42\n")
-        self.assertEqual(self.fault("retired").stdout,
+        self.assertEqual(self.fault("retired", env={}).stdout,
                          "poke: write to freed memory, 12 into tag 42\n")
 
     def test_watched_pages(self):

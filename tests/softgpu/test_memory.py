@@ -1,6 +1,6 @@
 """Devices, memory and modules as host code sees them, and the command's options."""
 
-import struct
+import sys
 
 import harness
 
@@ -30,19 +30,49 @@ class Memory(HostTest):
     def test_addresses_differ_between_runs(self):
         self.assertNotEqual(self.host("address"), self.host("address"))
 
-    def test_pack(self):
-        self.assertEqual(self.host("spacing"), ["8192"])
-        self.assertEqual(self.host("spacing", gpu=["--pack"]), ["256"])
+    def test_small_allocations_share_a_block(self):
+        self.assertEqual(self.host("spacing"), ["4096"])
+
+    def test_a_large_bar_shows_device_memory_to_the_cpu(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                self.assertEqual(self.host("readable", "fresh", sdk=sdk, gpu=["--large-bar"]), [])
+
+    def test_sixty_four_gpus_with_xgmi(self):
+        self.assertEqual(self.host("links", gpu=("--gpus", 64)), ["64 GPUs"])
 
     def test_virtual_memory(self):
         for sdk in self.each_sdk(since=(6,)):
             with self.subTest(sdk=sdk.name):
                 self.assertEqual(self.host("virtual_memory", sdk=sdk), ["honoured"])
-                self.assertEqual(self.host("virtual_memory", sdk=sdk, gpu=["--refuse-hints"]),
-                                 ["refused"])
 
     def test_gfx942_has_no_images(self):
         self.assertEqual(self.host("no_arrays", sdk=harness.sdk("7.2.4"), arch="gfx942"), [])
+
+
+class Driver(HostTest):
+    def test_each_runtime_brings_its_own_rocr(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                own = sdk.library.with_name("libhsa-runtime64.so.1").resolve()
+                self.assertEqual(self.host("loaded_rocr", sdk=sdk), [str(own)])
+
+    def test_a_forked_child_can_exit(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                self.assertEqual(self.host("fork_and_exit", sdk=sdk), [])
+
+    def test_its_files_exist_inside_alone(self):
+        nodes = "/sys/class/kfd/kfd/topology/nodes"
+        script = (f"import os; print(sorted(os.listdir('{nodes}/')), os.access('/dev/kfd', os.W_OK),"
+                  f" os.access('{nodes}/3', os.F_OK), open('{nodes}/2/name').read(), end='')")
+        result = harness.run([*harness.softgpu("--gpus", 2), sys.executable, "-c", script])
+        self.assertEqual(result.stdout, "['0', '1', '2'] True False gfx90a\n")
+
+    def test_hsa_xnack_sets_the_mode(self):
+        result = self.execute(harness.program("tests/softgpu/memory.cpp"), "describe",
+                              env={"HSA_XNACK": 1})
+        self.assertIn("gfx90a:sramecc+:xnack+", result.stdout)
 
 
 class Modules(HostTest):
@@ -59,27 +89,17 @@ class Modules(HostTest):
         self.assertEqual(self.load(self.code, "--dump-code", "dumped"), ["loaded"])
         self.assertIn(self.code, [path.read_bytes() for path in folder.iterdir()])
 
-    def test_a_malformed_segment_is_an_error(self):
-        code = bytearray(self.code)
-        (segments,) = struct.unpack_from("<Q", code, 32)
-        struct.pack_into("<Q", code, segments + 56 + 40, 1 << 60)  # the second one's p_memsz
-        (self.folder / "module.co").write_bytes(code)
-        result = self.execute(harness.program("tests/softgpu/memory.cpp"), "load_module",
-                              status=None)
-        self.assertIn("cannot load a code object: segment 1 has an impossible size", result.stderr)
-        self.assertEqual(result.stdout, "refused\nok\n")
-
 
 class Command(harness.Test):
     def test_bad_settings_are_named(self):
-        for option, value, text in (("--gpus", 9, "--gpus"), ("--arch", "gfx1100", "'gfx1100'"),
+        for option, value, text in (("--gpus", 65, "--gpus"), ("--arch", "gfx1100", "'gfx1100'"),
                                     ("--arch", "gfx90a:xnack", "with features as in"),
                                     ("--memory", "1K", "64M"), ("--dump-code", "/absent", "absent")):
             with self.subTest(option=option):
                 result = harness.run([*harness.softgpu(option, value), "true"], status=2)
                 self.assertIn(text, result.stderr)
-        result = harness.run([*harness.softgpu(), "true"], env={"HRR_SOFTGPU_PACK": "x"}, status=2)
-        self.assertIn("HRR_SOFTGPU_PACK", result.stderr)
+        result = harness.run([*harness.softgpu(), "true"], env={"HRR_SOFTGPU_INLINE": "x"}, status=2)
+        self.assertIn("HRR_SOFTGPU_INLINE", result.stderr)
 
     def test_the_library_names_a_bad_setting_too(self):
         program = harness.program("tests/softgpu/memory.cpp")

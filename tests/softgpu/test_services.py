@@ -41,6 +41,12 @@ class Services(harness.Test):
                 self.expect(harness.program("tests/softgpu/images.hip", sdk),
                             ("nearest", "filtered", "pitched", "buffer", "volume", "surface"))
 
+    def test_srgb(self):
+        # HIP 5.2.3 refuses such a texture.
+        for sdk in self.each_sdk(since=(5, 7)):
+            with self.subTest(sdk=sdk.name):
+                self.expect(harness.program("tests/softgpu/images.hip", sdk), ["srgb"])
+
     def test_eight_gpus(self):
         self.expect(services(), ["peer"], "--gpus", 8)
 

@@ -1,1 +1,0 @@
-target_link_libraries(fuzz-loader PRIVATE hrr_softgpu)
