@@ -38,6 +38,11 @@ static bool read_type(const char **text, enum hrr_element_type *type)
     return false;
 }
 
+bool hrr_element_parse(const char *text, enum hrr_element_type *type)
+{
+    return read_type(&text, type) && !*text;
+}
+
 static bool read_bound(const char **text, double *bound)
 {
     const char *first = *text + 1;
@@ -66,7 +71,7 @@ bool hrr_tolerance_parse(const char *text, struct hrr_tolerance *tolerance, stru
     return true;
 }
 
-static double value_at(enum hrr_element_type type, const uint8_t *bytes)
+double hrr_element_read(enum hrr_element_type type, const uint8_t *bytes)
 {
     union {
         uint16_t bits;
@@ -128,8 +133,8 @@ bool hrr_tolerance_compare(const struct hrr_tolerance *tolerance, const void *ex
         if (tolerance->type == HRR_ELEMENT_BYTE || size - offset < elements[tolerance->type].size)
             tolerance = &exact;
         if (memcmp(first, second, elements[tolerance->type].size) != 0) {
-            judge(tolerance, value_at(tolerance->type, first), value_at(tolerance->type, second),
-                  offset, comparison);
+            judge(tolerance, hrr_element_read(tolerance->type, first),
+                  hrr_element_read(tolerance->type, second), offset, comparison);
         }
     }
     return comparison->mismatches == 0;

@@ -4,6 +4,7 @@
 #include "common/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum hrr_element_type {
     HRR_ELEMENT_BYTE, /* compared exactly */
@@ -36,6 +37,10 @@ struct hrr_comparison {
 bool hrr_tolerance_parse(const char *text, struct hrr_tolerance *tolerance,
                          struct hrr_error *error);
 
+/* False unless it is the name of a floating-point type. */
+bool hrr_element_parse(const char *text, enum hrr_element_type *type);
+
+double hrr_element_read(enum hrr_element_type type, const uint8_t *bytes);
 const char *hrr_element_name(enum hrr_element_type type);
 size_t hrr_element_size(enum hrr_element_type type);
 

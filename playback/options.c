@@ -6,6 +6,7 @@
 #include "common/tolerance.h"
 #include "model/api/lookup.h"
 
+#include "playback/view_request.h"
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,8 +43,10 @@ static const char help[] =
     "  --max-wall-seconds S        end the replay after this long\n"
     "  --hash-launches             print a hash of what each launch changed\n"
     "  --trace-kernels             print each launch\n"
+    "  --print INDEX:ARG:TYPE[:N]  show what a launch's pointer argument holds, before and after\n"
+    "  --save INDEX:ARG:TYPE[:N]   write that as .npy files, into the folder that -o names\n"
     "  --isolate INDEX[:NODE]      cut one launch out, into the archive that -o names\n"
-    "  -o, --output ARCHIVE        where --isolate writes\n"
+    "  -o, --output PATH           where --isolate or --save writes\n"
     "  --drop FUNCTION             leave this function's calls out, to see that it matters\n"
     "\n"
     "Tuning a kernel:\n"
@@ -113,6 +116,8 @@ static const struct row rows[] = {
     {"kernel-filter", VALUE_TEXT, FIELD(kernel_filter), EXAMINES},
     {"repeat", VALUE_COUNT, FIELD(repeat), EXAMINES},
     {"isolate", VALUE_POSITION, FIELD(isolate), EXAMINES},
+    {"print", VALUE_LIST, FIELD(print), EXAMINES},
+    {"save", VALUE_LIST, FIELD(save), EXAMINES},
     {"output", VALUE_TEXT, FIELD(output), EXAMINES},
     {"info", VALUE_SWITCH, FIELD(info), SHOWS},
     {"events", VALUE_SWITCH, FIELD(events), SHOWS},
@@ -192,8 +197,10 @@ static const char *find_conflict(const struct hrr_replay_options *options)
 
     if (isolates && !options->output)
         return "--isolate needs -o, to name the archive that it writes";
-    if (!isolates && options->output)
-        return "-o only goes with --isolate";
+    if (options->save.count > 0 && (isolates || !options->output))
+        return "--save needs a -o of its own, to name the folder for its files";
+    if (!isolates && options->save.count == 0 && options->output)
+        return "-o only goes with --isolate or --save";
     if (options->events && !options->info)
         return "--events only goes with --info";
     if (options->info && options->repair)
@@ -210,6 +217,17 @@ struct hrr_replacement_request hrr_replacement_request(const char *text)
 
     snprintf(request.name, sizeof request.name, "%.*s", (int)(sign - text), text);
     return request;
+}
+
+static bool check_views(const struct hrr_option_list *views, struct hrr_error *error)
+{
+    struct hrr_view_request request;
+
+    for (size_t i = 0; i < views->count; i++) {
+        if (!hrr_view_request_parse(views->items[i], &request, error))
+            return false;
+    }
+    return true;
 }
 
 static int check(const struct hrr_cli *cli, const struct hrr_replay_options *options)
@@ -229,6 +247,10 @@ static int check(const struct hrr_cli *cli, const struct hrr_replay_options *opt
         if (!*request.name || !*request.path)
             return hrr_cli_usage_error(cli, "--replace-kernel takes NAME=FILE, not '%s'", text);
     }
+    if (!check_views(&options->print, &error))
+        return hrr_cli_usage_error(cli, "--print: %s", error.message);
+    if (!check_views(&options->save, &error))
+        return hrr_cli_usage_error(cli, "--save: %s", error.message);
     for (size_t i = 0; i < options->drop.count; i++) {
         if (hrr_function_find(options->drop.items[i]) < 0)
             return hrr_cli_usage_error(cli, "--drop: '%s' is no function of HIP",
@@ -292,4 +314,6 @@ void hrr_replay_options_free(struct hrr_replay_options *options)
 {
     free((void *)options->replace_kernel.items);
     free((void *)options->drop.items);
+    free((void *)options->print.items);
+    free((void *)options->save.items);
 }

@@ -48,7 +48,9 @@ struct hrr_replay_options {
     bool timing;
     const char *kernel_filter;
     uint64_t repeat;
-    struct hrr_position isolate; /* its index is HRR_NO_CALL if it was not given */
+    struct hrr_position isolate;  /* its index is HRR_NO_CALL if it was not given */
+    struct hrr_option_list print; /* see view_request.h */
+    struct hrr_option_list save;
     const char *output;
 
     bool info;

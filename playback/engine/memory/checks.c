@@ -36,6 +36,8 @@ static void compare_piece(struct check *check, const void *expected, size_t size
         check->total.expected = comparison.expected;
         check->total.actual = comparison.actual;
     }
+    if (comparison.largest_error > check->total.largest_error)
+        check->total.largest_error = comparison.largest_error;
     check->total.mismatches += comparison.mismatches;
     memory->tolerated += comparison.tolerated;
 }

@@ -12,7 +12,8 @@ struct message {
     struct hrr_buffer launches;
     char expected[32];
     char actual[32];
-    struct hrr_detail details[12];
+    char largest_error[32];
+    struct hrr_detail details[16];
     size_t detail_count;
 };
 
@@ -51,6 +52,12 @@ static void describe_values(struct message *message, const struct hrr_mismatch *
     add_number(message, "bytes", mismatch->size);
     add_text(message, "expected", message->expected);
     add_text(message, "actual", message->actual);
+    if (type == HRR_ELEMENT_BYTE)
+        return;
+    snprintf(message->largest_error, sizeof message->largest_error, "%g",
+             comparison->largest_error);
+    hrr_buffer_printf(&message->text, "; the largest error is %s", message->largest_error);
+    add_text(message, "largest_error", message->largest_error);
 }
 
 static void describe_launches(struct message *message, const struct hrr_replay_call *call,
