@@ -267,7 +267,7 @@ const struct hrr_function hrr_functions[HRR_API_COUNT] = {
     {"hipGraphKernelNodeCopyAttributes", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphKernelNodeCopyAttributes},
     {"hipGraphKernelNodeGetAttribute", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphKernelNodeGetAttribute},
     {"hipGraphKernelNodeGetParams", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphKernelNodeGetParams},
-    {"hipGraphKernelNodeSetAttribute", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphKernelNodeSetAttribute},
+    {"hipGraphKernelNodeSetAttribute", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphKernelNodeSetAttribute, .effect = HRR_EFFECT_SET_NODE_ATTRIBUTE},
     {"hipGraphKernelNodeSetParams", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphKernelNodeSetParams, .effect = HRR_EFFECT_SET_NODE},
     {"hipGraphLaunch", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphLaunch, .effect = HRR_EFFECT_LAUNCH_GRAPH},
     {"hipGraphLaunch_spt", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipGraphLaunch, .effect = HRR_EFFECT_LAUNCH_GRAPH, .per_thread = true},

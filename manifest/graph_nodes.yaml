@@ -8,6 +8,7 @@ effects:
     means: replaces a node's settings, in its graph or, with `exec`, in an executable one
     needs: [node]
     takes: [exec, settings, child, event]
+  set_node_attribute: changes how a kernel node is launched
   enable_node:
     means: switches a node of an executable graph on or off, by `flags`
     needs: [exec, node, flags]
@@ -99,7 +100,9 @@ real:
     effect: set_node
     params: {hGraphExec: role=exec, node: role=node, pNodeParams: role=settings}
   hipGraphKernelNodeGetAttribute: {params: {value: out tag=attr}}
-  hipGraphKernelNodeSetAttribute: {params: {value: in tag=attr}}
+  hipGraphKernelNodeSetAttribute:
+    effect: set_node_attribute
+    params: {value: in tag=attr}
   hipGraphKernelNodeCopyAttributes: {}
 
   hipGraphAddChildGraphNode:

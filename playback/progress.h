@@ -5,6 +5,7 @@
 #pragma once
 
 #include "generated/hrr_api.h"
+#include "model/clock.h"
 #include "playback/position.h"
 
 #include <stdatomic.h>
@@ -45,8 +46,8 @@ struct hrr_launch_record {
     uint64_t index;
     uint64_t node;
     uint64_t kernel; /* 0 for a graph */
-    uint64_t stream; /* as recorded */
-    bool pending;    /* no call has waited for it yet */
+    struct hrr_ticket ticket;
+    bool pending; /* no call has waited for it yet */
 };
 
 struct hrr_progress {
@@ -58,10 +59,7 @@ struct hrr_progress {
     /* A ring of the latest launches, for reading once the worker has ended. */
     struct hrr_launch_record recent[HRR_PROGRESS_LAUNCHES];
     uint64_t recent_count;
-    /* The last launch to leave the ring while pending. It stands for the earlier ones too. */
-    struct hrr_launch_record forgotten;
-    bool pending_forgotten; /* no call has waited for all of those */
-    unsigned captures;      /* stream captures that have not been seen to end well */
+    bool pending_forgotten; /* launches have left the ring that no call has waited for yet */
     bool abort_explained;   /* a finding says why the worker is about to abort */
 };
 

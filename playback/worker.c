@@ -14,10 +14,10 @@
 #include "playback/engine/code/code.h"
 #include "playback/engine/devices.h"
 #include "playback/engine/fault.h"
-#include "playback/engine/graphs.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/memory.h"
+#include "playback/engine/operations.h"
 #include "playback/engine/preflight.h"
 #include "playback/engine/schedule.h"
 #include "playback/engine/status.h"
@@ -26,7 +26,6 @@
 #include "playback/report_store.h"
 
 #include "common/array.h"
-#include "playback/engine/launch/nodes.h"
 #include "playback/engine/launch/running.h"
 #include <limits.h>
 #include <stdlib.h>
@@ -62,8 +61,7 @@ static bool load_runtime(struct hrr_replay *replay, struct hrr_error *error)
 
     replay->recorded_release = hrr_release_for(recorded);
     replay->handles = hrr_handles_new();
-    replay->graphs = hrr_graphs_new();
-    if (!replay->handles || !replay->graphs)
+    if (!replay->handles)
         return hrr_fail_memory(error);
     hrr_faults_listen(replay);
     replay->memory = hrr_replay_memory_new(replay, error);
@@ -134,7 +132,7 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     replay->running = hrr_running_new();
     if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)))
         return hrr_fail_memory(error);
-    if (replay->tools && !hrr_nodes_start(replay, error))
+    if (!hrr_operations_start(replay, error))
         return false;
     if (hrr_tools_notify(HRR_ON_START, (struct hrr_event){.replay = replay}))
         make_calls(replay);

@@ -5,7 +5,7 @@ target_link_libraries(hrr_job PUBLIC hrr_common)
 file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c interpose/*.c interpose/*.S memory/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/(job|options)\\.c$")
 add_library(hrr-capture SHARED ${sources} ${PROJECT_SOURCE_DIR}/generated/hrr_capture.c)
-target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_api hrr_generated
+target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_model hrr_generated
                       hrr_code_object ${CMAKE_DL_LIBS})
 # The addresses of the shims must be our own, even where an earlier library has the same names.
 target_link_options(hrr-capture PRIVATE LINKER:-Bsymbolic LINKER:-z,now)

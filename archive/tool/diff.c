@@ -131,7 +131,7 @@ static void report_steps(struct diff *diff)
     for (size_t side = 0; side < 2; side++) {
         const struct run *run = &diff->runs[side];
         const struct hrr_call *call = run->step.call;
-        struct hrr_show show = {&diff->report, run->process, &run->steps.allocations, false, {0}};
+        struct hrr_show show = {&diff->report, run->process, &run->steps.places, false, {0}};
 
         begin_side(diff, side);
         if (call) {

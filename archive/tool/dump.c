@@ -4,7 +4,7 @@
 #include "common/demangle/demangle.h"
 #include "common/log.h"
 #include "common/map.h"
-#include "model/graph/graph.h"
+#include "model/model.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -20,8 +20,11 @@ struct dump {
     struct hrr_meaning *meanings;
     bool *chosen_apis;
     struct hrr_map chosen_kernels;
-    struct hrr_allocations allocations;
-    struct hrr_graph_model *graphs; /* NULL unless launches are looked into */
+    struct hrr_places places;
+    bool follows_graphs;
+    struct hrr_model model;
+    struct hrr_map callers; /* by thread */
+    uint64_t exec;          /* that the present call names */
 };
 
 static bool matches_function(const struct hrr_patterns *patterns, const char *api)
@@ -83,13 +86,14 @@ static void write_text(struct dump *dump, const struct hrr_call *call,
         hrr_buffer_printf(out, "    these nodes may not be exact: %s\n", listing->doubt);
     for (size_t i = 0; listing && i < listing->count; i++) {
         const struct hrr_graph_node *node = &listing->nodes[i];
+        const struct hrr_call *maker = node->content;
 
         if (!is_chosen_kernel(dump, node->kernel))
             continue;
         hrr_buffer_printf(out, "    %" PRIu64 ":%zu %s%s, set by call %" PRIu64 ": ", call->index,
-                          i + 1, node->enabled ? "" : "disabled ", hrr_node_kind_name(node->kind),
-                          node->call->index);
-        hrr_show_invocation(&dump->show, node->call);
+                          i + 1, node->enabled ? "" : "disabled ", hrr_work_kind_name(node->kind),
+                          maker->index);
+        hrr_show_invocation(&dump->show, maker);
         hrr_buffer_append_text(out, "\n");
     }
 }
@@ -104,20 +108,21 @@ static void write_json_nodes(struct dump *dump, const struct hrr_graph_listing *
     hrr_buffer_append_text(out, ", \"nodes\": [");
     for (size_t i = 0; i < listing->count; i++) {
         const struct hrr_graph_node *node = &listing->nodes[i];
+        const struct hrr_call *call = node->content;
 
         if (!is_chosen_kernel(dump, node->kernel))
             continue;
         hrr_buffer_printf(
             out, "%s{\"node\": %zu, \"kind\": \"%s\", \"enabled\": %s, \"set_by\": %" PRIu64 ", ",
-            separator, i + 1, hrr_node_kind_name(node->kind), node->enabled ? "true" : "false",
-            node->call->index);
+            separator, i + 1, hrr_work_kind_name(node->kind), node->enabled ? "true" : "false",
+            call->index);
         if (node->kernel != 0) {
             hrr_buffer_append_text(out, "\"kernel\": ");
             hrr_json_value(&dump->show,
                            &(struct hrr_value){.kind = HRR_VALUE_KERNEL, .number = node->kernel});
             hrr_buffer_append_text(out, ", ");
         }
-        hrr_json_invocation(&dump->show, node->call);
+        hrr_json_invocation(&dump->show, call);
         hrr_buffer_append_text(out, "}");
         separator = ", ";
     }
@@ -137,14 +142,11 @@ static void write_json(struct dump *dump, const struct hrr_call *call,
 static bool write_call(struct dump *dump, const struct hrr_call *call, struct hrr_error *error)
 {
     const struct hrr_meaning *meaning = &dump->meanings[call->api_index];
-    bool lists = dump->graphs && meaning->effect == HRR_EFFECT_LAUNCH_GRAPH;
+    bool lists = dump->follows_graphs && meaning->effect == HRR_EFFECT_LAUNCH_GRAPH;
     bool chosen = is_chosen_kernel(dump, hrr_call_kernel(call));
     struct hrr_graph_listing listing = {0};
 
-    if (lists &&
-        !hrr_graph_model_list(dump->graphs,
-                              hrr_value_number(hrr_meaning_input(meaning, call, HRR_ROLE_EXEC), 0),
-                              &listing, error))
+    if (lists && !hrr_graphs_list(&dump->model.graphs, dump->exec, &listing, error))
         return false;
     for (size_t i = 0; !chosen && i < listing.count; i++)
         chosen = is_chosen_kernel(dump, listing.nodes[i].kernel);
@@ -161,6 +163,25 @@ static bool write_call(struct dump *dump, const struct hrr_call *call, struct hr
     return false;
 }
 
+static bool follow(struct dump *dump, const struct hrr_meaning *meaning,
+                   const struct hrr_call *call, struct hrr_error *error)
+{
+    struct hrr_map_entry *caller = hrr_map_insert(&dump->callers, call->thread);
+    struct hrr_operation operation;
+
+    if (caller && !caller->pointer)
+        caller->pointer = calloc(1, sizeof(struct hrr_caller));
+    if (!caller || !caller->pointer)
+        return hrr_fail_memory(error);
+    ((struct hrr_caller *)caller->pointer)->id = call->thread;
+    hrr_operation_of_record(&operation, meaning, call, caller->pointer);
+    dump->exec = operation.exec;
+    bool ok = hrr_model_enter(&dump->model, &operation, error) &&
+              hrr_model_leave(&dump->model, &operation, error);
+    hrr_clock_free(&operation.order.follows);
+    return ok;
+}
+
 static bool take_call(struct dump *dump, struct hrr_reader *reader, const struct hrr_call *call,
                       struct hrr_error *error)
 {
@@ -172,12 +193,11 @@ static bool take_call(struct dump *dump, struct hrr_reader *reader, const struct
     /* Calls that are not shown still say what the addresses and graphs of later ones are. */
     if (!chosen && (meaning->traits & HRR_TRAIT_LOCAL))
         return true;
-    if (!hrr_reader_decode(reader, error) ||
-        !hrr_allocations_add(&dump->allocations, meaning, call, error) ||
-        (dump->graphs && !hrr_graph_model_feed(dump->graphs, call, error)) ||
+    if (!hrr_reader_decode(reader, error) || !hrr_places_add(&dump->places, meaning, call, error) ||
+        (dump->follows_graphs && meaning->effect && !follow(dump, meaning, call, error)) ||
         (chosen && !write_call(dump, call, error)))
         return false;
-    hrr_allocations_release(&dump->allocations, meaning, call);
+    hrr_places_release(&dump->places, meaning, call);
     return true;
 }
 
@@ -200,23 +220,27 @@ static bool dump_process(const struct hrr_process *process, size_t index, void *
 {
     struct dump *dump = context;
     const struct hrr_request *request = dump->request;
-    bool needs_graphs = request->nodes || request->kernels.count > 0;
     bool ok;
 
     (void)index;
-    dump->allocations = (struct hrr_allocations){.process = process};
+    dump->places = (struct hrr_places){.process = process};
     dump->chosen_kernels = (struct hrr_map){0};
     dump->chosen_apis = NULL;
     dump->show = (struct hrr_show){.out = &dump->out,
                                    .process = process,
-                                   .allocations = &dump->allocations,
+                                   .places = &dump->places,
                                    .payloads = request->payloads};
     dump->meanings = hrr_meanings_load(process, error);
-    dump->graphs = needs_graphs ? hrr_graph_model_new(process, error) : NULL;
-    ok = dump->meanings && (dump->graphs || !needs_graphs) &&
-         choose(dump, hrr_process_info(process), error) && dump_calls(dump, process, error);
-    hrr_graph_model_free(dump->graphs);
-    hrr_allocations_free(&dump->allocations);
+    dump->follows_graphs = request->nodes || request->kernels.count > 0;
+    dump->model = (struct hrr_model){.graphs = {.keep = hrr_graphs_copy_call, .release = free}};
+    dump->callers = (struct hrr_map){0};
+    ok = dump->meanings && choose(dump, hrr_process_info(process), error) &&
+         dump_calls(dump, process, error);
+    hrr_model_free(&dump->model);
+    for (struct hrr_map_entry *caller = NULL; (caller = hrr_map_next(&dump->callers, caller));)
+        free(caller->pointer);
+    hrr_map_free(&dump->callers);
+    hrr_places_free(&dump->places);
     hrr_map_free(&dump->chosen_kernels);
     free(dump->chosen_apis);
     free(dump->meanings);

@@ -1,13 +1,13 @@
 /* Calls and values as text for people, and as JSON. A failure is left in the buffer. */
 #pragma once
 
-#include "archive/tool/allocations.h"
+#include "archive/tool/places.h"
 #include "common/buffer.h"
 
 struct hrr_show {
     struct hrr_buffer *out;
     const struct hrr_process *process;
-    const struct hrr_allocations *allocations; /* may be NULL */
+    const struct hrr_places *places; /* may be NULL */
     /* JSON only: each payload comes with its bytes. If one cannot be read, `error` says why. */
     bool payloads;
     struct hrr_error error;

@@ -178,14 +178,15 @@ void hrr_json_groups(struct hrr_show *show, const struct hrr_value *record)
 
 static void json_pointer(struct hrr_show *show, uint64_t address, size_t *count)
 {
-    struct hrr_place place = hrr_allocations_find(show->allocations, address);
+    struct hrr_place place = hrr_places_find(show->places, address);
 
     if (place.allocation)
         hrr_buffer_printf(show->out,
                           "%s{\"address\": %" PRIu64 ", \"allocation\": \"%s%" PRIu64
                           "\", \"offset\": %" PRIu64 "}",
                           (*count)++ > 0 ? ", " : ", \"pointers\": [", address,
-                          place.allocation->kind, place.allocation->number, place.offset);
+                          hrr_memory_kind_name(place.allocation->memory.kind),
+                          place.allocation->number, place.offset);
 }
 
 static void json_pointers(struct hrr_show *show, const struct hrr_value *value, size_t *count)
@@ -196,7 +197,7 @@ static void json_pointers(struct hrr_show *show, const struct hrr_value *value, 
     if (value->kind == HRR_VALUE_ADDRESS)
         json_pointer(show, value->number, count);
     for (size_t offset = 0; offset < size; offset += sizeof address) {
-        offset = hrr_allocations_scan(show->allocations, value->bytes.data, size, offset, &address);
+        offset = hrr_places_scan(show->places, value->bytes.data, size, offset, &address);
         if (offset < size)
             json_pointer(show, address, count);
     }
@@ -237,7 +238,7 @@ void hrr_json_invocation(struct hrr_show *show, const struct hrr_call *call)
         hrr_json_value(show, input);
     }
     hrr_buffer_append_text(show->out, "}");
-    if (show->allocations) {
+    if (show->places) {
         json_pointers(show, &call->inputs, &pointers);
         json_pointers(show, &call->outputs, &pointers);
     }

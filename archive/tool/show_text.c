@@ -30,12 +30,13 @@ static bool show_place(struct hrr_show *show, uint64_t address)
 {
     struct hrr_place place = {0};
 
-    if (show->allocations)
-        place = hrr_allocations_find(show->allocations, address);
+    if (show->places)
+        place = hrr_places_find(show->places, address);
     if (!place.allocation)
         return false;
-    hrr_buffer_printf(show->out, "%s%" PRIu64 "+%" PRIu64, place.allocation->kind,
-                      place.allocation->number, place.offset);
+    hrr_buffer_printf(show->out, "%s%" PRIu64 "+%" PRIu64,
+                      hrr_memory_kind_name(place.allocation->memory.kind), place.allocation->number,
+                      place.offset);
     return true;
 }
 
@@ -73,8 +74,7 @@ static void show_bytes(struct hrr_show *show, const uint8_t *bytes, size_t size)
     for (size_t offset = 0; offset < size && offset < BYTES_SHOWN;) {
         size_t near = size - offset < 2 * word ? size : offset + 2 * word;
         uint64_t address;
-        size_t plain =
-            hrr_allocations_scan(show->allocations, bytes, near, offset, &address) - offset;
+        size_t plain = hrr_places_scan(show->places, bytes, near, offset, &address) - offset;
         size_t count = plain > 0 && plain < word ? plain : word;
 
         hrr_buffer_append_text(show->out, offset > 0 ? " " : "");

@@ -26,7 +26,7 @@ struct walk {
 bool hrr_steps_open(struct hrr_steps *steps, const struct hrr_process *process,
                     struct hrr_steps_options options, struct hrr_error *error)
 {
-    *steps = (struct hrr_steps){.options = options, .allocations.process = process};
+    *steps = (struct hrr_steps){.options = options, .places.process = process};
     steps->meanings = hrr_meanings_load(process, error);
     steps->reader = steps->meanings ? hrr_reader_open(process, error) : NULL;
     return steps->reader != NULL;
@@ -35,7 +35,7 @@ bool hrr_steps_open(struct hrr_steps *steps, const struct hrr_process *process,
 void hrr_steps_close(struct hrr_steps *steps)
 {
     hrr_reader_close(steps->reader);
-    hrr_allocations_free(&steps->allocations);
+    hrr_places_free(&steps->places);
     hrr_buffer_free(&steps->description);
     hrr_map_free(&steps->names);
     hrr_map_free(&steps->name_counts);
@@ -69,7 +69,7 @@ static uint32_t name_object(struct hrr_steps *steps, enum object_kind kind, uint
 
 uint64_t hrr_steps_neutral_word(const struct hrr_steps *steps, uint64_t word)
 {
-    struct hrr_place place = hrr_allocations_find(&steps->allocations, word);
+    struct hrr_place place = hrr_places_find(&steps->places, word);
     const struct hrr_map_entry *name;
     uint64_t parts[2] = {0, place.offset};
 
@@ -94,11 +94,11 @@ static void add_text(struct hrr_steps *steps, const char *text)
 
 static bool add_place(struct hrr_steps *steps, uint64_t address)
 {
-    struct hrr_place place = hrr_allocations_find(&steps->allocations, address);
+    struct hrr_place place = hrr_places_find(&steps->places, address);
 
     if (!place.allocation)
         return false;
-    add_text(steps, place.allocation->kind);
+    add_text(steps, hrr_memory_kind_name(place.allocation->memory.kind));
     add_number(steps, name_object(steps, ALLOCATION, place.start,
                                   (uint32_t)place.allocation->number, false));
     add_number(steps, place.offset);
@@ -135,7 +135,7 @@ static void add_bytes(struct hrr_steps *steps, const uint8_t *bytes, size_t size
     add_number(steps, size);
     for (size_t offset = 0; offset < size;) {
         uint64_t address;
-        size_t pointer = hrr_allocations_scan(&steps->allocations, bytes, size, offset, &address);
+        size_t pointer = hrr_places_scan(&steps->places, bytes, size, offset, &address);
 
         hrr_buffer_append(&steps->description, bytes + offset, pointer - offset);
         if (pointer < size)
@@ -215,7 +215,7 @@ static void add_value(struct walk walk, const struct hrr_type *type, const struc
         break;
     case HRR_VALUE_KERNEL:
     case HRR_VALUE_VARIABLE:
-        add_text(steps, hrr_symbol_named_by(steps->allocations.process, value));
+        add_text(steps, hrr_symbol_named_by(steps->places.process, value));
         break;
     case HRR_VALUE_LIST:
     case HRR_VALUE_RECORD:
@@ -286,7 +286,7 @@ static bool take_call(struct hrr_steps *steps, struct hrr_error *error)
     const struct hrr_call *call = steps->call;
     const struct hrr_meaning *meaning = &steps->meanings[call->api_index];
 
-    if (!hrr_allocations_add(&steps->allocations, meaning, call, error))
+    if (!hrr_places_add(&steps->places, meaning, call, error))
         return false;
     if (steps->options.thread != HRR_ANY && steps->options.thread != call->thread)
         return true;
@@ -299,8 +299,8 @@ bool hrr_steps_next(struct hrr_steps *steps, struct hrr_step *step, struct hrr_e
 {
     while (steps->taken == steps->queued) {
         if (steps->call)
-            hrr_allocations_release(&steps->allocations, &steps->meanings[steps->call->api_index],
-                                    steps->call);
+            hrr_places_release(&steps->places, &steps->meanings[steps->call->api_index],
+                               steps->call);
         steps->taken = steps->queued = 0;
         if (!hrr_reader_next(steps->reader, &steps->call, error))
             return false;

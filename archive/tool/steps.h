@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "archive/tool/allocations.h"
 #include "archive/tool/command.h"
+#include "archive/tool/places.h"
 #include "common/hash.h"
 #include "common/map.h"
 
@@ -29,7 +29,7 @@ struct hrr_steps {
     struct hrr_steps_options options;
     struct hrr_reader *reader;
     struct hrr_meaning *meanings;
-    struct hrr_allocations allocations;
+    struct hrr_places places;
     const struct hrr_call *call;
     struct hrr_buffer description;
     struct hrr_step *queue; /* the steps of `call` */

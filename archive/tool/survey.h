@@ -3,7 +3,7 @@
 
 #include "archive/tool/command.h"
 #include "common/map.h"
-#include "model/graph/meaning.h"
+#include "model/meaning.h"
 
 /* An outlook hides all that are above it here. */
 enum hrr_outlook {

@@ -27,7 +27,7 @@ struct timeline {
     size_t track;
     uint64_t start_ns;
     uint32_t named_threads;
-    struct hrr_allocations allocations;
+    struct hrr_places places;
 };
 
 static bool flush(struct timeline *timeline, struct hrr_error *error)
@@ -72,7 +72,7 @@ static void add_microseconds(struct hrr_buffer *out, const char *key, uint64_t n
 static void add_call(struct timeline *timeline, const struct hrr_meaning *meaning,
                      const struct hrr_call *call)
 {
-    struct hrr_show show = {&timeline->text, timeline->process, &timeline->allocations, false, {0}};
+    struct hrr_show show = {&timeline->text, timeline->process, &timeline->places, false, {0}};
     uint64_t kernel = meaning->effect == HRR_EFFECT_LAUNCH ? hrr_call_kernel(call) : 0;
 
     for (; timeline->named_threads <= call->thread; timeline->named_threads++) {
@@ -100,11 +100,11 @@ static void add_call(struct timeline *timeline, const struct hrr_meaning *meanin
 static bool take_call(struct timeline *timeline, const struct hrr_meaning *meaning,
                       const struct hrr_call *call, struct hrr_error *error)
 {
-    if (!hrr_allocations_add(&timeline->allocations, meaning, call, error))
+    if (!hrr_places_add(&timeline->places, meaning, call, error))
         return false;
     if (call->index >= timeline->request->first_index)
         add_call(timeline, meaning, call);
-    hrr_allocations_release(&timeline->allocations, meaning, call);
+    hrr_places_release(&timeline->places, meaning, call);
     return flush(timeline, error);
 }
 
@@ -121,7 +121,7 @@ static void begin_process(struct timeline *timeline, const struct hrr_process *p
     timeline->start_ns =
         info->start_ns > timeline->origin_ns ? info->start_ns - timeline->origin_ns : 0;
     timeline->named_threads = 0;
-    timeline->allocations = (struct hrr_allocations){.process = process};
+    timeline->places = (struct hrr_places){.process = process};
     hrr_buffer_printf(&timeline->text, "%s, pid %" PRIu32,
                       hrr_value_text(hrr_value_find(note, "program"), "unknown"), info->pid);
     if (hrr_value_find(note, "rank"))
@@ -145,7 +145,7 @@ static bool add_process(const struct hrr_process *process, size_t index, void *c
         ok = hrr_reader_decode(reader, error)
                  ? take_call(timeline, &meanings[call->api_index], call, error)
                  : hrr_overlook(request, error);
-    hrr_allocations_free(&timeline->allocations);
+    hrr_places_free(&timeline->places);
     hrr_reader_close(reader);
     free(meanings);
     return ok;

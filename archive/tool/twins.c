@@ -58,7 +58,7 @@ static bool digest_step(const struct hrr_steps *steps, const struct hrr_step *st
 
     if (step->payload) {
         hrr_hasher_start(&digester.hasher);
-        if (!hrr_payload_stream(steps->allocations.process, step->payload, digest_piece, &digester,
+        if (!hrr_payload_stream(steps->places.process, step->payload, digest_piece, &digester,
                                 error))
             return false;
         mix(&hash, hrr_hasher_finish(&digester.hasher));

@@ -4,10 +4,11 @@
 #include "model/api/slot.h"
 #include "model/api/type.h"
 
-struct walk {
+struct leaf_walk {
     hrr_readable *readable;
     hrr_leaf_visitor *visit;
     void *context;
+    unsigned role;
 };
 
 void *hrr_slot_elements(const struct hrr_slot *slot, hrr_readable *readable, uint64_t *count)
@@ -50,9 +51,9 @@ bool hrr_member_is_live(const struct hrr_slot *holder, const struct hrr_slot *me
     return hrr_slot_is_present(member);
 }
 
-static void walk_slot(const struct walk *walk, const struct hrr_slot *slot);
+static void walk_slot(const struct leaf_walk *walk, const struct hrr_slot *slot);
 
-static void walk_members(const struct walk *walk, const struct hrr_slot *holder,
+static void walk_members(const struct leaf_walk *walk, const struct hrr_slot *holder,
                          const struct hrr_type *type, void *memory)
 {
     for (uint32_t i = 0; i < type->length; i++) {
@@ -62,17 +63,22 @@ static void walk_members(const struct walk *walk, const struct hrr_slot *holder,
     }
 }
 
-static void walk_value(const struct walk *walk, const struct hrr_slot *slot,
+static void walk_value(const struct leaf_walk *walk, const struct hrr_slot *slot,
                        const struct hrr_type *type, void *memory)
 {
     if (type->shape == HRR_SHAPE_STRUCT || type->shape == HRR_SHAPE_UNION)
         walk_members(walk, slot, type, memory);
     else
-        walk->visit(&(struct hrr_leaf){slot->field, type, memory}, walk->context);
+        walk->visit(&(struct hrr_leaf){slot->field, type, memory, walk->role}, walk->context);
 }
 
-static void walk_slot(const struct walk *walk, const struct hrr_slot *slot)
+static void walk_slot(const struct leaf_walk *walk, const struct hrr_slot *slot)
 {
+    struct leaf_walk inner = *walk;
+    if (slot->field->role) {
+        inner.role = slot->field->role;
+        walk = &inner;
+    }
     const struct hrr_type *type = slot->field->type;
     if (type->shape != HRR_SHAPE_POINTER) {
         walk_value(walk, slot, type, slot->memory);
@@ -88,23 +94,23 @@ void hrr_leaves_visit(const struct hrr_slot *slot, hrr_readable *readable, hrr_l
                       void *context)
 {
     if (slot->field)
-        walk_slot(&(struct walk){readable, visit, context}, slot);
+        walk_slot(&(struct leaf_walk){readable, visit, context, 0}, slot);
 }
 
 void hrr_leaves_visit_all(const struct hrr_type *type, void *memory, hrr_readable *readable,
                           hrr_leaf_visitor *visit, void *context)
 {
-    walk_members(&(struct walk){readable, visit, context}, NULL, type, memory);
+    walk_members(&(struct leaf_walk){readable, visit, context, 0}, NULL, type, memory);
 }
 
-struct search {
+struct leaf_search {
     unsigned role;
     struct hrr_leaf found;
 };
 
 static void match_role(const struct hrr_leaf *leaf, void *context)
 {
-    struct search *search = context;
+    struct leaf_search *search = context;
     if (!search->found.field && leaf->field->role == search->role)
         search->found = *leaf;
 }
@@ -112,34 +118,13 @@ static void match_role(const struct hrr_leaf *leaf, void *context)
 struct hrr_leaf hrr_leaf_by_role(const struct hrr_type *type, void *memory, hrr_readable *readable,
                                  unsigned role)
 {
-    struct search search = {.role = role};
+    struct leaf_search search = {.role = role};
     struct hrr_slot parameter = hrr_slot_by_role(type, memory, role);
     if (parameter.field)
         hrr_leaves_visit(&parameter, readable, match_role, &search);
     else
         hrr_leaves_visit_all(type, memory, readable, match_role, &search);
     return search.found;
-}
-
-static void match_stream(const struct hrr_leaf *leaf, void *context)
-{
-    if (leaf->type->shape == HRR_SHAPE_HANDLE && leaf->type->kind == HRR_HANDLE_STREAM)
-        *(uint64_t *)context = hrr_leaf_load(*leaf, 0);
-}
-
-bool hrr_stream_of(const struct hrr_function *function, const struct hrr_type *arguments,
-                   void *memory, hrr_readable *readable, uint64_t *stream)
-{
-    struct hrr_slot slot = hrr_slot_by_role(arguments, memory, HRR_ROLE_STREAM);
-    if (!slot.field)
-        slot = hrr_slot_by_role(arguments, memory, HRR_ROLE_CONFIG);
-    *stream = 0;
-    hrr_leaves_visit(&slot, readable, match_stream, stream);
-    if (*stream == 0 && function->per_thread)
-        *stream = HRR_STREAM_PER_THREAD;
-    else if (*stream == HRR_STREAM_LEGACY)
-        *stream = 0;
-    return slot.field != NULL;
 }
 
 uint64_t hrr_leaf_load(struct hrr_leaf leaf, uint64_t otherwise)

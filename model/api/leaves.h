@@ -10,6 +10,7 @@ struct hrr_leaf {
     const struct hrr_field *field; /* the innermost that holds it; NULL for no leaf */
     const struct hrr_type *type;
     void *memory;
+    unsigned role; /* of the innermost field that has one */
 };
 
 typedef void hrr_leaf_visitor(const struct hrr_leaf *leaf, void *context);
@@ -25,16 +26,6 @@ void hrr_leaves_visit_all(const struct hrr_type *type, void *memory, hrr_readabl
 /* The first leaf that has `role`. */
 struct hrr_leaf hrr_leaf_by_role(const struct hrr_type *type, void *memory, hrr_readable *readable,
                                  unsigned role);
-
-#define HRR_STREAM_LEGACY 1
-#define HRR_STREAM_PER_THREAD 2
-
-/*
- * Gives the stream that a call uses: 0 for the legacy one. Returns whether the call names one, in
- * a parameter or a launch's configuration.
- */
-bool hrr_stream_of(const struct hrr_function *function, const struct hrr_type *arguments,
-                   void *memory, hrr_readable *readable, uint64_t *stream);
 
 /* The value of a leaf, or `otherwise` if there is none. */
 uint64_t hrr_leaf_load(struct hrr_leaf leaf, uint64_t otherwise);

@@ -1,58 +1,62 @@
 /* An executable graph as one list of nodes, with those of its children in their places. */
 #include "common/array.h"
-#include "model/graph/model.h"
+#include "model/graph/order.h"
 
 #include <stdlib.h>
 
-static bool list_node(struct hrr_graph_model *model, const struct hrr_node *node,
+static bool list_node(struct hrr_graphs *graphs, const struct hrr_vertex *node,
                       struct hrr_error *error)
 {
     const struct hrr_node_settings *settings = node->settings;
 
-    if (!HRR_ARRAY_RESERVE(model->listed, model->listed_capacity, model->listed_count + 1))
+    if (!HRR_ARRAY_RESERVE(graphs->listed, graphs->listed_capacity, graphs->listed_count + 1))
         return hrr_fail_memory(error);
-    model->listed[model->listed_count++] = (struct hrr_graph_node){
+    graphs->listed[graphs->listed_count++] = (struct hrr_graph_node){
         .kind = settings->kind,
         .enabled = node->enabled,
         .device = node->device,
-        .kernel = settings->kind == HRR_NODE_KERNEL ? hrr_call_kernel(&settings->call) : 0,
-        .call = &settings->call,
-        .meaning = settings->meaning,
-        .captured = settings->captured,
+        .captured = settings->meaning.effect != HRR_EFFECT_ADD_NODE &&
+                    settings->meaning.effect != HRR_EFFECT_SET_NODE,
+        .kernel = settings->kernel,
+        .meaning = &settings->meaning,
+        .content = settings->content,
     };
     return true;
 }
 
-static bool list_graph(struct hrr_graph_model *model, struct hrr_graph *graph, const char **doubt,
-                       struct hrr_error *error)
+static bool list_graph(struct hrr_graphs *graphs, struct hrr_graph *graph,
+                       struct hrr_graph_listing *listing, struct hrr_error *error)
 {
-    struct hrr_node_set order = {0};
+    struct hrr_numbers order = {0};
     bool ok = hrr_graph_sort(graph, &order, error);
 
-    if (!*doubt)
-        *doubt = graph->doubt;
+    if (!listing->doubt)
+        listing->doubt = graph->doubt;
+    listing->misses_change |= graph->misses_change;
     for (size_t i = 0; ok && i < order.count; i++) {
-        const struct hrr_node *node = graph->nodes[order.places[i]];
+        const struct hrr_vertex *node = graph->nodes[order.items[i]];
 
         if (node->child)
-            ok = list_graph(model, node->child, doubt, error);
-        else if (node->settings->kind != HRR_NODE_CHILD)
-            ok = list_node(model, node, error);
+            ok = list_graph(graphs, node->child, listing, error);
+        else if (node->settings->kind != HRR_WORK_GRAPH)
+            ok = list_node(graphs, node, error);
     }
-    free(order.places);
+    free(order.items);
     return ok;
 }
 
-bool hrr_graph_model_list(struct hrr_graph_model *model, uint64_t exec,
-                          struct hrr_graph_listing *listing, struct hrr_error *error)
+bool hrr_graphs_list(struct hrr_graphs *graphs, uint64_t exec, struct hrr_graph_listing *listing,
+                     struct hrr_error *error)
 {
-    struct hrr_graph *graph = hrr_map_get(&model->execs, exec);
+    struct hrr_graph *graph = hrr_map_get(&graphs->execs, exec);
 
     *listing = (struct hrr_graph_listing){.doubt = graph ? NULL : "its making was not recorded"};
-    model->listed_count = 0;
-    if (graph && !list_graph(model, graph, &listing->doubt, error))
+    if (graph && graphs->has_cooperative_node)
+        listing->doubt = "the program has made a node cooperative";
+    graphs->listed_count = 0;
+    if (graph && !list_graph(graphs, graph, listing, error))
         return false;
-    listing->nodes = model->listed;
-    listing->count = model->listed_count;
+    listing->nodes = graphs->listed;
+    listing->count = graphs->listed_count;
     return true;
 }

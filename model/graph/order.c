@@ -1,9 +1,8 @@
-/* The order of a graph's nodes, and the pairing of two graphs by it. */
-#include "model/graph/structure.h"
+#include "model/graph/order.h"
 
 #include <stdlib.h>
 
-struct visit {
+struct sort_visit {
     size_t parent;
     size_t next_dependency;
     enum {
@@ -14,13 +13,13 @@ struct visit {
 };
 
 /* Depth first, without recursion, since a captured chain may be very long. */
-static bool sort_from(struct hrr_graph *graph, size_t root, struct visit *visits,
-                      struct hrr_node_set *order, struct hrr_error *error)
+static bool sort_from(struct hrr_graph *graph, size_t root, struct sort_visit *visits,
+                      struct hrr_numbers *order, struct hrr_error *error)
 {
     visits[root].state = OPEN;
     for (size_t place = root; visits[root].state != DONE;) {
-        const struct hrr_node_set *dependencies = &graph->nodes[place]->dependencies;
-        struct visit *visit = &visits[place];
+        const struct hrr_numbers *dependencies = &graph->nodes[place]->dependencies;
+        struct sort_visit *visit = &visits[place];
         size_t next;
 
         if (visit->next_dependency == dependencies->count) {
@@ -30,22 +29,22 @@ static bool sort_from(struct hrr_graph *graph, size_t root, struct visit *visits
             place = visit->parent;
             continue;
         }
-        next = dependencies->places[visit->next_dependency++];
+        next = dependencies->items[visit->next_dependency++];
         if (!graph->nodes[next])
             continue;
         if (visits[next].state == OPEN)
             graph->doubt = "its nodes depend on one another in a circle";
         if (visits[next].state == UNSEEN) {
-            visits[next] = (struct visit){.parent = place, .state = OPEN};
+            visits[next] = (struct sort_visit){.parent = place, .state = OPEN};
             place = next;
         }
     }
     return true;
 }
 
-bool hrr_graph_sort(struct hrr_graph *graph, struct hrr_node_set *order, struct hrr_error *error)
+bool hrr_graph_sort(struct hrr_graph *graph, struct hrr_numbers *order, struct hrr_error *error)
 {
-    struct visit *visits = calloc(graph->count + 1, sizeof *visits);
+    struct sort_visit *visits = calloc(graph->count + 1, sizeof *visits);
     bool ok = true;
 
     if (!visits)
@@ -59,12 +58,12 @@ bool hrr_graph_sort(struct hrr_graph *graph, struct hrr_node_set *order, struct 
 }
 
 /* A number that is the same for two nodes if they follow the same ranks, in any order. */
-static uint64_t digest_dependencies(const struct hrr_node *node, const size_t *ranks)
+static uint64_t digest_dependencies(const struct hrr_vertex *node, const size_t *ranks)
 {
     uint64_t digest = 0;
 
     for (size_t i = 0; i < node->dependencies.count; i++) {
-        size_t place = node->dependencies.places[i];
+        size_t place = node->dependencies.items[i];
 
         if (node->graph->nodes[place]) {
             uint64_t mixed = (ranks[place] + 1) * UINT64_C(0x9e3779b97f4a7c15);
@@ -76,7 +75,7 @@ static uint64_t digest_dependencies(const struct hrr_node *node, const size_t *r
 }
 
 struct ranking {
-    struct hrr_node_set order;
+    struct hrr_numbers order;
     size_t *ranks; /* by place */
 };
 
@@ -90,7 +89,7 @@ static bool rank(struct hrr_graph *graph, struct ranking *ranking, struct hrr_er
     if (!hrr_graph_sort(graph, &ranking->order, error))
         return false;
     for (size_t i = 0; i < ranking->order.count; i++)
-        ranking->ranks[ranking->order.places[i]] = i;
+        ranking->ranks[ranking->order.items[i]] = i;
     return true;
 }
 
@@ -102,18 +101,20 @@ static bool update_ranked(struct hrr_graph *graph, const struct ranking *ours,
 
     /* All settings are replaced, and with them any doubt about the old ones. */
     graph->doubt = ours->order.count == theirs->order.count ? from->doubt : other_shape;
+    graph->misses_change = ours->order.count != theirs->order.count || from->misses_change;
     for (size_t i = 0; i < ours->order.count && i < theirs->order.count; i++) {
-        struct hrr_node *node = graph->nodes[ours->order.places[i]];
-        struct hrr_node *twin = from->nodes[theirs->order.places[i]];
-        struct hrr_node_settings *old = node->settings;
+        struct hrr_vertex *node = graph->nodes[ours->order.items[i]];
+        struct hrr_vertex *twin = from->nodes[theirs->order.items[i]];
 
-        if (old->kind != twin->settings->kind || !node->child != !twin->child ||
-            digest_dependencies(node, ours->ranks) != digest_dependencies(twin, theirs->ranks)) {
+        if (node->settings->kind != twin->settings->kind ||
+            digest_dependencies(node, ours->ranks) != digest_dependencies(twin, theirs->ranks))
             graph->doubt = other_shape;
+        if (!node->child != !twin->child) {
+            graph->doubt = other_shape;
+            graph->misses_change = true;
             continue;
         }
-        node->settings = hrr_node_settings_share(twin->settings);
-        hrr_node_settings_release(old);
+        hrr_vertex_share(node, twin->settings);
         if (node->child && !hrr_graph_update(node->child, twin->child, error))
             return false;
     }
@@ -126,9 +127,9 @@ bool hrr_graph_update(struct hrr_graph *graph, struct hrr_graph *from, struct hr
     bool ok = rank(graph, &ours, error) && rank(from, &theirs, error) &&
               update_ranked(graph, &ours, from, &theirs, error);
 
-    free(ours.order.places);
+    free(ours.order.items);
     free(ours.ranks);
-    free(theirs.order.places);
+    free(theirs.order.items);
     free(theirs.ranks);
     return ok;
 }

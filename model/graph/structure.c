@@ -4,57 +4,54 @@
 
 #include <stdlib.h>
 
-bool hrr_node_set_add(struct hrr_node_set *set, size_t place, struct hrr_error *error)
+bool hrr_node_set_add(struct hrr_numbers *set, size_t place, struct hrr_error *error)
 {
-    if (!HRR_ARRAY_RESERVE(set->places, set->capacity, set->count + 1))
-        return hrr_fail_memory(error);
-    set->places[set->count++] = place;
-    return true;
+    return hrr_numbers_add(set, place) || hrr_fail_memory(error);
 }
 
 static int compare_places(const void *first, const void *second)
 {
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
 
     return (a > b) - (a < b);
 }
 
-bool hrr_node_set_merge(struct hrr_node_set *set, const struct hrr_node_set *more,
+bool hrr_node_set_merge(struct hrr_numbers *set, const struct hrr_numbers *more,
                         struct hrr_error *error)
 {
-    size_t kept = 1;
+    size_t count = 1;
 
     for (size_t i = 0; i < more->count; i++) {
-        if (!hrr_node_set_add(set, more->places[i], error))
+        if (!hrr_node_set_add(set, more->items[i], error))
             return false;
     }
     if (set->count < 2)
         return true;
-    qsort(set->places, set->count, sizeof *set->places, compare_places);
+    qsort(set->items, set->count, sizeof *set->items, compare_places);
     for (size_t i = 1; i < set->count; i++) {
-        if (set->places[i] != set->places[kept - 1])
-            set->places[kept++] = set->places[i];
+        if (set->items[i] != set->items[count - 1])
+            set->items[count++] = set->items[i];
     }
-    set->count = kept;
+    set->count = count;
     return true;
 }
 
-void hrr_node_set_remove(struct hrr_node_set *set, size_t place)
+void hrr_node_set_remove(struct hrr_numbers *set, size_t place)
 {
-    size_t kept = 0;
+    size_t count = 0;
 
     for (size_t i = 0; i < set->count; i++) {
-        if (set->places[i] != place)
-            set->places[kept++] = set->places[i];
+        if (set->items[i] != place)
+            set->items[count++] = set->items[i];
     }
-    set->count = kept;
+    set->count = count;
 }
 
-struct hrr_graph *hrr_graph_new(struct hrr_graph_store *store, struct hrr_error *error)
+struct hrr_graph *hrr_graph_new(struct hrr_graphs *store, struct hrr_error *error)
 {
     struct hrr_graph *graph = malloc(sizeof *graph);
 
-    if (graph && hrr_map_put(&store->graphs_by_serial, store->last_serial + 1, graph)) {
+    if (graph && hrr_map_put(&store->by_serial, store->last_serial + 1, graph)) {
         *graph = (struct hrr_graph){.store = store, .serial = ++store->last_serial};
         return graph;
     }
@@ -69,16 +66,32 @@ static void forget(struct hrr_map *handles, uint64_t handle, const void *object)
         hrr_map_remove(handles, handle);
 }
 
-void hrr_node_free(struct hrr_node *node)
+void hrr_vertex_share(struct hrr_vertex *node, struct hrr_node_settings *settings)
+{
+    struct hrr_node_settings *old = node->settings;
+
+    if (settings)
+        settings->users++;
+    node->settings = settings;
+    if (!old || --old->users > 0)
+        return;
+    if (old->content) {
+        node->graph->store->release(old->content);
+        node->graph->store->content_count--;
+    }
+    free(old);
+}
+
+void hrr_vertex_free(struct hrr_vertex *node)
 {
     if (!node)
         return;
     forget(&node->graph->store->nodes, node->handle, node);
     node->graph->store->node_count--;
     node->graph->nodes[node->place] = NULL;
-    hrr_node_settings_release(node->settings);
+    hrr_vertex_share(node, NULL);
     hrr_graph_free(node->child);
-    free(node->dependencies.places);
+    free(node->dependencies.items);
     free(node);
 }
 
@@ -87,11 +100,37 @@ void hrr_graph_free(struct hrr_graph *graph)
     if (!graph)
         return;
     for (size_t i = 0; i < graph->count; i++)
-        hrr_node_free(graph->nodes[i]);
+        hrr_vertex_free(graph->nodes[i]);
     forget(&graph->store->graphs, graph->handle, graph);
-    hrr_map_remove(&graph->store->graphs_by_serial, graph->serial);
+    hrr_map_remove(&graph->store->by_serial, graph->serial);
     free(graph->nodes);
     free(graph);
+}
+
+void hrr_graphs_free(struct hrr_graphs *graphs)
+{
+    struct hrr_graph *tops = NULL;
+
+    /* Freeing changes the map, so the graphs are chained first. */
+    for (struct hrr_map_entry *entry = NULL; (entry = hrr_map_next(&graphs->by_serial, entry));) {
+        struct hrr_graph *graph = entry->pointer;
+
+        if (graph->depth == 0) {
+            graph->next_to_free = tops;
+            tops = graph;
+        }
+    }
+    while (tops) {
+        struct hrr_graph *graph = tops;
+
+        tops = graph->next_to_free;
+        hrr_graph_free(graph);
+    }
+    hrr_map_free(&graphs->by_serial);
+    hrr_map_free(&graphs->graphs);
+    hrr_map_free(&graphs->nodes);
+    hrr_map_free(&graphs->execs);
+    free(graphs->listed);
 }
 
 bool hrr_graph_bind(struct hrr_graph *graph, uint64_t handle, uint64_t born,
@@ -107,7 +146,8 @@ bool hrr_graph_bind(struct hrr_graph *graph, uint64_t handle, uint64_t born,
     return hrr_map_put(&graph->store->graphs, handle, graph) || hrr_fail_memory(error);
 }
 
-bool hrr_node_bind(struct hrr_node *node, uint64_t handle, uint64_t born, struct hrr_error *error)
+bool hrr_vertex_bind(struct hrr_vertex *node, uint64_t handle, uint64_t born,
+                     struct hrr_error *error)
 {
     struct hrr_map *nodes = &node->graph->store->nodes;
 
@@ -118,9 +158,9 @@ bool hrr_node_bind(struct hrr_node *node, uint64_t handle, uint64_t born, struct
 }
 
 /* The node has no settings yet. */
-static struct hrr_node *place_node(struct hrr_graph *graph, size_t place, struct hrr_error *error)
+static struct hrr_vertex *place_node(struct hrr_graph *graph, size_t place, struct hrr_error *error)
 {
-    struct hrr_node *node;
+    struct hrr_vertex *node;
 
     if (graph->store->node_count == HRR_GRAPH_LIMIT_NODES) {
         hrr_fail(error, HRR_ERROR_LIMIT, "the graphs have more than the limit of %u nodes",
@@ -133,7 +173,7 @@ static struct hrr_node *place_node(struct hrr_graph *graph, size_t place, struct
         hrr_fail_memory(error);
         return NULL;
     }
-    *node = (struct hrr_node){
+    *node = (struct hrr_vertex){
         .graph = graph, .place = place, .serial = ++graph->store->last_serial, .enabled = true};
     graph->nodes[place] = node;
     graph->count = place + 1;
@@ -141,16 +181,16 @@ static struct hrr_node *place_node(struct hrr_graph *graph, size_t place, struct
     return node;
 }
 
-static bool clone_node(struct hrr_graph *graph, const struct hrr_node *original,
+static bool clone_node(struct hrr_graph *graph, const struct hrr_vertex *original,
                        struct hrr_error *error)
 {
-    struct hrr_node *node = place_node(graph, original->place, error);
+    struct hrr_vertex *node = place_node(graph, original->place, error);
 
     if (!node)
         return false;
     node->origin = original->serial;
     node->device = original->device;
-    node->settings = hrr_node_settings_share(original->settings);
+    hrr_vertex_share(node, original->settings);
     if (original->child) {
         node->child = hrr_graph_clone(original->child, graph->depth + 1, error);
         if (!node->child)
@@ -159,7 +199,7 @@ static bool clone_node(struct hrr_graph *graph, const struct hrr_node *original,
     /* The clone may give the place of a destroyed node to a new one, which must not get its edges.
      */
     for (size_t i = 0; i < original->dependencies.count; i++) {
-        size_t place = original->dependencies.places[i];
+        size_t place = original->dependencies.items[i];
 
         if (original->graph->nodes[place] && !hrr_node_set_add(&node->dependencies, place, error))
             return false;
@@ -181,6 +221,8 @@ struct hrr_graph *hrr_graph_clone(const struct hrr_graph *original, unsigned dep
         return NULL;
     graph->depth = depth;
     graph->doubt = original->doubt;
+    graph->misses_change = original->misses_change;
+    graph->refused = original->refused;
     for (size_t i = 0; i < original->count; i++) {
         /* A graph that is being added to itself has a node with no settings yet. */
         if (original->nodes[i] && original->nodes[i]->settings &&
@@ -192,72 +234,24 @@ struct hrr_graph *hrr_graph_clone(const struct hrr_graph *original, unsigned dep
     return graph;
 }
 
-static bool set_child(struct hrr_node *node, uint64_t handle, struct hrr_error *error)
+struct hrr_vertex *hrr_graph_add(struct hrr_graph *graph, struct hrr_error *error)
 {
-    struct hrr_graph *original = hrr_map_get(&node->graph->store->graphs, handle);
-    struct hrr_graph *child;
-
-    if (!original) {
-        node->graph->doubt = "a node holds a graph whose making was not recorded";
-        return true;
-    }
-    child = hrr_graph_clone(original, node->graph->depth + 1, error);
-    if (!child)
-        return false;
-    /* Nodes that a program already holds stay valid when their child graph is updated. */
-    if (node->child) {
-        bool ok = hrr_graph_update(node->child, child, error);
-
-        hrr_graph_free(child);
-        return ok;
-    }
-    node->child = child;
-    return true;
+    return place_node(graph, graph->count, error);
 }
 
-bool hrr_node_set_settings(struct hrr_node *node, const struct hrr_call *call,
-                           const struct hrr_meaning *meaning, struct hrr_error *error)
+struct hrr_vertex *hrr_graph_find_clone(const struct hrr_graph *graph,
+                                        const struct hrr_vertex *original)
 {
-    struct hrr_node_settings *settings = hrr_node_settings_new(call, meaning);
+    /* A clone has the place of its original. */
+    struct hrr_vertex *found =
+        original->place < graph->count ? graph->nodes[original->place] : NULL;
 
-    if (!settings)
-        return hrr_fail_memory(error);
-    if (settings->kind == HRR_NODE_CHILD &&
-        !set_child(node, hrr_node_child_of(call, meaning), error)) {
-        hrr_node_settings_release(settings);
-        return false;
-    }
-    if (node->settings && node->settings->kind != settings->kind)
-        node->graph->doubt = "a node was set as one of another kind";
-    hrr_node_settings_release(node->settings);
-    node->settings = settings;
-    return true;
-}
-
-struct hrr_node *hrr_graph_add(struct hrr_graph *graph, const struct hrr_call *call,
-                               const struct hrr_meaning *meaning, struct hrr_error *error)
-{
-    struct hrr_node *node = place_node(graph, graph->count, error);
-
-    if (node && hrr_node_set_settings(node, call, meaning, error)) {
-        node->device = call->device;
-        return node;
-    }
-    hrr_node_free(node);
-    return NULL;
-}
-
-struct hrr_node *hrr_graph_find_clone(const struct hrr_graph *graph, uint64_t serial)
-{
-    struct hrr_node *found = NULL;
-
+    if (found && found->origin == original->serial)
+        return found;
+    found = NULL;
     for (size_t i = 0; !found && i < graph->count; i++) {
-        struct hrr_node *node = graph->nodes[i];
-
-        if (node && node->origin == serial)
-            found = node;
-        else if (node && node->child)
-            found = hrr_graph_find_clone(node->child, serial);
+        if (graph->nodes[i] && graph->nodes[i]->child)
+            found = hrr_graph_find_clone(graph->nodes[i]->child, original);
     }
     return found;
 }

@@ -127,9 +127,3 @@ const struct hrr_value *hrr_replay_recorded(const struct hrr_replay_call *call, 
                                                        : &call->recorded->inputs,
                           field->name);
 }
-
-bool hrr_replay_copy_blocks(const struct hrr_replay_call *call)
-{
-    return (call->function->traits & HRR_TRAIT_BLOCKING) ||
-           !hrr_field_by_role(call->signature->arguments, HRR_ROLE_STREAM);
-}

@@ -13,6 +13,7 @@
 #include "common/api.h"
 #include "common/arena.h"
 #include "common/error.h"
+#include "model/operation.h"
 #include "playback/progress.h"
 #include "playback/report.h"
 
@@ -37,7 +38,7 @@ struct hrr_replay {
     struct hrr_api_use *apis; /* by the recorded `api_index` */
     struct hrr_handles *handles;
     struct hrr_code *code;
-    struct hrr_graphs *graphs;
+    struct hrr_operations *operations;
     struct hrr_replay_memory *memory;
     struct hrr_tools *tools;     /* NULL if no option asks for one */
     struct hrr_running *running; /* the launches that are tracked for them */
@@ -58,6 +59,7 @@ struct hrr_replay_call {
     const struct hrr_signature *signature; /* in the loaded release */
     void *arguments;                       /* the function's `struct hrr_args_NAME` */
     union hrr_result result;
+    struct hrr_operation *operation; /* as recorded: its handles and addresses are not live */
     enum hrr_replay_phase phase;
     enum hrr_outcome outcome; /* so far */
     /* The hipError_t that the recording saw; 0 if it returns none, or was in flight. */
@@ -105,6 +107,3 @@ bool hrr_replay_fail_memory(struct hrr_replay_call *call);
 
 /* The recorded value of the parameter that has `role`: its output if it is one. NULL for none. */
 const struct hrr_value *hrr_replay_recorded(const struct hrr_replay_call *call, unsigned role);
-
-/* Whether a copy is one that the host waits for, rather than one queued on a stream. */
-bool hrr_replay_copy_blocks(const struct hrr_replay_call *call);

@@ -4,6 +4,8 @@
 #include "playback/engine/hip.h"
 
 #include "common/arena.h"
+#include "common/buffer.h"
+#include "model/operation.h"
 #include "playback/progress.h"
 #include <semaphore.h>
 
@@ -14,6 +16,9 @@ struct hrr_lane {
     bool last_error_differs; /* from the recorded thread's, through no fault of the runtime */
     struct hrr_own_calls own_calls; /* as they stood after its last call */
     bool has_turn;
+    struct hrr_caller caller;
+    /* What hipSetupArgument has given its next launch, with live addresses. */
+    struct hrr_buffer legacy_arguments;
 
     /* For whichever thread has the turn. */
     struct hrr_schedule *schedule;

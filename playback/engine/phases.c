@@ -3,9 +3,9 @@
 #include "model/api/type.h"
 #include "playback/engine/admission.h"
 #include "playback/engine/code/code.h"
-#include "playback/engine/graphs.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/memory/memory.h"
+#include "playback/engine/operations.h"
 #include "playback/engine/status.h"
 #include "playback/engine/tracking.h"
 #include "playback/engine/values/compare.h"
@@ -15,7 +15,6 @@
 
 #include "playback/engine/launch/nodes.h"
 #include "playback/engine/launch/run.h"
-#include "playback/engine/launch/wait.h"
 #include "playback/engine/perform.h"
 #include <hrr/archive.h>
 
@@ -34,8 +33,9 @@ static void give_up(struct hrr_replay_call *call)
 static bool rebuild_arguments(struct hrr_replay_call *call, const struct hrr_api_use *use)
 {
     call->arguments = hrr_replay_scratch(call, call->signature->arguments->size);
-    return call->arguments && hrr_replay_memory_before(call) && hrr_admit(call, use) &&
-           hrr_rebuild_arguments(call) && hrr_graphs_admit(call) && hrr_replay_memory_rebuilt(call);
+    return hrr_operations_enter(call) && call->arguments && hrr_replay_memory_before(call) &&
+           hrr_admit(call, use) && hrr_rebuild_arguments(call) && hrr_operations_admit(call) &&
+           hrr_replay_memory_rebuilt(call);
 }
 
 static void rebuild(struct hrr_replay_call *call, const struct hrr_api_use *use)
@@ -66,23 +66,19 @@ static hrr_call_maker make;
 /* A call that failed in the recording, or that is being captured, runs no kernel. */
 static bool perform_for_tools(struct hrr_replay_call *call)
 {
-    unsigned effect = call->function->effect;
-
-    if ((effect != HRR_EFFECT_LAUNCH && effect != HRR_EFFECT_LAUNCH_GRAPH) ||
-        call->recorded_status != HRR_HIP_SUCCESS || hrr_stream_is_capturing(hrr_call_stream(call)))
+    if (!hrr_operation_runs_kernels(call->operation) || call->recorded_status != HRR_HIP_SUCCESS ||
+        call->operation->order.captured)
         return hrr_replay_perform(call);
-    return effect == HRR_EFFECT_LAUNCH ? hrr_launch_run(call) : hrr_nodes_launch(call, make);
+    return call->operation->kind == HRR_WORK_KERNEL ? hrr_launch_run(call)
+                                                    : hrr_nodes_launch(call, make);
 }
 
 static bool invoke_for_tools(struct hrr_replay_call *call)
 {
     struct hrr_event event = {.call = call};
 
-    if (!hrr_tools_notify(HRR_ON_BEFORE_CALL, event) || !hrr_launch_follow(call) ||
-        !perform_for_tools(call))
-        return false;
-    hrr_wait_follow(call);
-    return hrr_tools_notify(HRR_ON_AFTER_CALL, event);
+    return hrr_tools_notify(HRR_ON_BEFORE_CALL, event) && hrr_launch_follow(call) &&
+           perform_for_tools(call) && hrr_tools_notify(HRR_ON_AFTER_CALL, event);
 }
 
 void hrr_phase_invoke(struct hrr_replay_call *call)
@@ -96,6 +92,7 @@ void hrr_phase_invoke(struct hrr_replay_call *call)
 static void compare(struct hrr_replay_call *call)
 {
     call->phase = HRR_PHASE_COMPARE;
+    hrr_operations_leave(call);
     if (!is_alive(call) || !hrr_status_judge(call)) {
         hrr_replay_memory_abandon(call);
     } else if (hrr_replay_memory_after(call) && hrr_compare_outputs(call)) {
@@ -103,12 +100,10 @@ static void compare(struct hrr_replay_call *call)
     } else {
         give_up(call);
     }
-    hrr_graphs_follow(call);
-    if (call->replay->tools) {
-        hrr_nodes_follow(call);
+    if (call->replay->tools)
         hrr_tools_notify(HRR_ON_RETURN, (struct hrr_event){.call = call});
-    }
     hrr_track_return(call);
+    hrr_operations_end(call);
 }
 
 void hrr_phase_compare(struct hrr_replay_call *call)

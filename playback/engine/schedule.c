@@ -62,7 +62,8 @@ static struct hrr_lane *start_lane(struct hrr_schedule *schedule, uint32_t threa
         hrr_fail_memory(error);
         return NULL;
     }
-    *lane = (struct hrr_lane){.schedule = schedule, .thread = thread, .queue_end = &lane->queue};
+    *lane = (struct hrr_lane){
+        .schedule = schedule, .thread = thread, .caller.id = thread, .queue_end = &lane->queue};
     lane->activity = take_slot(schedule);
     sem_init(&lane->turn, 0, 0);
     errno = pthread_create(&started, NULL, run_lane, lane);
@@ -253,6 +254,7 @@ static void *run_lane(void *context)
     hrr_map_remove(&schedule->lanes, lane->thread);
     schedule->slot_taken[lane->activity - schedule->replay->progress->threads] = false;
     hrr_arena_free(&lane->scratch);
+    hrr_buffer_free(&lane->legacy_arguments);
     sem_destroy(&lane->turn);
     free(lane);
     pass_turn(schedule, NULL);

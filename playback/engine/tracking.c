@@ -1,24 +1,13 @@
 #include "playback/engine/tracking.h"
 
 #include "common/log.h"
-#include "model/api/leaves.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
-#include "playback/engine/launch/launch.h"
-#include "playback/engine/launch/wait.h"
+#include "playback/engine/operations.h"
 #include "playback/kernel_name.h"
 #include "playback/options.h"
 
 #include <inttypes.h>
-
-/* Stands for a stream that only a wait for the whole device is known to cover. */
-#define UNKNOWN_STREAM UINT64_MAX
-
-static bool launches(const struct hrr_replay_call *call)
-{
-    return call->function->effect == HRR_EFFECT_LAUNCH ||
-           call->function->effect == HRR_EFFECT_LAUNCH_GRAPH;
-}
 
 /* A count that only the thread with the turn changes needs no locked instruction. */
 static void count_one(_Atomic uint64_t *count)
@@ -43,49 +32,37 @@ void hrr_track_entry(const struct hrr_replay_call *call)
                      recorded->api);
 }
 
-/* The recorded stream. Threads share the name of their default streams, so it tells nothing. */
-static uint64_t stream_of(const struct hrr_replay_call *call)
+static void forget_launch(struct hrr_replay_call *call, struct hrr_ticket ticket)
 {
-    const struct hrr_value *named = hrr_replay_recorded(call, HRR_ROLE_STREAM);
-    uint64_t stream = hrr_value_number(named, 0);
-
-    if (stream == HRR_STREAM_PER_THREAD || (stream == 0 && call->function->per_thread) ||
-        (!named && launches(call)))
-        return UNKNOWN_STREAM;
-    return stream;
+    call->replay->progress->pending_forgotten = true;
+    if (ticket.queue && !hrr_clock_add(&call->replay->operations->forgotten, ticket))
+        hrr_replay_fail_memory(call);
 }
 
-static void remember_launch(const struct hrr_replay_call *call)
+static void remember_launch(struct hrr_replay_call *call)
 {
     struct hrr_progress *progress = call->replay->progress;
     struct hrr_launch_record *record =
         &progress->recent[progress->recent_count++ % HRR_PROGRESS_LAUNCHES];
 
-    if (record->pending) {
-        bool mixed = progress->pending_forgotten && progress->forgotten.stream != record->stream;
-
-        progress->pending_forgotten = true;
-        progress->forgotten = *record;
-        if (mixed)
-            progress->forgotten.stream = UNKNOWN_STREAM;
-    }
+    if (record->pending)
+        forget_launch(call, record->ticket);
     *record = (struct hrr_launch_record){
         .index = hrr_progress_load(&call->lane->activity->index),
         .node = call->node,
         .kernel = call->kernel,
-        .stream = stream_of(call),
         .pending = true,
     };
 }
 
-void hrr_track_rebuilt(const struct hrr_replay_call *call)
+void hrr_track_rebuilt(struct hrr_replay_call *call)
 {
     struct hrr_progress *progress = call->replay->progress;
 
-    if (!launches(call) || call->recorded_status != HRR_HIP_SUCCESS)
+    if (!hrr_operation_runs_kernels(call->operation) || call->recorded_status != HRR_HIP_SUCCESS)
         return;
     /* A captured launch runs nothing until its graph is launched. */
-    if (progress->captures == 0 || !hrr_stream_is_capturing(hrr_call_stream(call)))
+    if (!call->operation->order.captured)
         remember_launch(call);
     if (!call->parent)
         count_one(&progress->launches);
@@ -93,62 +70,44 @@ void hrr_track_rebuilt(const struct hrr_replay_call *call)
         hrr_log_info("  launches %s", hrr_kernel_name_of(call->replay->process, call->kernel).text);
 }
 
-/* A copy to the host waits for its stream only if it also reads from the device. */
-static bool waits(const struct hrr_replay_call *call)
+/* A launch has its ticket only now, and shares it with its nodes, which may fill the ring. */
+static void give_tickets(struct hrr_replay_call *call)
 {
-    const struct hrr_call *recorded = call->recorded;
-    unsigned effect = call->function->effect;
+    struct hrr_launch_record *recent = call->replay->progress->recent;
+    size_t count = 0;
 
-    if (effect == HRR_EFFECT_COPY)
-        return hrr_replay_copy_blocks(call) && hrr_value_find(&recorded->after, "download") &&
-               !hrr_value_find(&recorded->before, "upload");
-    return effect == HRR_EFFECT_WAIT_DEVICE || effect == HRR_EFFECT_WAIT_STREAM;
-}
-
-/* With several devices a wait says too little, unless it names a stream. */
-static bool covers(const struct hrr_replay_call *wait, uint64_t stream,
-                   const struct hrr_launch_record *launch)
-{
-    if (launch->index >= wait->recorded->index ||
-        (wait->replay->device_count > 1 && stream < HRR_STREAM_PER_THREAD))
-        return false;
-    return wait->function->effect == HRR_EFFECT_WAIT_DEVICE ||
-           (stream != UNKNOWN_STREAM && launch->stream == stream);
-}
-
-static void settle_launches(const struct hrr_replay_call *call)
-{
-    struct hrr_progress *progress = call->replay->progress;
-    uint64_t stream = stream_of(call);
-
-    if (covers(call, stream, &progress->forgotten))
-        progress->pending_forgotten = false;
     for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++) {
-        if (covers(call, stream, &progress->recent[i]))
-            progress->recent[i].pending = false;
+        if (recent[i].pending && recent[i].index == call->recorded->index) {
+            recent[i].ticket = call->operation->order.ticket;
+            count++;
+        }
     }
+    if (count == HRR_PROGRESS_LAUNCHES)
+        forget_launch(call, call->operation->order.ticket);
 }
 
-static void follow_success(const struct hrr_replay_call *call)
+static void settle_launches(const struct hrr_replay *replay)
 {
-    struct hrr_progress *progress = call->replay->progress;
+    const struct hrr_streams *streams = &replay->operations->model.streams;
+    struct hrr_progress *progress = replay->progress;
 
-    if (call->function->effect == HRR_EFFECT_BEGIN_CAPTURE)
-        progress->captures++;
-    else if (call->function->effect == HRR_EFFECT_END_CAPTURE && progress->captures > 0)
-        progress->captures--;
-    else if (waits(call))
-        settle_launches(call);
+    hrr_streams_prune(streams, &replay->operations->forgotten);
+    progress->pending_forgotten = replay->operations->forgotten.count > 0;
+    for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++)
+        progress->recent[i].pending &= !hrr_streams_is_over(streams, progress->recent[i].ticket);
 }
 
-void hrr_track_return(const struct hrr_replay_call *call)
+void hrr_track_return(struct hrr_replay_call *call)
 {
     struct hrr_progress *progress = call->replay->progress;
 
     if (call->parent)
         return;
-    if (call->outcome == HRR_OUTCOME_REPLAYED && call->result.status == HRR_HIP_SUCCESS)
-        follow_success(call);
+    if (hrr_operation_runs_kernels(call->operation))
+        give_tickets(call);
+    else if (call->operation->waits && call->outcome == HRR_OUTCOME_REPLAYED &&
+             call->result.status == HRR_HIP_SUCCESS)
+        settle_launches(call->replay);
     progress->outcomes[call->number][call->outcome]++;
     count_one(&progress->calls);
     hrr_activity_mark(call->lane->activity, false);

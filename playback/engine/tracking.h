@@ -7,6 +7,6 @@
 void hrr_track_entry(const struct hrr_replay_call *call);
 
 /* The call's arguments are whole, and it is about to be made. */
-void hrr_track_rebuilt(const struct hrr_replay_call *call);
+void hrr_track_rebuilt(struct hrr_replay_call *call);
 
-void hrr_track_return(const struct hrr_replay_call *call);
+void hrr_track_return(struct hrr_replay_call *call);

@@ -198,7 +198,7 @@ static void put_module_arguments(struct hrr_encoder *inputs, const struct hrr_la
         hrr_put_bytes(inputs, launch->arguments, launch->argument_size);
     } else {
         put_argument_list(inputs, launch);
-        if (!launch->is_cooperative)
+        if (!launch->geometry.is_cooperative)
             hrr_put_null(inputs);
     }
 }
@@ -206,9 +206,9 @@ static void put_module_arguments(struct hrr_encoder *inputs, const struct hrr_la
 static unsigned function_for(const struct hrr_script *script, const struct hrr_launch *launch)
 {
     if (script->is_registered)
-        return launch->is_cooperative ? HRR_API_hipLaunchCooperativeKernel
-                                      : HRR_API_hipLaunchKernel;
-    if (launch->is_cooperative)
+        return launch->geometry.is_cooperative ? HRR_API_hipLaunchCooperativeKernel
+                                               : HRR_API_hipLaunchKernel;
+    if (launch->geometry.is_cooperative)
         return HRR_API_hipModuleLaunchCooperativeKernel;
     return hrr_launch_is_ragged(launch) ? HRR_API_hipExtModuleLaunchKernel
                                         : HRR_API_hipModuleLaunchKernel;
@@ -222,14 +222,14 @@ void hrr_script_launch(const struct hrr_script *script, const struct hrr_launch 
     uint32_t grid[3];
 
     for (size_t axis = 0; axis < 3; axis++)
-        grid[axis] = counts_work_items ? (uint32_t)launch->work_items[axis]
+        grid[axis] = counts_work_items ? (uint32_t)launch->geometry.work_items[axis]
                                        : hrr_launch_blocks(launch, axis);
     hrr_put_kernel(inputs, HRR_SCRIPT_ID);
     put_sides(inputs, grid, script->is_registered);
-    put_sides(inputs, launch->block, script->is_registered);
+    put_sides(inputs, launch->geometry.block, script->is_registered);
     if (script->is_registered)
         put_argument_list(inputs, launch);
-    hrr_put_unsigned(inputs, launch->shared_bytes);
+    hrr_put_unsigned(inputs, launch->geometry.shared_bytes);
     hrr_put_handle(inputs, 0);
     if (!script->is_registered)
         put_module_arguments(inputs, launch);

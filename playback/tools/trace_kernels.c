@@ -16,8 +16,9 @@ static bool trace(const struct hrr_event *event)
         hrr_launch_print(launch,
                          "grid (%u, %u, %u) block (%u, %u, %u) shared %" PRIu64 " device %d",
                          hrr_launch_blocks(launch, 0), hrr_launch_blocks(launch, 1),
-                         hrr_launch_blocks(launch, 2), launch->block[0], launch->block[1],
-                         launch->block[2], launch->shared_bytes, event->call->recorded->device);
+                         hrr_launch_blocks(launch, 2), launch->geometry.block[0],
+                         launch->geometry.block[1], launch->geometry.block[2],
+                         launch->geometry.shared_bytes, event->call->recorded->device);
     return true;
 }
 

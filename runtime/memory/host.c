@@ -249,7 +249,7 @@ static void drop_superseded(struct hrr_host *host, enum hrr_pending_kind kind, u
 void hrr_host_queue(struct hrr_host *host, const struct hrr_capture_call *call,
                     struct hrr_stream_name stream, struct hrr_horizon *horizon)
 {
-    struct hrr_ticket ticket = hrr_timeline_issue(&host->timeline, stream, horizon);
+    struct hrr_old_ticket ticket = hrr_timeline_issue(&host->timeline, stream, horizon);
     for (int kind = 0; kind < HRR_PENDING_KINDS; kind++) {
         if (!hrr_pending_queue(&host->pending[kind], call, ticket, stream.handle))
             continue;

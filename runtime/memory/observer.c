@@ -40,9 +40,16 @@ uint64_t hrr_observed_value(const struct hrr_capture_call *call, unsigned role, 
 
 bool hrr_observed_stream(const struct hrr_capture_call *call, struct hrr_stream_name *stream)
 {
-    stream->device = call->device;
-    return hrr_stream_of(call->function, call->signature->arguments, call->arguments,
-                         call->succeeded ? NULL : hrr_capture_readable, &stream->handle);
+    struct hrr_operation operation = {
+        .meaning = hrr_meaning_of(call->api, hrr_capture_release()),
+        .caller = &(struct hrr_caller){0},
+        .arguments = call->arguments,
+        .readable = call->succeeded ? NULL : hrr_capture_readable,
+        .returned = call->succeeded,
+    };
+    hrr_operation_read(&operation);
+    *stream = (struct hrr_stream_name){operation.stream, call->device};
+    return operation.names_stream && !(call->function->traits & HRR_TRAIT_CONFIGURED);
 }
 
 bool hrr_observed_capture(const struct hrr_observer *observer, struct hrr_stream_name stream,

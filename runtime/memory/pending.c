@@ -41,7 +41,7 @@ size_t hrr_pending_first_owned(const struct hrr_pending_list *list)
 }
 
 bool hrr_pending_queue(struct hrr_pending_list *list, const struct hrr_capture_call *owner,
-                       struct hrr_ticket ticket, uint64_t stream)
+                       struct hrr_old_ticket ticket, uint64_t stream)
 {
     size_t owned = list->owned;
     for (size_t i = hrr_pending_first_owned(list); i < list->count; i++) {

@@ -18,7 +18,7 @@ struct hrr_pending {
     struct hrr_hash hash; /* of an upload, as last attached */
     /* The call that is queueing it. Once that has returned: NULL, and there is a ticket. */
     const struct hrr_capture_call *owner;
-    struct hrr_ticket ticket;
+    struct hrr_old_ticket ticket;
     uint64_t stream;
 };
 
@@ -44,7 +44,7 @@ size_t hrr_pending_first_owned(const struct hrr_pending_list *list);
 
 /* Gives a ticket to the items of a call that has returned. Returns whether there were any. */
 bool hrr_pending_queue(struct hrr_pending_list *list, const struct hrr_capture_call *owner,
-                       struct hrr_ticket ticket, uint64_t stream);
+                       struct hrr_old_ticket ticket, uint64_t stream);
 
 /* Removes the items from index `first` on for which `takes` returns true. */
 typedef bool hrr_pending_taker(const struct hrr_pending *item, void *context);

@@ -14,7 +14,7 @@ struct lane {
     struct hrr_horizon horizon;
 };
 
-bool hrr_horizon_covers(const struct hrr_horizon *horizon, const struct hrr_ticket *ticket)
+bool hrr_horizon_covers(const struct hrr_horizon *horizon, const struct hrr_old_ticket *ticket)
 {
     for (size_t i = 0; i < horizon->count; i++)
         if (horizon->tickets[i].lane == ticket->lane)
@@ -28,7 +28,7 @@ void hrr_horizon_free(struct hrr_horizon *horizon)
     *horizon = (struct hrr_horizon){0};
 }
 
-static void add_ticket(struct hrr_horizon *horizon, struct hrr_ticket ticket)
+static void add_ticket(struct hrr_horizon *horizon, struct hrr_old_ticket ticket)
 {
     for (size_t i = 0; i < horizon->count; i++) {
         if (horizon->tickets[i].lane == ticket.lane) {
@@ -169,11 +169,11 @@ void hrr_timeline_view_device(struct hrr_timeline *timeline, int device,
     view_lanes(timeline, device, true, horizon);
 }
 
-struct hrr_ticket hrr_timeline_issue(struct hrr_timeline *timeline, struct hrr_stream_name stream,
-                                     struct hrr_horizon *horizon)
+struct hrr_old_ticket hrr_timeline_issue(struct hrr_timeline *timeline,
+                                         struct hrr_stream_name stream, struct hrr_horizon *horizon)
 {
     const struct lane *lane = lane_of(timeline, stream);
-    struct hrr_ticket ticket = {.number = ++timeline->last_ticket, .device = stream.device};
+    struct hrr_old_ticket ticket = {.number = ++timeline->last_ticket, .device = stream.device};
     if (lane) {
         ticket.lane = lane->id;
         ticket.device = lane->device;

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "common/map.h"
-#include "model/api/leaves.h"
+#include "model/operation.h"
 
-struct hrr_ticket {
+struct hrr_old_ticket {
     uint64_t lane;   /* names a stream, and is never reused */
     uint64_t number; /* counts up over all lanes, from 1 */
     int device;
@@ -16,7 +16,7 @@ struct hrr_ticket {
 
 /* The latest ticket of each lane that some point in time stands behind. */
 struct hrr_horizon {
-    struct hrr_ticket *tickets;
+    struct hrr_old_ticket *tickets;
     size_t count;
     size_t capacity;
 };
@@ -34,7 +34,7 @@ struct hrr_timeline {
     uint64_t oldest_open; /* tickets below this have finished, and horizons drop them */
 };
 
-bool hrr_horizon_covers(const struct hrr_horizon *horizon, const struct hrr_ticket *ticket);
+bool hrr_horizon_covers(const struct hrr_horizon *horizon, const struct hrr_old_ticket *ticket);
 void hrr_horizon_free(struct hrr_horizon *horizon);
 
 void hrr_timeline_create_stream(struct hrr_timeline *timeline, struct hrr_stream_name stream,
@@ -53,8 +53,9 @@ void hrr_timeline_view_device(struct hrr_timeline *timeline, int device,
                               struct hrr_horizon *horizon);
 
 /* A ticket for work that was just queued on `stream`, which is also added to `horizon`. */
-struct hrr_ticket hrr_timeline_issue(struct hrr_timeline *timeline, struct hrr_stream_name stream,
-                                     struct hrr_horizon *horizon);
+struct hrr_old_ticket hrr_timeline_issue(struct hrr_timeline *timeline,
+                                         struct hrr_stream_name stream,
+                                         struct hrr_horizon *horizon);
 
 /* The stream's later work stands behind `horizon`. */
 void hrr_timeline_follow(struct hrr_timeline *timeline, struct hrr_stream_name stream,

@@ -86,23 +86,6 @@ UNIT_TEST(counts_through_a_pointer)
     assert_int_equal(count, 0);
 }
 
-UNIT_TEST(names_each_null_stream_once)
-{
-    const struct hrr_type *type = arguments_of("7.2.4", HRR_API_hipStreamSynchronize);
-    const struct hrr_function *legacy = &hrr_functions[HRR_API_hipStreamSynchronize];
-    const struct hrr_function *own = &hrr_functions[HRR_API_hipStreamSynchronize_spt];
-    uint64_t argument = HRR_STREAM_LEGACY;
-    uint64_t stream;
-
-    assert_true(hrr_stream_of(legacy, type, &argument, NULL, &stream));
-    assert_int_equal(stream, 0);
-    assert_true(hrr_stream_of(own, type, &argument, NULL, &stream));
-    assert_int_equal(stream, 0);
-    argument = 0;
-    assert_true(hrr_stream_of(own, type, &argument, NULL, &stream));
-    assert_int_equal(stream, HRR_STREAM_PER_THREAD);
-}
-
 UNIT_TEST(negative_count_is_none)
 {
     struct hrr_args_hipSetValidDevices arguments = {.len = -1};
@@ -166,7 +149,6 @@ int main(void)
         cmocka_unit_test(numbers_node_types_as_each_release_did),
         cmocka_unit_test(binds_functions_to_architectures),
         cmocka_unit_test(counts_through_a_pointer),
-        cmocka_unit_test(names_each_null_stream_once),
         cmocka_unit_test(negative_count_is_none),
         cmocka_unit_test(tags_follow_the_release),
         cmocka_unit_test(stores_only_what_fits),

@@ -1,6 +1,7 @@
 /* A kernel launch, in one shape for all the functions that make one. */
 #pragma once
 
+#include "playback/engine/operations.h"
 #include "playback/engine/tool.h"
 
 struct hrr_launch {
@@ -8,10 +9,7 @@ struct hrr_launch {
     struct hrr_position position;
     const struct hrr_value *kernel; /* its note */
     void *stream;                   /* live */
-    uint32_t block[3];
-    uint64_t work_items[3]; /* need not be multiples of the block's sides */
-    uint64_t shared_bytes;
-    bool is_cooperative;
+    struct hrr_geometry geometry;
     bool came_packed; /* as one buffer, where others come as a list */
     /* Packed, with live addresses. They last as long as the call. */
     const uint8_t *arguments;
@@ -23,10 +21,7 @@ struct hrr_launch {
     struct hrr_snapshot *snapshot; /* if it needs one */
 };
 
-/* The live stream that takes a call's work. */
-void *hrr_call_stream(const struct hrr_replay_call *call);
-
-/* Every call comes here in INVOKE, since a legacy launch takes its shape from earlier ones. */
+/* Every call comes here in INVOKE, since a legacy launch takes its arguments from earlier ones. */
 bool hrr_launch_follow(struct hrr_replay_call *call);
 
 /* For a call in INVOKE whose effect is a launch. */
@@ -43,9 +38,9 @@ static inline void hrr_launch_need(struct hrr_launch *launch, enum hrr_launch_ne
 
 static inline uint32_t hrr_launch_blocks(const struct hrr_launch *launch, size_t axis)
 {
-    uint64_t side = launch->block[axis];
+    uint64_t side = launch->geometry.block[axis];
 
-    return side ? (uint32_t)((launch->work_items[axis] + side - 1) / side) : 0;
+    return side ? (uint32_t)((launch->geometry.work_items[axis] + side - 1) / side) : 0;
 }
 
 /* Whether its last blocks are smaller than the others. */

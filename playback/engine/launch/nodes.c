@@ -1,46 +1,20 @@
-/* The model is used only by the thread that has the turn. */
 #include "playback/engine/launch/nodes.h"
 
-#include "archive/notes.h"
-#include "model/api/leaves.h"
+#include "model/graph/node_call.h"
 #include "playback/engine/hip.h"
-#include "playback/engine/launch/node_call.h"
 #include "playback/engine/launch/wait.h"
 
+#include "playback/engine/code/code.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/perform.h"
 #include <stdio.h>
 
-static struct hrr_graph_model *model;
-
-/* The model does not follow the attributes of nodes. */
-static bool has_cooperative_node;
-
-bool hrr_nodes_start(struct hrr_replay *replay, struct hrr_error *error)
+static bool make_call(struct hrr_node_call *made, const struct hrr_replay_call *call,
+                      const struct hrr_graph_node *node)
 {
-    model = hrr_graph_model_new(replay->process, error);
-    return model != NULL;
-}
+    bool is_stub = node->kernel && hrr_code_is_stub(call->replay, node->kernel);
 
-void hrr_nodes_follow(struct hrr_replay_call *call)
-{
-    struct hrr_error error;
-
-    if (call->parent)
-        return;
-    if (call->function->base == HRR_API_hipGraphKernelNodeSetAttribute &&
-        hrr_note_number(hrr_value_find(&call->recorded->inputs, "value"), "cooperative"))
-        has_cooperative_node = true;
-    if (hrr_graph_model_wants(model, call->recorded) &&
-        !hrr_graph_model_feed(model, call->recorded, &error))
-        hrr_replay_fail(call, &error);
-}
-
-static uint64_t recorded_stream(const struct hrr_replay_call *call)
-{
-    uint64_t stream = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_STREAM), 0);
-
-    return !stream && call->function->per_thread ? HRR_STREAM_PER_THREAD : stream;
+    return hrr_node_call_make(made, call->replay->release, node, is_stub, call->operation->stream);
 }
 
 /* Why the nodes cannot run one by one, or NULL. It may use `text`. */
@@ -51,15 +25,14 @@ static const char *find_obstacle(const struct hrr_replay_call *call,
 
     if (listing->doubt)
         return listing->doubt;
-    if (has_cooperative_node)
-        return "the program has made a node cooperative";
     for (size_t i = 0; i < listing->count; i++) {
         const struct hrr_graph_node *node = &listing->nodes[i];
 
-        if (node->kind == HRR_NODE_KERNEL && node->device != call->recorded->device)
+        if (node->kind == HRR_WORK_KERNEL && node->device != call->recorded->device)
             return "it has a kernel for another device";
-        if (!hrr_node_call_make(&made, call->replay, node, 0)) {
-            snprintf(text, size, "no stream call can stand for its node from %s", node->call->api);
+        if (!make_call(&made, call, node)) {
+            snprintf(text, size, "no stream call can stand for its node from %s",
+                     node->meaning->function->name);
             return text;
         }
     }
@@ -86,7 +59,7 @@ static bool launch_one_by_one(struct hrr_replay_call *call, const struct hrr_gra
     for (size_t i = 0; i < listing->count; i++) {
         if (hrr_report_stopped(call->replay->report))
             return false;
-        hrr_node_call_make(&made, call->replay, &listing->nodes[i], recorded_stream(call));
+        make_call(&made, call, &listing->nodes[i]);
         made.call.device = call->recorded->device;
         if (made.call.api && !make(call, &made.call, i + 1))
             return false;
@@ -97,13 +70,13 @@ static bool launch_one_by_one(struct hrr_replay_call *call, const struct hrr_gra
 
 bool hrr_nodes_launch(struct hrr_replay_call *call, hrr_call_maker *make)
 {
-    uint64_t exec = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_EXEC), 0);
+    struct hrr_graphs *graphs = &call->replay->operations->model.graphs;
     struct hrr_graph_listing listing;
     struct hrr_error error;
     char text[200];
 
     hrr_lane_await_return(call->lane);
-    if (!hrr_graph_model_list(model, exec, &listing, &error))
+    if (!hrr_graphs_list(graphs, call->operation->exec, &listing, &error))
         return hrr_replay_fail(call, &error);
 
     const char *obstacle = find_obstacle(call, &listing, text, sizeof text);

@@ -3,11 +3,6 @@
 
 #include "playback/engine/call.h"
 
-bool hrr_nodes_start(struct hrr_replay *replay, struct hrr_error *error);
-
-/* Every call comes here, in the order of the returns. */
-void hrr_nodes_follow(struct hrr_replay_call *call);
-
 /*
  * Takes a call that is not in the archive through all three phases, within `parent`, and returns
  * whether it ended as `made` says. Of `made`, it reads `api`, `device`, `returned` and the values.

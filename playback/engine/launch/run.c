@@ -14,12 +14,13 @@ static bool notify(enum hrr_event_kind kind, struct hrr_launch *launch)
 /* A legacy launch used up its configuration. */
 static bool perform_again(const struct hrr_launch *launch)
 {
-    if (launch->call->function->base == HRR_API_hipLaunchByPtr) {
+    if (launch->call->function->traits & HRR_TRAIT_CONFIGURED) {
         struct hrr_hip_dim3 grid = {hrr_launch_blocks(launch, 0), hrr_launch_blocks(launch, 1),
                                     hrr_launch_blocks(launch, 2)};
-        struct hrr_hip_dim3 block = {launch->block[0], launch->block[1], launch->block[2]};
+        struct hrr_hip_dim3 block = {launch->geometry.block[0], launch->geometry.block[1],
+                                     launch->geometry.block[2]};
 
-        HRR_HIP(hipConfigureCall, grid, block, launch->shared_bytes, launch->stream);
+        HRR_HIP(hipConfigureCall, grid, block, launch->geometry.shared_bytes, launch->stream);
         HRR_HIP(hipSetupArgument, (void *)launch->arguments, launch->argument_size, 0);
     }
     return hrr_replay_perform(launch->call);

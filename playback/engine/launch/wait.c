@@ -6,39 +6,11 @@
 #define CAPTURE_MODE_RELAXED 2
 #define COPY_ANY_KIND 4
 
-static atomic_int captures;
-static atomic_uint_least64_t used_devices;
-
-void hrr_wait_follow(const struct hrr_replay_call *call)
-{
-    unsigned device = (unsigned)call->recorded->device;
-
-    if (device < 64)
-        used_devices |= UINT64_C(1) << device;
-    if (call->function->effect == HRR_EFFECT_BEGIN_CAPTURE &&
-        call->result.status == HRR_HIP_SUCCESS)
-        captures++;
-    /* A capture that was spoilt ends with an error, so ask rather than go by the result. */
-    if (call->function->effect == HRR_EFFECT_END_CAPTURE && captures > 0 &&
-        !hrr_stream_is_capturing(hrr_call_stream(call)))
-        captures--;
-}
-
-bool hrr_stream_is_capturing(void *stream)
-{
-    int status = 0;
-
-    if (stream)
-        HRR_HIP(hipStreamIsCapturing, stream, (void *)&status);
-    return status != 0;
-}
-
 int hrr_capture_relax(void)
 {
     int mode = CAPTURE_MODE_RELAXED;
 
-    if (captures > 0)
-        HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
+    HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
     return mode;
 }
 
@@ -69,7 +41,8 @@ bool hrr_wait_for_stream(struct hrr_replay_call *call, void *stream)
 
 bool hrr_wait_for_device(struct hrr_replay_call *call)
 {
-    return captures > 0 || judge(call, "wait for the device", HRR_HIP(hipDeviceSynchronize, 0));
+    return call->replay->operations->is_capturing ||
+           judge(call, "wait for the device", HRR_HIP(hipDeviceSynchronize, 0));
 }
 
 bool hrr_wait_for_all_devices(struct hrr_replay_call *call)
@@ -79,7 +52,7 @@ bool hrr_wait_for_all_devices(struct hrr_replay_call *call)
 
     for (int device = 0; succeeded && device < call->replay->device_count && device < 64;
          device++) {
-        if (device == own || !(used_devices >> device & 1))
+        if (device == own || !(call->replay->operations->used_devices >> device & 1))
             continue;
         HRR_HIP(hipSetDevice, device);
         succeeded = hrr_wait_for_device(call);

@@ -3,12 +3,6 @@
 
 #include "playback/engine/launch/launch.h"
 
-/* Every call comes here once it has been made. */
-void hrr_wait_follow(const struct hrr_replay_call *call);
-
-/* Whether the stream's work becomes the nodes of a graph, and does not run. */
-bool hrr_stream_is_capturing(void *stream);
-
 bool hrr_wait_for_stream(struct hrr_replay_call *call, void *stream);
 
 /* These two do nothing while any stream is capturing, since they would spoil its graph. */

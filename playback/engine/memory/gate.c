@@ -4,6 +4,7 @@
 #include "model/api/hip_flags.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/state.h"
+#include "playback/engine/operations.h"
 
 #include <unistd.h>
 
@@ -26,11 +27,8 @@ void hrr_gate_follow(struct hrr_gate *gate, const struct hrr_replay_call *call)
     uint64_t stream = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_STREAM), 0);
     struct hrr_map_entry *entry;
     pthread_mutex_lock(&gate->lock);
-    if (effect == HRR_EFFECT_BEGIN_CAPTURE)
-        gate->captures++;
-    else if (effect == HRR_EFFECT_END_CAPTURE)
-        gate->captures -= gate->captures > 0;
-    else if (effect == HRR_EFFECT_RESET_DEVICE)
+    gate->captures = call->replay->operations->is_capturing;
+    if (effect == HRR_EFFECT_RESET_DEVICE)
         hrr_map_free(&gate->blocking);
     else if (effect == HRR_EFFECT_DESTROY_STREAM && call->phase == HRR_PHASE_REBUILD)
         hrr_map_remove(&gate->blocking, stream);

@@ -1,5 +1,7 @@
 #include "playback/engine/memory/state.h"
 
+#include "playback/engine/operations.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -17,11 +19,8 @@ struct hrr_leaf hrr_memory_leaf(const struct hrr_replay_call *call, unsigned rol
 
 bool hrr_memory_stream(const struct hrr_replay_call *call, void **stream)
 {
-    uint64_t handle;
-    bool named =
-        hrr_stream_of(call->function, call->signature->arguments, call->arguments, NULL, &handle);
-    *stream = hrr_pointer_to(handle);
-    return named;
+    *stream = hrr_call_stream(call);
+    return call->operation->names_stream;
 }
 
 bool hrr_memory_damaged(struct hrr_replay_call *call, const struct hrr_value *attachment)

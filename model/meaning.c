@@ -1,10 +1,21 @@
-#include "model/graph/meaning.h"
+#include "model/meaning.h"
 
 #include "archive/notes.h"
 #include "model/api/lookup.h"
 #include "model/api/type.h"
 
 #include <stdlib.h>
+
+struct hrr_meaning hrr_meaning_of(unsigned function, const struct hrr_release *release)
+{
+    return (struct hrr_meaning){
+        .function = &hrr_functions[function],
+        .signature = &release->signatures[function],
+        .release = release,
+        .effect = hrr_functions[function].effect,
+        .traits = hrr_functions[function].traits,
+    };
+}
 
 struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error)
 {
@@ -23,36 +34,18 @@ struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct 
         int number = hrr_function_find(info->api_names[i]);
 
         if (number >= 0)
-            meanings[i] = (struct hrr_meaning){
-                .function = &hrr_functions[number],
-                .signature = &release->signatures[number],
-                .release = release,
-                .effect = hrr_functions[number].effect,
-                .traits = hrr_functions[number].traits,
-            };
+            meanings[i] = hrr_meaning_of((unsigned)number, release);
     }
     return meanings;
-}
-
-static const struct hrr_value *find_role(const struct hrr_meaning *meaning,
-                                         const struct hrr_value *parameters, unsigned role)
-{
-    const struct hrr_field *field =
-        meaning->signature ? hrr_field_by_role(meaning->signature->arguments, role) : NULL;
-
-    return field ? hrr_value_find(parameters, field->name) : NULL;
 }
 
 const struct hrr_value *hrr_meaning_input(const struct hrr_meaning *meaning,
                                           const struct hrr_call *call, unsigned role)
 {
-    return find_role(meaning, &call->inputs, role);
-}
+    const struct hrr_field *field =
+        meaning->signature ? hrr_field_by_role(meaning->signature->arguments, role) : NULL;
 
-const struct hrr_value *hrr_meaning_output(const struct hrr_meaning *meaning,
-                                           const struct hrr_call *call, unsigned role)
-{
-    return find_role(meaning, &call->outputs, role);
+    return field ? hrr_value_find(&call->inputs, field->name) : NULL;
 }
 
 bool hrr_call_succeeded(const struct hrr_call *call)

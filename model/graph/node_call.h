@@ -2,7 +2,6 @@
 #pragma once
 
 #include "model/graph/graph.h"
-#include "playback/engine/call.h"
 
 #define HRR_NODE_CALL_ITEMS 16
 
@@ -13,6 +12,9 @@ struct hrr_node_call {
     struct hrr_value config[HRR_NODE_CALL_ITEMS];
 };
 
-/* `stream` is a recorded handle. Returns false if no such call exists. */
-bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay,
-                        const struct hrr_graph_node *node, uint64_t stream);
+/*
+ * The node's content must be its call. `stream` is a recorded handle, and `is_stub` says whether
+ * the node's kernel is named by a host stub. Returns false if no such call exists.
+ */
+bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_release *release,
+                        const struct hrr_graph_node *node, bool is_stub, uint64_t stream);

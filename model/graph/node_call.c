@@ -1,9 +1,8 @@
-#include "playback/engine/launch/node_call.h"
+#include "model/graph/node_call.h"
 
 #include "archive/notes.h"
 #include "model/api/lookup.h"
 #include "model/api/type.h"
-#include "playback/engine/code/code.h"
 
 #include <string.h>
 
@@ -23,7 +22,7 @@ static void add_number(struct hrr_node_call *made, const char *name, enum hrr_va
 
 static const struct hrr_value *input(const struct hrr_graph_node *node, unsigned role)
 {
-    return hrr_meaning_input(node->meaning, node->call, role);
+    return hrr_meaning_input(node->meaning, node->content, role);
 }
 
 /* hipGraphAddNode has the settings of every kind in a union. */
@@ -40,8 +39,7 @@ static bool is_given(const struct hrr_value *value)
     return value && value->kind != HRR_VALUE_NULL && value->kind != HRR_VALUE_ABSENT;
 }
 
-static bool make_launch(struct hrr_node_call *made, const struct hrr_replay *replay,
-                        const struct hrr_graph_node *node)
+static bool make_launch(struct hrr_node_call *made, const struct hrr_graph_node *node, bool is_stub)
 {
     static const char *const grid_names[] = {"gridDimX", "gridDimY", "gridDimZ"};
     static const char *const block_names[] = {"blockDimX", "blockDimY", "blockDimZ"};
@@ -51,7 +49,7 @@ static bool make_launch(struct hrr_node_call *made, const struct hrr_replay *rep
     const struct hrr_value *extra = hrr_value_find(settings, "extra");
 
     add(made, "sharedMemBytes", hrr_value_find(settings, "sharedMemBytes"));
-    if (hrr_code_is_stub(replay, node->kernel)) {
+    if (is_stub) {
         made->call.api = "hipLaunchKernel";
         add(made, "function_address", hrr_value_find(settings, "func"));
         add(made, "numBlocks", grid);
@@ -132,7 +130,7 @@ static bool make_copy(struct hrr_node_call *made, const struct hrr_graph_node *n
 
 static bool make_event_call(struct hrr_node_call *made, const struct hrr_graph_node *node)
 {
-    bool waits = node->kind == HRR_NODE_WAIT_EVENT;
+    bool waits = node->kind == HRR_WORK_WAIT_EVENT;
     const struct hrr_value *event = input(node, HRR_ROLE_EVENT);
 
     made->call.api = waits ? "hipStreamWaitEvent" : "hipEventRecord";
@@ -171,7 +169,7 @@ static bool make_captured(struct hrr_node_call *made, const struct hrr_graph_nod
         hrr_field_by_role(node->meaning->signature->arguments, HRR_ROLE_STREAM);
 
     made->call.api = hrr_functions[function->base].name;
-    made->call.inputs = node->call->inputs;
+    made->call.inputs = ((const struct hrr_call *)node->content)->inputs;
     if (redirect(&made->call.inputs, made->inputs, field ? field->name : "", stream))
         return true;
 
@@ -180,19 +178,19 @@ static bool make_captured(struct hrr_node_call *made, const struct hrr_graph_nod
                                             redirect(config, made->config, "hStream", stream));
 }
 
-static bool make_added(struct hrr_node_call *made, const struct hrr_replay *replay,
-                       const struct hrr_graph_node *node, uint64_t stream)
+static bool make_added(struct hrr_node_call *made, const struct hrr_graph_node *node, bool is_stub,
+                       uint64_t stream)
 {
     add_number(made, "stream", HRR_VALUE_HANDLE, stream);
     switch (node->kind) {
-    case HRR_NODE_KERNEL:
-        return make_launch(made, replay, node);
-    case HRR_NODE_COPY:
+    case HRR_WORK_KERNEL:
+        return make_launch(made, node, is_stub);
+    case HRR_WORK_COPY:
         return make_copy(made, node);
-    case HRR_NODE_FILL:
+    case HRR_WORK_FILL:
         return make_fill(made, node);
-    case HRR_NODE_RECORD_EVENT:
-    case HRR_NODE_WAIT_EVENT:
+    case HRR_WORK_RECORD_EVENT:
+    case HRR_WORK_WAIT_EVENT:
         return make_event_call(made, node);
     default:
         return false;
@@ -200,10 +198,10 @@ static bool make_added(struct hrr_node_call *made, const struct hrr_replay *repl
 }
 
 /* Replay binds parameters by their places. */
-static bool put_in_order(struct hrr_node_call *made, const struct hrr_replay *replay)
+static bool put_in_order(struct hrr_node_call *made, const struct hrr_release *release)
 {
     const struct hrr_type *parameters =
-        replay->release->signatures[hrr_function_find(made->call.api)].arguments;
+        release->signatures[hrr_function_find(made->call.api)].arguments;
     struct hrr_value ordered[HRR_NODE_CALL_ITEMS];
 
     if (parameters->length != made->call.inputs.list.count)
@@ -220,8 +218,8 @@ static bool put_in_order(struct hrr_node_call *made, const struct hrr_replay *re
     return true;
 }
 
-bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *replay,
-                        const struct hrr_graph_node *node, uint64_t stream)
+bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_release *release,
+                        const struct hrr_graph_node *node, bool is_stub, uint64_t stream)
 {
     made->call = (struct hrr_call){
         .returned = true,
@@ -229,12 +227,12 @@ bool hrr_node_call_make(struct hrr_node_call *made, const struct hrr_replay *rep
         .result = {.kind = HRR_VALUE_ENUM, .label = "hipSuccess"},
     };
     /* A host node gets this far only as an empty stub. */
-    if (!node->enabled || node->kind == HRR_NODE_EMPTY || node->kind == HRR_NODE_HOST)
+    if (!node->enabled || node->kind == HRR_WORK_EMPTY || node->kind == HRR_WORK_HOST)
         return true;
     /* The graph owns that memory, and gives it the same address at each launch. */
-    if (node->kind == HRR_NODE_ALLOCATE || node->kind == HRR_NODE_FREE)
+    if (node->kind == HRR_WORK_ALLOCATE || node->kind == HRR_WORK_FREE)
         return false;
     if (node->captured)
         return make_captured(made, node, stream);
-    return make_added(made, replay, node, stream) && put_in_order(made, replay);
+    return make_added(made, node, is_stub, stream) && put_in_order(made, release);
 }

@@ -16,14 +16,14 @@ struct hrr_meaning {
     uint32_t traits;
 };
 
+struct hrr_meaning hrr_meaning_of(unsigned function, const struct hrr_release *release);
+
 /* An array by `api_index`, for free(). */
 struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error);
 
-/* The parameter that has a role, as on entry or as on return. NULL if there is none. */
+/* The recorded input that has a role, or NULL. */
 const struct hrr_value *hrr_meaning_input(const struct hrr_meaning *meaning,
                                           const struct hrr_call *call, unsigned role);
-const struct hrr_value *hrr_meaning_output(const struct hrr_meaning *meaning,
-                                           const struct hrr_call *call, unsigned role);
 
 /* Whether it returned hipSuccess, or returned and has no status. */
 bool hrr_call_succeeded(const struct hrr_call *call);
