@@ -71,7 +71,7 @@ enum hrr_gpu_state {
 /* Running totals for the program's kernels. The runtime's own are left out. */
 struct hrr_gpu_counts {
     uint64_t dispatches; /* that were started */
-    /* Release fences and atomics of system scope, or of a scope that the code does not tell. */
+    /* Release fences of system scope, and of agent scope where the code does not tell which. */
     uint64_t host_fences;
 };
 
@@ -95,8 +95,9 @@ struct hrr_memory_check {
     void (*watch)(void (*touched)(const struct hrr_touch *touch, void *context), void *context);
     /*
      * Starts to note, byte for byte, what any GPU work does in a range of host memory: kernels,
-     * copies and fills. `address` is the one that kernels use. Either way, it first ends the
-     * tracking of each range that it overlaps, and drops its notes. Fails without memory.
+     * copies and fills, but not those that the runtime does with the CPU. `address` is the one that
+     * kernels use. Either way, it first ends the tracking of each range that it overlaps, and drops
+     * its notes. Fails without memory.
      */
     bool (*track)(uint64_t address, uint64_t size, bool on);
     /*

@@ -105,6 +105,12 @@ static bool parse_order(struct hrr_softgpu_config *config, const char *text,
     return parse_switch(text, &config->is_ordered, error);
 }
 
+static bool parse_shuffle(struct hrr_softgpu_config *config, const char *text,
+                          struct hrr_error *error)
+{
+    return parse_count(text, 0, UINT32_MAX, &config->shuffle, error);
+}
+
 static bool parse_bar(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error)
 {
     return parse_switch(text, &config->has_large_bar, error);
@@ -127,6 +133,7 @@ const struct hrr_softgpu_option hrr_softgpu_options[HRR_SOFTGPU_OPTION_COUNT] = 
     {"memory", "HRR_SOFTGPU_MEMORY", true, parse_memory},
     {"compute-units", "HRR_SOFTGPU_COMPUTE_UNITS", true, parse_units},
     {"ordered", "HRR_SOFTGPU_ORDERED", false, parse_order},
+    {"shuffle", "HRR_SOFTGPU_SHUFFLE", true, parse_shuffle},
     {"delay", "HRR_SOFTGPU_DELAY", true, parse_delay},
     {"large-bar", "HRR_SOFTGPU_LARGE_BAR", false, parse_bar},
     {"inline", "HRR_SOFTGPU_INLINE", false, parse_inline},

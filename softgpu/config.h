@@ -15,6 +15,7 @@ struct hrr_softgpu_config {
     uint64_t memory; /* bytes on each GPU */
     uint32_t compute_units;
     uint32_t delay_us;
+    uint32_t shuffle; /* 0, or which other order workgroups and waves run in */
     bool is_ordered;
     bool has_large_bar;
     bool inline_packets;
@@ -32,7 +33,7 @@ struct hrr_softgpu_option {
     bool (*parse)(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error);
 };
 
-#define HRR_SOFTGPU_OPTION_COUNT 9
+#define HRR_SOFTGPU_OPTION_COUNT 10
 extern const struct hrr_softgpu_option hrr_softgpu_options[HRR_SOFTGPU_OPTION_COUNT];
 
 /* Reads the environment. A variable that is unset or empty has its default. */

@@ -21,8 +21,12 @@ static bool has_packet(const struct hrr_queue *queue)
 static void take_packets(struct hrr_queue *queue, bool may_wait)
 {
     queue->may_wait = may_wait;
-    while (!queue->site.is_closing && has_packet(queue) && queue->ring.format->run_packet(queue))
-        continue;
+    for (bool has_run = true; has_run && !queue->site.is_closing && has_packet(queue);) {
+        queue->is_busy = true;
+        has_run = queue->ring.format->run_packet(queue);
+        queue->is_busy = false;
+        hrr_survey_note_progress();
+    }
 }
 
 static void *serve(void *context)
@@ -67,7 +71,7 @@ static void *poll_rings(void *unused)
 }
 
 struct wait {
-    const struct hrr_queue *queue;
+    struct hrr_queue *queue;
     bool (*is_over)(void *context);
     void *context;
 };
@@ -75,8 +79,12 @@ struct wait {
 static bool is_over_or_closing(void *context)
 {
     const struct wait *wait = context;
+    uint64_t survey = hrr_survey_number();
 
-    return wait->queue->site.is_closing || wait->is_over(wait->context);
+    if (wait->queue->site.is_closing || wait->is_over(wait->context))
+        return true;
+    hrr_survey_answer(&wait->queue->site.engine, survey, HRR_GPU_STALLED);
+    return false;
 }
 
 bool hrr_queue_await(struct hrr_queue *queue, bool (*is_over)(void *context), void *context)
@@ -89,6 +97,17 @@ bool hrr_queue_await(struct hrr_queue *queue, bool (*is_over)(void *context), vo
     start_queues(false);
     hrr_wait_until(is_over_or_closing, &(struct wait){queue, is_over, context}, HRR_NEVER);
     return !queue->site.is_closing;
+}
+
+static bool prod(void *context)
+{
+    struct hrr_queue *queue = context;
+
+    if (!has_packet(queue) && !queue->is_busy)
+        return false;
+    hrr_bell_ring(&queue->bell);
+    hrr_announce_change();
+    return true;
 }
 
 static bool start_threads(struct hrr_queue *queue, struct hrr_error *error)
@@ -114,6 +133,7 @@ bool hrr_queue_create(const struct hrr_gpu *gpu, const struct hrr_ring *ring, ui
     if (is_started) {
         *id = queue->id = next_id++;
         LIST_INSERT_HEAD(&queues, queue, link);
+        hrr_engine_add(&queue->site.engine, prod, queue);
     }
     pthread_rwlock_unlock(&list_lock);
     if (!is_started)
@@ -132,6 +152,7 @@ bool hrr_queue_destroy(uint32_t id)
     pthread_rwlock_unlock(&list_lock);
     if (!queue)
         return false;
+    hrr_engine_remove(&queue->site.engine);
     queue->site.is_closing = true;
     hrr_bell_ring(&queue->bell);
     hrr_announce_change();

@@ -36,8 +36,9 @@ struct hrr_queue {
     struct hrr_ring ring;
     struct hrr_launch_site site;
     uint32_t id;
-    bool may_wait;    /* not while it runs on the program's thread */
-    bool was_copying; /* in its last packet. A long copy takes several */
+    bool may_wait;       /* not while it runs on the program's thread */
+    bool was_copying;    /* in its last packet. A long copy takes several */
+    atomic_bool is_busy; /* with a packet, which leaves the ring before its signal is set */
     pthread_t thread;
     struct hrr_bell bell;
     pthread_mutex_t working; /* held by the thread that takes packets */

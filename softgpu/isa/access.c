@@ -26,6 +26,13 @@ static uint8_t *host_address(const struct hrr_isa_window *window, uint64_t addre
     return (uint8_t *)window->host + (address - window->address);
 }
 
+HRR_ISA_INLINE void note(const struct hrr_isa_wave *wave, const struct hrr_isa_window *window,
+                         uint64_t address, uint64_t size, enum hrr_isa_access access)
+{
+    if (window->notes)
+        wave->workgroup->dispatch->device.note(window->notes, address, size, access);
+}
+
 static bool is_in_aperture(uint64_t address, uint64_t aperture)
 {
     return address >> 32 == aperture >> 32;
@@ -39,6 +46,7 @@ find_window(struct hrr_isa_workgroup *workgroup, uint64_t address, enum hrr_isa_
     struct hrr_isa_window_cache *cache =
         access == HRR_ISA_WRITE ? &workgroup->writable : &workgroup->readable;
 
+    workgroup->conduct.has_changed |= access == HRR_ISA_WRITE;
     for (uint32_t i = 0; i < LESSER(cache->added, HRR_ISA_REMEMBERED_WINDOWS); i++) {
         if (address - cache->windows[i].address < cache->windows[i].size)
             return &cache->windows[i];
@@ -108,6 +116,7 @@ static bool move(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, uin
             return true;
         }
         count = LESSER(size - done, place.window.size - (next - place.window.address));
+        note(wave, &place.window, next, count, access);
         hrr_isa_copy_whole(host_address(&place.window, next), bytes + done, count,
                            access == HRR_ISA_WRITE);
         if (place.kind == IN_MEMORY)
@@ -134,6 +143,7 @@ bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *byte
         return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
     if (!holds(window, address, size))
         return hrr_isa_move_bytes(wave, lane, address, bytes, size, HRR_ISA_READ_AHEAD);
+    note(wave, window, address, size, HRR_ISA_READ);
     hrr_isa_copy_whole(host_address(window, address), bytes, size, false);
     return true;
 }
@@ -170,6 +180,9 @@ bool hrr_isa_locate_atomic(struct hrr_isa_wave *wave, const struct hrr_isa_addre
             return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_WRITE);
         if (!allows(wave->workgroup, address, size, HRR_ISA_READ))
             return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
+        size = (uint32_t)LESSER(size, place.window.address + place.window.size - address);
+        note(wave, &place.window, address, size, HRR_ISA_READ);
+        note(wave, &place.window, address, size, HRR_ISA_WRITE);
     }
     *host = place.kind == BEYOND_LDS ? NULL : host_address(&place.window, address);
     return true;
@@ -241,6 +254,7 @@ HRR_ISA_INLINE bool move_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_a
         holds(&window, addresses->of[0], HRR_ISA_LANES * size) && is_consecutive(addresses, size)) {
         uint8_t *host = host_address(&window, addresses->of[0]);
 
+        note(wave, &window, addresses->of[0], (uint64_t)HRR_ISA_LANES * size, access);
         FOR_EACH_LANE (lane)
             move_lane(host + lane * size, rows, lane, size, access);
         return true;
@@ -252,6 +266,7 @@ HRR_ISA_INLINE bool move_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_a
         struct hrr_isa_window last;
 
         if (holds(&window, address, size)) {
+            note(wave, &window, address, size, access);
             move_lane(host_address(&window, address), rows, lane, size, access);
             continue;
         }
@@ -317,5 +332,8 @@ void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t si
 {
     const struct hrr_isa_window *window = find_window(wave->workgroup, address, access);
 
-    return window && holds(window, address, size) ? host_address(window, address) : NULL;
+    if (!window || !holds(window, address, size))
+        return NULL;
+    note(wave, window, address, size, access);
+    return host_address(window, address);
 }

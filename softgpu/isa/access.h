@@ -22,7 +22,7 @@ bool hrr_isa_load(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *add
 bool hrr_isa_store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
                    uint32_t size, const uint32_t *rows);
 
-/* Where a range of global memory is, if one window holds all of it. It never faults. */
+/* Where a range of global memory is, if one window holds it all. The caller must access it. */
 void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t size,
                         enum hrr_isa_access access);
 

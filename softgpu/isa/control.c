@@ -91,6 +91,7 @@ static void send_message(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
 {
     const struct hrr_isa_device *device = &wave->workgroup->dispatch->device;
 
+    wave->awaits_runtime = true;
     if (hrr_isa_bits(immediate(instruction), 3, 0) != MESSAGE_INTERRUPT)
         hrr_isa_refuse(wave, instruction);
     else if (device->interrupt)

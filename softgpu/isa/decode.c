@@ -159,4 +159,10 @@ void hrr_isa_decode(enum hrr_isa_arch arch, const uint32_t words[2],
         instruction->run = hrr_isa_refuse;
     if (instruction->run == hrr_isa_run_vector)
         instruction->run = hrr_isa_vector_handler(instruction);
+    if (instruction->run != hrr_isa_refuse)
+        instruction->scope = hrr_isa_decode_scope(&decoder);
+    /* A fence has no operands, and orders nothing but its own wave's accesses. */
+    if (instruction->scope &&
+        (instruction->encoding != MUBUF || instruction->sources[HRR_ISA_BASE].kind))
+        instruction->run = hrr_isa_run_contact;
 }

@@ -37,6 +37,7 @@ void hrr_isa_decode_short_vector(struct hrr_isa_decoder *decoder);
 void hrr_isa_decode_vop3(struct hrr_isa_decoder *decoder);
 void hrr_isa_decode_vop3p(struct hrr_isa_decoder *decoder);
 
+enum hrr_isa_scope hrr_isa_decode_scope(const struct hrr_isa_decoder *decoder);
 void hrr_isa_decode_smem(struct hrr_isa_decoder *decoder);
 void hrr_isa_decode_ds(struct hrr_isa_decoder *decoder);
 void hrr_isa_decode_flat(struct hrr_isa_decoder *decoder);

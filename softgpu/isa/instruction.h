@@ -84,6 +84,14 @@ enum {
     HRR_ISA_EXTRA, /* a scalar offset or a sampler */
 };
 
+/* Beyond its workgroup, who an access or a fence deals with. Where code does not tell, the wider.
+ */
+enum hrr_isa_scope {
+    HRR_ISA_NO_SCOPE,
+    HRR_ISA_AGENT_SCOPE,
+    HRR_ISA_SYSTEM_SCOPE,
+};
+
 struct hrr_isa_instruction {
     hrr_isa_handler *run; /* never NULL: what we lack gets a handler that refuses it */
 
@@ -105,6 +113,7 @@ struct hrr_isa_instruction {
     struct hrr_isa_matrix_controls matrix;
 
     struct hrr_isa_addressing addressing;
+    enum hrr_isa_scope scope;
 };
 
 /* `words` holds the instruction's first word and the next one. Any bits decode to something. */

@@ -75,10 +75,11 @@ enum hrr_isa_access {
 struct hrr_isa_window {
     uint64_t address;
     uint64_t size;
-    void *host; /* where the byte at `address` lives */
+    void *host;  /* where the byte at `address` lives */
+    void *notes; /* unless it is NULL, each access is reported with it to the device's `note` */
 };
 
-/* What a running workgroup needs from the device. Both are called on the running thread. */
+/* What a running workgroup needs from the device. All are called on the running thread. */
 struct hrr_isa_device {
     /*
      * Finds a window that holds the byte at `address`, or returns false if that byte may not be
@@ -90,6 +91,7 @@ struct hrr_isa_device {
     /* The kernel sent an interrupt, as it does after changing a signal. May be NULL. */
     void (*interrupt)(void *context);
     void *context;
+    void (*note)(void *notes, uint64_t address, uint64_t size, enum hrr_isa_access access);
 };
 
 /* The barrier of cooperative launches. It starts as zeros, and outlasts a queue's dispatches. */
@@ -97,7 +99,7 @@ struct hrr_isa_global_barrier {
     uint64_t state;
 };
 
-/* One dispatch packet. It must stay unchanged while any of its workgroups exists. */
+/* One dispatch packet. While any of its workgroups exists, only `device` may change. */
 struct hrr_isa_dispatch {
     struct hrr_isa_program *program;
     uint64_t kernel_object; /* the device address of the kernel descriptor, inside `program` */
@@ -109,7 +111,8 @@ struct hrr_isa_dispatch {
     uint64_t packet_address; /* kernels read these two, so `resolve` must know them */
     uint64_t queue_address;
     uint64_t dispatch_id;
-    bool sram_ecc; /* with it, a load into half of a register zeroes the other half */
+    bool sram_ecc;       /* with it, a load into half of a register zeroes the other half */
+    bool reverses_waves; /* they take their turns from the last to the first */
     struct hrr_isa_global_barrier *global_barrier;
     struct hrr_isa_device device;
 };
@@ -161,3 +164,34 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
  */
 enum hrr_isa_status hrr_isa_workgroup_run(struct hrr_isa_workgroup *workgroup, uint32_t slice,
                                           struct hrr_isa_fault *fault);
+
+/*
+ * Contacts: the instructions by which a wave deals with anything outside its workgroup while it
+ * runs. They are atomics, coherent accesses and the global barrier. Nothing else that a program
+ * without races does can show in which order workgroups ran.
+ */
+struct hrr_isa_contacts {
+    bool has_any; /* or a wave was held before one */
+    bool has_atomics;
+    bool has_read_clock;
+    bool has_ended_wait; /* a watched wave saw the value change that it had polled longest */
+    uint64_t host_fences;
+};
+
+/* While it is kept apart, a wave that comes to a contact is held there, as if it slept. */
+void hrr_isa_workgroup_keep_apart(struct hrr_isa_workgroup *workgroup, bool is_apart);
+
+/* What it has done since it started, or was last asked. */
+struct hrr_isa_contacts hrr_isa_workgroup_take_contacts(struct hrr_isa_workgroup *workgroup);
+
+/* What all of a workgroup's unfinished waves have been doing since it was last told to watch. */
+struct hrr_isa_waiting {
+    bool is_waiting;  /* each keeps polling one value, or waits at barriers */
+    bool has_poller;  /* without one, the waves only follow the global barrier */
+    bool is_blocked;  /* no wave has run at all */
+    bool is_repeated; /* its registers and memory come round exactly */
+};
+
+/* Watching changes no result. */
+void hrr_isa_workgroup_watch(struct hrr_isa_workgroup *workgroup);
+struct hrr_isa_waiting hrr_isa_workgroup_waiting(const struct hrr_isa_workgroup *workgroup);

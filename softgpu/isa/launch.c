@@ -228,6 +228,7 @@ static void start_wave(struct hrr_isa_workgroup *workgroup, uint32_t index,
     wave->index = index;
     wave->state = HRR_ISA_RUNNING;
     wave->scc = false;
+    wave->awaits_runtime = false;
     wave->mode = initial_mode(descriptor->resources_1);
     wave->scratch = scratch_size ? workgroup->scratch + index * scratch_size : NULL;
     wave->pc = workgroup->dispatch->kernel_object + descriptor->entry_offset +
@@ -246,6 +247,7 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
 
     workgroup->dispatch = dispatch;
     workgroup->next_wave = 0;
+    workgroup->conduct = (struct hrr_isa_conduct){0};
     if (!read_descriptor(dispatch, &descriptor, error) || !set_shape(workgroup, id, error) ||
         !set_segments(workgroup, &descriptor, error))
         return false;

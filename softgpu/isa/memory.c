@@ -160,11 +160,13 @@ static void atomic(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
         hrr_isa_transfer_atomic(wave, instruction, &addresses);
 }
 
+#define RELEASES 1
+
 /* There are no caches, but the host's stores must not overtake what these would order. */
 static void fence(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    (void)wave;
-    (void)instruction;
+    wave->workgroup->conduct.contacts.host_fences +=
+        instruction->opcode->variant == RELEASES && instruction->scope == HRR_ISA_SYSTEM_SCOPE;
     atomic_thread_fence(memory_order_seq_cst);
 }
 
@@ -259,7 +261,7 @@ const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
     {SCRATCH + 41, "scratch_load_lds_sshort", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 2},
     {SCRATCH + 42, "scratch_load_lds_dword", {U32, U64}, load, LDS_LOAD, 4},
 
-    {MUBUF + 40, "buffer_wbl2", {NONE}, fence},
+    {MUBUF + 40, "buffer_wbl2", {NONE}, fence, .variant = RELEASES},
     {MUBUF + 41, "buffer_invl2", {NONE}, fence, GFX90A_ONLY},
     {MUBUF + 41, "buffer_inv", {NONE}, fence, GFX942_ONLY},
     {MUBUF + 62, "buffer_wbinvl1", {NONE}, fence},

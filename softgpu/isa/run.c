@@ -140,11 +140,17 @@ static enum hrr_isa_status run_waves(struct hrr_isa_workgroup *workgroup, uint32
     uint64_t count = 0;
 
     do {
-        struct hrr_isa_wave *wave = workgroup->waves[workgroup->next_wave];
+        struct hrr_isa_wave *wave =
+            workgroup->waves[workgroup->dispatch->reverses_waves
+                                 ? workgroup->wave_count - 1 - workgroup->next_wave
+                                 : workgroup->next_wave];
 
         wake(wave);
-        if (wave->state == HRR_ISA_RUNNING)
+        if (wave->state == HRR_ISA_RUNNING) {
             count += take_turn(wave);
+            if (workgroup->conduct.is_watched)
+                hrr_isa_poll_after_turn(wave);
+        }
         if (wave->state == HRR_ISA_STOPPED)
             return HRR_ISA_FAULTED;
         if (++workgroup->next_wave == workgroup->wave_count) {

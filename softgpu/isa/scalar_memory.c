@@ -79,6 +79,8 @@ uint64_t hrr_isa_ticks(uint32_t megahertz)
 
 static void read_clock(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
+    wave->workgroup->conduct.contacts.has_read_clock = true;
+    wave->workgroup->conduct.has_changed = true;
     hrr_isa_write_scalar(wave, &instruction->destination,
                          hrr_isa_ticks(instruction->opcode->variant));
 }

@@ -1,7 +1,7 @@
 /* The state of a wave and of its workgroup, as the instructions see it. */
 #pragma once
 
-#include "softgpu/isa/instruction.h"
+#include "softgpu/isa/conduct.h"
 
 #include <string.h>
 
@@ -46,6 +46,8 @@ struct hrr_isa_wave {
     uint32_t barrier_generation; /* the global barrier's, when this wave arrived */
     uint8_t *scratch;            /* the lanes' private memories, one after another */
     struct hrr_isa_workgroup *workgroup;
+    bool awaits_runtime; /* from its call of the host until its next atomic */
+    struct hrr_isa_polls polls;
 };
 
 struct hrr_isa_window_cache {
@@ -77,6 +79,7 @@ struct hrr_isa_workgroup {
     struct hrr_isa_window_cache readable;
     struct hrr_isa_window_cache writable;
     struct hrr_isa_fault *fault;
+    struct hrr_isa_conduct conduct;
 };
 
 /* Stops the wave, and reports a fault of `lane`. The caller may add to what it returns. */

@@ -1,6 +1,5 @@
 #include "softgpu/memory/check.h"
 
-#include "common/interpose.h"
 #include "common/range_map.h"
 #include "softgpu/memory/addresses.h"
 
@@ -32,7 +31,7 @@ static const struct declaration *declaration_of(const struct hrr_range *range)
     return range->pointer;
 }
 
-static bool declare(uint64_t address, uint64_t size, uint64_t tag)
+bool hrr_check_declare(uint64_t address, uint64_t size, uint64_t tag)
 {
     struct declaration *declaration = malloc(sizeof(*declaration));
     struct hrr_range *old;
@@ -52,7 +51,7 @@ static bool declare(uint64_t address, uint64_t size, uint64_t tag)
     return is_added;
 }
 
-static void retire(uint64_t address)
+void hrr_check_retire(uint64_t address)
 {
     pthread_mutex_lock(&lock);
     struct hrr_range *range = hrr_range_map_floor(&declarations, address);
@@ -61,8 +60,8 @@ static void retire(uint64_t address)
     pthread_mutex_unlock(&lock);
 }
 
-static void on_fault(void (*report)(const struct hrr_gpu_fault *fault, void *context),
-                     void *context)
+void hrr_check_on_fault(void (*report)(const struct hrr_gpu_fault *fault, void *context),
+                        void *context)
 {
     hrr_space_pause();
     listeners.report = report;
@@ -70,16 +69,13 @@ static void on_fault(void (*report)(const struct hrr_gpu_fault *fault, void *con
     hrr_space_resume();
 }
 
-static void watch(void (*touched)(const struct hrr_touch *touch, void *context), void *context)
+void hrr_check_watch(void (*touched)(const struct hrr_touch *touch, void *context), void *context)
 {
     hrr_space_pause();
     listeners.touched = touched;
     listeners.touched_context = context;
     hrr_space_resume();
 }
-
-HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v1 = {
-    .on_fault = on_fault, .declare = declare, .retire = retire, .watch = watch};
 
 static bool was_ever_declared(const struct hrr_mapping *mapping)
 {

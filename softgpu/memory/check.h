@@ -4,6 +4,13 @@
 #include "common/memory_check.h"
 #include "softgpu/memory/space.h"
 
+/* As in the bridge. */
+void hrr_check_on_fault(void (*report)(const struct hrr_gpu_fault *fault, void *context),
+                        void *context);
+bool hrr_check_declare(uint64_t address, uint64_t size, uint64_t tag);
+void hrr_check_retire(uint64_t address);
+void hrr_check_watch(void (*touched)(const struct hrr_touch *touch, void *context), void *context);
+
 /*
  * Whether a program's kernel may touch `address` in `mapping`. If so, it narrows `reach` to the
  * addresses around it that it may touch too.

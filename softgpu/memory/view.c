@@ -5,6 +5,7 @@
 #include "softgpu/memory/addresses.h"
 #include "softgpu/memory/check.h"
 #include "softgpu/memory/managed.h"
+#include "softgpu/memory/track.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -105,15 +106,17 @@ static struct hrr_isa_window window_on(const struct hrr_mapping *mapping, uint64
     uint64_t end = reach.end - mapping->address;
 
     if (!mapping->backing)
-        return (struct hrr_isa_window){reach.start, end - start,
-                                       hrr_host_pointer(mapping->host + start)};
+        return (struct hrr_isa_window){.address = reach.start,
+                                       .size = end - start,
+                                       .host = hrr_host_pointer(mapping->host + start)};
 
     struct hrr_extent ready =
         hrr_backing_prepare(mapping->backing, mapping->offset + (address - mapping->address));
     start = hrr_greater(mapping->offset + start, ready.start);
     end = hrr_lesser(mapping->offset + end, ready.end);
-    return (struct hrr_isa_window){mapping->address + (start - mapping->offset), end - start,
-                                   mapping->backing->bytes + start};
+    return (struct hrr_isa_window){.address = mapping->address + (start - mapping->offset),
+                                   .size = end - start,
+                                   .host = mapping->backing->bytes + start};
 }
 
 /* Returns what is left of `reach` within the page, so that the next page is reported too. */
@@ -165,7 +168,9 @@ static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access
         if (hrr_check_is_watching())
             reach = report_touch(view, &mapping, address, is_write, reach);
     }
+    void *notes = hrr_track_find(address, &reach);
     *window = window_on(&mapping, address, reach);
+    window->notes = notes;
     return true;
 }
 
@@ -187,55 +192,68 @@ bool hrr_view_resolve(struct hrr_view *view, uint64_t address, enum hrr_isa_acce
     return true;
 }
 
-/* Where the byte at `address` lives, or NULL. Lowers `size` to how many follow it there. */
-static uint8_t *locate(struct hrr_view *view, uint64_t address, enum hrr_isa_access access,
-                       uint64_t *size)
+/* Finds a window that starts at `address`, and lowers `size` to what it holds. */
+static bool locate(struct hrr_view *view, uint64_t address, enum hrr_isa_access access,
+                   uint64_t *size, struct hrr_isa_window *window)
 {
-    struct hrr_isa_window window;
+    if (!hrr_view_resolve(view, address, access, window))
+        return false;
 
-    if (!hrr_view_resolve(view, address, access, &window))
-        return NULL;
-    *size = hrr_lesser(*size, window.size - (address - window.address));
-    return (uint8_t *)window.host + (address - window.address);
+    uint64_t skipped = address - window->address;
+    *size = hrr_lesser(*size, window->size - skipped);
+    window->address = address;
+    window->host = (uint8_t *)window->host + skipped;
+    return true;
+}
+
+/* Where the window's first bytes live, which are about to be accessed. */
+static void *use(const struct hrr_isa_window *window, uint64_t size, enum hrr_isa_access access)
+{
+    if (window->notes)
+        hrr_track_note(window->notes, window->address, size, access);
+    return window->host;
 }
 
 bool hrr_view_read(struct hrr_view *view, void *bytes, uint64_t address, size_t size)
 {
+    struct hrr_isa_window from;
+
     for (uint64_t done = 0, piece; done < size; done += piece) {
         piece = size - done;
-        const uint8_t *from = locate(view, address + done, HRR_ISA_READ, &piece);
-
-        if (!from)
+        if (!locate(view, address + done, HRR_ISA_READ, &piece, &from))
             return false;
-        memcpy((uint8_t *)bytes + done, from, piece);
+        memcpy((uint8_t *)bytes + done, use(&from, piece, HRR_ISA_READ), piece);
     }
     return true;
 }
 
 bool hrr_view_write(struct hrr_view *view, uint64_t address, const void *bytes, size_t size)
 {
+    struct hrr_isa_window to;
+
     for (uint64_t done = 0, piece; done < size; done += piece) {
         piece = size - done;
-        uint8_t *to = locate(view, address + done, HRR_ISA_WRITE, &piece);
-
-        if (!to)
+        if (!locate(view, address + done, HRR_ISA_WRITE, &piece, &to))
             return false;
-        memcpy(to, (const uint8_t *)bytes + done, piece);
+        memcpy(use(&to, piece, HRR_ISA_WRITE), (const uint8_t *)bytes + done, piece);
     }
     return true;
 }
 
 bool hrr_view_copy(struct hrr_view *view, uint64_t target, uint64_t source, uint64_t size)
 {
+    struct hrr_isa_window from;
+    struct hrr_isa_window to;
+
     for (uint64_t done = 0, piece; done < size; done += piece) {
         hrr_view_yield(view);
         piece = hrr_lesser(size - done, BYTES_BETWEEN_YIELDS);
-        const uint8_t *from = locate(view, source + done, HRR_ISA_READ, &piece);
-        uint8_t *to = from ? locate(view, target + done, HRR_ISA_WRITE, &piece) : NULL;
-
-        if (!to)
+        if (!locate(view, source + done, HRR_ISA_READ, &piece, &from) ||
+            !locate(view, target + done, HRR_ISA_WRITE, &piece, &to))
             return false;
-        memmove(to, from, piece);
+
+        const void *bytes = use(&from, piece, HRR_ISA_READ);
+        memmove(use(&to, piece, HRR_ISA_WRITE), bytes, piece);
     }
     return true;
 }

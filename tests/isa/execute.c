@@ -56,7 +56,7 @@ static bool resolve(void *context, uint64_t address, enum hrr_isa_access access,
     if (half > 1)
         return false;
     *window = (struct hrr_isa_window){MEMORY_ADDRESS + half * MEMORY_SIZE / 2, MEMORY_SIZE / 2,
-                                      state.memory + half * MEMORY_SIZE / 2};
+                                      state.memory + half * MEMORY_SIZE / 2, NULL};
     return true;
 }
 

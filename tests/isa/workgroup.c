@@ -41,7 +41,7 @@ static bool resolve(void *context, uint64_t address, enum hrr_isa_access access,
 {
     (void)context;
     (void)access;
-    *window = (struct hrr_isa_window){MEMORY_ADDRESS, sizeof memory, memory};
+    *window = (struct hrr_isa_window){MEMORY_ADDRESS, sizeof memory, memory, NULL};
     return address - MEMORY_ADDRESS < sizeof memory;
 }
 

@@ -252,7 +252,6 @@ __global__ void take_ticket(int *tickets)
         tickets[1 + blockIdx.x] = atomicAdd(tickets, 1);
 }
 
-// Needs --ordered.
 static void order()
 {
     int *tickets = upload(std::vector<int>(20001, 0));

@@ -50,8 +50,11 @@ class Services(harness.Test):
     def test_eight_gpus(self):
         self.expect(services(), ["peer"], "--gpus", 8)
 
-    def test_ordered_workgroups_still_let_each_other_run(self):
-        self.expect(services(), ["order", "spin_on_workgroup", "cooperative"], "--ordered")
+    def test_workgroups_take_tickets_in_order(self):
+        self.expect(services(), ["order"])
+
+    def test_on_one_core_workgroups_still_let_each_other_run(self):
+        self.expect(services(), ["spin_on_workgroup", "cooperative"], "--shuffle", 1)
 
     def test_events_time_a_delayed_launch(self):
         self.expect(services(), ["event_times"], "--delay", 20000)

@@ -1,0 +1,17 @@
+/* What the software GPU offers to a replayer. */
+#include "common/interpose.h"
+#include "softgpu/engine/settle.h"
+#include "softgpu/engine/tally.h"
+#include "softgpu/memory/check.h"
+#include "softgpu/memory/track.h"
+
+HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v1 = {
+    .on_fault = hrr_check_on_fault,
+    .declare = hrr_check_declare,
+    .retire = hrr_check_retire,
+    .watch = hrr_check_watch,
+    .track = hrr_track,
+    .collect = hrr_track_collect,
+    .settle = hrr_settle,
+    .counts = hrr_tally_counts,
+};

@@ -1,0 +1,145 @@
+/* Tells waves that wait from waves that work, by counting how often they read the same value. */
+#include "common/hash.h"
+#include "softgpu/isa/wave.h"
+
+#define LEAST_REPEATS 2048
+
+/* No place is evicted, or a loop with many would keep none. A table that is outdated is emptied. */
+#define MOST_MISSES (128 * LEAST_REPEATS)
+
+static struct hrr_isa_poll *find_place(struct hrr_isa_polls *polls, uint64_t pc,
+                                       enum hrr_isa_poll_kind kind)
+{
+    for (uint32_t i = 0; i < polls->count; i++) {
+        if (polls->places[i].pc == pc)
+            return &polls->places[i];
+    }
+    if (polls->count == HRR_ISA_POLLS) {
+        if (++polls->misses < MOST_MISSES)
+            return NULL;
+        polls->count = 0;
+        polls->misses = 0;
+    }
+    polls->places[polls->count] = (struct hrr_isa_poll){.pc = pc, .kind = kind};
+    return &polls->places[polls->count++];
+}
+
+static uint64_t hash_state(const struct hrr_isa_wave *wave)
+{
+    const struct hrr_isa_workgroup *workgroup = wave->workgroup;
+    struct hrr_hasher hasher;
+
+    hrr_hasher_start(&hasher);
+    hrr_hasher_add(&hasher, wave->vgprs, sizeof(wave->vgprs));
+    hrr_hasher_add(&hasher, wave->sgprs, sizeof(wave->sgprs));
+    hrr_hasher_add(&hasher, &wave->scc, sizeof(wave->scc));
+    hrr_hasher_add(&hasher, workgroup->lds, workgroup->lds_size);
+    if (wave->scratch)
+        hrr_hasher_add(&hasher, wave->scratch, (size_t)workgroup->private_size * HRR_ISA_LANES);
+    return hrr_hasher_finish(&hasher).low;
+}
+
+static void count_repeat(const struct hrr_isa_wave *wave, struct hrr_isa_poll *place)
+{
+    place->repeats++;
+    place->recent++;
+    if (place->recent == LEAST_REPEATS - 1)
+        place->state = hash_state(wave);
+    else if (place->recent == LEAST_REPEATS)
+        place->is_repeated = place->state == hash_state(wave);
+}
+
+/* A loop may also read words that change all the time, such as a counter of its own. */
+static bool is_longest_wait(const struct hrr_isa_polls *polls, const struct hrr_isa_poll *place)
+{
+    for (uint32_t i = 0; i < polls->count; i++) {
+        if (polls->places[i].repeats > place->repeats + 1)
+            return false;
+    }
+    return place->repeats > 0;
+}
+
+void hrr_isa_poll_read(struct hrr_isa_wave *wave, uint64_t reading)
+{
+    struct hrr_isa_poll *place = find_place(&wave->polls, wave->pc, HRR_ISA_POLL_READ);
+
+    if (!place)
+        return;
+    if (place->reading == reading) {
+        count_repeat(wave, place);
+        return;
+    }
+    wave->workgroup->conduct.contacts.has_ended_wait |= is_longest_wait(&wave->polls, place);
+    *place = (struct hrr_isa_poll){.pc = wave->pc, .reading = reading};
+}
+
+void hrr_isa_poll_after_turn(struct hrr_isa_wave *wave)
+{
+    struct hrr_isa_poll *place = NULL;
+
+    wave->polls.has_run = true;
+    if (wave->state == HRR_ISA_AT_BARRIER)
+        place = find_place(&wave->polls, wave->pc, HRR_ISA_POLL_BARRIER);
+    else if (wave->state == HRR_ISA_AT_GLOBAL_BARRIER)
+        place = find_place(&wave->polls, wave->pc, HRR_ISA_POLL_GLOBAL_BARRIER);
+    if (place)
+        count_repeat(wave, place);
+}
+
+void hrr_isa_workgroup_watch(struct hrr_isa_workgroup *workgroup)
+{
+    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
+        struct hrr_isa_polls *polls = &workgroup->waves[i]->polls;
+
+        if (!workgroup->conduct.is_watched)
+            *polls = (struct hrr_isa_polls){0};
+        for (uint32_t j = 0; j < polls->count; j++)
+            polls->places[j].recent = 0;
+        polls->has_run = false;
+    }
+    workgroup->conduct.is_watched = true;
+    workgroup->conduct.has_changed = false;
+}
+
+static const struct hrr_isa_poll *repeated_place(const struct hrr_isa_wave *wave,
+                                                 enum hrr_isa_poll_kind kind)
+{
+    for (uint32_t i = 0; i < wave->polls.count; i++) {
+        const struct hrr_isa_poll *place = &wave->polls.places[i];
+
+        if (place->kind == kind && place->recent >= LEAST_REPEATS)
+            return place;
+    }
+    return NULL;
+}
+
+static bool is_at_global_barrier(const struct hrr_isa_wave *wave)
+{
+    return wave->state == HRR_ISA_AT_GLOBAL_BARRIER &&
+           wave->workgroup->dispatch->global_barrier->state >> 32 == wave->barrier_generation;
+}
+
+struct hrr_isa_waiting hrr_isa_workgroup_waiting(const struct hrr_isa_workgroup *workgroup)
+{
+    struct hrr_isa_waiting waiting = {.is_blocked = true,
+                                      .is_repeated = !workgroup->conduct.has_changed};
+
+    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
+        const struct hrr_isa_wave *wave = workgroup->waves[i];
+        const struct hrr_isa_poll *read = repeated_place(wave, HRR_ISA_POLL_READ);
+        const struct hrr_isa_poll *global = repeated_place(wave, HRR_ISA_POLL_GLOBAL_BARRIER);
+        const struct hrr_isa_poll *local = repeated_place(wave, HRR_ISA_POLL_BARRIER);
+        const struct hrr_isa_poll *place = read ? read : global ? global : local;
+        bool is_parked = wave->state == HRR_ISA_AT_BARRIER || is_at_global_barrier(wave);
+
+        if (wave->state == HRR_ISA_ENDED)
+            continue;
+        if (wave->awaits_runtime || (!place && !is_parked))
+            return (struct hrr_isa_waiting){0};
+        waiting.is_waiting |= read || global || is_at_global_barrier(wave);
+        waiting.has_poller |= read != NULL;
+        waiting.is_blocked &= !wave->polls.has_run;
+        waiting.is_repeated &= place ? place->is_repeated : !wave->polls.has_run;
+    }
+    return waiting;
+}
