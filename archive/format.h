@@ -19,6 +19,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are read and w
 #define HRR_LIMIT_NAME 1024U               /* bytes in a name of the schema */
 #define HRR_LIMIT_THREADS (1U << 24)       /* of one process, over its life */
 #define HRR_LIMIT_LIVE_THREADS (1U << 16)  /* of one process, at one time */
+#define HRR_LIMIT_REPEAT_SIZE 512U         /* bytes in the values of a call that a lane remembers */
 #define HRR_LIMIT_PROCESSES (1U << 16)
 #define HRR_LIMIT_UNPACKED_SIZE (UINT64_C(1) << 44) /* bytes in all the files of a pack */
 
@@ -112,11 +113,42 @@ enum hrr_record_kind {
     HRR_RECORD_THREAD = 5,
     HRR_RECORD_THREAD_END = 6,
     HRR_RECORD_DEVICE = 7,
+    HRR_RECORD_REMEMBERED_RETURN = 9,
+    HRR_RECORD_SHORT_ENTRY = 0x80,
+    HRR_RECORD_SHORT_RETURN = 0xc0,
     /* In the notes. */
     HRR_RECORD_TYPE = 16,
     HRR_RECORD_FUNCTION = 17,
     HRR_RECORD_NOTE = 18,
 };
+
+/*
+ * A short record repeats a call that its lane remembers. It has no size, and is one u32: from the
+ * low bit up a step of the order, the kind, an entry's slot, and a step of the ticks.
+ */
+enum {
+    HRR_SHORT_SIZE = 4,
+    HRR_SHORT_ORDER_MASK = 0x3f,
+    HRR_SHORT_KIND_MASK = 0xc0,
+    HRR_SHORT_SLOT_SHIFT = 8,
+    HRR_REPEAT_SLOT_BITS = 11,
+    HRR_REPEAT_SLOTS = 1 << HRR_REPEAT_SLOT_BITS,
+    HRR_SHORT_ENTRY_TICKS_SHIFT = HRR_SHORT_SLOT_SHIFT + HRR_REPEAT_SLOT_BITS,
+    HRR_SHORT_RETURN_TICKS_SHIFT = 8,
+};
+
+static inline bool hrr_record_is_short(uint8_t first_byte)
+{
+    return first_byte >= HRR_RECORD_SHORT_ENTRY;
+}
+
+/* Each step can be undone, so no two words have the same check, and no two seeds either. */
+static inline uint32_t hrr_short_check(uint32_t word, uint32_t seed)
+{
+    uint32_t product = (word ^ seed) * 0x9e3779b1U;
+
+    return product ^ product >> 15;
+}
 
 enum hrr_type_kind {
     HRR_TYPE_ENUM = 1,

@@ -1,7 +1,5 @@
 #include "archive/read/cursor.h"
 
-#include "archive/encoder.h"
-
 #include <stdlib.h>
 
 enum {
@@ -14,7 +12,7 @@ void hrr_cursor_start(struct hrr_cursor *cursor, const struct hrr_source *source
 {
     *cursor = (struct hrr_cursor){
         .source = source,
-        .checked = !source->part->archive->pack,
+        .check_size = source->part->archive->pack ? 0 : HRR_CHECK_SIZE,
         .check = hrr_journal_seed(process_id, hrr_source_name(source->file).text),
         .read_size = DEFAULT_READ_SIZE,
     };
@@ -49,8 +47,7 @@ static bool grow(struct hrr_cursor *cursor, size_t capacity, struct hrr_error *e
 }
 
 /* Brings in the bytes up to `end`, which is within the source, and some more. */
-static __attribute__((noinline)) bool refill(struct hrr_cursor *cursor, uint64_t end,
-                                             struct hrr_error *error)
+static bool refill(struct hrr_cursor *cursor, uint64_t end, struct hrr_error *error)
 {
     size_t kept = cursor->buffer_end - cursor->keep;
     uint64_t ahead = cursor->source->size - end;
@@ -68,60 +65,100 @@ static __attribute__((noinline)) bool refill(struct hrr_cursor *cursor, uint64_t
     return true;
 }
 
-static inline bool need(struct hrr_cursor *cursor, uint64_t end, struct hrr_error *error)
+static bool need(struct hrr_cursor *cursor, uint64_t end, struct hrr_error *error)
 {
     return end <= cursor->buffer_end || refill(cursor, end, error);
 }
 
-static __attribute__((cold)) bool end_early(const struct hrr_cursor *cursor,
-                                            struct hrr_error *error)
+/* These two return the end of what is whole and intact, and leave its last check in `*seed`. */
+static const uint8_t *verify_short_records(const uint8_t *start, const uint8_t *end,
+                                           size_t check_size, uint32_t *seed)
 {
-    return cursor->source->size < cursor->source->committed ||
-           hrr_source_fail(cursor->source, cursor->offset, HRR_ERROR_INVALID, error,
-                           "a record runs past the end");
+    size_t length = HRR_SHORT_SIZE + check_size;
+    uint32_t last = *seed;
+
+    for (; (size_t)(end - start) >= length && hrr_record_is_short(*start); start += length) {
+        if (check_size == 0)
+            continue;
+
+        uint32_t check = hrr_u32_load(start + HRR_SHORT_SIZE);
+        if (check != hrr_short_check(hrr_u32_load(start), last))
+            break;
+        last = check;
+    }
+    *seed = last;
+    return start;
 }
 
-bool hrr_cursor_read_any(struct hrr_cursor *cursor, struct hrr_record *record,
-                         struct hrr_error *error)
+static const uint8_t *verify_long_record(const uint8_t *start, const uint8_t *end,
+                                         size_t check_size, uint32_t *seed)
 {
-    uint64_t left = cursor->source->size - cursor->offset;
-    size_t head_max = left < HEAD_MAX ? left : HEAD_MAX;
-    size_t check_size = cursor->checked ? HRR_CHECK_SIZE : 0;
-    const uint8_t *start, *content;
-    uint32_t check = 0;
     uint64_t size = 0;
-    size_t length;
+    const uint8_t *content = hrr_varint_load(start + 1, end, &size);
 
-    record->kind = 0;
-    record->offset = cursor->offset;
+    if (!content || size > HRR_LIMIT_RECORD_SIZE || size + check_size > (size_t)(end - content))
+        return start;
+    if (check_size > 0) {
+        uint32_t check = hrr_u32_load(content + size);
+
+        if (check != hrr_check(start, (size_t)(content - start) + size, *seed))
+            return start;
+        *seed = check;
+    }
+    return content + size + check_size;
+}
+
+/* Moves `verified` past the records in the buffer, up to one that is incomplete or damaged. */
+static void verify_buffer(struct hrr_cursor *cursor)
+{
+    const uint8_t *start = hrr_cursor_bytes(cursor, cursor->verified);
+    const uint8_t *end = hrr_cursor_bytes(cursor, cursor->buffer_end);
+
+    while (start < end && *start != 0) {
+        const uint8_t *next =
+            hrr_record_is_short(*start)
+                ? verify_short_records(start, end, cursor->check_size, &cursor->check)
+                : verify_long_record(start, end, cursor->check_size, &cursor->check);
+
+        if (next == start)
+            return;
+        cursor->verified += (uint64_t)(next - start);
+        start = next;
+    }
+}
+
+static bool damaged(const struct hrr_cursor *cursor, const char *cause, struct hrr_error *error)
+{
+    return hrr_source_fail(cursor->source, cursor->verified, HRR_ERROR_INVALID, error, "%s", cause);
+}
+
+bool hrr_cursor_verify(struct hrr_cursor *cursor, struct hrr_error *error)
+{
+    const struct hrr_source *source = cursor->source;
+    uint64_t offset = cursor->verified;
+    uint64_t left = source->size - offset;
+    size_t head_max = left < HEAD_MAX ? left : HEAD_MAX;
+    const uint8_t *start, *content;
+    uint64_t size = 0, length;
+
     if (left == 0)
         return true;
-    if (!need(cursor, cursor->offset + head_max, error))
+    if (!need(cursor, offset + head_max, error))
         return false;
-    start = hrr_cursor_bytes(cursor, cursor->offset);
-    content = hrr_varint_load(start + 1, start + head_max, &size);
+    start = hrr_cursor_bytes(cursor, offset);
+    content = hrr_record_content(start, start + head_max, &size);
     if (*start == 0 || (!content && head_max == HEAD_MAX))
-        return hrr_source_fail(cursor->source, cursor->offset, HRR_ERROR_INVALID, error,
-                               "no record starts there");
-    if (!content || size > left || (size_t)(content - start) + size + check_size > left)
-        return end_early(cursor, error);
+        return damaged(cursor, "no record starts there", error);
+    length = content && size <= left ? (size_t)(content - start) + size + cursor->check_size
+                                     : UINT64_MAX;
+    if (length > left)
+        return source->size < source->committed ||
+               damaged(cursor, "a record runs past the end", error);
     if (size > HRR_LIMIT_RECORD_SIZE)
-        return hrr_source_fail(cursor->source, cursor->offset, HRR_ERROR_LIMIT, error,
+        return hrr_source_fail(source, offset, HRR_ERROR_LIMIT, error,
                                "a record is larger than %u MiB", HRR_LIMIT_RECORD_SIZE >> 20);
-    length = (size_t)(content - start) + size;
-    if (!need(cursor, cursor->offset + length + check_size, error))
+    if (!need(cursor, offset + length, error))
         return false;
-    start = hrr_cursor_bytes(cursor, cursor->offset);
-    if (cursor->checked) {
-        memcpy(&check, start + length, sizeof check);
-        if (check != hrr_check(start, length, cursor->check))
-            return hrr_source_fail(cursor->source, cursor->offset, HRR_ERROR_INVALID, error,
-                                   "a record has a wrong checksum");
-    }
-    record->kind = *start;
-    record->content = cursor->offset + length - size;
-    record->size = size;
-    cursor->check = check;
-    cursor->offset += length + check_size;
-    return true;
+    verify_buffer(cursor);
+    return cursor->verified > offset || damaged(cursor, "a record has a wrong checksum", error);
 }

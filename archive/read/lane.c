@@ -1,13 +1,15 @@
 #include "archive/read/lane.h"
 
+#include <stdlib.h>
+
 /* Far above any count or time, and low enough that sums of two cannot wrap. */
 #define LARGEST_COUNT (UINT64_C(1) << 60)
 
-static bool fail_record(const struct hrr_lane_reader *lane, const struct hrr_record *record,
-                        const char *cause, struct hrr_error *error)
+static __attribute__((cold, noinline)) bool fail_record(const struct hrr_lane_reader *lane,
+                                                        uint64_t offset, const char *cause,
+                                                        struct hrr_error *error)
 {
-    return hrr_source_fail(lane->cursor.source, record->offset, HRR_ERROR_INVALID, error, "%s",
-                           cause);
+    return hrr_source_fail(lane->cursor.source, offset, HRR_ERROR_INVALID, error, "%s", cause);
 }
 
 /* A record's content, from which numbers are taken. */
@@ -34,7 +36,8 @@ static inline bool take_step(struct content *content, uint64_t least, uint64_t *
 {
     uint64_t step;
 
-    if (!take_number(content, &step) || step < least || step > LARGEST_COUNT - *total)
+    if (!take_number(content, &step) || step < least || step > LARGEST_COUNT ||
+        *total + step > LARGEST_COUNT)
         return false;
     *total += step;
     return true;
@@ -47,37 +50,159 @@ static inline struct hrr_encoded rest_of(const struct hrr_record *record, struct
     return (struct hrr_encoded){.offset = record->content + record->size - size, .size = size};
 }
 
-static inline bool take_entry(struct hrr_lane_reader *lane, const struct hrr_record *record)
+static inline void enter(struct hrr_lane_reader *lane, bool local)
 {
-    struct content content = content_of(lane, record);
     struct hrr_lane_call *call = &lane->call;
-    bool local = record->kind == HRR_RECORD_LOCAL_ENTRY;
 
-    if (lane->thread == 0 || !take_number(&content, &call->api) ||
-        !take_step(&content, !local, &lane->order) || !take_step(&content, 0, &lane->ticks))
-        return false;
     call->local = local;
     call->thread = lane->thread;
     call->device = lane->device;
     call->order = lane->order;
     call->entry_ticks = lane->ticks;
-    call->inputs = rest_of(record, content);
+}
+
+static inline void leave(struct hrr_lane_reader *lane)
+{
+    lane->call.returned = true;
+    lane->call.return_order = lane->order;
+    lane->call.return_ticks = lane->ticks;
+}
+
+static inline bool take_short_entry(struct hrr_lane_reader *lane, uint32_t word)
+{
+    uint32_t order_step = word & HRR_SHORT_ORDER_MASK;
+    struct hrr_remembered_call *repeated =
+        lane->slots ? lane->slots[(word >> HRR_SHORT_SLOT_SHIFT) % HRR_REPEAT_SLOTS] : NULL;
+
+    if (lane->thread == 0 || !repeated || order_step < !repeated->local)
+        return false;
+    lane->order += order_step;
+    lane->ticks += word >> HRR_SHORT_ENTRY_TICKS_SHIFT;
+    lane->call.api = repeated->api;
+    lane->call.repeated = repeated;
+    enter(lane, repeated->local);
     return true;
 }
 
-static inline bool take_return(struct hrr_lane_reader *lane, const struct hrr_record *record)
+static inline bool take_short_return(struct hrr_lane_reader *lane, uint32_t word)
+{
+    uint32_t order_step = word & HRR_SHORT_ORDER_MASK;
+
+    if (!lane->call.repeated || (order_step == 0) != lane->call.local)
+        return false;
+    lane->order += order_step;
+    lane->ticks += word >> HRR_SHORT_RETURN_TICKS_SHIFT;
+    lane->call.repeats_return = true;
+    leave(lane);
+    return true;
+}
+
+static bool take_entry(struct hrr_lane_reader *lane, const struct hrr_record *record)
 {
     struct content content = content_of(lane, record);
-    struct hrr_lane_call *call = &lane->call;
+    bool local = record->kind == HRR_RECORD_LOCAL_ENTRY;
 
-    if ((!call->local && !take_step(&content, 1, &lane->order)) ||
-        !take_step(&content, 0, &lane->ticks))
+    if (hrr_record_is_short((uint8_t)record->kind))
+        return take_short_entry(lane, hrr_u32_load(content.next));
+    if (lane->thread == 0 || !take_number(&content, &lane->call.api) ||
+        !take_step(&content, !local, &lane->order) || !take_step(&content, 0, &lane->ticks))
         return false;
-    call->returned = true;
-    call->return_order = lane->order;
-    call->return_ticks = lane->ticks;
-    call->outputs = rest_of(record, content);
+    lane->call.inputs = rest_of(record, content);
+    lane->call.repeated = NULL;
+    enter(lane, local);
     return true;
+}
+
+struct hrr_value_bytes hrr_lane_inputs(const struct hrr_lane_reader *lane)
+{
+    const struct hrr_remembered_call *repeated = lane->call.repeated;
+
+    if (!repeated)
+        return hrr_lane_bytes(lane, lane->call.inputs);
+    return (struct hrr_value_bytes){repeated->bytes, repeated->input_size};
+}
+
+struct hrr_value_bytes hrr_lane_outputs(const struct hrr_lane_reader *lane)
+{
+    const struct hrr_remembered_call *repeated = lane->call.repeated;
+
+    if (!lane->call.repeats_return)
+        return hrr_lane_bytes(lane, lane->call.outputs);
+    return (struct hrr_value_bytes){repeated->bytes + repeated->input_size, repeated->output_size};
+}
+
+static void forget(struct hrr_lane_reader *lane, struct hrr_remembered_call *remembered)
+{
+    if (!remembered)
+        return;
+    *lane->cursor.memory -= remembered->memory;
+    free(remembered->decoded);
+    free(remembered);
+}
+
+/* Puts the call that has just returned into a slot. */
+static bool remember(struct hrr_lane_reader *lane, uint64_t slot, struct hrr_error *error)
+{
+    struct hrr_value_bytes inputs = hrr_lane_inputs(lane), outputs = hrr_lane_outputs(lane);
+    size_t size = sizeof(struct hrr_remembered_call) + inputs.size + outputs.size;
+    size_t table_size = lane->slots ? 0 : HRR_REPEAT_SLOTS * sizeof *lane->slots;
+    struct hrr_remembered_call *remembered;
+
+    if (inputs.size + outputs.size > HRR_LIMIT_REPEAT_SIZE ||
+        *lane->cursor.memory + size + table_size > HRR_LIMIT_READER_MEMORY)
+        return hrr_source_fail(
+            lane->cursor.source, lane->cursor.keep, HRR_ERROR_LIMIT, error,
+            "a remembered call takes more than %u bytes, or all more than %u MiB",
+            HRR_LIMIT_REPEAT_SIZE, HRR_LIMIT_READER_MEMORY >> 20);
+    if (!lane->slots && !(lane->slots = calloc(HRR_REPEAT_SLOTS, sizeof *lane->slots)))
+        return hrr_fail_memory(error);
+    *lane->cursor.memory += table_size;
+    remembered = malloc(size);
+    if (!remembered)
+        return hrr_fail_memory(error);
+    *lane->cursor.memory += size;
+    *remembered = (struct hrr_remembered_call){.api = lane->call.api,
+                                               .local = lane->call.local,
+                                               .input_size = inputs.size,
+                                               .output_size = outputs.size,
+                                               .memory = size};
+    memcpy(remembered->bytes, inputs.data, inputs.size);
+    memcpy(remembered->bytes + inputs.size, outputs.data, outputs.size);
+    forget(lane, lane->slots[slot]);
+    lane->slots[slot] = lane->call.repeated = remembered;
+    lane->call.repeats_return = true;
+    return true;
+}
+
+static bool take_return(struct hrr_lane_reader *lane, const struct hrr_record *record,
+                        struct hrr_error *error)
+{
+    struct content content = content_of(lane, record);
+    bool remembers = record->kind == HRR_RECORD_REMEMBERED_RETURN;
+    uint64_t slot = 0;
+
+    if (hrr_record_is_short((uint8_t)record->kind))
+        return take_short_return(lane, hrr_u32_load(content.next)) ||
+               fail_record(lane, record->offset, "a return is malformed", error);
+    if ((remembers && (!take_number(&content, &slot) || slot >= HRR_REPEAT_SLOTS)) ||
+        (!lane->call.local && !take_step(&content, 1, &lane->order)) ||
+        !take_step(&content, 0, &lane->ticks))
+        return fail_record(lane, record->offset, "a return is malformed", error);
+    lane->call.outputs = rest_of(record, content);
+    leave(lane);
+    return !remembers || remember(lane, slot, error);
+}
+
+static inline bool is_entry(unsigned kind)
+{
+    return kind == HRR_RECORD_ENTRY || kind == HRR_RECORD_LOCAL_ENTRY ||
+           (kind & HRR_SHORT_KIND_MASK) == HRR_RECORD_SHORT_ENTRY;
+}
+
+static inline bool is_return(unsigned kind)
+{
+    return kind == HRR_RECORD_RETURN || kind == HRR_RECORD_REMEMBERED_RETURN ||
+           (kind & HRR_SHORT_KIND_MASK) == HRR_RECORD_SHORT_RETURN;
 }
 
 /* Any record that may come before an entry. */
@@ -87,23 +212,23 @@ static bool take_context(struct hrr_lane_reader *lane, const struct hrr_record *
     struct content content = content_of(lane, record);
     uint64_t device;
 
+    if (is_return(record->kind))
+        return fail_record(lane, record->offset, "a return has no entry", error);
     switch (record->kind) {
-    case HRR_RECORD_RETURN:
-        return fail_record(lane, record, "a return has no entry", error);
     case HRR_RECORD_ATTACHMENTS:
         if (lane->call.before.size > 0)
-            return fail_record(lane, record, "attachments are repeated", error);
+            return fail_record(lane, record->offset, "attachments are repeated", error);
         lane->call.before = rest_of(record, content);
         return true;
     case HRR_RECORD_THREAD:
         return take_number(&content, &lane->thread) ||
-               fail_record(lane, record, "a thread has no number", error);
+               fail_record(lane, record->offset, "a thread has no number", error);
     case HRR_RECORD_THREAD_END:
         lane->thread = 0;
         return true;
     case HRR_RECORD_DEVICE:
         if (!take_number(&content, &device) || device > UINT32_MAX)
-            return fail_record(lane, record, "a device has no number", error);
+            return fail_record(lane, record->offset, "a device has no number", error);
         lane->device = (int32_t)hrr_unzigzag(device);
         return true;
     default:
@@ -121,9 +246,9 @@ static bool read_entry(struct hrr_lane_reader *lane, bool *found, struct hrr_err
             lane->cursor.keep = lane->cursor.offset;
         if (!hrr_cursor_next(&lane->cursor, &record, error))
             return false;
-        if (record.kind == HRR_RECORD_ENTRY || record.kind == HRR_RECORD_LOCAL_ENTRY) {
+        if (is_entry(record.kind)) {
             *found = take_entry(lane, &record);
-            return *found || fail_record(lane, &record, "an entry is malformed", error);
+            return *found || fail_record(lane, record.offset, "an entry is malformed", error);
         }
     } while (record.kind != 0 && take_context(lane, &record, error));
     return record.kind == 0;
@@ -134,48 +259,38 @@ static bool read_return(struct hrr_lane_reader *lane, struct hrr_error *error)
 {
     struct hrr_cursor *cursor = &lane->cursor;
     uint64_t offset = cursor->offset;
-    uint32_t check = cursor->check;
     struct hrr_record record;
 
-    lane->call.returned = false;
+    lane->call.returned = lane->call.repeats_return = false;
     lane->call.after.size = lane->call.outputs.size = 0;
     do {
         if (!hrr_cursor_next(cursor, &record, error))
             return false;
-        if (record.kind == HRR_RECORD_RETURN)
-            return take_return(lane, &record) ||
-                   fail_record(lane, &record, "a return is malformed", error);
+        if (is_return(record.kind))
+            return take_return(lane, &record, error);
         if (record.kind == HRR_RECORD_ATTACHMENTS) {
             if (lane->call.after.size > 0)
-                return fail_record(lane, &record, "attachments are repeated", error);
+                return fail_record(lane, record.offset, "attachments are repeated", error);
             lane->call.after = rest_of(&record, content_of(lane, &record));
         }
-    } while (record.kind == HRR_RECORD_ATTACHMENTS || record.kind > HRR_RECORD_DEVICE);
+    } while (record.kind == HRR_RECORD_ATTACHMENTS ||
+             (record.kind > HRR_RECORD_DEVICE && !is_entry(record.kind)));
     lane->call.after.size = 0;
     cursor->offset = offset;
-    cursor->check = check;
     return true;
 }
 
 /* Only looks: whatever is there, damage included, is met again by the next read. */
 static bool is_at_thread_end(struct hrr_cursor *cursor)
 {
-    uint64_t offset = cursor->offset;
-    uint32_t check = cursor->check;
-    struct hrr_record record;
-    bool found;
-
-    if (offset < cursor->buffer_end && *hrr_cursor_bytes(cursor, offset) != HRR_RECORD_THREAD_END)
-        return false;
-    found = hrr_cursor_read_any(cursor, &record, NULL) && record.kind == HRR_RECORD_THREAD_END;
-    cursor->offset = offset;
-    cursor->check = check;
-    return found;
+    if (cursor->offset == cursor->verified)
+        hrr_cursor_verify(cursor, NULL);
+    return cursor->offset < cursor->verified &&
+           *hrr_cursor_bytes(cursor, cursor->offset) == HRR_RECORD_THREAD_END;
 }
 
-/* Flattened, which lets the checks of short records be computed in place. */
-__attribute__((flatten)) bool hrr_lane_next(struct hrr_lane_reader *lane, bool *found,
-                                            struct hrr_error *error)
+static __attribute__((noinline)) bool read_call(struct hrr_lane_reader *lane, bool *found,
+                                                struct hrr_error *error)
 {
     *found = false;
     if (!read_entry(lane, found, error))
@@ -188,4 +303,39 @@ __attribute__((flatten)) bool hrr_lane_next(struct hrr_lane_reader *lane, bool *
     }
     lane->call.ends_thread = is_at_thread_end(&lane->cursor);
     return true;
+}
+
+bool hrr_lane_next(struct hrr_lane_reader *lane, bool *found, struct hrr_error *error)
+{
+    struct hrr_cursor *cursor = &lane->cursor;
+    size_t length = HRR_SHORT_SIZE + cursor->check_size;
+    uint64_t offset = cursor->offset;
+    const uint8_t *start;
+
+    /* Most calls are two short records, with more behind them in the buffer. */
+    if (cursor->verified - offset <= 2 * length)
+        return read_call(lane, found, error);
+    start = hrr_cursor_bytes(cursor, offset);
+    if ((start[0] & HRR_SHORT_KIND_MASK) != HRR_RECORD_SHORT_ENTRY ||
+        (start[length] & HRR_SHORT_KIND_MASK) != HRR_RECORD_SHORT_RETURN)
+        return read_call(lane, found, error);
+    cursor->keep = offset;
+    cursor->offset = offset + 2 * length;
+    lane->call.before.size = lane->call.after.size = 0;
+    lane->call.ends_thread = start[2 * length] == HRR_RECORD_THREAD_END;
+    *found = take_short_entry(lane, hrr_u32_load(start)) &&
+             take_short_return(lane, hrr_u32_load(start + length));
+    return *found || fail_record(lane, offset, "a repeated call is malformed", error);
+}
+
+void hrr_lane_reader_free(struct hrr_lane_reader *lane)
+{
+    if (lane->slots) {
+        for (size_t i = 0; i < HRR_REPEAT_SLOTS; i++)
+            forget(lane, lane->slots[i]);
+        *lane->cursor.memory -= HRR_REPEAT_SLOTS * sizeof *lane->slots;
+    }
+    free((void *)lane->slots);
+    lane->slots = NULL;
+    hrr_cursor_free(&lane->cursor);
 }

@@ -1,4 +1,5 @@
 /* Merges the lanes of a process into one order of calls. */
+#include "archive/read/copy.h"
 #include "archive/read/lane.h"
 #include "archive/read/process.h"
 #include "common/map.h"
@@ -12,22 +13,27 @@ enum {
     SMALLEST_READ_SIZE = 512,
 };
 
+/* Once a reader takes this much, it keeps the values of no more remembered calls. */
+#define MEMORY_FOR_REPEATS (64U << 20)
+
 struct hrr_reader {
     const struct hrr_process *process;
     struct hrr_lane_reader *lanes;
     uint32_t lanes_started;
     size_t memory;
-    /* The lanes that hold a call, earliest first. While `has_call`, the first holds `call`. */
+    /* The lanes that hold a call, earliest first. The first holds `current`. */
     struct hrr_lane_reader **heap;
     size_t heap_size;
 
+    struct hrr_call *current; /* `call`, or a remembered call's own; NULL if there is none */
     struct hrr_call call;
-    bool has_call;
-    bool decoded;
+    bool decoded; /* `call` has values */
     uint64_t call_count;
+    uint64_t repeat_count;
     double ns_per_tick;
     struct hrr_map thread_numbers; /* from the writer's to ours plus one */
-    uint64_t last_thread;
+    uint64_t last_thread;          /* the writer's number, and ours */
+    uint32_t thread;
     struct hrr_decoder decoder;
 };
 
@@ -57,7 +63,7 @@ void hrr_reader_close(struct hrr_reader *reader)
     if (!reader)
         return;
     for (uint32_t i = 0; i < reader->lanes_started; i++)
-        hrr_cursor_free(&reader->lanes[i].cursor);
+        hrr_lane_reader_free(&reader->lanes[i]);
     hrr_decoder_free(&reader->decoder);
     hrr_map_free(&reader->thread_numbers);
     free(reader->heap);
@@ -115,7 +121,7 @@ static inline bool advance_lane(const struct hrr_process *process, struct hrr_la
                                              HRR_ERROR_INVALID, error, "a call has no function");
     }
     if (!*found)
-        hrr_cursor_free(&lane->cursor);
+        hrr_lane_reader_free(lane);
     return ok;
 }
 
@@ -151,14 +157,14 @@ static inline void drop_values(struct hrr_reader *reader)
     reader->decoded = false;
 }
 
-static bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
+static inline bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
 {
     bool found;
     bool ok = advance_lane(reader->process, reader->heap[0], &found, error);
 
     if (!found || reader->heap_size > 1)
         sift_down(reader, found ? reader->heap[0] : reader->heap[--reader->heap_size]);
-    reader->has_call = false;
+    reader->current = NULL;
     if (reader->decoded)
         drop_values(reader);
     return ok;
@@ -176,7 +182,7 @@ static bool number_thread(struct hrr_reader *reader, const struct hrr_lane_reade
                                "there are more than %u threads", HRR_LIMIT_THREADS);
     if (entry->number == 0)
         entry->number = reader->thread_numbers.count;
-    reader->call.thread = (uint32_t)(entry->number - 1);
+    reader->thread = (uint32_t)(entry->number - 1);
     reader->last_thread = lane->call.thread;
     return true;
 }
@@ -188,66 +194,82 @@ static inline uint64_t to_ns(const struct hrr_reader *reader, uint64_t ticks)
     return ns < 0x1p62 ? (uint64_t)(int64_t)ns : UINT64_C(1) << 62;
 }
 
-bool hrr_reader_skim(struct hrr_reader *reader, const struct hrr_call **call,
-                     struct hrr_error *error)
+/* Sets `*found` to the next call in its lane, or to NULL at the end. */
+static inline __attribute__((always_inline)) bool
+advance(struct hrr_reader *reader, const struct hrr_lane_call **found, struct hrr_error *error)
 {
-    struct hrr_call *next = &reader->call;
-    const struct hrr_lane_call *found;
-
-    *call = NULL;
-    if (reader->has_call && !drop_call(reader, error))
+    *found = NULL;
+    if (reader->current && !drop_call(reader, error))
         return false;
     if (reader->lanes_started < reader->process->lane_count && !start_lanes(reader, error))
         return false;
     if (reader->heap_size == 0)
         return true;
-    found = &reader->heap[0]->call;
-    if (found->thread != reader->last_thread && !number_thread(reader, reader->heap[0], error)) {
+    if (reader->heap[0]->call.thread != reader->last_thread &&
+        !number_thread(reader, reader->heap[0], error)) {
         reader->heap_size = 0;
         return false;
     }
-    next->index = reader->call_count++;
-    next->device = found->device;
-    next->api_index = (uint32_t)found->api;
-    next->api = reader->process->schema.function_names[found->api];
-    next->returned = found->returned;
-    next->ends_thread = found->ends_thread;
-    next->has_before = found->before.size > 0;
-    next->entry_order = found->local ? 0 : found->order;
-    next->return_order = found->local || !found->returned ? 0 : found->return_order;
-    next->entry_ns = to_ns(reader, found->entry_ticks);
-    next->duration_ns = found->returned ? to_ns(reader, found->return_ticks) - next->entry_ns : 0;
-    reader->has_call = true;
-    *call = next;
+    *found = &reader->heap[0]->call;
     return true;
 }
 
-static inline struct hrr_value_bytes bytes_of(const struct hrr_cursor *cursor,
-                                              struct hrr_encoded values)
+/* Makes `call` the current one, with all that differs between the repeats of a call. */
+static inline const struct hrr_call *place(struct hrr_reader *reader,
+                                           const struct hrr_lane_call *found, struct hrr_call *call)
 {
-    return (struct hrr_value_bytes){
-        hrr_cursor_bytes(cursor, values.size > 0 ? values.offset : cursor->keep), values.size};
+    call->index = reader->call_count++;
+    call->thread = reader->thread;
+    call->device = found->device;
+    call->ends_thread = found->ends_thread;
+    call->entry_order = found->local ? 0 : found->order;
+    call->return_order = found->local || !found->returned ? 0 : found->return_order;
+    call->entry_ns = to_ns(reader, found->entry_ticks);
+    call->duration_ns = found->returned ? to_ns(reader, found->return_ticks) - call->entry_ns : 0;
+    reader->current = call;
+    return call;
 }
 
-static inline bool decode_attachments(struct hrr_reader *reader, struct hrr_encoded pairs,
-                                      struct hrr_value *record)
+static inline const struct hrr_call *skim(struct hrr_reader *reader,
+                                          const struct hrr_lane_call *found)
+{
+    struct hrr_call *call = &reader->call;
+
+    call->api_index = (uint32_t)found->api;
+    call->api = reader->process->schema.function_names[found->api];
+    call->returned = found->returned;
+    call->has_before = found->before.size > 0;
+    return place(reader, found, call);
+}
+
+bool hrr_reader_skim(struct hrr_reader *reader, const struct hrr_call **call,
+                     struct hrr_error *error)
+{
+    const struct hrr_lane_call *found;
+    bool ok = advance(reader, &found, error);
+
+    *call = found ? skim(reader, found) : NULL;
+    return ok;
+}
+
+static bool decode_attachments(struct hrr_reader *reader, struct hrr_encoded pairs,
+                               struct hrr_value *record)
 {
     record->kind = HRR_VALUE_RECORD;
     return pairs.size == 0 ||
-           hrr_decode_pairs(&reader->decoder, bytes_of(&reader->heap[0]->cursor, pairs), record);
+           hrr_decode_pairs(&reader->decoder, hrr_lane_bytes(reader->heap[0], pairs), record);
 }
 
-static inline bool decode_values(struct hrr_reader *reader)
+static bool decode_values(struct hrr_reader *reader)
 {
-    const struct hrr_cursor *cursor = &reader->heap[0]->cursor;
-    const struct hrr_lane_call *encoded = &reader->heap[0]->call;
+    const struct hrr_lane_reader *lane = reader->heap[0];
     struct hrr_call *call = &reader->call;
 
-    return hrr_decode_parameters(&reader->decoder, &reader->process->schema.functions[encoded->api],
-                                 bytes_of(cursor, encoded->inputs),
-                                 bytes_of(cursor, encoded->outputs), call) &&
-           decode_attachments(reader, encoded->before, &call->before) &&
-           decode_attachments(reader, encoded->after, &call->after);
+    return hrr_decode_parameters(&reader->decoder,
+                                 &reader->process->schema.functions[lane->call.api],
+                                 hrr_lane_inputs(lane), hrr_lane_outputs(lane), call) &&
+           decode_attachments(reader, lane->call.before, &call->before) &&
+           decode_attachments(reader, lane->call.after, &call->after);
 }
 
 /* What was decoded so far is dropped, so that the call stays as it was skimmed. */
@@ -255,90 +277,98 @@ static __attribute__((cold)) bool fail_decoding(struct hrr_reader *reader, struc
 {
     const struct hrr_error *cause = &reader->decoder.error;
     const struct hrr_cursor *cursor = &reader->heap[0]->cursor;
+    uint64_t offset =
+        cursor->buffer_start + ((uintptr_t)reader->decoder.next - (uintptr_t)cursor->buffer);
 
     drop_values(reader);
     if (cause->code == HRR_ERROR_NO_MEMORY)
         return hrr_fail_memory(error);
-    return hrr_source_fail(cursor->source,
-                           cursor->buffer_start + (uint64_t)(reader->decoder.next - cursor->buffer),
+    return hrr_source_fail(cursor->source, reader->heap[0]->call.repeated ? cursor->keep : offset,
                            cause->code, error, "%s", cause->message);
 }
 
 bool hrr_reader_decode(struct hrr_reader *reader, struct hrr_error *error)
 {
-    if (!reader->has_call)
+    if (!reader->current)
         return hrr_fail(error, HRR_ERROR_NOT_FOUND, "no call has been read");
+    if (reader->current != &reader->call)
+        return true;
     reader->decoded = reader->decoded || decode_values(reader);
     return reader->decoded || fail_decoding(reader, error);
+}
+
+static inline bool is_whole_repeat(const struct hrr_lane_call *call)
+{
+    return call->repeats_return && call->before.size == 0 && call->after.size == 0;
+}
+
+/* Without memory, its repeats are merely decoded again. */
+static void keep_values(struct hrr_reader *reader, struct hrr_remembered_call *remembered)
+{
+    const struct hrr_call_storage storage = {.item_count = reader->decoder.value_count};
+    size_t size = sizeof(struct hrr_call) + storage.item_count * sizeof(struct hrr_value);
+
+    if (reader->memory + size > MEMORY_FOR_REPEATS)
+        return;
+    remembered->decoded = hrr_call_copy(&reader->call, &storage);
+    if (!remembered->decoded)
+        return;
+    remembered->decoded->repeat = ++reader->repeat_count;
+    remembered->item_count = storage.item_count;
+    remembered->memory += size;
+    reader->memory += size;
 }
 
 bool hrr_reader_next(struct hrr_reader *reader, const struct hrr_call **call,
                      struct hrr_error *error)
 {
-    if (hrr_reader_skim(reader, call, error) && (!*call || hrr_reader_decode(reader, error)))
-        return true;
+    const struct hrr_lane_call *found;
+    bool ok = advance(reader, &found, error);
+
     *call = NULL;
-    return false;
+    if (!found)
+        return ok;
+    if (is_whole_repeat(found) && found->repeated->decoded) {
+        *call = place(reader, found, found->repeated->decoded);
+        return true;
+    }
+    skim(reader, found);
+    if (!hrr_reader_decode(reader, error))
+        return false;
+    if (is_whole_repeat(found))
+        keep_values(reader, found->repeated);
+    *call = &reader->call;
+    return true;
 }
 
-/* Where the values and the bytes of a call are being copied to. */
-struct copy {
-    struct hrr_value *next_item;
-    const uint8_t *old_bytes;
-    uint8_t *new_bytes;
-    size_t size;
-};
-
-/* Names from the schema are outside the call's bytes, and stay where they are. */
-static const void *move_pointer(const struct copy *copy, const void *pointer)
+static struct hrr_call_storage storage_of_current(const struct hrr_reader *reader)
 {
-    uintptr_t offset = (uintptr_t)pointer - (uintptr_t)copy->old_bytes;
+    const struct hrr_cursor *cursor = &reader->heap[0]->cursor;
+    const struct hrr_remembered_call *repeated = reader->heap[0]->call.repeated;
+    struct hrr_call_storage storage = {
+        .item_count = reader->decoder.value_count,
+        .runs = {{hrr_cursor_bytes(cursor, cursor->keep), cursor->offset - cursor->keep}},
+    };
 
-    return offset <= copy->size ? copy->new_bytes + offset : pointer;
-}
-
-static void move_value(struct copy *copy, struct hrr_value *value)
-{
-    struct hrr_value *items = copy->next_item;
-
-    value->name = move_pointer(copy, value->name);
-    value->label = move_pointer(copy, value->label);
-    if (value->kind == HRR_VALUE_TEXT || value->kind == HRR_VALUE_BYTES)
-        value->bytes.data = move_pointer(copy, value->bytes.data);
-    if (hrr_value_count(value) == 0)
-        return;
-    copy->next_item += value->list.count;
-    value->list.items = memcpy(items, value->list.items, value->list.count * sizeof *items);
-    for (size_t i = 0; i < value->list.count; i++)
-        move_value(copy, &items[i]);
+    if (!repeated)
+        return storage;
+    storage.runs[1] =
+        (struct hrr_value_bytes){repeated->bytes, repeated->input_size + repeated->output_size};
+    if (reader->current == repeated->decoded)
+        storage.item_count = repeated->item_count;
+    return storage;
 }
 
 struct hrr_call *hrr_reader_keep(const struct hrr_reader *reader, struct hrr_error *error)
 {
-    size_t item_count = reader->decoder.value_count;
-    const struct hrr_cursor *cursor;
-    struct hrr_call *call;
-    struct copy copy;
-
-    if (!reader->has_call) {
+    if (!reader->current) {
         hrr_fail(error, HRR_ERROR_NOT_FOUND, "no call has been read");
         return NULL;
     }
-    cursor = &reader->heap[0]->cursor;
-    copy.old_bytes = hrr_cursor_bytes(cursor, cursor->keep);
-    copy.size = cursor->offset - cursor->keep;
-    call = malloc(sizeof *call + item_count * sizeof *copy.next_item + copy.size);
-    if (!call) {
+
+    struct hrr_call_storage storage = storage_of_current(reader);
+    struct hrr_call *call = hrr_call_copy(reader->current, &storage);
+    if (!call)
         hrr_fail_memory(error);
-        return NULL;
-    }
-    *call = reader->call;
-    copy.next_item = (struct hrr_value *)(call + 1);
-    copy.new_bytes = memcpy(copy.next_item + item_count, copy.old_bytes, copy.size);
-    move_value(&copy, &call->inputs);
-    move_value(&copy, &call->outputs);
-    move_value(&copy, &call->result);
-    move_value(&copy, &call->before);
-    move_value(&copy, &call->after);
     return call;
 }

@@ -51,7 +51,7 @@ static bool is_torn_end(const struct hrr_cursor *cursor, bool *torn, struct hrr_
     uint64_t size;
 
     /* Only whole sectors go missing, and the first of them must begin inside this record. */
-    content = hrr_varint_load(start + 1, hrr_cursor_bytes(cursor, cursor->buffer_end), &size);
+    content = hrr_record_content(start, hrr_cursor_bytes(cursor, cursor->buffer_end), &size);
     if (*start != 0 && content && size <= HRR_LIMIT_RECORD_SIZE) {
         uint64_t last = position + (uint64_t)(content - start) + size + HRR_CHECK_SIZE - 1;
 

@@ -1,28 +1,30 @@
 /* Turns a thread's calls into records. This is the hot path: no lock and no system call. */
 #include "archive/write/guard.h"
 #include "archive/write/lane.h"
+#include "archive/write/repeats.h"
 
 #include <stdlib.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum {
     NUMBERS_MAX = 3 * HRR_VARINT_MAX, /* in front of a record's values */
     /* Beside its values, one commit holds at most a thread, a device, attachments and an entry. */
     COMMIT_OVERHEAD = 4 * HRR_FRAME_MAX + 2 * HRR_VARINT_MAX + NUMBERS_MAX,
+    /* Later lanes remember no calls, which bounds the memory that writer and reader need. */
+    REMEMBERING_LANES = 256,
 };
 
 struct hrr_stream {
     alignas(HRR_CACHE_LINE) struct hrr_writer *writer;
     struct hrr_lane lane;
-    struct hrr_encoder values;
-    struct hrr_encoder attachments;
+    struct hrr_repeats *repeats; /* or NULL */
 
     /* The call in hand. */
-    uint32_t api_number; /* plus one */
+    struct hrr_encoded_call call;
+    struct hrr_encoder attachments;
     int32_t device;
-    bool local;
+    struct hrr_repeat_slot *slot; /* NULL without `repeats` */
+    bool slot_has_entry;
+    bool entry_is_short;
     uint64_t return_order;
     uint64_t return_ticks;
 
@@ -37,38 +39,6 @@ struct hrr_stream {
     struct hrr_stream *next_idle;
 };
 
-/* A record in the making. Its size is written last, as a varint padded to `size_width`. */
-struct record {
-    uint8_t *start;
-    uint8_t *next;
-    unsigned size_width;
-};
-
-static inline struct record begin_record(struct hrr_stream *stream, enum hrr_record_kind kind,
-                                         size_t values_size)
-{
-    struct record record = {.start = stream->lane.next, .size_width = 1};
-
-    for (size_t bound = values_size + NUMBERS_MAX; bound >= 0x80; bound >>= 7)
-        record.size_width++;
-    *record.start = (uint8_t)kind;
-    record.next = record.start + 1 + record.size_width;
-    return record;
-}
-
-static inline void add_number(struct record *record, uint64_t number)
-{
-    record->next = hrr_varint_store(record->next, number);
-}
-
-static inline void add_values(struct record *record, struct hrr_encoder *values)
-{
-    if (values->size > 0)
-        memcpy(record->next, values->data, values->size);
-    record->next += values->size;
-    values->size = 0;
-}
-
 static inline void add_check(struct hrr_stream *stream, uint8_t *end, uint32_t check)
 {
     memcpy(end, &check, sizeof check);
@@ -76,29 +46,28 @@ static inline void add_check(struct hrr_stream *stream, uint8_t *end, uint32_t c
     stream->lane.next = end + sizeof check;
 }
 
-static inline void end_record(struct hrr_stream *stream, struct record record)
+/* The size is written last, as a varint that is padded to the most that it might need. */
+static void write_record(struct hrr_stream *stream, enum hrr_record_kind kind,
+                         const uint64_t *numbers, size_t count, const struct hrr_encoder *values)
 {
-    size_t length = (size_t)(record.next - record.start);
-    size_t size = length - 1 - record.size_width;
+    uint8_t *start = stream->lane.next;
+    uint8_t *content = start + 2;
+    uint8_t *end;
+    size_t size;
 
-    for (unsigned i = 1; i < record.size_width; i++, size >>= 7)
-        record.start[i] = (uint8_t)(size | 0x80);
-    record.start[record.size_width] = (uint8_t)size;
-    add_check(stream, record.next,
-              (uint32_t)XXH3_64bits_withSeed(record.start, length, stream->lane.journal.check));
-}
-
-static __attribute__((noinline, flatten)) void write_record(struct hrr_stream *stream,
-                                                            enum hrr_record_kind kind,
-                                                            const uint64_t *numbers, size_t count,
-                                                            struct hrr_encoder *values)
-{
-    struct record record = begin_record(stream, kind, values->size);
-
+    for (size_t bound = values->size + NUMBERS_MAX; bound >= 0x80; bound >>= 7)
+        content++;
+    end = content;
     for (size_t i = 0; i < count; i++)
-        add_number(&record, numbers[i]);
-    add_values(&record, values);
-    end_record(stream, record);
+        end = hrr_varint_store(end, numbers[i]);
+    if (values->size > 0)
+        end = mempcpy(end, values->data, values->size);
+    start[0] = (uint8_t)kind;
+    size = (size_t)(end - content);
+    for (uint8_t *digit = start + 1; digit < content - 1; digit++, size >>= 7)
+        *digit = (uint8_t)(size | 0x80);
+    content[-1] = (uint8_t)size;
+    add_check(stream, end, hrr_check(start, (size_t)(end - start), stream->lane.journal.check));
 }
 
 static void write_number(struct hrr_stream *stream, enum hrr_record_kind kind, uint64_t number)
@@ -109,34 +78,75 @@ static void write_number(struct hrr_stream *stream, enum hrr_record_kind kind, u
 static void write_attachments(struct hrr_stream *stream)
 {
     write_record(stream, HRR_RECORD_ATTACHMENTS, NULL, 0, &stream->attachments);
+    stream->attachments.size = 0;
 }
 
-/*
- * write_record() of the stream's values. A query's record fits in a word, and is put together in
- * one: the hash reads words, and would have to wait for bytes that were stored singly.
- */
-static inline void write_call(struct hrr_stream *stream, enum hrr_record_kind kind,
-                              const uint64_t *numbers, size_t count)
-{
-    struct hrr_encoder *values = &stream->values;
-    size_t length = 2 + count + values->size;
-    uint64_t word = 0, all_numbers = 0;
+/* How far the order and the ticks have moved since the lane's last record. */
+struct steps {
+    uint64_t order;
+    uint64_t ticks;
+};
 
-    for (size_t i = 0; i < count; i++)
-        all_numbers |= numbers[i];
-    if (length < sizeof(uint32_t) || length > sizeof word || all_numbers >= 0x80) {
-        write_record(stream, kind, numbers, count, values);
+/* Returns false, and writes nothing, if the steps are too long for a short record. */
+static inline bool write_short(struct hrr_stream *stream, uint32_t head, struct steps steps,
+                               unsigned ticks_shift)
+{
+    uint32_t word = head | (uint32_t)steps.order | (uint32_t)steps.ticks << ticks_shift;
+    uint8_t *start = stream->lane.next;
+
+    if (steps.order > HRR_SHORT_ORDER_MASK || steps.ticks > UINT32_MAX >> ticks_shift)
+        return false;
+    add_check(stream, start + sizeof word, hrr_short_check(word, stream->lane.journal.check));
+    memcpy(start, &word, sizeof word);
+    return true;
+}
+
+static inline uint32_t slot_number(const struct hrr_stream *stream)
+{
+    return (uint32_t)(stream->slot - stream->repeats->slots);
+}
+
+static inline void write_entry(struct hrr_stream *stream, struct steps steps)
+{
+    const struct hrr_encoded_call *call = &stream->call;
+
+    stream->slot = stream->repeats ? hrr_repeats_slot(stream->repeats, call) : NULL;
+    stream->slot_has_entry = stream->slot && hrr_repeats_entry(stream->slot->call, call);
+    stream->entry_is_short =
+        stream->slot_has_entry &&
+        write_short(stream, HRR_RECORD_SHORT_ENTRY | slot_number(stream) << HRR_SHORT_SLOT_SHIFT,
+                    steps, HRR_SHORT_ENTRY_TICKS_SHIFT);
+    if (!stream->entry_is_short)
+        write_record(stream, call->local ? HRR_RECORD_LOCAL_ENTRY : HRR_RECORD_ENTRY,
+                     (uint64_t[]){call->function, steps.order, steps.ticks}, 3, &call->inputs);
+}
+
+static void write_long_return(struct hrr_stream *stream, struct steps steps, bool remembers)
+{
+    uint64_t numbers[3];
+    size_t count = 0;
+
+    if (remembers)
+        numbers[count++] = slot_number(stream);
+    if (!stream->call.local)
+        numbers[count++] = steps.order;
+    numbers[count++] = steps.ticks;
+    write_record(stream, remembers ? HRR_RECORD_REMEMBERED_RETURN : HRR_RECORD_RETURN, numbers,
+                 count, &stream->call.outputs);
+}
+
+static inline void write_return(struct hrr_stream *stream, struct steps steps)
+{
+    struct hrr_repeat_slot *slot = stream->slot;
+
+    if (!stream->slot_has_entry || !hrr_repeats_return(slot->call, &stream->call)) {
+        write_long_return(stream, steps, slot && hrr_repeats_offer(slot, &stream->call));
         return;
     }
-    for (size_t i = values->size; i-- > 0;)
-        word = word << 8 | values->data[i];
-    for (size_t i = count; i-- > 0;)
-        word = word << 8 | numbers[i];
-    word = word << 16 | (length - 2) << 8 | kind;
-    values->size = 0;
-    memcpy(stream->lane.next, &word, sizeof word);
-    add_check(stream, stream->lane.next + length,
-              (uint32_t)XXH3_64bits_withSeed(&word, length, stream->lane.journal.check));
+    slot->candidate = 0;
+    if (!stream->entry_is_short ||
+        !write_short(stream, HRR_RECORD_SHORT_RETURN, steps, HRR_SHORT_RETURN_TICKS_SHIFT))
+        write_long_return(stream, steps, false);
 }
 
 static inline uint64_t take_order(struct hrr_writer *writer)
@@ -163,18 +173,17 @@ static __attribute__((cold, noinline)) void stop_for_encoding(struct hrr_writer 
     hrr_guard_leave(guard);
 }
 
-/* Makes room for what the stream holds. On false that is dropped. */
-static inline bool prepare_commit(struct hrr_stream *stream)
+/* Makes room for `values` and the attachments. On false those are dropped. */
+static inline bool prepare_commit(struct hrr_stream *stream, const struct hrr_encoder *values)
 {
     struct hrr_writer *writer = stream->writer;
 
-    if (stream->values.failed || stream->attachments.failed)
+    if (values->failed || stream->attachments.failed)
         stop_for_encoding(writer);
     if (!atomic_load_explicit(&writer->stopped, memory_order_relaxed) &&
         hrr_lane_reserve(&stream->lane, writer,
-                         COMMIT_OVERHEAD + stream->values.size + stream->attachments.size))
+                         COMMIT_OVERHEAD + values->size + stream->attachments.size))
         return true;
-    stream->values.size = 0;
     stream->attachments.size = 0;
     return false;
 }
@@ -183,22 +192,24 @@ struct hrr_encoder *hrr_stream_begin_entry(struct hrr_stream *stream, unsigned f
                                            int32_t device, bool local)
 {
     struct hrr_writer *writer = stream->writer;
+    uint32_t number = atomic_load_explicit(&writer->api_numbers[function], memory_order_acquire);
 
-    stream->api_number = atomic_load_explicit(&writer->api_numbers[function], memory_order_acquire);
-    if (__builtin_expect(stream->api_number == 0, 0) && !hrr_writer_stopped(writer))
-        stream->api_number = hrr_part_describe_function(writer, function);
     stream->device = device;
-    stream->local = local;
-    stream->values.size = 0;
-    return &stream->values;
+    stream->call.local = local;
+    stream->call.inputs.size = 0;
+    if (__builtin_expect(number == 0, 0) && !hrr_writer_stopped(writer))
+        number = hrr_part_describe_function(writer, function);
+    stream->call.function = number - 1;
+    return &stream->call.inputs;
 }
 
-__attribute__((flatten)) void hrr_stream_commit_entry(struct hrr_stream *stream)
+void hrr_stream_commit_entry(struct hrr_stream *stream)
 {
     struct hrr_writer *writer = stream->writer;
-    uint64_t order, numbers[3];
+    struct steps steps;
+    uint64_t order;
 
-    if (!prepare_commit(stream))
+    if (!prepare_commit(stream, &stream->call.inputs))
         return;
     if (stream->thread != stream->lane_thread) {
         write_number(stream, HRR_RECORD_THREAD, stream->thread);
@@ -211,22 +222,21 @@ __attribute__((flatten)) void hrr_stream_commit_entry(struct hrr_stream *stream)
     if (stream->attachments.size > 0)
         write_attachments(stream);
     /* A local call only looks at the counter, which places it among the other threads' calls. */
-    order = stream->local ? atomic_load_explicit(&writer->order, memory_order_relaxed)
-                          : take_order(writer);
-    numbers[0] = stream->api_number - 1;
-    numbers[1] = advance(&stream->lane_order, order);
-    numbers[2] = advance(&stream->lane_ticks, hrr_clock_ticks(&writer->clock));
-    write_call(stream, stream->local ? HRR_RECORD_LOCAL_ENTRY : HRR_RECORD_ENTRY, numbers, 3);
+    order = stream->call.local ? atomic_load_explicit(&writer->order, memory_order_relaxed)
+                               : take_order(writer);
+    steps.order = advance(&stream->lane_order, order);
+    steps.ticks = advance(&stream->lane_ticks, hrr_clock_ticks(&writer->clock));
+    write_entry(stream, steps);
     hrr_lane_commit(&stream->lane, writer);
 }
 
 struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
 {
     stream->return_ticks = hrr_clock_ticks(&stream->writer->clock);
-    if (!stream->local)
+    if (!stream->call.local)
         stream->return_order = take_order(stream->writer);
-    stream->values.size = 0;
-    return &stream->values;
+    stream->call.outputs.size = 0;
+    return &stream->call.outputs;
 }
 
 void hrr_stream_delay_return(struct hrr_stream *stream)
@@ -234,21 +244,17 @@ void hrr_stream_delay_return(struct hrr_stream *stream)
     stream->return_order = take_order(stream->writer);
 }
 
-__attribute__((flatten)) void hrr_stream_commit_return(struct hrr_stream *stream)
+void hrr_stream_commit_return(struct hrr_stream *stream)
 {
-    uint64_t numbers[2];
+    struct steps steps;
 
-    if (!prepare_commit(stream))
+    if (!prepare_commit(stream, &stream->call.outputs))
         return;
     if (stream->attachments.size > 0)
         write_attachments(stream);
-    numbers[1] = advance(&stream->lane_ticks, stream->return_ticks);
-    if (stream->local) {
-        write_call(stream, HRR_RECORD_RETURN, &numbers[1], 1);
-    } else {
-        numbers[0] = advance(&stream->lane_order, stream->return_order);
-        write_call(stream, HRR_RECORD_RETURN, numbers, 2);
-    }
+    steps.order = stream->call.local ? 0 : advance(&stream->lane_order, stream->return_order);
+    steps.ticks = advance(&stream->lane_ticks, stream->return_ticks);
+    write_return(stream, steps);
     hrr_lane_commit(&stream->lane, stream->writer);
 }
 
@@ -276,7 +282,9 @@ static struct hrr_stream *take_stream(struct hrr_writer *writer, struct hrr_erro
     writer->streams = stream;
     if (!hrr_lane_create(&stream->lane, writer, writer->lane_count, error))
         return NULL;
-    writer->lane_count++;
+    /* Without this memory, every call is written in full. */
+    if (writer->lane_count++ < REMEMBERING_LANES)
+        stream->repeats = calloc(1, sizeof *stream->repeats);
     return stream;
 }
 
@@ -309,17 +317,24 @@ struct hrr_stream *hrr_stream_open(struct hrr_writer *writer, uint32_t *thread)
     return stream;
 }
 
+static void free_encoders(struct hrr_stream *stream)
+{
+    hrr_encoder_free(&stream->call.inputs);
+    hrr_encoder_free(&stream->call.outputs);
+    hrr_encoder_free(&stream->attachments);
+}
+
 void hrr_stream_close(struct hrr_stream *stream)
 {
+    const struct hrr_encoder nothing = {0};
     struct hrr_writer *writer;
 
     if (!stream)
         return;
     writer = stream->writer;
-    hrr_encoder_free(&stream->values);
-    hrr_encoder_free(&stream->attachments);
-    if (stream->lane_thread != 0 && prepare_commit(stream)) {
-        write_record(stream, HRR_RECORD_THREAD_END, NULL, 0, &stream->values);
+    free_encoders(stream);
+    if (stream->lane_thread != 0 && prepare_commit(stream, &nothing)) {
+        write_record(stream, HRR_RECORD_THREAD_END, NULL, 0, &nothing);
         hrr_lane_commit(&stream->lane, writer);
     }
     stream->lane_thread = 0;
@@ -336,8 +351,8 @@ void hrr_part_free_streams(struct hrr_writer *writer)
 
         writer->streams = stream->next;
         hrr_lane_free(&stream->lane);
-        hrr_encoder_free(&stream->values);
-        hrr_encoder_free(&stream->attachments);
+        hrr_repeats_free(stream->repeats);
+        free_encoders(stream);
         free(stream);
     }
 }

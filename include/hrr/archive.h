@@ -22,7 +22,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* The format that this release writes. It reads that one and every earlier one. */
-#define HRR_FORMAT_VERSION 1
+#define HRR_FORMAT_VERSION 2
 
 struct hrr_archive;
 struct hrr_process;

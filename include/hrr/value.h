@@ -75,4 +75,7 @@ struct hrr_call {
     /* What capture attached on entry and on return: records, in which a name may repeat. */
     struct hrr_value before;
     struct hrr_value after;
+    /* Unless it is 0, all calls that one reader gives this number have one function and the same
+     * values. */
+    uint64_t repeat;
 };

@@ -1,7 +1,7 @@
 add_library(hrr_archive_sample STATIC sample.c)
 target_link_libraries(hrr_archive_sample PUBLIC hrr_archive hrr_archive_writer)
 
-foreach(name damage failures interface limits round_trip)
+foreach(name damage failures interface limits repeats round_trip)
   hrr_unit_test(archive-${name} SOURCES ${name}.c LIBRARIES hrr_archive_sample)
 endforeach()
 

@@ -70,25 +70,56 @@ def first_seed(journal: Path) -> int:
     return check(journal.name.encode(), *struct.unpack_from("<I", (journal.parent / "status").read_bytes(), 8))
 
 
-def read_records(journal: Path) -> Iterator[Record]:
+def check_of(framed: bytes, seed: int) -> int:
+    if framed[0] < 128:
+        return check(framed, seed)
+    product = (int.from_bytes(framed, "little") ^ seed) * 0x9E3779B1 % 2**32
+    return product ^ product >> 15
+
+
+def read_stored_records(journal: Path) -> Iterator[Record]:
     data, seed = journal.read_bytes(), first_seed(journal)
     content = Bytes(data[16:16 + (struct.unpack_from("<Q", data, 8)[0] >> 16)])
     while content:
         start, [kind] = content.at, content.take(1)
-        body = content.take(content.varint())
-        seed = check(content.data[start:content.at], seed)
+        body = content.take(content.varint() if kind < 128 else 3)
+        seed = check_of(content.data[start:content.at], seed)
         assert content.take(4) == struct.pack("<I", seed)
         yield kind, body
 
 
+def read_records(journal: Path) -> Iterator[Record]:
+    """With every repeat written out in full."""
+    slots: dict[int, tuple[int, int, bytes, bytes]] = {}
+    entry, function, inputs, outputs = 0, 0, b"", b""
+    for kind, body in read_stored_records(journal):
+        content, order, rest = Bytes(body), varint(kind % 64), int.from_bytes(body[:3], "little")
+        if kind >= 192:
+            kind, body = 3, (order if entry == 1 else b"") + varint(rest) + outputs
+        elif kind >= 128:
+            entry, function, inputs, outputs = slots[rest % 2048]
+            kind, body = entry, varint(function) + order + varint(rest // 2048) + inputs
+        elif kind in (1, 2):
+            entry, function, _, _ = kind, content.varint(), content.varint(), content.varint()
+            inputs = body[content.at:]
+        elif kind == 9:
+            slot = content.varint()
+            kind, body = 3, body[content.at:]
+            for _ in range(2 if entry == 1 else 1):
+                content.varint()
+            slots[slot] = entry, function, inputs, content.data[content.at:]
+        yield kind, body
+
+
 def frame(record: Record) -> bytes:
-    return bytes([record[0]]) + varint(len(record[1])) + record[1]
+    kind, body = record
+    return bytes([kind]) + (varint(len(body)) if kind < 128 else b"") + body
 
 
 def write_records(journal: Path, records: list[Record]) -> None:
     content, seed = b"", first_seed(journal)
     for record in records:
-        seed = check(frame(record), seed)
+        seed = check_of(frame(record), seed)
         content += frame(record) + struct.pack("<I", seed)
     size = len(content)
     commit = size << 16 | ~(size ^ size >> 16 ^ size >> 32) & 0xFFFF

@@ -47,7 +47,7 @@ class Inputs(harness.Test):
             data = header.read_bytes()
             header.write_bytes(data[:8] + struct.pack("<I", 12) + data[12:])
             self.assertRegex(tool("dump", "--salvage", path, status=2).stderr,
-                             "format version 12, .* up to version 1;")
+                             "format version 12, .* up to version 2;")
 
     def test_odd_paths_and_read_only_media(self):
         expected = self.dump(self.archive)
@@ -61,6 +61,15 @@ class Inputs(harness.Test):
         self.assertEqual(self.dump(f"{path}//"), expected)
         self.assertEqual(self.dump(f"{path}.pack"), expected)
         self.assertEqual({file: file.stat().st_mtime_ns for file in path.rglob("*")}, before)
+
+    def test_a_repeat_of_nothing_is_refused(self):
+        lane = self.part / "calls-0"
+        records = list(archive_format.read_records(lane))
+        entry, empty_slot = next(record for record in records if record[0] == 1), bytes(3)
+        for forged in ([(129, empty_slot), (193, bytes(3)), entry], [entry, (193, bytes(3))],
+                       [entry, (9, archive_format.varint(2048) + b"\1\1")]):
+            archive_format.write_records(lane, [records[0], *forged])
+            self.assertIn("is malformed", tool("dump", self.archive, status=2).stderr)
 
     def test_names_stay_text(self):
         hostile = b'../\x1b[2J"\\\n\xff'
