@@ -4,6 +4,7 @@
 #include "generated/hrr_capture.h"
 #include "model/api/slot.h"
 #include "runtime/code/module.h"
+#include "runtime/code/recovery.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"
 #include "runtime/walk.h"
@@ -21,17 +22,24 @@ static void put_lost(struct hrr_capture_call *call, const void *pointer)
 static void put_image(struct hrr_capture_call *call, const void *pointer, struct hrr_image *image,
                       const struct hrr_error *error)
 {
-    call->module = image ? calloc(1, sizeof *call->module) : NULL;
+    if (!image && error->code == HRR_ERROR_SYSTEM) {
+        hrr_module_reject(error);
+        put_lost(call, pointer);
+        return;
+    }
+    call->module = calloc(1, sizeof *call->module);
     if (call->module) {
         hrr_registry_lock();
-        hrr_module_store_image(call->module, image, call->device);
+        if (image)
+            hrr_module_store_image(call->module, image, call->device);
+        else
+            hrr_module_note_foreign(call->module, error, call->device);
         hrr_registry_unlock();
         hrr_put_unsigned(call->encoder, call->module->id);
+        if (!call->module->code_objects)
+            hrr_recover_image_begin(call->module);
     } else {
-        if (image)
-            hrr_capture_out_of_memory();
-        else
-            hrr_module_reject(error);
+        hrr_capture_out_of_memory();
         put_lost(call, pointer);
     }
     hrr_image_close(image);

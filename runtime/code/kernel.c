@@ -2,6 +2,7 @@
 
 #include "archive/writer.h"
 #include "runtime/code/module.h"
+#include "runtime/code/recovery.h"
 #include "runtime/code/variable.h"
 #include "runtime/devices.h"
 #include "runtime/session.h"
@@ -93,6 +94,9 @@ static const struct hrr_capture_kernel *find_in_registry(const void *handle)
     if (symbol && symbol->kind == HRR_SYMBOL_KERNEL) {
         if (hrr_module_use(symbol->module))
             hrr_variable_note_managed(symbol->module);
+        symbol = hrr_recover_registered_code(symbol);
+    }
+    if (symbol && symbol->kind == HRR_SYMBOL_KERNEL) {
         if (!symbol->kernel)
             note_kernel(symbol);
         kernel = symbol->kernel;

@@ -3,6 +3,7 @@
 #include "generated/hrr_api_args.h"
 #include "model/api/slot.h"
 #include "runtime/code/module.h"
+#include "runtime/code/recovery.h"
 #include "runtime/last_error.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"
@@ -27,14 +28,34 @@ void hrr_loading_forget(struct hrr_capture_call *call)
     hrr_registry_unlock();
 }
 
+static uint64_t count_library_kernels(const void *library)
+{
+    unsigned count = 0;
+    struct hrr_args_hipLibraryGetKernelCount arguments = {&count, (void *)library};
+
+    hrr_capture_ask(HRR_API_hipLibraryGetKernelCount, &arguments);
+    return count;
+}
+
+static void recover_code(struct hrr_capture_call *call, const void *handle)
+{
+    /* A library is loaded only when something is asked of it. */
+    if (handle && slot_of(call, HRR_ROLE_MODULE).field->type->element->kind == HRR_HANDLE_LIBRARY)
+        count_library_kernels(handle);
+    hrr_recover_image_end(call->module, handle != NULL);
+    if (!call->module->code_objects)
+        call->unreplayable = "no code for the device could be stored from its image";
+}
+
 static void keep_module(struct hrr_capture_call *call)
 {
     const void *handle = NULL;
 
-    if (call->succeeded && !call->module->code_objects)
-        call->unreplayable = "no code for the device could be stored from its image";
-    if (!call->succeeded ||
-        !hrr_capture_read((void *)&handle, pointer_of(call, HRR_ROLE_MODULE), sizeof handle)) {
+    if (call->succeeded)
+        hrr_capture_read((void *)&handle, pointer_of(call, HRR_ROLE_MODULE), sizeof handle);
+    if (!call->module->code_objects)
+        recover_code(call, handle);
+    if (!handle) {
         hrr_module_free(call->module);
         return;
     }
@@ -66,16 +87,6 @@ static const char *ask_name(const void *kernel)
                                                                                        : NULL;
 }
 
-static uint64_t count_library_kernels(const struct hrr_capture_call *call)
-{
-    unsigned count = 0;
-    struct hrr_args_hipLibraryGetKernelCount arguments = {&count,
-                                                          pointer_of(call, HRR_ROLE_MODULE)};
-
-    hrr_capture_ask(HRR_API_hipLibraryGetKernelCount, &arguments);
-    return count;
-}
-
 static void keep_kernels(struct hrr_capture_call *call)
 {
     struct hrr_slot found = slot_of(call, HRR_ROLE_KERNEL);
@@ -85,8 +96,8 @@ static void keep_kernels(struct hrr_capture_call *call)
 
     hrr_slot_count(&found, NULL, &count);
     /* An enumeration leaves the rest of a larger array as it was. */
-    if (!given_name && count > count_library_kernels(call))
-        count = count_library_kernels(call);
+    if (!given_name && count > count_library_kernels(pointer_of(call, HRR_ROLE_MODULE)))
+        count = count_library_kernels(pointer_of(call, HRR_ROLE_MODULE));
     if (!hrr_capture_readable(handles, count * sizeof *handles))
         return;
     for (uint64_t i = 0; i < count && handles[i]; i++) {

@@ -29,6 +29,13 @@ void hrr_module_reject(const struct hrr_error *error)
     hrr_capture_caveat(kind, "a code image is not stored: %s", error->message);
 }
 
+static void reject_later(struct hrr_module *module, const struct hrr_error *error)
+{
+    module->rejection = hrr_arena_copy(&module->arena, error, sizeof *error);
+    if (!module->rejection || error->code == HRR_ERROR_NO_MEMORY)
+        hrr_capture_out_of_memory();
+}
+
 static void note_module(struct hrr_module *module)
 {
     struct hrr_encoder note = {0};
@@ -96,7 +103,7 @@ static struct hrr_code_object *store_entry(struct hrr_module *module, struct hrr
     }
     const void *data = hrr_image_read(image, index, &size, &error);
     if (!data || !hrr_elf_open(&elf, data, size, &error)) {
-        hrr_module_reject(&error);
+        reject_later(module, &error);
         return NULL;
     }
     if (!store_elf(&elf, &code.payload))
@@ -122,6 +129,9 @@ static void store_for_device(struct hrr_module *module, struct hrr_image *image,
         if (code)
             note_code(module, device, code->entry_name, &code->payload);
     }
+    /* With code from other entries, the loader is not asked, and a damaged one must be told of. */
+    if (module->code_objects && module->rejection && !module->loader_was_asked)
+        hrr_module_reject(module->rejection);
 }
 
 static void cover_from_fat_binary(struct hrr_module *module, size_t device_count)
@@ -130,7 +140,7 @@ static void cover_from_fat_binary(struct hrr_module *module, size_t device_count
     struct hrr_image *image = hrr_image_open(module->fat_binary, HRR_IMAGE_UNKNOWN_SIZE, &error);
 
     if (!image) {
-        hrr_module_reject(&error);
+        reject_later(module, &error);
         return;
     }
     for (size_t i = module->devices_covered; i < device_count; i++)
@@ -159,7 +169,7 @@ bool hrr_module_use(struct hrr_module *module)
 
     if (is_new)
         note_module(module);
-    if (module->devices_covered < device_count && module->fat_binary)
+    if (module->devices_covered < device_count && module->fat_binary && !module->loader_was_asked)
         cover_from_fat_binary(module, device_count);
     else
         cover_from_stored(module, device_count);
@@ -172,6 +182,29 @@ void hrr_module_store_image(struct hrr_module *module, struct hrr_image *image, 
     note_module(module);
     module->first_device = device;
     store_for_device(module, image, device);
+}
+
+void hrr_module_note_foreign(struct hrr_module *module, const struct hrr_error *error, int device)
+{
+    note_module(module);
+    module->first_device = device;
+    reject_later(module, error);
+}
+
+void hrr_module_store_loaded(struct hrr_module *module, const struct hrr_buffer *elf, int device)
+{
+    struct hrr_image *image = elf->size ? hrr_image_open(elf->data, elf->size, NULL) : NULL;
+
+    module->loader_was_asked = true;
+    if (image) {
+        module->first_device = device;
+        module->devices_covered = 0;
+        store_for_device(module, image, device);
+        hrr_module_use(module);
+    } else if (module->rejection) {
+        hrr_module_reject(module->rejection);
+    }
+    hrr_image_close(image);
 }
 
 void hrr_module_store_bytes(struct hrr_module *module, const void *data, size_t size, int device)

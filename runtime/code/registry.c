@@ -1,6 +1,5 @@
 #include "runtime/code/registry.h"
 
-#include "common/map.h"
 #include "runtime/lock.h"
 #include "runtime/session.h"
 
@@ -21,6 +20,7 @@ void hrr_module_clear(struct hrr_module *module)
 {
     for (struct hrr_code_object *code = module->code_objects; code; code = code->next)
         hrr_metadata_free(code->metadata);
+    hrr_map_free(&module->loaded_earlier);
     hrr_arena_free(&module->arena);
 }
 
@@ -53,6 +53,7 @@ static void forget_notes(struct hrr_module *module)
     module->id = 0;
     module->devices_covered = 0;
     module->code_objects = NULL;
+    module->loader_was_asked = false;
     for (struct hrr_symbol *symbol = module->symbols; symbol; symbol = symbol->next)
         symbol->kernel = NULL;
 }

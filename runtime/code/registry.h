@@ -10,6 +10,7 @@
 #include "common/arena.h"
 #include "common/code_object/metadata.h"
 #include "common/code_object/target.h"
+#include "common/map.h"
 
 #include <hrr/value.h>
 
@@ -73,6 +74,10 @@ struct hrr_module {
     struct hrr_symbol *symbols;
     bool has_unindexed; /* some of its symbols cannot yet be found by handle */
     struct hrr_code_object *code_objects;
+    /* For a module whose image gave no code. */
+    const struct hrr_error *rejection; /* why, to be told if the loader gives none either */
+    struct hrr_map loaded_earlier;     /* what the loader had before the image's call */
+    bool loader_was_asked;
     struct hrr_arena arena;
 };
 

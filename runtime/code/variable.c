@@ -3,6 +3,7 @@
 #include "archive/writer.h"
 #include "common/array.h"
 #include "runtime/code/module.h"
+#include "runtime/code/recovery.h"
 #include "runtime/devices.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"
@@ -100,6 +101,9 @@ const struct hrr_capture_variable *hrr_capture_variable_find(const void *symbol,
     if (found && found->kind != HRR_SYMBOL_KERNEL) {
         if (hrr_module_use(found->module))
             hrr_variable_note_managed(found->module);
+        found = hrr_recover_registered_code(found);
+    }
+    if (found && found->kind != HRR_SYMBOL_KERNEL) {
         if (!found->variable)
             note_variable(found);
         variable = found->variable;

@@ -182,6 +182,60 @@ class Storage(CodeTest):
                               [PREFIX + "gfx90a", PREFIX + "gfx90a:xnack-"])
 
 
+class FromTheLoader(CodeTest):
+    """Code in a wrapping that HIP reads and capture does not, as kpack files and SPIR-V are."""
+
+    def foreign(self, code):
+        """A bundle whose host entry has a longer name than capture accepts."""
+        entries = [(b"host-x86_64-unknown-linux-" + b"gnu" * 400, 0),
+                   (f"{PREFIX}gfx90a".encode(), code.stat().st_size)]
+        table = b"".join(struct.pack("3Q", 4096, size, len(name)) + name for name, size in entries)
+        path = self.new_path(".co")
+        path.write_bytes((b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("Q", 2) + table).ljust(4096, b"\0")
+                         + code.read_bytes())
+        return path
+
+    def setUp(self):
+        self.codes = [kernels(bare=True, flags=flags) for flags in ((), ("-DAMOUNT=100", "-g"))]
+        self.bundles = [self.foreign(code) for code in self.codes]
+
+    def check(self, sdk, mode, count=2, env=None):
+        archive = self.record(program("modules", sdk), mode, *self.bundles[:count], options=KEEP,
+                              env=env)
+        self.assertEqual(self.recording.stderr, "")
+        process = self.read(archive)
+        self.assertEqual({note["target"] for note in process.notes("code_object")}, {""})
+        self.assertEqual([process.code(kernel["module"]) for kernel, _ in process.launches()],
+                         [[code.read_bytes()] for code in self.codes[:count]])
+        self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
+
+    def test_each_way_of_loading(self):
+        for sdk in self.each_sdk():
+            for mode in ("each_registered", "from_memory"):
+                with self.subTest(sdk=sdk.name, mode=mode):
+                    self.check(sdk, mode)
+
+    def test_variable_that_is_used_before_any_kernel(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(program("modules", sdk), "variable_first", self.bundles[0])
+                self.assertEqual(self.recording.stderr, "")
+                self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
+
+    def test_library_in_a_file(self):
+        for sdk in self.each_sdk(since=(7, 2)):
+            self.check(sdk, "library", count=1)
+
+    def test_code_that_was_loaded_before_its_use(self):
+        eager = {"HIP_ENABLE_DEFERRED_LOADING": 0}
+        self.check(harness.installed_sdk(), "each_registered", count=1, env=eager)
+        # Two such modules with one kernel name cannot be told apart, and neither is guessed.
+        archive = self.record(program("modules"), "each_registered", *self.bundles, env=eager)
+        self.assertEqual(self.recording.stdout, "33\n132\nok\n")
+        self.assertIn("is not stored", self.recording.stderr)
+        self.assert_verdict(self.replay(archive), "refused")
+
+
 class BadImages(CodeTest):
     def test_each_gets_its_own_warning(self):
         file = kernels(bare=True)

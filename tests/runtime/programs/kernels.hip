@@ -6,6 +6,8 @@
 #define AMOUNT 1
 #endif
 
+__attribute__((device)) int answer = 42;
+
 KERNEL void add(int *values, char small, long large)
 {
     unsigned item = __builtin_amdgcn_workgroup_id_x() * 64 + __builtin_amdgcn_workitem_id_x();

@@ -192,6 +192,34 @@ static void registered(char **paths)
     std::printf("%d\n", download(packed.values, 64)[0]);
 }
 
+// Usage: FILE... Each has its own kernel called add, and each is registered before any is used.
+static void each_registered(char **paths)
+{
+    static char stubs[8];
+    Packed packed = {nullptr, 2, 30};
+    void *arguments[] = {&packed.values, &packed.small, &packed.large};
+
+    for (int i = 0; paths[i]; i++)
+        __hipRegisterFunction(register_bundle(read_file(paths[i])), &stubs[i], "add", "add", -1U,
+                              nullptr, nullptr, nullptr, nullptr, nullptr);
+    for (int i = 0; paths[i]; i++) {
+        packed.values = upload(ramp(64, 0));
+        HIP(hipLaunchKernel(&stubs[i], dim3(1), dim3(64), arguments, 0, nullptr));
+        std::printf("%d\n", download(packed.values, 64)[0]);
+    }
+}
+
+static void variable_first(char **path)
+{
+    static int symbol;
+    int value = 0;
+
+    __hipRegisterVar(register_bundle(read_file(*path)), &symbol, "answer", "answer", 0,
+                     sizeof symbol, 0, 0);
+    HIP(hipMemcpyFromSymbol(&value, static_cast<const void *>(&symbol), sizeof value));
+    EXPECT(value == 42);
+}
+
 // Touches most of capture, but creates no queue, which takes the runtime most of a second.
 static void briefly(char **path)
 {
@@ -288,6 +316,6 @@ int main(int argc, char **argv)
     return run_mode(argc, argv,
                     {MODE(from_memory), MODE(from_files), MODE(load), MODE(launch_forms),
                      MODE(at_edge), MODE(sandboxed), MODE(registered), MODE(briefly), MODE(library),
-                     MODE(many_kernels), MODE(as_data), MODE(before_and_after_fork),
-                     MODE(on_later_device)});
+                     MODE(many_kernels), MODE(as_data), MODE(variable_first), MODE(each_registered),
+                     MODE(before_and_after_fork), MODE(on_later_device)});
 }
