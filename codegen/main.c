@@ -116,12 +116,14 @@ static bool report_damage(const struct run *run)
 
 static bool report_baseline(const struct run *run)
 {
-    const char *root = run->inputs.root;
-    struct hrr_list changes = hrr_baseline_compare(&run->inputs.baseline, run->api);
+    const struct hrr_baseline *baseline = &run->inputs.baseline;
+    struct hrr_list changes = hrr_baseline_compare(baseline, run->api);
+    const char *text = hrr_baseline_format(run->api);
 
     if (changes.count)
         hrr_say("The functions differ from " HRR_BASELINE_PATH ":");
-    else if (hrr_tree_check_file(root, HRR_BASELINE_PATH, hrr_baseline_format(run->api)))
+    else if (hrr_text_is(hrr_text_squeeze(baseline->text), hrr_text_squeeze(text)) ||
+             hrr_tree_check_file(run->inputs.root, HRR_BASELINE_PATH, text))
         return false;
     hrr_say_each(changes);
     hrr_say("To accept that, run: %s --update-baseline", command(run));

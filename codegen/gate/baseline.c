@@ -82,7 +82,7 @@ const char *hrr_baseline_format(const struct hrr_api *api)
 
 static struct hrr_baseline parse(const char *text)
 {
-    struct hrr_baseline baseline = {.holds_only_classes = hrr_text_starts(text, OLD_TITLE)};
+    struct hrr_baseline baseline = {text, .holds_only_classes = hrr_text_starts(text, OLD_TITLE)};
     struct hrr_list lines = hrr_list_split(text, '\n');
 
     for (size_t i = 0; i < lines.count; i++) {
@@ -90,7 +90,7 @@ static struct hrr_baseline parse(const char *text)
         const char *name = strsep(&words, " ");
 
         if (words && hrr_text_is_identifier(name) && !hrr_text_is(name, "count"))
-            hrr_index_put(&baseline.entries, name, words);
+            hrr_index_put(&baseline.entries, name, hrr_text_squeeze(words));
     }
     return baseline;
 }

@@ -6,6 +6,7 @@
 #define HRR_BASELINE_PATH "matrix/baseline.txt"
 
 struct hrr_baseline {
+    const char *text;
     struct hrr_index entries; /* the words after each name: its class, then its meaning */
     bool holds_only_classes;  /* as the first release wrote it */
 };

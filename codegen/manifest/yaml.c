@@ -5,6 +5,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define DEEPEST 64
 /* What aliases may add to one file. */
 #define MOST_ALIASED_NODES 100000
@@ -53,8 +54,9 @@ static bool advance(struct reader *reader)
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return true;
     origin.line = line_of_problem(reader);
-    hrr_refuse(&origin, "this is not YAML: %s",
-               reader->parser.problem ? reader->parser.problem : "out of memory");
+    hrr_refuse(&origin, "this is not YAML: %s%s",
+               reader->parser.problem ? reader->parser.problem : "out of memory",
+               hrr_text_matches(reader->text, "^ *\t") ? "; indent with spaces, not tabs" : "");
     return false;
 }
 
@@ -221,11 +223,28 @@ static const struct hrr_node *read_stream(struct reader *reader)
     return root;
 }
 
+/* Text from a web page has these. YAML takes one for a letter, and then misreads the line. */
+static bool refuse_no_break_space(const char *file, const char *text)
+{
+    struct hrr_origin origin = {file, 1, NULL};
+
+    for (const char *at = text; *at; at++) {
+        if (hrr_text_starts(at, NO_BREAK_SPACE) && (at == text || strchr(":, \n", at[-1]))) {
+            hrr_refuse(&origin, "this line has a no-break space (U+00A0); type a plain one");
+            return true;
+        }
+        origin.line += *at == '\n';
+    }
+    return false;
+}
+
 const struct hrr_node *hrr_node_parse(const char *file, const char *text)
 {
     struct reader reader = {.file = file, .text = text};
     const struct hrr_node *root;
 
+    if (refuse_no_break_space(file, text))
+        return NULL;
     if (!yaml_parser_initialize(&reader.parser))
         return give_up(&reader, NULL, "out of memory");
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, strlen(text));

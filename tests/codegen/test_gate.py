@@ -68,6 +68,7 @@ class Output(project.Test):
         tiny.edit(API, "since: 2.0.0", "since: 2.0.9, until: 2.0")
         tiny.edit("matrix/plan.yaml", '"1.0"', "1.0.0")
         tiny.write("manifest/more.yaml", "noop:\nreal:\n  hipWait:\n")
+        tiny.write(BASELINE, tiny.read(BASELINE).replace("\n", " \n") + "\n")
         tiny.write("manifest/nothing.yaml", "---\n")
         tiny.hrrgen("--check")
 

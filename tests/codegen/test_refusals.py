@@ -289,6 +289,8 @@ class Refusals(project.Test):
                             ("a: " + "[" * 63 + "]" * 63, "unknown key 'a'"),
                             (bomb, "aliases expand"),
                             ("a: &a [*a]", "names no finished anchor"),
+                            ("real:\n\thipWait: {}", "indent with spaces, not tabs"),
+                            ("real:\n  hipWait:\xa0{}", "more.yaml:2: this line has a no-break space"),
                             ("real: {", "not YAML"),
                             ("real: {}\n---\nnoop: {}", "one document"),
                             ("real: {}\0", "NUL")]:
