@@ -1,5 +1,6 @@
 #include "softgpu/config.h"
 
+#include "common/buffer.h"
 #include "common/number.h"
 
 #include <stdlib.h>
@@ -58,6 +59,8 @@ static bool parse_features(struct hrr_softgpu_config *config, const char *text)
 
 static bool parse_arch(struct hrr_softgpu_config *config, const char *text, struct hrr_error *error)
 {
+    struct hrr_buffer names = {0};
+
     for (const struct hrr_isa_processor *arch = hrr_isa_processors; arch->name; arch++) {
         const char *rest = text;
 
@@ -66,10 +69,14 @@ static bool parse_arch(struct hrr_softgpu_config *config, const char *text, stru
             return true;
         }
     }
-    return hrr_fail(error, HRR_ERROR_UNSUPPORTED,
-                    "the architecture '%s' is not supported: the software GPU runs gfx90a and "
-                    "gfx942, with features as in gfx90a:sramecc+:xnack-",
-                    text);
+    for (const struct hrr_isa_processor *arch = hrr_isa_processors; arch->name; arch++)
+        hrr_buffer_printf(&names, "%s, ", arch->name);
+    hrr_fail(error, HRR_ERROR_UNSUPPORTED,
+             "the architecture '%s' is not supported: the software GPU runs %swith features as in "
+             "gfx90a:sramecc+:xnack-",
+             text, hrr_buffer_text(&names));
+    hrr_buffer_free(&names);
+    return false;
 }
 
 static bool parse_memory(struct hrr_softgpu_config *config, const char *text,

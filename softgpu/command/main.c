@@ -23,7 +23,7 @@ static const char help[] =
     "\n"
     "Options:\n"
     "  --gpus N           how many GPUs, from 1 (the default) to 64\n"
-    "  --arch GFX         gfx90a (the default) or gfx942, or an id such as gfx90a:xnack+\n"
+    "  --arch GFX         such as gfx90a (the default), gfx1100, or gfx942:xnack+\n"
     "  --memory SIZE      the memory of each GPU (default 8G)\n"
     "  --compute-units N  the compute units of each GPU (default 4)\n"
     "  --ordered          run each launch on one core, so that even its data races repeat\n"

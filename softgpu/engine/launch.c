@@ -39,7 +39,7 @@ static void count_groups(struct hrr_grid *launch, const struct hrr_kernel *kerne
     uint64_t waves = hrr_greater((uint64_t)hrr_softgpu.compute_units * arch->units_per_group *
                                      arch->simds_per_unit * arch->waves_per_simd,
                                  LEAST_RESIDENT_WAVES);
-    launch->most_resident = waves / (hrr_round_up(group_size, HRR_ISA_LANES) / HRR_ISA_LANES);
+    launch->most_resident = waves / (hrr_round_up(group_size, arch->wave_size) / arch->wave_size);
 }
 
 static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *kernel,

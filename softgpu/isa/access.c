@@ -5,7 +5,7 @@
 #define MAX_ACCESS_WORDS 4
 
 /* The addresses of one access that `locate` could place, and what they are. */
-struct place {
+struct located {
     struct hrr_isa_window window;
     enum {
         IN_MEMORY,
@@ -58,20 +58,20 @@ find_window(struct hrr_isa_workgroup *workgroup, uint64_t address, enum hrr_isa_
     return &cache->newest;
 }
 
-static struct place locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t address,
-                           enum hrr_isa_access access, bool has_apertures)
+static struct located locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t address,
+                             enum hrr_isa_access access, bool has_apertures)
 {
     struct hrr_isa_workgroup *workgroup = wave->workgroup;
-    struct place place = {.kind = IN_MEMORY};
+    struct located place = {.kind = IN_MEMORY};
 
     if (has_apertures && is_in_aperture(address, HRR_ISA_SHARED_APERTURE)) {
         if ((uint32_t)address >= workgroup->lds_size)
-            return (struct place){.kind = BEYOND_LDS};
+            return (struct located){.kind = BEYOND_LDS};
         place.window =
             (struct hrr_isa_window){HRR_ISA_SHARED_APERTURE, workgroup->lds_size, workgroup->lds};
     } else if (has_apertures && is_in_aperture(address, HRR_ISA_PRIVATE_APERTURE)) {
         if ((uint32_t)address >= workgroup->private_size)
-            return (struct place){.kind = BEYOND_SCRATCH};
+            return (struct located){.kind = BEYOND_SCRATCH};
         place.kind = IN_OWN_SCRATCH;
         place.window = (struct hrr_isa_window){HRR_ISA_PRIVATE_APERTURE, workgroup->private_size,
                                                wave->scratch + lane * workgroup->private_size};
@@ -79,7 +79,7 @@ static struct place locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t ad
         const struct hrr_isa_window *window = find_window(workgroup, address, access);
 
         if (!window)
-            return (struct place){.kind = UNMAPPED};
+            return (struct located){.kind = UNMAPPED};
         place.window = *window;
     }
     return place;
@@ -103,7 +103,7 @@ static bool move(struct hrr_isa_wave *wave, unsigned lane, uint64_t address, uin
 {
     for (uint64_t done = 0; done < size;) {
         uint64_t next = address + done;
-        struct place place = locate(wave, lane, next, access, has_apertures);
+        struct located place = locate(wave, lane, next, access, has_apertures);
         uint64_t count;
 
         if (place.kind == UNMAPPED)
@@ -166,7 +166,7 @@ bool hrr_isa_locate_atomic(struct hrr_isa_wave *wave, const struct hrr_isa_addre
                            unsigned lane, uint32_t size, void **host)
 {
     uint64_t address = addresses->of[lane];
-    struct place place = locate(wave, lane, address, HRR_ISA_WRITE, addresses->has_apertures);
+    struct located place = locate(wave, lane, address, HRR_ISA_WRITE, addresses->has_apertures);
 
     if (place.kind == UNMAPPED)
         return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_WRITE);
@@ -230,13 +230,13 @@ HRR_ISA_INLINE void move_lane(void *host, uint32_t *rows, size_t lane, uint32_t 
     }
 }
 
-HRR_ISA_INLINE bool is_consecutive(const struct hrr_isa_addresses *addresses, uint32_t size)
+HRR_ISA_INLINE bool is_consecutive(const struct hrr_isa_wave *wave,
+                                   const struct hrr_isa_addresses *addresses, uint32_t size)
 {
-    uint64_t expected = addresses->of[0];
     uint64_t difference = 0;
 
-    for (size_t lane = 0; lane < HRR_ISA_LANES; lane++, expected += size)
-        difference |= addresses->of[lane] ^ expected;
+    FOR_EACH_LANE (lane, wave->size)
+        difference |= addresses->of[lane] - lane * size - addresses->of[0];
     return difference == 0;
 }
 
@@ -244,18 +244,19 @@ HRR_ISA_INLINE bool move_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_a
                                uint32_t *rows, uint32_t size, enum hrr_isa_access access)
 {
     unsigned first = hrr_isa_first_lane(addresses->lanes);
-    struct place place =
+    struct located place =
         locate(wave, first, addresses->of[first], access, addresses->has_apertures);
     struct hrr_isa_window window = {0};
 
     if (place.kind == IN_MEMORY)
         window = place.window;
-    if (addresses->lanes == HRR_ISA_ALL_LANES &&
-        holds(&window, addresses->of[0], HRR_ISA_LANES * size) && is_consecutive(addresses, size)) {
+    if (addresses->lanes == wave->all_lanes &&
+        holds(&window, addresses->of[0], wave->size * size) &&
+        is_consecutive(wave, addresses, size)) {
         uint8_t *host = host_address(&window, addresses->of[0]);
 
-        note(wave, &window, addresses->of[0], (uint64_t)HRR_ISA_LANES * size, access);
-        FOR_EACH_LANE (lane)
+        note(wave, &window, addresses->of[0], (uint64_t)wave->size * size, access);
+        FOR_EACH_LANE (lane, wave->size)
             move_lane(host + lane * size, rows, lane, size, access);
         return true;
     }

@@ -1,7 +1,6 @@
 /* The atomic operations. They are atomic on the host too, as other threads share the memory. */
 #include "softgpu/isa/transfer.h"
 
-#include "common/half.h"
 #include "softgpu/isa/float_math.h"
 
 static double float_value(uint64_t bits, uint32_t size)
@@ -17,12 +16,12 @@ static uint64_t float_bits(double value, uint32_t size)
 
 static uint32_t add_halves(uint64_t a, uint64_t b)
 {
-    return hrr_isa_half_bits(hrr_isa_half_value((u16)a) + hrr_isa_half_value((u16)b));
+    return f16_to_bits(f16_from_bits((u32)a) + f16_from_bits((u32)b));
 }
 
 static uint32_t add_bfloats(uint64_t a, uint64_t b)
 {
-    return hrr_bfloat_from_float(hrr_bfloat_to_float((u16)a) + hrr_bfloat_to_float((u16)b));
+    return bf16_to_bits(bf16_from_bits((u32)a) + bf16_from_bits((u32)b));
 }
 
 static bool is_less_signed(uint64_t a, uint64_t b, uint32_t size)
@@ -38,12 +37,18 @@ static uint64_t combine(enum hrr_isa_atomic operation, uint32_t size, uint64_t o
         return first;
     case ATOMIC_COMPARE_SWAP:
         return old == second ? first : old;
+    case ATOMIC_COMPARE_SWAP_FLOAT:
+        return float_value(old, size) == float_value(second, size) ? first : old;
     case ATOMIC_ADD:
         return old + first;
     case ATOMIC_SUBTRACT:
         return old - first;
     case ATOMIC_SUBTRACT_FROM:
         return first - old;
+    case ATOMIC_SUBTRACT_OR_ZERO:
+        return old >= first ? old - first : 0;
+    case ATOMIC_SUBTRACT_OR_KEEP:
+        return old >= first ? old - first : old;
     case ATOMIC_MIN_SIGNED:
         return is_less_signed(first, old, size) ? first : old;
     case ATOMIC_MIN_UNSIGNED:

@@ -3,15 +3,26 @@
 
 #include "softgpu/isa/access.h"
 
+/* What makes an access lie outside. These are the values of RDNA's oob_select. */
+enum hrr_isa_bounds {
+    HRR_ISA_INDEX_OR_STRIDE, /* an index past the records, or an offset past the stride */
+    HRR_ISA_INDEX,
+    HRR_ISA_EMPTINESS, /* only that there are no records */
+    HRR_ISA_OFFSET,    /* the records are bytes */
+};
+
 struct hrr_isa_buffer {
     uint64_t base;
     uint32_t stride;
-    uint32_t records; /* bytes, if the stride is 0 */
+    uint32_t records;
+    enum hrr_isa_bounds bounds;
     bool is_swizzled;
     bool adds_lane;
 };
 
-struct hrr_isa_buffer hrr_isa_buffer_read(const uint32_t descriptor[4]);
+/* Reads the descriptor that the instruction names. */
+struct hrr_isa_buffer hrr_isa_buffer_read(const struct hrr_isa_wave *wave,
+                                          const struct hrr_isa_instruction *instruction);
 
 /*
  * The addresses of `size` bytes that lie `skip` bytes into each active lane's access. Lanes that

@@ -1,6 +1,6 @@
 /*
- * Vector comparisons. A lane function finds how a and b are related, and an opcode's variant is
- * the set of relations that make it true. That set is also the low bits of the opcode's number.
+ * Comparisons of vectors, and of scalar floats. A lane function finds how a and b are related, and
+ * a meaning's variant is the set of relations that make it true.
  */
 #include "softgpu/isa/vector.h"
 
@@ -46,70 +46,75 @@ static unsigned classify(u64 bits, unsigned width, unsigned fraction_width)
 
 LANEWISE(order_i16, u32, i16, ORDER(a, b))
 LANEWISE(order_u16, u32, u16, ORDER(a, b))
-WIDE_LANEWISE(order_i32, u32, i32, ORDER(a, b))
-WIDE_LANEWISE(order_u32, u32, u32, ORDER(a, b))
-WIDE_LANEWISE(order_i64, u32, i64, ORDER(a, b))
-WIDE_LANEWISE(order_u64, u32, u64, ORDER(a, b))
+LANEWISE(order_i32, u32, i32, ORDER(a, b))
+LANEWISE(order_u32, u32, u32, ORDER(a, b))
+LANEWISE(order_i64, u32, i64, ORDER(a, b))
+LANEWISE(order_u64, u32, u64, ORDER(a, b))
 LANEWISE(order_f16, u32, f16, FLOAT_ORDER(a, b))
-WIDE_LANEWISE(order_f32, u32, f32, FLOAT_ORDER(a, b))
-WIDE_LANEWISE(order_f64, u32, f64, FLOAT_ORDER(a, b))
+LANEWISE(order_f32, u32, f32, FLOAT_ORDER(a, b))
+LANEWISE(order_f64, u32, f64, FLOAT_ORDER(a, b))
 LANEWISE(class_f16, u32, u16, hrr_isa_bit(b, classify(a, 16, 10)))
 LANEWISE(class_f32, u32, u32, hrr_isa_bit(b, classify(a, 32, 23)))
 LANE_FUNCTION(class_f64, u32, u64, u32, u32, hrr_isa_bit(b, classify(a, 64, 52)))
 
 /* clang-format off */
-/* The rows of v_cmp and of v_cmpx, which comes 16 later. */
-#define COMPARISON(first, name, relations, suffix, type)                                           \
-    {VOPC + (first) + (relations), "v_cmp_" name "_" #suffix, {NONE, type, type},                  \
-     hrr_isa_run_vector, .variant = (relations), .condition = order_##suffix},                     \
-    {VOPC + (first) + (relations) + 16, "v_cmpx_" name "_" #suffix, {NONE, type, type},            \
-     hrr_isa_run_vector, WRITES_EXEC, .variant = (relations), .condition = order_##suffix}
+#define VECTOR_COMPARISON(name, relations, suffix, type)                                           \
+    {"v_cmp_" name "_" #suffix, {NONE, type, type}, hrr_isa_run_vector,                            \
+     .variant = (relations), .condition = order_##suffix},                                         \
+    {"v_cmpx_" name "_" #suffix, {NONE, type, type}, hrr_isa_run_vector, WRITES_EXEC,              \
+     .variant = (relations), .condition = order_##suffix}
 
-#define COMMON_COMPARISONS(first, suffix, type)                                                    \
-    COMPARISON(first, "f", 0, suffix, type),                                                       \
-    COMPARISON(first, "lt", LESS, suffix, type),                                                   \
-    COMPARISON(first, "eq", EQUAL, suffix, type),                                                  \
-    COMPARISON(first, "le", LESS | EQUAL, suffix, type),                                           \
-    COMPARISON(first, "gt", MORE, suffix, type),                                                   \
-    COMPARISON(first, "ge", MORE | EQUAL, suffix, type)
+#define SCALAR_COMPARISON(name, relations, suffix, type)                                           \
+    {"s_cmp_" name "_" #suffix, {NONE, type, type}, hrr_isa_run_uniform,                           \
+     .variant = (relations), .condition = order_##suffix}
 
-#define INTEGER_COMPARISONS(first, suffix, type)                                                   \
-    COMMON_COMPARISONS(first, suffix, type),                                                       \
-    COMPARISON(first, "ne", LESS | MORE, suffix, type),                                            \
-    COMPARISON(first, "t", LESS | EQUAL | MORE, suffix, type)
+/* In these, `rows` is one of the two macros above. */
+#define ORDERINGS(rows, suffix, type)                                                              \
+    rows("lt", LESS, suffix, type),                                                                \
+    rows("eq", EQUAL, suffix, type),                                                               \
+    rows("le", LESS | EQUAL, suffix, type),                                                        \
+    rows("gt", MORE, suffix, type),                                                                \
+    rows("ge", MORE | EQUAL, suffix, type)
 
-#define FLOAT_COMPARISONS(first, suffix, type)                                                     \
-    COMMON_COMPARISONS(first, suffix, type),                                                       \
-    COMPARISON(first, "lg", LESS | MORE, suffix, type),                                            \
-    COMPARISON(first, "o", LESS | EQUAL | MORE, suffix, type),                                     \
-    COMPARISON(first, "u", UNORDERED, suffix, type),                                               \
-    COMPARISON(first, "nge", UNORDERED | LESS, suffix, type),                                      \
-    COMPARISON(first, "nlg", UNORDERED | EQUAL, suffix, type),                                     \
-    COMPARISON(first, "ngt", UNORDERED | LESS | EQUAL, suffix, type),                              \
-    COMPARISON(first, "nle", UNORDERED | MORE, suffix, type),                                      \
-    COMPARISON(first, "neq", UNORDERED | LESS | MORE, suffix, type),                               \
-    COMPARISON(first, "nlt", UNORDERED | MORE | EQUAL, suffix, type),                              \
-    COMPARISON(first, "tru", UNORDERED | LESS | EQUAL | MORE, suffix, type)
+#define FLOAT_RELATIONS(rows, suffix, type)                                                        \
+    ORDERINGS(rows, suffix, type),                                                                 \
+    rows("lg", LESS | MORE, suffix, type),                                                         \
+    rows("o", LESS | EQUAL | MORE, suffix, type),                                                  \
+    rows("u", UNORDERED, suffix, type),                                                            \
+    rows("nge", UNORDERED | LESS, suffix, type),                                                   \
+    rows("nlg", UNORDERED | EQUAL, suffix, type),                                                  \
+    rows("ngt", UNORDERED | LESS | EQUAL, suffix, type),                                           \
+    rows("nle", UNORDERED | MORE, suffix, type),                                                   \
+    rows("neq", UNORDERED | LESS | MORE, suffix, type),                                            \
+    rows("nlt", UNORDERED | MORE | EQUAL, suffix, type)
 
-#define CLASS_TESTS(number, suffix, type)                                                          \
-    {VOPC + (number), "v_cmp_class_" #suffix, {NONE, type, U32}, hrr_isa_run_vector,               \
+#define INTEGER_COMPARISONS(suffix, type)                                                          \
+    ORDERINGS(VECTOR_COMPARISON, suffix, type),                                                    \
+    VECTOR_COMPARISON("ne", LESS | MORE, suffix, type),                                            \
+    VECTOR_COMPARISON("f", 0, suffix, type),                                                       \
+    VECTOR_COMPARISON("t", LESS | EQUAL | MORE, suffix, type)
+
+#define FLOAT_COMPARISONS(suffix, type, classes_type)                                              \
+    FLOAT_RELATIONS(VECTOR_COMPARISON, suffix, type),                                              \
+    VECTOR_COMPARISON("f", 0, suffix, type),                                                       \
+    VECTOR_COMPARISON("tru", UNORDERED | LESS | EQUAL | MORE, suffix, type),                       \
+    {"v_cmp_class_" #suffix, {NONE, type, classes_type}, hrr_isa_run_vector,                       \
      READS_BITS, .variant = 1, .condition = class_##suffix},                                       \
-    {VOPC + (number) + 1, "v_cmpx_class_" #suffix, {NONE, type, U32}, hrr_isa_run_vector,          \
+    {"v_cmpx_class_" #suffix, {NONE, type, classes_type}, hrr_isa_run_vector,                      \
      READS_BITS | WRITES_EXEC, .variant = 1, .condition = class_##suffix}
 /* clang-format on */
 
-const struct hrr_isa_opcode hrr_isa_compare_opcodes[] = {
-    CLASS_TESTS(0x10, f32, F32),
-    CLASS_TESTS(0x12, f64, F64),
-    CLASS_TESTS(0x14, f16, F16),
-    FLOAT_COMPARISONS(0x20, f16, F16),
-    FLOAT_COMPARISONS(0x40, f32, F32),
-    FLOAT_COMPARISONS(0x60, f64, F64),
-    INTEGER_COMPARISONS(0xa0, i16, U16),
-    INTEGER_COMPARISONS(0xa8, u16, U16),
-    INTEGER_COMPARISONS(0xc0, i32, I32),
-    INTEGER_COMPARISONS(0xc8, u32, U32),
-    INTEGER_COMPARISONS(0xe0, i64, I64),
-    INTEGER_COMPARISONS(0xe8, u64, U64),
+const struct hrr_isa_meaning hrr_isa_compare_meanings[] = {
+    FLOAT_COMPARISONS(f16, F16, U16),
+    FLOAT_COMPARISONS(f32, F32, U32),
+    FLOAT_COMPARISONS(f64, F64, U32),
+    INTEGER_COMPARISONS(i16, U16),
+    INTEGER_COMPARISONS(u16, U16),
+    INTEGER_COMPARISONS(i32, I32),
+    INTEGER_COMPARISONS(u32, U32),
+    INTEGER_COMPARISONS(i64, I64),
+    INTEGER_COMPARISONS(u64, U64),
+    FLOAT_RELATIONS(SCALAR_COMPARISON, f16, F16),
+    FLOAT_RELATIONS(SCALAR_COMPARISON, f32, F32),
     {0},
 };

@@ -45,7 +45,7 @@ static void run_watched_read(struct hrr_isa_wave *wave,
 
     place = hash_operand(wave, &instruction->sources[HRR_ISA_BASE], place);
     place = hash_operand(wave, &instruction->sources[HRR_ISA_EXTRA], place);
-    instruction->opcode->run(wave, instruction);
+    instruction->meaning->run(wave, instruction);
     conduct->has_changed = had_changed;
     hrr_isa_poll_read(wave, hash_operand(wave, &instruction->destination, place));
 }
@@ -60,12 +60,12 @@ void hrr_isa_run_contact(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
         wave->state = HRR_ISA_SLEEPING;
         return;
     }
-    if (instruction->opcode->flags & ATOMIC) {
+    if (instruction->meaning->flags & ATOMIC) {
         conduct->contacts.has_atomics = true;
         wave->awaits_runtime = false;
     }
     if (conduct->is_watched && instruction->destination.kind != HRR_ISA_ABSENT)
         run_watched_read(wave, instruction);
     else
-        instruction->opcode->run(wave, instruction);
+        instruction->meaning->run(wave, instruction);
 }

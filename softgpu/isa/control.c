@@ -1,5 +1,4 @@
-/* Branches, calls, barriers, messages and the hardware registers. */
-#include "softgpu/isa/bit_math.h"
+/* Branches, calls, barriers and messages. */
 #include "softgpu/isa/wave.h"
 
 enum branch_condition {
@@ -12,18 +11,14 @@ enum branch_condition {
     IF_EXEC_NONZERO,
 };
 
-enum hardware_register {
-    REGISTER_MODE = 1,
-    REGISTER_HARDWARE_ID = 4,
-    REGISTER_MEMORY_BASES = 15,
-    REGISTER_XCC_ID = 20,
-};
-
 enum {
     MESSAGE_INTERRUPT = 1,
+    MESSAGE_FREE_VGPRS = 3,
+    MESSAGE_GET_REAL_TIME = 131,
     DEBUG_TRAP = 3,
-    MODE_SKIPS_VECTORS = 1 << 28,
 };
+
+#define WORKGROUP_BARRIER UINT32_MAX
 
 static uint32_t immediate(const struct hrr_isa_instruction *instruction)
 {
@@ -38,9 +33,9 @@ static bool holds(const struct hrr_isa_wave *wave, enum branch_condition conditi
     case IF_SCC_SET:
         return wave->scc;
     case IF_VCC_ZERO:
-        return hrr_isa_pair(wave, HRR_ISA_VCC) == 0;
+        return hrr_isa_mask(wave, HRR_ISA_VCC) == 0;
     case IF_VCC_NONZERO:
-        return hrr_isa_pair(wave, HRR_ISA_VCC) != 0;
+        return hrr_isa_mask(wave, HRR_ISA_VCC) != 0;
     case IF_EXEC_ZERO:
         return hrr_isa_exec(wave) == 0;
     case IF_EXEC_NONZERO:
@@ -52,7 +47,7 @@ static bool holds(const struct hrr_isa_wave *wave, enum branch_condition conditi
 
 static void branch(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    if (holds(wave, instruction->opcode->variant))
+    if (holds(wave, instruction->meaning->variant))
         wave->pc += 4 * (uint64_t)(int32_t)immediate(instruction);
 }
 
@@ -77,7 +72,42 @@ static void jump(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *in
 
 static void enter_state(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    wave->state = instruction->opcode->variant;
+    wave->state = instruction->meaning->variant;
+}
+
+static void meet(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    (void)instruction;
+    wave->barrier = HRR_ISA_ARRIVED;
+    wave->state = HRR_ISA_AT_BARRIER;
+}
+
+static void arrive(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    if (hrr_isa_read_scalar(wave, &instruction->sources[0]) == WORKGROUP_BARRIER)
+        wave->barrier = HRR_ISA_ARRIVED;
+    else
+        hrr_isa_refuse(wave, instruction);
+}
+
+/* SCC tells whether this wave is the first. */
+static void arrive_and_ask(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    wave->scc = true;
+    for (uint32_t i = 0; i < wave->workgroup->wave_count; i++)
+        wave->scc &= wave->workgroup->waves[i]->barrier != HRR_ISA_ARRIVED;
+    arrive(wave, instruction);
+}
+
+static void wait_for_others(struct hrr_isa_wave *wave,
+                            const struct hrr_isa_instruction *instruction)
+{
+    if (immediate(instruction) != WORKGROUP_BARRIER)
+        hrr_isa_refuse(wave, instruction);
+    else if (wave->barrier == HRR_ISA_RELEASED)
+        wave->barrier = HRR_ISA_NOT_ARRIVED;
+    else
+        wave->state = HRR_ISA_AT_BARRIER;
 }
 
 /* With no debugger attached, the debug trap does nothing. */
@@ -91,6 +121,8 @@ static void send_message(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
 {
     const struct hrr_isa_device *device = &wave->workgroup->dispatch->device;
 
+    if (wave->architecture->generation >= 11 && immediate(instruction) == MESSAGE_FREE_VGPRS)
+        return;
     wave->awaits_runtime = true;
     if (hrr_isa_bits(immediate(instruction), 3, 0) != MESSAGE_INTERRUPT)
         hrr_isa_refuse(wave, instruction);
@@ -98,121 +130,69 @@ static void send_message(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
         device->interrupt(device->context);
 }
 
-struct register_field {
-    enum hardware_register id;
-    unsigned offset;
-    uint32_t mask;
-};
-
-static struct register_field register_field(const struct hrr_isa_instruction *instruction)
+static void ask(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    uint32_t bits = immediate(instruction);
-    unsigned offset = hrr_isa_bits(bits, 10, 6);
-
-    return (struct register_field){
-        .id = hrr_isa_bits(bits, 5, 0),
-        .offset = offset,
-        .mask = (uint32_t)(hrr_isa_low_bits(hrr_isa_bits(bits, 15, 11) + 1) << offset)};
-}
-
-static void get_register(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    struct register_field field = register_field(instruction);
-    uint32_t value;
-
-    switch (field.id) {
-    case REGISTER_MODE:
-        value = wave->mode;
-        break;
-    case REGISTER_HARDWARE_ID: /* its slot in the one compute unit that every wave reports */
-        value = wave->index;
-        break;
-    case REGISTER_MEMORY_BASES:
-        value = HRR_ISA_SHARED_APERTURE >> 48 << 16 | HRR_ISA_PRIVATE_APERTURE >> 48;
-        break;
-    case REGISTER_XCC_ID:
-        value = 0;
-        break;
-    default:
-        hrr_isa_refuse(wave, instruction);
-        return;
-    }
-    hrr_isa_write_scalar(wave, &instruction->destination, (value & field.mask) >> field.offset);
-}
-
-static void set_register(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    struct register_field field = register_field(instruction);
-    uint32_t value = (uint32_t)hrr_isa_read_scalar(wave, &instruction->sources[0]) << field.offset;
-
-    if (field.id != REGISTER_MODE || value & field.mask & MODE_SKIPS_VECTORS)
-        hrr_isa_refuse(wave, instruction);
+    if (instruction->sources[0].value == MESSAGE_GET_REAL_TIME)
+        hrr_isa_write_scalar(wave, &instruction->destination,
+                             hrr_isa_ticks(wave, HRR_ISA_WALL_CLOCK_MHZ));
     else
-        wave->mode = (wave->mode & ~field.mask) | (value & field.mask);
+        hrr_isa_refuse(wave, instruction);
 }
 
-static void set_index(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    uint32_t index = (uint32_t)hrr_isa_read_scalar(wave, &instruction->sources[0]);
+const struct hrr_isa_meaning hrr_isa_control_meanings[] = {
+    {"s_branch", {NONE}, branch, .variant = ALWAYS},
+    {"s_cbranch_scc0", {NONE}, branch, .variant = IF_SCC_CLEAR},
+    {"s_cbranch_scc1", {NONE}, branch, .variant = IF_SCC_SET},
+    {"s_cbranch_vccz", {NONE}, branch, .variant = IF_VCC_ZERO},
+    {"s_cbranch_vccnz", {NONE}, branch, .variant = IF_VCC_NONZERO},
+    {"s_cbranch_execz", {NONE}, branch, .variant = IF_EXEC_ZERO},
+    {"s_cbranch_execnz", {NONE}, branch, .variant = IF_EXEC_NONZERO},
+    {"s_call_b64", {U64, NONE, I32}, call, .variant = ALWAYS},
+    {"s_getpc_b64", {U64}, get_pc},
+    {"s_setpc_b64", {NONE, U64}, jump},
+    {"s_swappc_b64", {U64, U64}, jump},
 
-    wave->sgprs[HRR_ISA_M0] = (wave->sgprs[HRR_ISA_M0] & ~0xffU) | (index & 0xff);
-}
-
-static void choose_indexed(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    uint32_t operands = immediate(instruction) & 0xf;
-
-    wave->sgprs[HRR_ISA_M0] = (wave->sgprs[HRR_ISA_M0] & ~0xf000U) | operands << 12;
-}
-
-static void start_indexing(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    set_index(wave, instruction);
-    choose_indexed(wave, instruction);
-    wave->mode |= HRR_ISA_MODE_INDEXING;
-}
-
-static void stop_indexing(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    (void)instruction;
-    wave->mode &= ~(uint32_t)HRR_ISA_MODE_INDEXING;
-}
-
-const struct hrr_isa_opcode hrr_isa_control_opcodes[] = {
-    {SOPP + 2, "s_branch", {NONE}, branch, .variant = ALWAYS},
-    {SOPP + 4, "s_cbranch_scc0", {NONE}, branch, .variant = IF_SCC_CLEAR},
-    {SOPP + 5, "s_cbranch_scc1", {NONE}, branch, .variant = IF_SCC_SET},
-    {SOPP + 6, "s_cbranch_vccz", {NONE}, branch, .variant = IF_VCC_ZERO},
-    {SOPP + 7, "s_cbranch_vccnz", {NONE}, branch, .variant = IF_VCC_NONZERO},
-    {SOPP + 8, "s_cbranch_execz", {NONE}, branch, .variant = IF_EXEC_ZERO},
-    {SOPP + 9, "s_cbranch_execnz", {NONE}, branch, .variant = IF_EXEC_NONZERO},
-    {SOPK + 21, "s_call_b64", {U64, NONE, I32}, call, .variant = ALWAYS},
-    {SOP1 + 28, "s_getpc_b64", {U64}, get_pc},
-    {SOP1 + 29, "s_setpc_b64", {NONE, U64}, jump},
-    {SOP1 + 30, "s_swappc_b64", {U64, U64}, jump},
-
-    {SOPP + 1, "s_endpgm", {NONE}, enter_state, .variant = HRR_ISA_ENDED},
-    {SOPP + 10, "s_barrier", {NONE}, enter_state, .variant = HRR_ISA_AT_BARRIER},
-    {SOPP + 14, "s_sleep", {NONE}, enter_state, .variant = HRR_ISA_SLEEPING},
-    {SOPP + 16, "s_sendmsg", {NONE}, send_message},
-    {SOPP + 18, "s_trap", {NONE}, trap},
-
-    {SOPK + 17, "s_getreg_b32", {U32, NONE, U16}, get_register},
-    {SOPK + 18, "s_setreg_b32", {NONE, U32, U16}, set_register},
-    {SOPK + 20, "s_setreg_imm32_b32", {NONE, U32, U16}, set_register, LITERAL_B},
-    {SOPC + 17, "s_set_gpr_idx_on", {NONE, U32, U16}, start_indexing},
-    {SOP1 + 50, "s_set_gpr_idx_idx", {NONE, U32}, set_index},
-    {SOPP + 28, "s_set_gpr_idx_off", {NONE}, stop_indexing},
-    {SOPP + 29, "s_set_gpr_idx_mode", {NONE}, choose_indexed},
+    {"s_endpgm", {NONE}, enter_state, .variant = HRR_ISA_ENDED},
+    {"s_barrier", {NONE}, meet},
+    {"s_barrier_signal", {NONE, I32}, arrive},
+    {"s_barrier_signal_isfirst", {NONE, I32}, arrive_and_ask},
+    {"s_barrier_wait", {NONE}, wait_for_others},
+    {"s_sleep", {NONE}, enter_state, .variant = HRR_ISA_SLEEPING},
+    {"s_sleep_var", {NONE, U32}, enter_state, .variant = HRR_ISA_SLEEPING},
+    {"s_sendmsg", {NONE}, send_message},
+    {"s_sendmsg_rtn_b32", {U32, U16}, ask},
+    {"s_sendmsg_rtn_b64", {U64, U16}, ask},
+    {"s_trap", {NONE}, trap},
 
     /* Each instruction is complete before the next starts, and nothing is timed or traced. */
-    {SOPP + 0, "s_nop", {NONE}, hrr_isa_ignore},
-    {SOPP + 3, "s_wakeup", {NONE}, hrr_isa_ignore},
-    {SOPP + 12, "s_waitcnt", {NONE}, hrr_isa_ignore},
-    {SOPP + 15, "s_setprio", {NONE}, hrr_isa_ignore},
-    {SOPP + 19, "s_icache_inv", {NONE}, hrr_isa_ignore},
-    {SOPP + 20, "s_incperflevel", {NONE}, hrr_isa_ignore},
-    {SOPP + 21, "s_decperflevel", {NONE}, hrr_isa_ignore},
-    {SOPP + 22, "s_ttracedata", {NONE}, hrr_isa_ignore},
+    {"s_nop", {NONE}, hrr_isa_ignore},
+    {"s_wakeup", {NONE}, hrr_isa_ignore},
+    {"s_waitcnt", {NONE}, hrr_isa_ignore},
+    {"s_setprio", {NONE}, hrr_isa_ignore},
+    {"s_icache_inv", {NONE}, hrr_isa_ignore},
+    {"s_incperflevel", {NONE}, hrr_isa_ignore},
+    {"s_decperflevel", {NONE}, hrr_isa_ignore},
+    {"s_ttracedata", {NONE}, hrr_isa_ignore},
+    {"s_ttracedata_imm", {NONE}, hrr_isa_ignore},
+    {"s_version", {NONE}, hrr_isa_ignore},
+    {"s_clause", {NONE}, hrr_isa_ignore},
+    {"s_delay_alu", {NONE}, hrr_isa_ignore},
+    {"s_inst_prefetch", {NONE}, hrr_isa_ignore},
+    {"s_wait_idle", {NONE}, hrr_isa_ignore},
+    {"s_wait_event", {NONE}, hrr_isa_ignore},
+    {"s_waitcnt_depctr", {NONE}, hrr_isa_ignore},
+    {"s_waitcnt_vscnt", {NONE}, hrr_isa_ignore},
+    {"s_waitcnt_vmcnt", {NONE}, hrr_isa_ignore},
+    {"s_waitcnt_expcnt", {NONE}, hrr_isa_ignore},
+    {"s_waitcnt_lgkmcnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_loadcnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_storecnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_samplecnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_bvhcnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_expcnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_dscnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_kmcnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_loadcnt_dscnt", {NONE}, hrr_isa_ignore},
+    {"s_wait_storecnt_dscnt", {NONE}, hrr_isa_ignore},
     {0},
 };

@@ -1,168 +1,66 @@
-/* Tells the encodings apart, and decodes the scalar ones. */
+/* Tells the encodings apart. */
 #include "softgpu/isa/decoder.h"
 #include "softgpu/isa/vector.h"
 
-/* The top six bits of the 64-bit encodings. */
-enum {
-    PREFIX_SMEM = 0x30,
-    PREFIX_VOP3 = 0x34,
-    PREFIX_DS = 0x36,
-    PREFIX_FLAT = 0x37,
-    PREFIX_MUBUF = 0x38,
-    PREFIX_MTBUF = 0x3a,
-    PREFIX_MIMG = 0x3c,
+/* The first row that an instruction's top bits match, in its generation, gives its encoding. */
+static const struct prefix {
+    uint16_t bits;
+    uint8_t width;
+    uint8_t first_generation;
+    uint8_t last_generation;
+    void (*decode)(struct hrr_isa_decoder *decoder);
+} prefixes[] = {
+    /* The scalar and vector ALUs. */
+    {0x0, 1, 9, 12, hrr_isa_decode_short_vector},
+    {0x2, 2, 9, 12, hrr_isa_decode_scalar},
+    {0x1a7, 9, 9, 9, hrr_isa_decode_vop3p},
+    {0xcc, 8, 10, 12, hrr_isa_decode_vop3p},
+    {0x34, 6, 9, 9, hrr_isa_decode_vop3},
+    {0x35, 6, 10, 12, hrr_isa_decode_vop3},
+    {0x32, 6, 11, 12, hrr_isa_decode_dual},
+    /* Memory. */
+    {0x30, 6, 9, 9, hrr_isa_decode_smem},
+    {0x3d, 6, 10, 12, hrr_isa_decode_smem},
+    {0x36, 6, 9, 12, hrr_isa_decode_ds},
+    {0x37, 6, 9, 11, hrr_isa_decode_flat},
+    {0x3b, 6, 12, 12, hrr_isa_decode_flat},
+    {0x38, 6, 9, 11, hrr_isa_decode_mubuf},
+    {0x31, 6, 12, 12, hrr_isa_decode_mubuf},
+    {0x3a, 6, 9, 11, hrr_isa_decode_mtbuf},
+    {0x3c, 6, 9, 11, hrr_isa_decode_mimg},
+    {0x34, 6, 12, 12, hrr_isa_decode_mimg},
+    {0x39, 6, 12, 12, hrr_isa_decode_mimg},
 };
 
-/* The top nine bits. */
-enum {
-    PREFIX_FIRST_SOPK = 0x160,
-    PREFIX_SOP1 = 0x17d,
-    PREFIX_SOPC = 0x17e,
-    PREFIX_SOPP = 0x17f,
-    PREFIX_VOP3P = 0x1a7,
-};
-
-const struct hrr_isa_opcode *hrr_isa_decode_opcode(struct hrr_isa_decoder *decoder,
-                                                   enum hrr_isa_encoding encoding, uint32_t number,
-                                                   uint8_t size)
+unsigned hrr_isa_decode(enum hrr_isa_arch arch, unsigned wave_size,
+                        const uint32_t words[HRR_ISA_MAX_WORDS],
+                        struct hrr_isa_instruction parts[HRR_ISA_MAX_PARTS])
 {
-    const struct hrr_isa_opcode *opcode = hrr_isa_opcode_find(decoder->arch, encoding + number);
+    struct hrr_isa_decoder decoder = {hrr_isa_architecture(arch), wave_size, words,
+                                      .instruction = parts};
+    unsigned generation = decoder.architecture->generation;
+    uint8_t size = 0;
 
-    decoder->instruction->opcode = opcode;
-    decoder->instruction->encoding = encoding;
-    decoder->instruction->size = size;
-    decoder->second_is_taken = size == 8;
-    return opcode && opcode->run ? opcode : NULL;
-}
-
-static struct hrr_isa_operand immediate(uint32_t bits, enum hrr_isa_type type)
-{
-    return (struct hrr_isa_operand){.kind = HRR_ISA_CONSTANT,
-                                    .type = (uint8_t)type,
-                                    .words = 1,
-                                    .value =
-                                        type == I32 ? (uint64_t)(int16_t)bits & UINT32_MAX : bits};
-}
-
-/* SOP2, SOP1 and SOPC keep their operands in the same places. */
-static void decode_scalar(struct hrr_isa_decoder *decoder, enum hrr_isa_encoding encoding,
-                          uint32_t number)
-{
-    const struct hrr_isa_opcode *opcode = hrr_isa_decode_opcode(decoder, encoding, number, 4);
-    struct hrr_isa_instruction *instruction = decoder->instruction;
-    uint32_t word = decoder->first;
-
-    if (!opcode)
-        return;
-    instruction->destination =
-        hrr_isa_decode_sgpr(decoder, hrr_isa_bits(word, 22, 16), opcode->types[0]);
-    instruction->sources[0] =
-        hrr_isa_decode_source(decoder, hrr_isa_bits(word, 7, 0), opcode->types[1]);
-    if (opcode->flags & ACCUMULATES)
-        instruction->sources[1] = instruction->destination;
-    else if (opcode->types[2] == U16)
-        instruction->sources[1] = immediate(hrr_isa_bits(word, 15, 8), U16);
-    else
-        instruction->sources[1] =
-            hrr_isa_decode_source(decoder, hrr_isa_bits(word, 15, 8), opcode->types[2]);
-}
-
-/* The one register may be read, written or both. The immediate is the second source. */
-static void decode_sopk(struct hrr_isa_decoder *decoder)
-{
-    uint32_t word = decoder->first;
-    uint32_t index = hrr_isa_bits(word, 22, 16);
-    struct hrr_isa_instruction *instruction = decoder->instruction;
-    const struct hrr_isa_opcode *opcode =
-        hrr_isa_decode_opcode(decoder, SOPK, hrr_isa_bits(word, 27, 23), 4);
-
-    if (!opcode)
-        return;
-    instruction->destination = hrr_isa_decode_sgpr(decoder, index, opcode->types[0]);
-    instruction->sources[0] = hrr_isa_decode_source(
-        decoder, opcode->flags & LITERAL_B ? HRR_ISA_SOURCE_LITERAL : index, opcode->types[1]);
-    instruction->sources[1] = immediate(hrr_isa_bits(word, 15, 0), opcode->types[2]);
-}
-
-static void decode_sopp(struct hrr_isa_decoder *decoder)
-{
-    if (hrr_isa_decode_opcode(decoder, SOPP, hrr_isa_bits(decoder->first, 22, 16), 4))
-        decoder->instruction->sources[1] = immediate(hrr_isa_bits(decoder->first, 15, 0), I32);
-}
-
-static void decode_short_scalar(struct hrr_isa_decoder *decoder)
-{
-    uint32_t word = decoder->first;
-    uint32_t prefix = hrr_isa_bits(word, 31, 23);
-
-    if (prefix == PREFIX_SOPP)
-        decode_sopp(decoder);
-    else if (prefix == PREFIX_SOPC)
-        decode_scalar(decoder, SOPC, hrr_isa_bits(word, 22, 16));
-    else if (prefix == PREFIX_SOP1)
-        decode_scalar(decoder, SOP1, hrr_isa_bits(word, 15, 8));
-    else if (prefix >= PREFIX_FIRST_SOPK)
-        decode_sopk(decoder);
-    else
-        decode_scalar(decoder, SOP2, hrr_isa_bits(word, 29, 23));
-}
-
-static void decode_long(struct hrr_isa_decoder *decoder)
-{
-    switch (hrr_isa_bits(decoder->first, 31, 26)) {
-    case PREFIX_SMEM:
-        hrr_isa_decode_smem(decoder);
-        break;
-    case PREFIX_VOP3:
-        if (hrr_isa_bits(decoder->first, 31, 23) == PREFIX_VOP3P)
-            hrr_isa_decode_vop3p(decoder);
-        else
-            hrr_isa_decode_vop3(decoder);
-        break;
-    case PREFIX_DS:
-        hrr_isa_decode_ds(decoder);
-        break;
-    case PREFIX_FLAT:
-        hrr_isa_decode_flat(decoder);
-        break;
-    case PREFIX_MUBUF:
-        hrr_isa_decode_mubuf(decoder);
-        break;
-    case PREFIX_MTBUF:
-        hrr_isa_decode_opcode(decoder, MTBUF, hrr_isa_bits(decoder->first, 18, 15), 8);
-        break;
-    case PREFIX_MIMG:
-        hrr_isa_decode_mimg(decoder);
-        break;
-    default:
-        break;
+    parts[0] = (struct hrr_isa_instruction){.size = 4};
+    for (const struct prefix *prefix = prefixes; prefix < prefixes + HRR_COUNT(prefixes);
+         prefix++) {
+        if (words[0] >> (32 - prefix->width) == prefix->bits &&
+            generation >= prefix->first_generation && generation <= prefix->last_generation) {
+            prefix->decode(&decoder);
+            break;
+        }
     }
-}
-
-void hrr_isa_decode(enum hrr_isa_arch arch, const uint32_t words[2],
-                    struct hrr_isa_instruction *instruction)
-{
-    struct hrr_isa_decoder decoder = {
-        .arch = arch, .first = words[0], .second = words[1], .instruction = instruction};
-
-    *instruction = (struct hrr_isa_instruction){.first_word = words[0], .size = 4};
-    if (!hrr_isa_bit(words[0], 31))
-        hrr_isa_decode_short_vector(&decoder);
-    else if (!hrr_isa_bit(words[0], 30))
-        decode_short_scalar(&decoder);
-    else
-        decode_long(&decoder);
-
-    if (instruction->opcode && instruction->opcode->run && !decoder.refused)
-        instruction->run = instruction->opcode->run;
-    else
-        instruction->run = hrr_isa_refuse;
-    if (instruction->run == hrr_isa_run_vector)
-        instruction->run = hrr_isa_vector_handler(instruction);
-    if (instruction->run != hrr_isa_refuse)
-        instruction->scope = hrr_isa_decode_scope(&decoder);
+    for (struct hrr_isa_instruction *part = parts; part <= decoder.instruction; part++) {
+        size = GREATER(size, part->size);
+        part->size = part == decoder.instruction ? size : 0;
+        part->first_word = words[0];
+        part->run =
+            part->meaning && !decoder.refused ? hrr_isa_fastest_handler(part) : hrr_isa_refuse;
+    }
+    if (parts->run != hrr_isa_refuse)
+        parts->scope = hrr_isa_decode_scope(&decoder);
     /* A fence has no operands, and orders nothing but its own wave's accesses. */
-    if (instruction->scope &&
-        (instruction->encoding != MUBUF || instruction->sources[HRR_ISA_BASE].kind))
-        instruction->run = hrr_isa_run_contact;
+    if (parts->scope && (parts->encoding == DS || hrr_isa_has_operands(parts->meaning)))
+        parts->run = hrr_isa_run_contact;
+    return (unsigned)(decoder.instruction - parts) + 1;
 }

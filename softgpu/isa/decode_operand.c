@@ -2,7 +2,7 @@
 #include "softgpu/isa/decoder.h"
 
 enum {
-    RESERVED_SGPR = 125,
+    CODE_AFTER_M0 = HRR_ISA_M0 + 1,
     SGPR_CODES = 128,
     INTEGER_ZERO = 128,
     INTEGER_64 = 192,
@@ -33,20 +33,26 @@ static uint64_t inline_float(uint32_t code, enum hrr_isa_type type)
         {0x3118, 0x3e22f983, 0x3fc45f306dc9c882}, /* 1 / (2 pi) */
     };
 
-    if (type == F16)
+    if (type == F16 || type == F16X2)
         return values[code - FIRST_FLOAT].f16;
-    if (type == U64 || type == I64 || type == F64 || type == F64X4 || type == MASK)
+    if (type == BF16 || type == BF16X2)
+        return values[code - FIRST_FLOAT].f32 >> 16;
+    if (type == U64 || type == I64 || type == F64 || type == MASK)
         return values[code - FIRST_FLOAT].f64;
     return values[code - FIRST_FLOAT].f32;
 }
 
 static uint64_t literal(struct hrr_isa_decoder *decoder, enum hrr_isa_type type)
 {
-    decoder->refused |= decoder->second_is_taken;
-    decoder->instruction->size = 8;
+    uint32_t word = decoder->words[decoder->literal_word];
+
+    if (decoder->literal_word == 0)
+        decoder->refused = true;
+    else
+        decoder->instruction->size = (uint8_t)(4 * decoder->literal_word + 4);
     if (type == F64)
-        return (uint64_t)decoder->second << 32;
-    return type == I64 ? (uint64_t)(int32_t)decoder->second : decoder->second;
+        return (uint64_t)word << 32;
+    return type == I64 ? (uint64_t)(int32_t)word : word;
 }
 
 static uint64_t constant(struct hrr_isa_decoder *decoder, uint32_t code, enum hrr_isa_type type)
@@ -74,7 +80,8 @@ static uint64_t constant(struct hrr_isa_decoder *decoder, uint32_t code, enum hr
     }
 }
 
-static struct hrr_isa_operand operand(enum hrr_isa_operand_kind kind, uint32_t index,
+static struct hrr_isa_operand operand(const struct hrr_isa_decoder *decoder,
+                                      enum hrr_isa_operand_kind kind, uint32_t index,
                                       enum hrr_isa_type type)
 {
     if (type == NONE)
@@ -82,22 +89,43 @@ static struct hrr_isa_operand operand(enum hrr_isa_operand_kind kind, uint32_t i
     return (struct hrr_isa_operand){.kind = (uint8_t)kind,
                                     .index = (uint16_t)index,
                                     .type = (uint8_t)type,
-                                    .words = hrr_isa_type_words(type)};
+                                    .words = type == MASK ? (uint8_t)(decoder->wave_size / 32)
+                                                          : hrr_isa_type_words(type)};
 }
 
-struct hrr_isa_operand hrr_isa_decode_sgpr(struct hrr_isa_decoder *decoder, uint32_t index,
+/* RDNA 3 swapped its code with M0's. */
+bool hrr_isa_decode_is_null(const struct hrr_isa_decoder *decoder, uint32_t code)
+{
+    unsigned generation = decoder->architecture->generation;
+
+    return generation > 9 && code == (generation == 10 ? CODE_AFTER_M0 : HRR_ISA_M0);
+}
+
+struct hrr_isa_operand hrr_isa_decode_sgpr(struct hrr_isa_decoder *decoder, uint32_t code,
                                            enum hrr_isa_type type)
 {
-    decoder->refused |=
-        type != NONE && (index == RESERVED_SGPR || index + hrr_isa_type_words(type) > SGPR_CODES);
-    return operand(HRR_ISA_SGPR, index, type);
+    struct hrr_isa_operand result = operand(decoder, HRR_ISA_SGPR, code, type);
+
+    if (type == NONE)
+        return result;
+    if (hrr_isa_decode_is_null(decoder, code)) {
+        decoder->refused |= result.words > 2;
+        result.index = HRR_ISA_NULL;
+    } else if (code == CODE_AFTER_M0) {
+        decoder->refused |= decoder->architecture->generation == 9 || result.words > 1;
+        result.index = HRR_ISA_M0;
+    } else {
+        decoder->refused |= code + result.words > SGPR_CODES;
+    }
+    return result;
 }
 
 struct hrr_isa_operand hrr_isa_decode_vgpr(struct hrr_isa_decoder *decoder, uint32_t index,
                                            bool is_accumulator, enum hrr_isa_type type)
 {
     decoder->refused |= index + hrr_isa_type_words(type) > HRR_ISA_FIRST_ACCUMULATOR;
-    return operand(HRR_ISA_VGPR, index + (is_accumulator ? HRR_ISA_FIRST_ACCUMULATOR : 0), type);
+    return operand(decoder, HRR_ISA_VGPR, index + (is_accumulator ? HRR_ISA_FIRST_ACCUMULATOR : 0),
+                   type);
 }
 
 struct hrr_isa_operand hrr_isa_decode_source(struct hrr_isa_decoder *decoder, uint32_t code,
@@ -105,6 +133,8 @@ struct hrr_isa_operand hrr_isa_decode_source(struct hrr_isa_decoder *decoder, ui
 {
     struct hrr_isa_operand result;
 
+    if (type != NONE && hrr_isa_decode_is_null(decoder, code))
+        code = INTEGER_ZERO;
     if (type == NONE || code < SGPR_CODES)
         return hrr_isa_decode_sgpr(decoder, code, type);
     if (code >= HRR_ISA_SOURCE_VGPR) {
@@ -112,10 +142,25 @@ struct hrr_isa_operand hrr_isa_decode_source(struct hrr_isa_decoder *decoder, ui
         return hrr_isa_decode_vgpr(decoder, code - HRR_ISA_SOURCE_VGPR, false, type);
     }
     if (code >= HRR_ISA_VCCZ && code <= HRR_ISA_SCC)
-        return operand(HRR_ISA_STATUS_BIT, code, type);
-    result = operand(HRR_ISA_CONSTANT, code, type);
+        return operand(decoder, HRR_ISA_STATUS_BIT, code, type);
+    result = operand(decoder, HRR_ISA_CONSTANT, code, type);
     result.value = constant(decoder, code, type);
     if (result.words == 1)
         result.value &= UINT32_MAX;
     return result;
+}
+
+struct hrr_isa_operand hrr_isa_decode_immediate(uint32_t bits, enum hrr_isa_type type)
+{
+    return (struct hrr_isa_operand){.kind = HRR_ISA_CONSTANT,
+                                    .type = (uint8_t)type,
+                                    .words = 1,
+                                    .value =
+                                        type == I32 ? (uint64_t)(int16_t)bits & UINT32_MAX : bits};
+}
+
+struct hrr_isa_operand hrr_isa_decode_spare_vgpr(void)
+{
+    return (struct hrr_isa_operand){
+        .kind = HRR_ISA_VGPR, .index = HRR_ISA_SPARE_VGPR, .type = U32, .words = 1};
 }

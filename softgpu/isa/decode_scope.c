@@ -1,38 +1,60 @@
 /* Who else an instruction concerns, as its cache controls tell. See LLVM's AMDGPU memory model. */
 #include "softgpu/isa/decoder.h"
 
-static enum hrr_isa_scope scope_of_access(const struct hrr_isa_decoder *decoder, unsigned glc_bit,
-                                          unsigned sc1_bit)
-{
-    const struct hrr_isa_opcode *opcode = decoder->instruction->opcode;
-    bool glc = hrr_isa_bit(decoder->first, glc_bit);
-    bool sc1 = hrr_isa_bit(decoder->first, sc1_bit);
-    bool is_nontemporal = hrr_isa_bit(decoder->first, 17);
-    bool tells_scope = decoder->arch == HRR_ISA_GFX942;
+/* Values of gfx12's scope field. */
+enum {
+    DEVICE = 2,
+    SYSTEM = 3,
+};
 
-    if (opcode->flags & ATOMIC)
-        return HRR_ISA_AGENT_SCOPE;
-    if (opcode->types[1 + HRR_ISA_ADDRESS] == NONE)
-        return !tells_scope || (glc && sc1) ? HRR_ISA_SYSTEM_SCOPE : HRR_ISA_NO_SCOPE;
-    return (tells_scope ? sc1 : glc && !is_nontemporal) ? HRR_ISA_AGENT_SCOPE : HRR_ISA_NO_SCOPE;
+static enum hrr_isa_scope named_scope(uint32_t field)
+{
+    if (field == SYSTEM)
+        return HRR_ISA_SYSTEM_SCOPE;
+    return field == DEVICE ? HRR_ISA_AGENT_SCOPE : HRR_ISA_NO_SCOPE;
+}
+
+static enum hrr_isa_scope scope_of_access(const struct hrr_isa_decoder *decoder)
+{
+    const struct hrr_isa_architecture *architecture = decoder->architecture;
+    bool is_buffer = decoder->instruction->encoding == MUBUF;
+    uint32_t word = decoder->words[0];
+    bool glc = hrr_isa_bit(word, is_buffer || architecture->generation == 11 ? 14 : 16);
+    bool sc1 = hrr_isa_bit(word, is_buffer ? 15 : 25);
+    bool is_nontemporal = architecture->generation == 9 && hrr_isa_bit(word, 17);
+
+    if (architecture->generation == 12)
+        return named_scope(hrr_isa_bits(decoder->words[1], 19, 18));
+    if (!hrr_isa_has_operands(decoder->instruction->meaning))
+        return !architecture->has_scope_bits || (glc && sc1) ? HRR_ISA_SYSTEM_SCOPE
+                                                             : HRR_ISA_NO_SCOPE;
+    return (architecture->has_scope_bits ? sc1 : glc && !is_nontemporal) ? HRR_ISA_AGENT_SCOPE
+                                                                         : HRR_ISA_NO_SCOPE;
+}
+
+static enum hrr_isa_scope scope_of_scalar_access(const struct hrr_isa_decoder *decoder)
+{
+    unsigned generation = decoder->architecture->generation;
+
+    if (generation == 12)
+        return named_scope(hrr_isa_bits(decoder->words[0], 22, 21));
+    return hrr_isa_bit(decoder->words[0], generation == 11 ? 14 : 16) ? HRR_ISA_AGENT_SCOPE
+                                                                      : HRR_ISA_NO_SCOPE;
 }
 
 enum hrr_isa_scope hrr_isa_decode_scope(const struct hrr_isa_decoder *decoder)
 {
     const struct hrr_isa_instruction *instruction = decoder->instruction;
 
+    if (instruction->meaning->flags & (ATOMIC | WAVE_SYNC))
+        return HRR_ISA_AGENT_SCOPE;
     switch (instruction->encoding) {
     case FLAT:
     case GLOBAL:
-        return scope_of_access(decoder, 16, 25);
     case MUBUF:
-        return scope_of_access(decoder, 14, 15);
+        return scope_of_access(decoder);
     case SMEM:
-        return instruction->opcode->flags & ATOMIC || hrr_isa_bit(decoder->first, 16)
-                   ? HRR_ISA_AGENT_SCOPE
-                   : HRR_ISA_NO_SCOPE;
-    case DS: /* only the global barrier has the GDS bit */
-        return hrr_isa_bit(decoder->first, 16) ? HRR_ISA_AGENT_SCOPE : HRR_ISA_NO_SCOPE;
+        return scope_of_scalar_access(decoder);
     default:
         return HRR_ISA_NO_SCOPE;
     }

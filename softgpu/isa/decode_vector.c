@@ -1,54 +1,76 @@
-/* The vector ALU encodings: VOP1, VOP2 and VOPC with SDWA and DPP, VOP3 and VOP3P. */
+/* The short vector encodings, VOP1, VOP2 and VOPC, with SDWA and DPP, and what others share. */
 #include "softgpu/isa/decoder.h"
 #include "softgpu/isa/vector.h"
 
 enum {
     PREFIX_VOPC = 0x3e,
     PREFIX_VOP1 = 0x3f,
-    FIRST_LONG_ONLY = VOP3 + 448,
     SDWA_WORD_0 = 4,
     SDWA_DWORD = 6,
+    HIGH_HALF_BIT = 0x80, /* of a register's number, where halves have names */
 };
 
-static bool has_modifier(const struct hrr_isa_operand *operand)
-{
-    return operand->field_bits || operand->absolute || operand->negate;
-}
-
-static bool suits_modifiers(const struct hrr_isa_opcode *opcode,
+static bool suits_modifiers(const struct hrr_isa_meaning *meaning,
                             const struct hrr_isa_operand *source)
 {
-    if (hrr_isa_type_is_float(source->type))
+    if (hrr_isa_type_is_float(source->type) || source->type == BF16)
         return !source->sign_extend;
     return (!source->absolute && !source->negate) ||
-           (opcode->flags & ANY_TYPE && source->type != MASK);
+           (meaning->flags & ANY_TYPE && source->type != MASK);
 }
 
-static void select_half(struct hrr_isa_operand *operand, bool high)
+void hrr_isa_decode_select(struct hrr_isa_operand *operand, unsigned bits, unsigned position)
 {
-    operand->field_bits = 16;
-    operand->field_shift = high ? 16 : 0;
+    operand->field_bits = (uint8_t)bits;
+    operand->field_shift = (uint8_t)(bits * position);
 }
 
-static void decode_destination(struct hrr_isa_decoder *decoder, uint32_t index)
+void hrr_isa_decode_vector_destination(struct hrr_isa_decoder *decoder, uint32_t index)
 {
     struct hrr_isa_instruction *instruction = decoder->instruction;
-    const struct hrr_isa_opcode *opcode = instruction->opcode;
+    const struct hrr_isa_meaning *meaning = instruction->meaning;
+    enum hrr_isa_type type = meaning->types[0];
 
-    if (opcode->flags & SCALAR_RESULT)
-        instruction->destination = hrr_isa_decode_sgpr(decoder, index, opcode->types[0]);
-    else
-        instruction->destination =
-            hrr_isa_decode_vgpr(decoder, index, opcode->flags & TO_ACCUMULATOR, opcode->types[0]);
-    if (opcode->flags & ACCUMULATES)
-        instruction->sources[2] = hrr_isa_decode_vgpr(decoder, index, false, opcode->types[3]);
-    if (opcode->flags & KEEPS_HALF) {
-        select_half(&instruction->destination, opcode->flags & HIGH_HALF);
+    if (meaning->flags & SCALAR_RESULT) {
+        instruction->destination = hrr_isa_decode_sgpr(decoder, index, type);
+        return;
+    }
+    instruction->destination =
+        hrr_isa_decode_vgpr(decoder, index, meaning->flags & TO_ACCUMULATOR, type);
+    if (meaning->flags & ACCUMULATES)
+        instruction->sources[2] = hrr_isa_decode_vgpr(decoder, index, false, meaning->types[3]);
+    if (meaning->flags & KEEPS_HALF || type == U8 ||
+        (decoder->architecture->keeps_halves && hrr_isa_type_is_half(type))) {
+        hrr_isa_decode_select(&instruction->destination, hrr_isa_type_bits(type),
+                              (meaning->flags & HIGH_HALF) != 0);
         instruction->unused_bits = HRR_ISA_PRESERVE;
     }
 }
 
-static void move_to_accumulators(struct hrr_isa_decoder *decoder, struct hrr_isa_operand *operand)
+void hrr_isa_decode_implied_sources(struct hrr_isa_decoder *decoder)
+{
+    const struct hrr_isa_meaning *meaning = decoder->instruction->meaning;
+    struct hrr_isa_operand *sources = decoder->instruction->sources;
+
+    if (meaning->types[3] == MASK) {
+        sources[2] = hrr_isa_decode_sgpr(decoder, HRR_ISA_VCC, MASK);
+    } else if (meaning->flags & LITERAL_C) {
+        sources[2] = hrr_isa_decode_source(decoder, HRR_ISA_SOURCE_LITERAL, meaning->types[3]);
+    } else if (meaning->flags & LITERAL_B) {
+        sources[2] = sources[1];
+        sources[1] = hrr_isa_decode_source(decoder, HRR_ISA_SOURCE_LITERAL, meaning->types[2]);
+    }
+    /* Each half of a pair reads its own half. RDNA 3 repeats an inline constant in both. */
+    if (meaning->run == hrr_isa_run_packed)
+        decoder->instruction->packing.select_high =
+            decoder->architecture->generation >= 11 && sources[0].kind == HRR_ISA_CONSTANT &&
+                    sources[0].index != HRR_ISA_SOURCE_LITERAL
+                ? 6
+                : 7;
+}
+
+void hrr_isa_decode_to_accumulators(struct hrr_isa_decoder *decoder,
+                                    struct hrr_isa_operand *operand)
 {
     if (operand->kind == HRR_ISA_VGPR)
         operand->index += HRR_ISA_FIRST_ACCUMULATOR;
@@ -56,30 +78,33 @@ static void move_to_accumulators(struct hrr_isa_decoder *decoder, struct hrr_isa
         decoder->refused = true;
 }
 
-/* What every form does last. */
-static void finish(struct hrr_isa_decoder *decoder)
+void hrr_isa_decode_finish_vector(struct hrr_isa_decoder *decoder)
 {
     struct hrr_isa_instruction *instruction = decoder->instruction;
-    const struct hrr_isa_opcode *opcode = instruction->opcode;
-    bool is_integer = opcode->types[0] != NONE && !hrr_isa_type_is_float(opcode->types[0]);
+    const struct hrr_isa_meaning *meaning = instruction->meaning;
+    enum hrr_isa_type type = meaning->types[0];
+    bool is_float = type == NONE || type == F16X2 || hrr_isa_type_is_float(type);
 
-    if (opcode->flags & FROM_ACCUMULATOR)
-        move_to_accumulators(decoder, &instruction->sources[0]);
-    if (opcode->flags & READS_VCC)
+    if (meaning->flags & FROM_ACCUMULATOR)
+        hrr_isa_decode_to_accumulators(decoder, &instruction->sources[0]);
+    if (meaning->flags & READS_VCC)
         instruction->sources[3] = hrr_isa_decode_sgpr(decoder, HRR_ISA_VCC, MASK);
-    if (is_integer && instruction->clamp && !opcode->saturating)
-        decoder->refused = true;
+    if (meaning->flags & ACCUMULATES && instruction->destination.field_shift)
+        hrr_isa_decode_select(&instruction->sources[2], 16, 1);
+    if (instruction->clamp && !meaning->saturating)
+        decoder->refused |= !is_float || (type == F16X2 && meaning->run != hrr_isa_run_packed);
 
     instruction->is_plain = !instruction->clamp && !instruction->output_scale &&
                             !instruction->dpp.enabled && !instruction->destination.field_bits &&
-                            !(opcode->flags & FLUSHES);
+                            !(meaning->flags & FLUSHES);
     for (unsigned i = 0; i < 3; i++) {
-        instruction->is_plain &= !has_modifier(&instruction->sources[i]);
-        decoder->refused |= !suits_modifiers(opcode, &instruction->sources[i]);
+        instruction->is_plain &= !hrr_isa_operand_is_modified(&instruction->sources[i]);
+        decoder->refused |= !suits_modifiers(meaning, &instruction->sources[i]);
     }
 
-    /* Only handlers that compute lane by lane apply modifiers. */
-    if (!instruction->is_plain && !opcode->lanes && !opcode->condition && !(opcode->flags & MIXED))
+    /* Only handlers that compute lane by lane apply modifiers, though a swap may take halves. */
+    if (!instruction->is_plain && !meaning->lanes && !meaning->condition &&
+        !(meaning->flags & WRITES_SOURCE && type == U16 && !instruction->dpp.enabled))
         decoder->refused = true;
 }
 
@@ -87,12 +112,12 @@ static void decode_sdwa_field(struct hrr_isa_decoder *decoder, struct hrr_isa_op
                               uint32_t select)
 {
     decoder->refused |= select > SDWA_DWORD || (select != SDWA_DWORD && operand->words > 1);
-    if (select < SDWA_WORD_0) {
-        operand->field_bits = 8;
-        operand->field_shift = (uint8_t)(8 * select);
-    } else if (select < SDWA_DWORD) {
-        select_half(operand, select != SDWA_WORD_0);
-    }
+    if (select < SDWA_WORD_0)
+        hrr_isa_decode_select(operand, 8, select);
+    else if (select < SDWA_DWORD)
+        hrr_isa_decode_select(operand, 16, select - SDWA_WORD_0);
+    else
+        hrr_isa_decode_select(operand, 0, 0);
 }
 
 /* `controls` is the byte of the SDWA word that is about this source. */
@@ -100,7 +125,7 @@ static void decode_sdwa_source(struct hrr_isa_decoder *decoder, unsigned positio
                                uint32_t controls)
 {
     struct hrr_isa_operand *source = &decoder->instruction->sources[position];
-    enum hrr_isa_type type = decoder->instruction->opcode->types[1 + position];
+    enum hrr_isa_type type = decoder->instruction->meaning->types[1 + position];
     bool is_scalar = hrr_isa_bit(controls, 7);
 
     if (type == NONE)
@@ -115,206 +140,116 @@ static void decode_sdwa_source(struct hrr_isa_decoder *decoder, unsigned positio
 static void decode_sdwa(struct hrr_isa_decoder *decoder)
 {
     struct hrr_isa_instruction *instruction = decoder->instruction;
-    uint32_t word = decoder->second;
+    uint32_t word = decoder->words[1];
 
+    instruction->size = 8;
+    decoder->literal_word = 0;
     decode_sdwa_source(decoder, 0, hrr_isa_bits(word, 7, 0), hrr_isa_bits(word, 23, 16));
-    decode_sdwa_source(decoder, 1, hrr_isa_bits(decoder->first, 16, 9), hrr_isa_bits(word, 31, 24));
+    decode_sdwa_source(decoder, 1, hrr_isa_bits(decoder->words[0], 16, 9),
+                       hrr_isa_bits(word, 31, 24));
     if (instruction->encoding == VOPC) {
-        if (hrr_isa_bit(word, 15))
+        if (hrr_isa_bit(word, 15) && instruction->mask_destination.kind != HRR_ISA_ABSENT)
             instruction->mask_destination =
                 hrr_isa_decode_sgpr(decoder, hrr_isa_bits(word, 14, 8), MASK);
         return;
     }
 
-    if (!(instruction->opcode->flags & WHOLE_RESULT))
+    if (!(instruction->meaning->flags & WHOLE_RESULT))
         decode_sdwa_field(decoder, &instruction->destination, hrr_isa_bits(word, 10, 8));
     instruction->unused_bits = (uint8_t)hrr_isa_bits(word, 12, 11);
     instruction->clamp = hrr_isa_bit(word, 13);
     instruction->output_scale = (uint8_t)hrr_isa_bits(word, 15, 14);
-    decoder->refused |= instruction->unused_bits > HRR_ISA_PRESERVE;
+    decoder->refused |= instruction->unused_bits > HRR_ISA_PRESERVE ||
+                        instruction->meaning->run == hrr_isa_run_packed;
 }
 
-static void decode_dpp(struct hrr_isa_decoder *decoder)
+bool hrr_isa_decode_dpp(struct hrr_isa_decoder *decoder, uint32_t code)
 {
     struct hrr_isa_instruction *instruction = decoder->instruction;
-    uint32_t word = decoder->second;
+    unsigned generation = decoder->architecture->generation;
+    uint32_t word = decoder->words[instruction->size / 4];
+    struct hrr_isa_dpp dpp = {.enabled = true};
 
-    instruction->sources[0] = hrr_isa_decode_vgpr(decoder, hrr_isa_bits(word, 7, 0), false,
-                                                  instruction->opcode->types[1]);
-    instruction->dpp = (struct hrr_isa_dpp){.enabled = true,
-                                            .control = (uint16_t)hrr_isa_bits(word, 16, 8),
-                                            .zero_if_invalid = hrr_isa_bit(word, 19),
-                                            .bank_mask = (uint8_t)hrr_isa_bits(word, 27, 24),
-                                            .row_mask = (uint8_t)hrr_isa_bits(word, 31, 28)};
-    for (unsigned i = 0; i < 2; i++) {
-        instruction->sources[i].negate = hrr_isa_bit(word, 20 + 2 * i);
-        instruction->sources[i].absolute = hrr_isa_bit(word, 21 + 2 * i);
+    if (code == HRR_ISA_SOURCE_DPP) {
+        dpp.control = hrr_isa_bits(word, 16, 8);
+        dpp.reads_inactive = generation > 9 && hrr_isa_bit(word, 18);
+        dpp.zero_if_invalid = hrr_isa_bit(word, 19);
+        dpp.bank_mask = (uint8_t)hrr_isa_bits(word, 27, 24);
+        dpp.row_mask = (uint8_t)hrr_isa_bits(word, 31, 28);
+        decoder->refused |= !hrr_isa_dpp_is_valid(decoder->architecture, dpp.control);
+    } else if (generation > 9 &&
+               (code == HRR_ISA_SOURCE_DPP8 || code == HRR_ISA_SOURCE_DPP8_INACTIVE)) {
+        dpp.control = hrr_isa_bits(word, 31, 8);
+        dpp.reads_inactive = code == HRR_ISA_SOURCE_DPP8_INACTIVE;
+        dpp.in_eights = dpp.zero_if_invalid = true;
+        dpp.bank_mask = dpp.row_mask = 0xf;
+    } else {
+        return false;
     }
-    decoder->refused |= !hrr_isa_dpp_is_valid(instruction->dpp.control) ||
-                        instruction->sources[0].kind != HRR_ISA_VGPR;
+    instruction->dpp = dpp;
+    instruction->size += 4;
+    decoder->literal_word = 0;
+    instruction->sources[0] = hrr_isa_decode_vgpr(decoder, hrr_isa_bits(word, 7, 0), false,
+                                                  instruction->meaning->types[1]);
+    decoder->refused |= instruction->sources[0].kind != HRR_ISA_VGPR;
+    return true;
 }
 
-static const struct hrr_isa_opcode *decode_short_opcode(struct hrr_isa_decoder *decoder,
-                                                        uint8_t size)
+static void decode_short_sources(struct hrr_isa_decoder *decoder)
 {
-    uint32_t word = decoder->first;
+    const struct hrr_isa_meaning *meaning = decoder->instruction->meaning;
+    struct hrr_isa_operand *sources = decoder->instruction->sources;
+    uint32_t code = hrr_isa_bits(decoder->words[0], 8, 0);
+
+    sources[1] = hrr_isa_decode_vgpr(decoder, hrr_isa_bits(decoder->words[0], 16, 9), false,
+                                     meaning->types[2]);
+    if (code == HRR_ISA_SOURCE_SDWA && decoder->architecture->generation < 11)
+        decode_sdwa(decoder);
+    else if (!hrr_isa_decode_dpp(decoder, code))
+        sources[0] = hrr_isa_decode_source(decoder, code, meaning->types[1]);
+    for (unsigned i = 0; i < 2 && code == HRR_ISA_SOURCE_DPP; i++) {
+        sources[i].negate = hrr_isa_bit(decoder->words[1], 20 + 2 * i);
+        sources[i].absolute = hrr_isa_bit(decoder->words[1], 21 + 2 * i);
+    }
+    hrr_isa_decode_implied_sources(decoder);
+}
+
+static void decode_named_half(struct hrr_isa_operand *operand)
+{
+    if (operand->kind == HRR_ISA_VGPR && hrr_isa_type_is_half(operand->type) &&
+        operand->index & HIGH_HALF_BIT) {
+        operand->index -= HIGH_HALF_BIT;
+        hrr_isa_decode_select(operand, 16, 1);
+    }
+}
+
+static const struct hrr_isa_meaning *decode_short_opcode(struct hrr_isa_decoder *decoder)
+{
+    uint32_t word = decoder->words[0];
     uint32_t prefix = hrr_isa_bits(word, 30, 25);
 
     if (prefix == PREFIX_VOPC)
-        return hrr_isa_decode_opcode(decoder, VOPC, hrr_isa_bits(word, 24, 17), size);
-    if (prefix != PREFIX_VOP1)
-        return hrr_isa_decode_opcode(decoder, VOP2, prefix, size);
-    /* Higher numbers would reach into the opcodes that only VOP3 has. */
-    if (hrr_isa_bit(word, 16))
-        return NULL;
-    return hrr_isa_decode_opcode(decoder, VOP1, hrr_isa_bits(word, 15, 9), size);
+        return hrr_isa_decode_opcode(decoder, VOPC, hrr_isa_bits(word, 24, 17), 4);
+    if (prefix == PREFIX_VOP1)
+        return hrr_isa_decode_opcode(decoder, VOP1, hrr_isa_bits(word, 16, 9), 4);
+    return hrr_isa_decode_opcode(decoder, VOP2, prefix, 4);
 }
 
 void hrr_isa_decode_short_vector(struct hrr_isa_decoder *decoder)
 {
     struct hrr_isa_instruction *instruction = decoder->instruction;
-    struct hrr_isa_operand *sources = instruction->sources;
-    uint32_t code = hrr_isa_bits(decoder->first, 8, 0);
-    bool is_extended = code == HRR_ISA_SOURCE_SDWA || code == HRR_ISA_SOURCE_DPP;
-    const struct hrr_isa_opcode *opcode = decode_short_opcode(decoder, is_extended ? 8 : 4);
+    const struct hrr_isa_meaning *meaning = decode_short_opcode(decoder);
 
-    if (!opcode)
+    if (!meaning)
         return;
-    decode_destination(decoder, hrr_isa_bits(decoder->first, 24, 17));
-    if (opcode->condition)
+    hrr_isa_decode_vector_destination(decoder, hrr_isa_bits(decoder->words[0], 24, 17));
+    if (hrr_isa_decode_writes_mask(decoder))
         instruction->mask_destination = hrr_isa_decode_sgpr(decoder, HRR_ISA_VCC, MASK);
-    sources[1] =
-        hrr_isa_decode_vgpr(decoder, hrr_isa_bits(decoder->first, 16, 9), false, opcode->types[2]);
-    if (opcode->types[3] == MASK) {
-        sources[2] = hrr_isa_decode_sgpr(decoder, HRR_ISA_VCC, MASK);
-    } else if (opcode->flags & LITERAL_C) {
-        sources[2] = hrr_isa_decode_source(decoder, HRR_ISA_SOURCE_LITERAL, opcode->types[3]);
-    } else if (opcode->flags & LITERAL_B) {
-        sources[2] = sources[1];
-        sources[1] = hrr_isa_decode_source(decoder, HRR_ISA_SOURCE_LITERAL, opcode->types[2]);
+    decode_short_sources(decoder);
+    if (decoder->architecture->names_halves) {
+        decode_named_half(&instruction->destination);
+        for (unsigned i = 0; i < 3; i++)
+            decode_named_half(&instruction->sources[i]);
     }
-
-    if (code == HRR_ISA_SOURCE_SDWA)
-        decode_sdwa(decoder);
-    else if (code == HRR_ISA_SOURCE_DPP)
-        decode_dpp(decoder);
-    else
-        sources[0] = hrr_isa_decode_source(decoder, code, opcode->types[1]);
-    finish(decoder);
-}
-
-static void decode_long_sources(struct hrr_isa_decoder *decoder)
-{
-    const struct hrr_isa_opcode *opcode = decoder->instruction->opcode;
-    unsigned count = opcode->flags & ACCUMULATES ? 2 : 3;
-
-    for (unsigned i = 0; i < count; i++) {
-        decoder->instruction->sources[i] = hrr_isa_decode_source(
-            decoder, hrr_isa_bits(decoder->second, 9 * i + 8, 9 * i), opcode->types[1 + i]);
-    }
-}
-
-static void decode_op_sel(struct hrr_isa_decoder *decoder)
-{
-    struct hrr_isa_instruction *instruction = decoder->instruction;
-    const struct hrr_isa_opcode *opcode = instruction->opcode;
-    uint32_t op_sel = hrr_isa_bits(decoder->first, 14, 11);
-    bool zeroes_half =
-        !(opcode->flags & KEEPS_HALF) && (opcode->types[0] == U16 || opcode->types[0] == F16);
-
-    /* The opcodes that are older than op_sel lack it. */
-    decoder->refused |= op_sel && (opcode->code < FIRST_LONG_ONLY || zeroes_half);
-
-    for (unsigned i = 0; i < 3; i++) {
-        struct hrr_isa_operand *source = &instruction->sources[i];
-
-        if (hrr_isa_bit(op_sel, i)) {
-            decoder->refused |= source->type != U16 && source->type != F16;
-            select_half(source, true);
-        }
-    }
-    if (hrr_isa_bit(op_sel, 3)) {
-        decoder->refused |= !(opcode->flags & KEEPS_HALF);
-        select_half(&instruction->destination, true);
-    }
-}
-
-void hrr_isa_decode_vop3(struct hrr_isa_decoder *decoder)
-{
-    struct hrr_isa_instruction *instruction = decoder->instruction;
-    uint32_t word = decoder->first;
-    const struct hrr_isa_opcode *opcode =
-        hrr_isa_decode_opcode(decoder, VOP3, hrr_isa_bits(word, 25, 16), 8);
-    bool has_two_results;
-
-    if (!opcode)
-        return;
-    has_two_results = opcode->condition && opcode->types[0] != NONE;
-    decoder->refused |= (opcode->flags & (LITERAL_B | LITERAL_C)) != 0;
-    decode_destination(decoder, hrr_isa_bits(word, 7, 0));
-    decode_long_sources(decoder);
-    if (opcode->condition) {
-        instruction->mask_destination = hrr_isa_decode_sgpr(
-            decoder, has_two_results ? hrr_isa_bits(word, 14, 8) : hrr_isa_bits(word, 7, 0), MASK);
-    }
-    for (unsigned i = 0; i < 3; i++) {
-        instruction->sources[i].absolute = !has_two_results && hrr_isa_bit(word, 8 + i);
-        instruction->sources[i].negate = hrr_isa_bit(decoder->second, 29 + i);
-    }
-    if (!has_two_results)
-        decode_op_sel(decoder);
-    instruction->clamp = hrr_isa_bit(word, 15);
-    instruction->output_scale = (uint8_t)hrr_isa_bits(decoder->second, 28, 27);
-    finish(decoder);
-}
-
-static void decode_matrix(struct hrr_isa_decoder *decoder)
-{
-    struct hrr_isa_instruction *instruction = decoder->instruction;
-
-    instruction->matrix = (struct hrr_isa_matrix_controls){
-        .broadcast_size = (uint8_t)hrr_isa_bits(decoder->first, 10, 8),
-        .broadcast_block = (uint8_t)hrr_isa_bits(decoder->first, 14, 11),
-        .lane_pattern = (uint8_t)hrr_isa_bits(decoder->second, 31, 29)};
-    for (unsigned i = 0; i < 2; i++) {
-        decoder->refused |= instruction->sources[i].kind != HRR_ISA_VGPR;
-        if (hrr_isa_bit(decoder->second, 27 + i))
-            move_to_accumulators(decoder, &instruction->sources[i]);
-    }
-    decoder->refused |= instruction->sources[2].kind == HRR_ISA_SGPR;
-    if (hrr_isa_bit(decoder->first, 15)) {
-        move_to_accumulators(decoder, &instruction->destination);
-        if (instruction->sources[2].kind == HRR_ISA_VGPR)
-            move_to_accumulators(decoder, &instruction->sources[2]);
-    }
-}
-
-void hrr_isa_decode_vop3p(struct hrr_isa_decoder *decoder)
-{
-    struct hrr_isa_instruction *instruction = decoder->instruction;
-    uint32_t word = decoder->first;
-    const struct hrr_isa_opcode *opcode =
-        hrr_isa_decode_opcode(decoder, VOP3P, hrr_isa_bits(word, 22, 16), 8);
-
-    if (!opcode)
-        return;
-    decode_destination(decoder, hrr_isa_bits(word, 7, 0));
-    decode_long_sources(decoder);
-    if (opcode->flags & MATRIX) {
-        decode_matrix(decoder);
-        return;
-    }
-    instruction->packing =
-        (struct hrr_isa_packing){.select_low = (uint8_t)hrr_isa_bits(word, 13, 11),
-                                 .select_high = (uint8_t)(hrr_isa_bits(decoder->second, 28, 27) |
-                                                          hrr_isa_bits(word, 14, 14) << 2),
-                                 .negate_low = (uint8_t)hrr_isa_bits(decoder->second, 31, 29),
-                                 .negate_high = (uint8_t)hrr_isa_bits(word, 10, 8)};
-    for (unsigned i = 0; i < 3 && opcode->flags & MIXED; i++) {
-        if (hrr_isa_bit(instruction->packing.select_high, i))
-            instruction->sources[i] = hrr_isa_decode_source(
-                decoder, hrr_isa_bits(decoder->second, 9 * i + 8, 9 * i), F16);
-    }
-    instruction->clamp = hrr_isa_bit(word, 15);
-    finish(decoder);
+    hrr_isa_decode_finish_vector(decoder);
 }

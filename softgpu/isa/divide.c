@@ -101,30 +101,25 @@ LANEWISE(div_scale_f32, f32, f32, (a * find_scaling(&single, a, b, c).factor))
 LANEWISE(div_scale_f64, f64, f64, (a * find_scaling(&twice, a, b, c).factor))
 LANEWISE(is_scaled_f32, u32, f32, find_scaling(&single, a, b, c).changes_quotient)
 LANEWISE(is_scaled_f64, u32, f64, find_scaling(&twice, a, b, c).changes_quotient)
-WIDE_LANEWISE(div_fmas_f32, f32, f32, last_step_f32(a, b, c, sources[3][lane]))
-WIDE_LANEWISE(div_fmas_f64, f64, f64, last_step_f64(a, b, c, sources[3][lane]))
+LANEWISE(div_fmas_f32, f32, f32, last_step_f32(a, b, c, d))
+LANEWISE(div_fmas_f64, f64, f64, last_step_f64(a, b, c, d))
 LANEWISE(div_fixup_f16, f16, f16, fixed_up(&half, a, b, c))
 LANEWISE(div_fixup_f32, f32, f32, fixed_up(&single, a, b, c))
 LANEWISE(div_fixup_f64, f64, f64, fixed_up(&twice, a, b, c))
 
 /* clang-format off */
-const struct hrr_isa_opcode hrr_isa_divide_opcodes[] = {
-    {VOP3 + 480, "v_div_scale_f32", {F32, F32, F32, F32}, hrr_isa_run_vector,
+const struct hrr_isa_meaning hrr_isa_divide_meanings[] = {
+    {"v_div_scale_f32", {F32, F32, F32, F32}, hrr_isa_run_vector,
      .lanes = div_scale_f32, .variant = 1, .condition = is_scaled_f32},
-    {VOP3 + 481, "v_div_scale_f64", {F64, F64, F64, F64}, hrr_isa_run_vector,
+    {"v_div_scale_f64", {F64, F64, F64, F64}, hrr_isa_run_vector,
      .lanes = div_scale_f64, .variant = 1, .condition = is_scaled_f64},
-    {VOP3 + 482, "v_div_fmas_f32", {F32, F32, F32, F32}, hrr_isa_run_vector, READS_VCC,
-     .lanes = div_fmas_f32},
-    {VOP3 + 483, "v_div_fmas_f64", {F64, F64, F64, F64}, hrr_isa_run_vector, READS_VCC,
-     .lanes = div_fmas_f64},
-    {VOP3 + 478, "v_div_fixup_f32", {F32, F32, F32, F32}, hrr_isa_run_vector,
-     .lanes = div_fixup_f32},
-    {VOP3 + 479, "v_div_fixup_f64", {F64, F64, F64, F64}, hrr_isa_run_vector,
-     .lanes = div_fixup_f64},
-    {VOP3 + 519, "v_div_fixup_f16", {F16, F16, F16, F16}, hrr_isa_run_vector, KEEPS_HALF,
+    {"v_div_fmas_f32", {F32, F32, F32, F32}, hrr_isa_run_vector, READS_VCC, .lanes = div_fmas_f32},
+    {"v_div_fmas_f64", {F64, F64, F64, F64}, hrr_isa_run_vector, READS_VCC, .lanes = div_fmas_f64},
+    {"v_div_fixup_f32", {F32, F32, F32, F32}, hrr_isa_run_vector, .lanes = div_fixup_f32},
+    {"v_div_fixup_f64", {F64, F64, F64, F64}, hrr_isa_run_vector, .lanes = div_fixup_f64},
+    {"v_div_fixup_f16", {F16, F16, F16, F16}, hrr_isa_run_vector, KEEPS_HALF,
      .lanes = div_fixup_f16},
-    {VOP3 + 495, "v_div_fixup_legacy_f16", {F16, F16, F16, F16}, hrr_isa_run_vector,
-     .lanes = div_fixup_f16},
+    {"v_div_fixup_legacy_f16", {F16, F16, F16, F16}, hrr_isa_run_vector, .lanes = div_fixup_f16},
     {0},
 };
 /* clang-format on */

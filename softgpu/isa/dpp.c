@@ -7,7 +7,7 @@ enum {
     BAD_CONTROL = -2,
 };
 
-/* Values of dpp_ctrl. The four row controls add a count or a lane in their low four bits. */
+/* Values of dpp_ctrl. The five row controls add a count or a lane in their low four bits. */
 enum {
     ROW_SHIFT_LEFT = 0x100,
     ROW_SHIFT_RIGHT = 0x110,
@@ -21,6 +21,7 @@ enum {
     BROADCAST_15 = 0x142,
     BROADCAST_31 = 0x143,
     ROW_BROADCAST = 0x150,
+    ROW_XOR = 0x160,
 };
 
 static int source_lane(int control, int lane)
@@ -39,6 +40,8 @@ static int source_lane(int control, int lane)
         return row_start + (lane + ROW - count) % ROW;
     case ROW_BROADCAST:
         return row_start + count;
+    case ROW_XOR:
+        return lane ^ count;
     default:
         break;
     }
@@ -64,8 +67,14 @@ static int source_lane(int control, int lane)
     }
 }
 
-bool hrr_isa_dpp_is_valid(uint32_t control)
+/* RDNA dropped the controls that leave a row, and added ROW_XOR. */
+bool hrr_isa_dpp_is_valid(const struct hrr_isa_architecture *architecture, uint32_t control)
 {
+    bool leaves_row = (control >= WAVE_SHIFT_LEFT && control < ROW_MIRROR) ||
+                      control == BROADCAST_15 || control == BROADCAST_31;
+
+    if (architecture->generation == 9 ? control >= ROW_XOR : leaves_row)
+        return false;
     return source_lane((int)control, 0) != BAD_CONTROL;
 }
 
@@ -75,11 +84,13 @@ uint64_t hrr_isa_dpp_permute(struct hrr_isa_wave *wave,
     const struct hrr_isa_dpp *dpp = &instruction->dpp;
     const struct hrr_isa_operand *source = &instruction->sources[0];
     uint64_t active = hrr_isa_exec(wave);
+    uint64_t readable = dpp->reads_inactive ? wave->all_lanes : active;
     uint64_t written = 0;
 
-    for (unsigned lane = 0; lane < HRR_ISA_LANES; lane++) {
-        int from = source_lane(dpp->control, (int)lane);
-        bool is_valid = from >= 0 && hrr_isa_bit(active, (unsigned)from);
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        int from = dpp->in_eights ? (int)(lane / 8 * 8 + (dpp->control >> (lane % 8 * 3) & 7))
+                                  : source_lane((int)dpp->control, (int)lane);
+        bool is_valid = from >= 0 && hrr_isa_bit(readable, (unsigned)from);
 
         for (unsigned word = 0; word < source->words; word++)
             rows[word * HRR_ISA_LANES + lane] =

@@ -32,11 +32,3 @@ HRR_ISA_INLINE f64 f64_max(f64 a, f64 b)
 
     return a == b ? f64_from_bits(f64_to_bits(a) & f64_to_bits(b)) : greater;
 }
-
-/* With a NaN among them, it is their minimum. */
-static inline f64 f64_median(f64 a, f64 b, f64 c)
-{
-    if (isnan(a) || isnan(b) || isnan(c))
-        return f64_min(f64_min(a, b), c);
-    return f64_max(f64_min(a, b), f64_min(f64_max(a, b), c));
-}

@@ -38,9 +38,9 @@ static unsigned coordinate_count(const struct hrr_isa_surface *surface)
 
 static uint32_t coordinate(const struct image_access *access, unsigned position)
 {
-    unsigned first = access->instruction->sources[HRR_ISA_ADDRESS].index;
+    unsigned index = access->instruction->addressing.coordinates[position];
 
-    return hrr_isa_row(access->wave, first + position)[access->lane];
+    return hrr_isa_row(access->wave, index)[access->lane];
 }
 
 /* Returns false if the position is outside the image. */
@@ -80,7 +80,7 @@ static void integer_position(const struct image_access *access, int64_t position
         position[axis] = axis < surface->dimensions ? coordinate(access, axis) : 0;
     if (surface->is_array)
         position[2] = coordinate(access, surface->dimensions);
-    if (access->instruction->opcode->variant == HAS_LEVEL &&
+    if (access->instruction->meaning->variant == HAS_LEVEL &&
         coordinate(access, coordinate_count(surface)) != 0)
         position[0] = -1;
 }
@@ -225,7 +225,8 @@ static void run_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_instructio
     struct image_access access = {.wave = wave, .instruction = instruction};
     unsigned channels = instruction->addressing.channels;
 
-    if (!hrr_isa_surface_read(&wave->sgprs[instruction->sources[HRR_ISA_BASE].index],
+    if (wave->architecture->generation > 9 ||
+        !hrr_isa_surface_read(&wave->sgprs[instruction->sources[HRR_ISA_BASE].index],
                               &access.surface)) {
         if (hrr_isa_exec(wave))
             hrr_isa_refuse(wave, instruction);
@@ -262,11 +263,11 @@ static void move_formatted(struct hrr_isa_wave *wave, const struct hrr_isa_instr
 {
     uint32_t word = wave->sgprs[instruction->sources[HRR_ISA_BASE].index + 3];
     bool is_store = instruction->sources[HRR_ISA_DATA].kind != HRR_ISA_ABSENT;
-    unsigned channels = instruction->opcode->variant;
+    unsigned channels = instruction->meaning->variant;
     struct hrr_isa_texel_format format;
     struct hrr_isa_addresses addresses;
 
-    if (instruction->addressing.to_lds ||
+    if (instruction->addressing.to_lds || wave->architecture->generation > 9 ||
         !hrr_isa_texel_format_init(&format, hrr_isa_bits(word, 18, 15), hrr_isa_bits(word, 14, 12),
                                    hrr_isa_bits(word, 11, 0))) {
         hrr_isa_refuse(wave, instruction);
@@ -290,20 +291,20 @@ static void move_formatted(struct hrr_isa_wave *wave, const struct hrr_isa_instr
     }
 }
 
-const struct hrr_isa_opcode hrr_isa_image_opcodes[] = {
-    {MIMG + 0, "image_load", {U128}, load, GFX90A_ONLY, NO_LEVEL},
-    {MIMG + 1, "image_load_mip", {U128}, load, GFX90A_ONLY, HAS_LEVEL},
-    {MIMG + 8, "image_store", {NONE}, store, GFX90A_ONLY, NO_LEVEL},
-    {MIMG + 9, "image_store_mip", {NONE}, store, GFX90A_ONLY, HAS_LEVEL},
-    {MIMG + 32, "image_sample", {U128, NONE, NONE, U128}, sample, GFX90A_ONLY, NO_LEVEL},
+const struct hrr_isa_meaning hrr_isa_image_meanings[] = {
+    {"image_load", {U128}, load, .variant = NO_LEVEL},
+    {"image_load_mip", {U128}, load, .variant = HAS_LEVEL},
+    {"image_store", {NONE}, store, .variant = NO_LEVEL},
+    {"image_store_mip", {NONE}, store, .variant = HAS_LEVEL},
+    {"image_sample", {U128, NONE, NONE, U128}, sample, .variant = NO_LEVEL},
 
-    {MUBUF + 0, "buffer_load_format_x", {U32, U64}, move_formatted, .variant = 0x1},
-    {MUBUF + 1, "buffer_load_format_xy", {U64, U64}, move_formatted, .variant = 0x3},
-    {MUBUF + 2, "buffer_load_format_xyz", {U96, U64}, move_formatted, .variant = 0x7},
-    {MUBUF + 3, "buffer_load_format_xyzw", {U128, U64}, move_formatted, .variant = 0xf},
-    {MUBUF + 4, "buffer_store_format_x", {NONE, U64, U32}, move_formatted, .variant = 0x1},
-    {MUBUF + 5, "buffer_store_format_xy", {NONE, U64, U64}, move_formatted, .variant = 0x3},
-    {MUBUF + 6, "buffer_store_format_xyz", {NONE, U64, U96}, move_formatted, .variant = 0x7},
-    {MUBUF + 7, "buffer_store_format_xyzw", {NONE, U64, U128}, move_formatted, .variant = 0xf},
+    {"buffer_load_format_x", {U32, U64}, move_formatted, .variant = 0x1},
+    {"buffer_load_format_xy", {U64, U64}, move_formatted, .variant = 0x3},
+    {"buffer_load_format_xyz", {U96, U64}, move_formatted, .variant = 0x7},
+    {"buffer_load_format_xyzw", {U128, U64}, move_formatted, .variant = 0xf},
+    {"buffer_store_format_x", {NONE, U64, U32}, move_formatted, .variant = 0x1},
+    {"buffer_store_format_xy", {NONE, U64, U64}, move_formatted, .variant = 0x3},
+    {"buffer_store_format_xyz", {NONE, U64, U96}, move_formatted, .variant = 0x7},
+    {"buffer_store_format_xyzw", {NONE, U64, U128}, move_formatted, .variant = 0xf},
     {0},
 };

@@ -1,13 +1,15 @@
 /* A decoded instruction: what the decoder hands to the families. */
 #pragma once
 
+#include "softgpu/isa/meaning.h"
 #include "softgpu/isa/opcode.h"
 
-/* Registers with names, as operands number them. */
+/* Registers with names. The decoder gives them these numbers on every architecture. */
 enum {
     HRR_ISA_VCC = 106,
     HRR_ISA_M0 = 124,
     HRR_ISA_EXEC = 126,
+    HRR_ISA_NULL = 128, /* a pair that takes the results that nobody wants */
     HRR_ISA_VCCZ = 251,
     HRR_ISA_EXECZ = 252,
     HRR_ISA_SCC = 253,
@@ -15,6 +17,8 @@ enum {
 
 /* Accumulator registers are vector registers from this index up. */
 #define HRR_ISA_FIRST_ACCUMULATOR 256
+/* No kernel can name this one. It carries a value from one part of an instruction to the next. */
+#define HRR_ISA_SPARE_VGPR 512
 
 enum hrr_isa_operand_kind {
     HRR_ISA_ABSENT, /* reads as zero */
@@ -42,12 +46,32 @@ struct hrr_isa_operand {
     bool sign_extend;
     bool absolute;
     bool negate;
+    bool widens;      /* a half that the meaning takes as a float */
+    bool is_arranged; /* a pair whose halves the instruction's packing moves or negates */
 };
+
+static inline bool hrr_isa_operand_is_modified(const struct hrr_isa_operand *operand)
+{
+    return operand->field_bits || operand->absolute || operand->negate || operand->is_arranged;
+}
+
+/* Makes it name a later register. Returns false if it is none, or would leave those of its kind. */
+static inline bool hrr_isa_operand_move(struct hrr_isa_operand *operand, uint32_t distance)
+{
+    uint64_t end = (uint64_t)operand->index % HRR_ISA_FIRST_ACCUMULATOR + distance + operand->words;
+
+    operand->index = (uint16_t)(operand->index + distance);
+    if (operand->kind == HRR_ISA_SGPR)
+        return end <= HRR_ISA_NULL;
+    return operand->kind == HRR_ISA_VGPR && end <= HRR_ISA_FIRST_ACCUMULATOR;
+}
 
 struct hrr_isa_dpp {
     bool enabled;
+    bool in_eights; /* DPP8: `control` has three bits for each of eight lanes */
     bool zero_if_invalid;
-    uint16_t control;
+    bool reads_inactive; /* fi */
+    uint32_t control;
     uint8_t row_mask;
     uint8_t bank_mask;
 };
@@ -66,6 +90,8 @@ struct hrr_isa_matrix_controls {
     uint8_t lane_pattern;    /* blgp */
 };
 
+#define HRR_ISA_MAX_COORDINATES 4
+
 struct hrr_isa_addressing {
     int32_t offset;
     bool has_index; /* buffers: what the address registers hold */
@@ -73,7 +99,7 @@ struct hrr_isa_addressing {
     bool to_lds;
     uint8_t channels; /* images: dmask */
     bool unnormalized;
-    bool is_array;
+    uint8_t coordinates[HRR_ISA_MAX_COORDINATES]; /* the register of each */
 };
 
 /* What the sources of a memory instruction are. */
@@ -84,8 +110,7 @@ enum {
     HRR_ISA_EXTRA, /* a scalar offset or a sampler */
 };
 
-/* Beyond its workgroup, who an access or a fence deals with. Where code does not tell, the wider.
- */
+/* Who an access or a fence deals with beyond its workgroup. If code does not tell, the wider. */
 enum hrr_isa_scope {
     HRR_ISA_NO_SCOPE,
     HRR_ISA_AGENT_SCOPE,
@@ -95,10 +120,11 @@ enum hrr_isa_scope {
 struct hrr_isa_instruction {
     hrr_isa_handler *run; /* never NULL: what we lack gets a handler that refuses it */
 
-    const struct hrr_isa_opcode *opcode; /* NULL if the words mean nothing to us */
+    const struct hrr_isa_meaning *meaning; /* NULL if we lack it */
+    const char *name; /* the architecture's mnemonic, or NULL if it has no such opcode */
     enum hrr_isa_encoding encoding;
     uint32_t first_word;
-    uint8_t size;
+    uint8_t size; /* 0 in every part of an instruction but the last */
     struct hrr_isa_operand destination;
     struct hrr_isa_operand sources[4];
 
@@ -116,9 +142,16 @@ struct hrr_isa_instruction {
     enum hrr_isa_scope scope;
 };
 
-/* `words` holds the instruction's first word and the next one. Any bits decode to something. */
-void hrr_isa_decode(enum hrr_isa_arch arch, const uint32_t words[2],
-                    struct hrr_isa_instruction *instruction);
+#define HRR_ISA_MAX_WORDS 4
+#define HRR_ISA_MAX_PARTS 3
+
+/*
+ * Decodes the instruction that `words` start with. Any bits decode to something. Returns how many
+ * parts it has, to be run in order: one, unless it does two things at once.
+ */
+unsigned hrr_isa_decode(enum hrr_isa_arch arch, unsigned wave_size,
+                        const uint32_t words[HRR_ISA_MAX_WORDS],
+                        struct hrr_isa_instruction parts[HRR_ISA_MAX_PARTS]);
 
 /* Bits `high` down to `low` of a word, as the manuals write them. */
 static inline uint32_t hrr_isa_bits(uint32_t word, unsigned high, unsigned low)

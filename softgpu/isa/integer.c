@@ -1,8 +1,6 @@
 /* Vector integer arithmetic. */
 #include "softgpu/isa/vector.h"
 
-#define MEDIAN(a, b, c) GREATER(LESSER(a, b), LESSER(GREATER(a, b), c))
-
 HRR_ISA_INLINE u64 unsigned_24(u32 value)
 {
     return value & 0xffffff;
@@ -50,53 +48,42 @@ static u32 average_bytes(u32 a, u32 b, u32 round_up)
     return result;
 }
 
-WIDE_LANEWISE(add_u32, u32, u32, a + b)
-WIDE_LANEWISE(sub_u32, u32, u32, a - b)
-WIDE_LANEWISE(subrev_u32, u32, u32, b - a)
-WIDE_LANEWISE(add3_u32, u32, u32, a + b + c)
-WIDE_LANEWISE(subb_u32, u32, u32, a - b - c)
-WIDE_LANEWISE(subbrev_u32, u32, u32, b - a - c)
+LANEWISE(add_u32, u32, u32, a + b)
+LANEWISE(sub_u32, u32, u32, a - b)
+LANEWISE(subrev_u32, u32, u32, b - a)
+LANEWISE(add3_u32, u32, u32, a + b + c)
+LANEWISE(subb_u32, u32, u32, a - b - c)
+LANEWISE(subbrev_u32, u32, u32, b - a - c)
 /* What leaves bit 31. Without a carry in, c is zero. */
-WIDE_LANEWISE(add_carries, u32, u32, ((a & b) | ((a | b) & ~(a + b + c))) >> 31)
-WIDE_LANEWISE(sub_borrows, u32, u32, ((~a & b) | ((~a | b) & (a - b - c))) >> 31)
-WIDE_LANEWISE(subrev_borrows, u32, u32, ((~b & a) | ((~b | a) & (b - a - c))) >> 31)
+LANEWISE(add_carries, u32, u32, ((a & b) | ((a | b) & ~(a + b + c))) >> 31)
+LANEWISE(sub_borrows, u32, u32, ((~a & b) | ((~a | b) & (a - b - c))) >> 31)
+LANEWISE(subrev_borrows, u32, u32, ((~b & a) | ((~b | a) & (b - a - c))) >> 31)
 LANEWISE(add_u32_clamp, u32, u32, bounded((i64)a + b + c, 0, UINT32_MAX))
 LANEWISE(sub_u32_clamp, u32, u32, bounded((i64)a - b - c, 0, UINT32_MAX))
 LANEWISE(subrev_u32_clamp, u32, u32, bounded((i64)b - a - c, 0, UINT32_MAX))
 LANEWISE(add_i32_clamp, i32, i32, bounded((i64)a + b, INT32_MIN, INT32_MAX))
 LANEWISE(sub_i32_clamp, i32, i32, bounded((i64)a - b, INT32_MIN, INT32_MAX))
-WIDE_LANEWISE(lshl_add_u32, u32, u32, (a << b % 32) + c)
-WIDE_LANEWISE(add_lshl_u32, u32, u32, (a + b) << c % 32)
-WIDE_LANEWISE(xad_u32, u32, u32, (a ^ b) + c)
-WIDE_LANE_FUNCTION(lshl_add_u64, u64, u64, u32, u64, (a << b % 8) + c)
+LANEWISE(lshl_add_u32, u32, u32, (a << b % 32) + c)
+LANEWISE(add_lshl_u32, u32, u32, (a + b) << c % 32)
+LANEWISE(xad_u32, u32, u32, (a ^ b) + c)
+LANE_FUNCTION(lshl_add_u64, u64, u64, u32, u64, (a << b % 8) + c)
 
-WIDE_LANEWISE(mul_lo_u32, u32, u32, (a * b))
-WIDE_LANEWISE(mul_hi_u32, u32, u32, ((u64)a * b) >> 32)
-WIDE_LANEWISE(mul_hi_i32, i32, i32, ((i64)a * b) >> 32)
-WIDE_LANEWISE(mad_u32_u24, u32, u32, unsigned_24(a) * unsigned_24(b) + c)
-WIDE_LANEWISE(mad_i32_i24, u32, u32, signed_24(a) * signed_24(b) + c)
+LANEWISE(mul_lo_u32, u32, u32, (a * b))
+LANEWISE(mul_hi_u32, u32, u32, ((u64)a * b) >> 32)
+LANEWISE(mul_hi_i32, i32, i32, ((i64)a * b) >> 32)
+LANEWISE(mad_u32_u24, u32, u32, unsigned_24(a) * unsigned_24(b) + c)
+LANEWISE(mad_i32_i24, u32, u32, signed_24(a) * signed_24(b) + c)
 LANEWISE(mad_u24_clamp, u32, u32, LESSER(unsigned_24(a) * unsigned_24(b) + c, UINT32_MAX))
 LANEWISE(mad_i24_clamp, i32, u32,
          bounded(signed_24(a) * signed_24(b) + (i32)c, INT32_MIN, INT32_MAX))
 LANEWISE(mul_hi_u32_u24, u32, u32, (unsigned_24(a) * unsigned_24(b)) >> 32)
 LANEWISE(mul_hi_i32_i24, i32, u32, (signed_24(a) * signed_24(b)) >> 32)
-WIDE_LANE_FUNCTION(mad_u64_u32, u64, u32, u32, u64, ((u64)a * b) + c)
-WIDE_LANE_FUNCTION(mad_u64_carries, u32, u32, u32, u64, ((u64)a * b) + c < c)
-WIDE_LANE_FUNCTION(mad_i64_i32, u64, i32, i32, u64, (u64)((i64)a *b) + c)
+LANE_FUNCTION(mad_u64_u32, u64, u32, u32, u64, ((u64)a * b) + c)
+LANE_FUNCTION(mad_u64_carries, u32, u32, u32, u64, ((u64)a * b) + c < c)
+LANE_FUNCTION(mad_i64_i32, u64, i32, i32, u64, (u64)((i64)a *b) + c)
 LANE_FUNCTION(mad_i64_carries, u32, i32, i32, i64, is_negative_sum(((i64)a * b), c))
 LANE_FUNCTION(mad_u32_u16, u32, u16, u16, u32, ((u32)a * b) + c)
 LANE_FUNCTION(mad_i32_i16, u32, i16, i16, u32, (u32)(a *b) + c)
-
-WIDE_LANEWISE(min_u32, u32, u32, LESSER(a, b))
-WIDE_LANEWISE(min_i32, i32, i32, LESSER(a, b))
-WIDE_LANEWISE(max_u32, u32, u32, GREATER(a, b))
-WIDE_LANEWISE(max_i32, i32, i32, GREATER(a, b))
-LANEWISE(min3_u32, u32, u32, LESSER(LESSER(a, b), c))
-LANEWISE(min3_i32, i32, i32, LESSER(LESSER(a, b), c))
-LANEWISE(max3_u32, u32, u32, GREATER(GREATER(a, b), c))
-LANEWISE(max3_i32, i32, i32, GREATER(GREATER(a, b), c))
-LANEWISE(med3_u32, u32, u32, MEDIAN(a, b, c))
-LANEWISE(med3_i32, i32, i32, MEDIAN(a, b, c))
 
 LANEWISE(sad_u8, u32, u32, sum_of_distances(a, b, 8, false) + c)
 LANEWISE(sad_hi_u8, u32, u32, (sum_of_distances(a, b, 8, false) << 16) + c)
@@ -116,138 +103,97 @@ LANEWISE(mad_u16_clamp, u16, u16, bounded(((i64)a * b) + c, 0, UINT16_MAX))
 LANEWISE(add_i16_clamp, i16, i16, bounded(a + b, INT16_MIN, INT16_MAX))
 LANEWISE(sub_i16_clamp, i16, i16, bounded(a - b, INT16_MIN, INT16_MAX))
 LANEWISE(mad_i16_clamp, i16, i16, bounded((a * b) + c, INT16_MIN, INT16_MAX))
-LANEWISE(min_u16, u16, u16, LESSER(a, b))
-LANEWISE(min_i16, i16, i16, LESSER(a, b))
-LANEWISE(max_u16, u16, u16, GREATER(a, b))
-LANEWISE(max_i16, i16, i16, GREATER(a, b))
-LANEWISE(min3_u16, u16, u16, LESSER(LESSER(a, b), c))
-LANEWISE(min3_i16, i16, i16, LESSER(LESSER(a, b), c))
-LANEWISE(max3_u16, u16, u16, GREATER(GREATER(a, b), c))
-LANEWISE(max3_i16, i16, i16, GREATER(GREATER(a, b), c))
-LANEWISE(med3_u16, u16, u16, MEDIAN(a, b, c))
-LANEWISE(med3_i16, i16, i16, MEDIAN(a, b, c))
 
 /* clang-format off */
-const struct hrr_isa_opcode hrr_isa_integer_opcodes[] = {
-    {VOP2 + 52, "v_add_u32", {U32, U32, U32}, hrr_isa_run_vector,
+const struct hrr_isa_meaning hrr_isa_integer_meanings[] = {
+    {"v_add_u32", {U32, U32, U32}, hrr_isa_run_vector,
      .lanes = add_u32, .saturating = add_u32_clamp},
-    {VOP2 + 53, "v_sub_u32", {U32, U32, U32}, hrr_isa_run_vector,
+    {"v_sub_u32", {U32, U32, U32}, hrr_isa_run_vector,
      .lanes = sub_u32, .saturating = sub_u32_clamp},
-    {VOP2 + 54, "v_subrev_u32", {U32, U32, U32}, hrr_isa_run_vector,
+    {"v_subrev_u32", {U32, U32, U32}, hrr_isa_run_vector,
      .lanes = subrev_u32, .saturating = subrev_u32_clamp},
-    {VOP3 + 668, "v_add_i32", {I32, I32, I32}, hrr_isa_run_vector,
+    {"v_add_i32", {I32, I32, I32}, hrr_isa_run_vector,
      .lanes = add_u32, .saturating = add_i32_clamp},
-    {VOP3 + 669, "v_sub_i32", {I32, I32, I32}, hrr_isa_run_vector,
+    {"v_sub_i32", {I32, I32, I32}, hrr_isa_run_vector,
      .lanes = sub_u32, .saturating = sub_i32_clamp},
-    {VOP2 + 25, "v_add_co_u32", {U32, U32, U32}, hrr_isa_run_vector,
+    {"v_add_co_u32", {U32, U32, U32}, hrr_isa_run_vector, CARRIES,
      .lanes = add_u32, .saturating = add_u32_clamp, .variant = 1, .condition = add_carries},
-    {VOP2 + 26, "v_sub_co_u32", {U32, U32, U32}, hrr_isa_run_vector,
+    {"v_sub_co_u32", {U32, U32, U32}, hrr_isa_run_vector,
      .lanes = sub_u32, .saturating = sub_u32_clamp, .variant = 1, .condition = sub_borrows},
-    {VOP2 + 27, "v_subrev_co_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = subrev_u32,
+    {"v_subrev_co_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = subrev_u32,
      .saturating = subrev_u32_clamp, .variant = 1, .condition = subrev_borrows},
-    {VOP2 + 28, "v_addc_co_u32", {U32, U32, U32, MASK}, hrr_isa_run_vector,
+    {"v_addc_co_u32", {U32, U32, U32, MASK}, hrr_isa_run_vector, CARRIES,
      .lanes = add3_u32, .saturating = add_u32_clamp, .variant = 1, .condition = add_carries},
-    {VOP2 + 29, "v_subb_co_u32", {U32, U32, U32, MASK}, hrr_isa_run_vector,
+    {"v_subb_co_u32", {U32, U32, U32, MASK}, hrr_isa_run_vector,
      .lanes = subb_u32, .saturating = sub_u32_clamp, .variant = 1, .condition = sub_borrows},
-    {VOP2 + 30, "v_subbrev_co_u32", {U32, U32, U32, MASK}, hrr_isa_run_vector, .lanes = subbrev_u32,
+    {"v_subbrev_co_u32", {U32, U32, U32, MASK}, hrr_isa_run_vector, .lanes = subbrev_u32,
      .saturating = subrev_u32_clamp, .variant = 1, .condition = subrev_borrows},
-    {VOP3 + 511, "v_add3_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = add3_u32},
-    {VOP3 + 509, "v_lshl_add_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = lshl_add_u32},
-    {VOP3 + 510, "v_add_lshl_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = add_lshl_u32},
-    {VOP3 + 499, "v_xad_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = xad_u32},
-    {VOP3 + 520, "v_lshl_add_u64", {U64, U64, U32, U64}, hrr_isa_run_vector, GFX942_ONLY,
-     .lanes = lshl_add_u64},
+    {"v_add3_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = add3_u32},
+    {"v_lshl_add_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = lshl_add_u32},
+    {"v_add_lshl_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = add_lshl_u32},
+    {"v_xad_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = xad_u32},
+    {"v_lshl_add_u64", {U64, U64, U32, U64}, hrr_isa_run_vector, .lanes = lshl_add_u64},
 
-    {VOP3 + 645, "v_mul_lo_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = mul_lo_u32},
-    {VOP3 + 646, "v_mul_hi_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = mul_hi_u32},
-    {VOP3 + 647, "v_mul_hi_i32", {I32, I32, I32}, hrr_isa_run_vector, .lanes = mul_hi_i32},
-    {VOP2 + 6, "v_mul_i32_i24", {I32, I32, I32}, hrr_isa_run_vector,
+    {"v_mul_lo_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = mul_lo_u32},
+    {"v_mul_hi_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = mul_hi_u32},
+    {"v_mul_hi_i32", {I32, I32, I32}, hrr_isa_run_vector, .lanes = mul_hi_i32},
+    {"v_mul_i32_i24", {I32, I32, I32}, hrr_isa_run_vector,
      .lanes = mad_i32_i24, .saturating = mad_i24_clamp},
-    {VOP2 + 7, "v_mul_hi_i32_i24", {I32, I32, I32}, hrr_isa_run_vector, .lanes = mul_hi_i32_i24},
-    {VOP2 + 8, "v_mul_u32_u24", {U32, U32, U32}, hrr_isa_run_vector,
+    {"v_mul_hi_i32_i24", {I32, I32, I32}, hrr_isa_run_vector, .lanes = mul_hi_i32_i24},
+    {"v_mul_u32_u24", {U32, U32, U32}, hrr_isa_run_vector,
      .lanes = mad_u32_u24, .saturating = mad_u24_clamp},
-    {VOP2 + 9, "v_mul_hi_u32_u24", {U32, U32, U32}, hrr_isa_run_vector, .lanes = mul_hi_u32_u24},
-    {VOP3 + 450, "v_mad_i32_i24", {I32, I32, I32, I32}, hrr_isa_run_vector,
+    {"v_mul_hi_u32_u24", {U32, U32, U32}, hrr_isa_run_vector, .lanes = mul_hi_u32_u24},
+    {"v_mad_i32_i24", {I32, I32, I32, I32}, hrr_isa_run_vector,
      .lanes = mad_i32_i24, .saturating = mad_i24_clamp},
-    {VOP3 + 451, "v_mad_u32_u24", {U32, U32, U32, U32}, hrr_isa_run_vector,
+    {"v_mad_u32_u24", {U32, U32, U32, U32}, hrr_isa_run_vector,
      .lanes = mad_u32_u24, .saturating = mad_u24_clamp},
-    {VOP3 + 488, "v_mad_u64_u32", {U64, U32, U32, U64}, hrr_isa_run_vector,
+    {"v_mad_u64_u32", {U64, U32, U32, U64}, hrr_isa_run_vector,
      .lanes = mad_u64_u32, .variant = 1, .condition = mad_u64_carries},
-    {VOP3 + 489, "v_mad_i64_i32", {I64, I32, I32, I64}, hrr_isa_run_vector,
+    {"v_mad_i64_i32", {I64, I32, I32, I64}, hrr_isa_run_vector,
      .lanes = mad_i64_i32, .variant = 1, .condition = mad_i64_carries},
-    {VOP3 + 497, "v_mad_u32_u16", {U32, U16, U16, U32}, hrr_isa_run_vector, .lanes = mad_u32_u16},
-    {VOP3 + 498, "v_mad_i32_i16", {I32, U16, U16, I32}, hrr_isa_run_vector, .lanes = mad_i32_i16},
+    {"v_mad_u32_u16", {U32, U16, U16, U32}, hrr_isa_run_vector, .lanes = mad_u32_u16},
+    {"v_mad_i32_i16", {I32, U16, U16, I32}, hrr_isa_run_vector, .lanes = mad_i32_i16},
 
-    {VOP2 + 12, "v_min_i32", {I32, I32, I32}, hrr_isa_run_vector, .lanes = min_i32},
-    {VOP2 + 13, "v_max_i32", {I32, I32, I32}, hrr_isa_run_vector, .lanes = max_i32},
-    {VOP2 + 14, "v_min_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = min_u32},
-    {VOP2 + 15, "v_max_u32", {U32, U32, U32}, hrr_isa_run_vector, .lanes = max_u32},
-    {VOP3 + 465, "v_min3_i32", {I32, I32, I32, I32}, hrr_isa_run_vector, .lanes = min3_i32},
-    {VOP3 + 466, "v_min3_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = min3_u32},
-    {VOP3 + 468, "v_max3_i32", {I32, I32, I32, I32}, hrr_isa_run_vector, .lanes = max3_i32},
-    {VOP3 + 469, "v_max3_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = max3_u32},
-    {VOP3 + 471, "v_med3_i32", {I32, I32, I32, I32}, hrr_isa_run_vector, .lanes = med3_i32},
-    {VOP3 + 472, "v_med3_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = med3_u32},
-    {VOP3 + 473, "v_sad_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_u8},
-    {VOP3 + 474, "v_sad_hi_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_hi_u8},
-    {VOP3 + 475, "v_sad_u16", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_u16},
-    {VOP3 + 476, "v_sad_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_u32},
-    {VOP3 + 484, "v_msad_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = msad_u8},
-    {VOP3 + 461, "v_lerp_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = lerp_u8},
+    {"v_sad_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_u8},
+    {"v_sad_hi_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_hi_u8},
+    {"v_sad_u16", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_u16},
+    {"v_sad_u32", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = sad_u32},
+    {"v_msad_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = msad_u8},
+    {"v_lerp_u8", {U32, U32, U32, U32}, hrr_isa_run_vector, .lanes = lerp_u8},
 
-    {VOP2 + 38, "v_add_u16", {U16, U16, U16}, hrr_isa_run_vector,
+    {"v_add_u16", {U16, U16, U16}, hrr_isa_run_vector,
      .lanes = add_u16, .saturating = add_u16_clamp},
-    {VOP2 + 39, "v_sub_u16", {U16, U16, U16}, hrr_isa_run_vector,
+    {"v_sub_u16", {U16, U16, U16}, hrr_isa_run_vector,
      .lanes = sub_u16, .saturating = sub_u16_clamp},
-    {VOP2 + 40, "v_subrev_u16", {U16, U16, U16}, hrr_isa_run_vector,
+    {"v_subrev_u16", {U16, U16, U16}, hrr_isa_run_vector,
      .lanes = subrev_u16, .saturating = subrev_u16_clamp},
-    {VOP2 + 41, "v_mul_lo_u16", {U16, U16, U16}, hrr_isa_run_vector, .lanes = mad_u16},
-    {VOP3 + 670, "v_add_i16", {U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
+    {"v_mul_lo_u16", {U16, U16, U16}, hrr_isa_run_vector, .lanes = mad_u16},
+    {"v_add_i16", {U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
      .lanes = add_u16, .saturating = add_i16_clamp},
-    {VOP3 + 671, "v_sub_i16", {U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
+    {"v_sub_i16", {U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
      .lanes = sub_u16, .saturating = sub_i16_clamp},
-    {VOP3 + 491, "v_mad_legacy_u16", {U16, U16, U16, U16}, hrr_isa_run_vector,
+    {"v_mad_legacy_u16", {U16, U16, U16, U16}, hrr_isa_run_vector,
      .lanes = mad_u16, .saturating = mad_u16_clamp},
-    {VOP3 + 492, "v_mad_legacy_i16", {U16, U16, U16, U16}, hrr_isa_run_vector,
+    {"v_mad_legacy_i16", {U16, U16, U16, U16}, hrr_isa_run_vector,
      .lanes = mad_u16, .saturating = mad_i16_clamp},
-    {VOP3 + 516, "v_mad_u16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
+    {"v_mad_u16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
      .lanes = mad_u16, .saturating = mad_u16_clamp},
-    {VOP3 + 517, "v_mad_i16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
+    {"v_mad_i16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
      .lanes = mad_u16, .saturating = mad_i16_clamp},
-    {VOP2 + 47, "v_max_u16", {U16, U16, U16}, hrr_isa_run_vector, .lanes = max_u16},
-    {VOP2 + 48, "v_max_i16", {U16, U16, U16}, hrr_isa_run_vector, .lanes = max_i16},
-    {VOP2 + 49, "v_min_u16", {U16, U16, U16}, hrr_isa_run_vector, .lanes = min_u16},
-    {VOP2 + 50, "v_min_i16", {U16, U16, U16}, hrr_isa_run_vector, .lanes = min_i16},
-    {VOP3 + 501, "v_min3_i16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
-     .lanes = min3_i16},
-    {VOP3 + 502, "v_min3_u16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
-     .lanes = min3_u16},
-    {VOP3 + 504, "v_max3_i16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
-     .lanes = max3_i16},
-    {VOP3 + 505, "v_max3_u16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
-     .lanes = max3_u16},
-    {VOP3 + 507, "v_med3_i16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
-     .lanes = med3_i16},
-    {VOP3 + 508, "v_med3_u16", {U16, U16, U16, U16}, hrr_isa_run_vector, KEEPS_HALF,
-     .lanes = med3_u16},
 
-    {VOP3P + 0, "v_pk_mad_i16", {U16, U16, U16, U16}, hrr_isa_run_packed,
+    {"v_pk_mad_i16", {U16X2, U16X2, U16X2, U16X2}, hrr_isa_run_packed,
      .lanes = mad_u16, .saturating = mad_i16_clamp},
-    {VOP3P + 1, "v_pk_mul_lo_u16", {U16, U16, U16}, hrr_isa_run_packed, .lanes = mad_u16},
-    {VOP3P + 2, "v_pk_add_i16", {U16, U16, U16}, hrr_isa_run_packed,
+    {"v_pk_mul_lo_u16", {U16X2, U16X2, U16X2}, hrr_isa_run_packed, .lanes = mad_u16},
+    {"v_pk_add_i16", {U16X2, U16X2, U16X2}, hrr_isa_run_packed,
      .lanes = add_u16, .saturating = add_i16_clamp},
-    {VOP3P + 3, "v_pk_sub_i16", {U16, U16, U16}, hrr_isa_run_packed,
+    {"v_pk_sub_i16", {U16X2, U16X2, U16X2}, hrr_isa_run_packed,
      .lanes = sub_u16, .saturating = sub_i16_clamp},
-    {VOP3P + 7, "v_pk_max_i16", {U16, U16, U16}, hrr_isa_run_packed, .lanes = max_i16},
-    {VOP3P + 8, "v_pk_min_i16", {U16, U16, U16}, hrr_isa_run_packed, .lanes = min_i16},
-    {VOP3P + 9, "v_pk_mad_u16", {U16, U16, U16, U16}, hrr_isa_run_packed,
+    {"v_pk_mad_u16", {U16X2, U16X2, U16X2, U16X2}, hrr_isa_run_packed,
      .lanes = mad_u16, .saturating = mad_u16_clamp},
-    {VOP3P + 10, "v_pk_add_u16", {U16, U16, U16}, hrr_isa_run_packed,
+    {"v_pk_add_u16", {U16X2, U16X2, U16X2}, hrr_isa_run_packed,
      .lanes = add_u16, .saturating = add_u16_clamp},
-    {VOP3P + 11, "v_pk_sub_u16", {U16, U16, U16}, hrr_isa_run_packed,
+    {"v_pk_sub_u16", {U16X2, U16X2, U16X2}, hrr_isa_run_packed,
      .lanes = sub_u16, .saturating = sub_u16_clamp},
-    {VOP3P + 12, "v_pk_max_u16", {U16, U16, U16}, hrr_isa_run_packed, .lanes = max_u16},
-    {VOP3P + 13, "v_pk_min_u16", {U16, U16, U16}, hrr_isa_run_packed, .lanes = min_u16},
     {0},
 };
 /* clang-format on */

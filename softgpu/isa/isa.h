@@ -9,14 +9,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The most lanes that a wave has. On RDNA each kernel chooses 32 or 64. */
 #define HRR_ISA_LANES 64
 /* What one workgroup may have. */
 #define HRR_ISA_MAX_WORK_ITEMS 1024
-#define HRR_ISA_MAX_LDS 65536
+#define HRR_ISA_MAX_LDS (160 * 1024)
 
+/* The instruction sets, each named after the first processor that has it. */
 enum hrr_isa_arch {
+    HRR_ISA_GFX906,
+    HRR_ISA_GFX908,
     HRR_ISA_GFX90A,
     HRR_ISA_GFX942,
+    HRR_ISA_GFX950,
+    HRR_ISA_GFX1030,
+    HRR_ISA_GFX1100,
+    HRR_ISA_GFX1150,
+    HRR_ISA_GFX1200,
 };
 
 /* The rates of the shader clock, which clock64() reads, and of the constant one. */

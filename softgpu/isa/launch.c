@@ -1,5 +1,6 @@
 /* Making a workgroup, and giving its waves the state that the kernel descriptor asks for. */
 #include "common/arithmetic.h"
+#include "softgpu/isa/bit_math.h"
 #include "softgpu/isa/kernel.h"
 #include "softgpu/isa/lanes.h"
 #include "softgpu/isa/program.h"
@@ -8,11 +9,11 @@
 #include <stdlib.h>
 
 enum {
-    LDS_GRANULE = 512,
     MAX_PRIVATE = 256 * 1024,
     PRIVATE_GRANULE = 16,
     /* A kernel with preloaded arguments begins with code for firmware that cannot preload. */
     PRELOAD_PROLOGUE = 256,
+    FIRST_TTMP = 108,
 };
 
 /* Bits of `properties`, in the order of the registers that they ask for. */
@@ -24,6 +25,7 @@ enum {
     WANTS_DISPATCH_ID,
     WANTS_FLAT_SCRATCH,
     WANTS_PRIVATE_SIZE,
+    WANTS_SHORT_WAVES = 10,
 };
 
 struct hrr_isa_workgroup *hrr_isa_workgroup_create(struct hrr_error *error)
@@ -86,13 +88,13 @@ static bool set_shape(struct hrr_isa_workgroup *workgroup, const uint32_t id[3],
         workgroup->size[axis] = left < whole[axis] ? (uint32_t)left : whole[axis];
         items *= workgroup->size[axis];
     }
-    workgroup->wave_count = (uint32_t)(items + HRR_ISA_LANES - 1) / HRR_ISA_LANES;
+    workgroup->wave_count = (uint32_t)(items + workgroup->wave_size - 1) / workgroup->wave_size;
     return true;
 }
 
 static uint64_t segment_size(uint32_t of_packet, uint32_t of_kernel, uint64_t granule)
 {
-    return hrr_round_up(hrr_greater(of_packet, of_kernel), granule);
+    return (hrr_greater(of_packet, of_kernel) + granule - 1) / granule * granule;
 }
 
 /* Both start as zeros, so that a kernel that reads them unset gives the same result each time. */
@@ -100,16 +102,17 @@ static bool set_segments(struct hrr_isa_workgroup *workgroup,
                          const struct hsa_kernel_descriptor *descriptor, struct hrr_error *error)
 {
     const struct hrr_isa_dispatch *dispatch = workgroup->dispatch;
-    uint64_t lds =
-        segment_size(dispatch->group_segment_size, descriptor->group_segment_size, LDS_GRANULE);
+    const struct hrr_isa_architecture *architecture = hrr_isa_architecture(dispatch->program->arch);
+    uint64_t lds = segment_size(dispatch->group_segment_size, descriptor->group_segment_size,
+                                architecture->lds_granule);
     uint64_t private_size = segment_size(dispatch->private_segment_size,
                                          descriptor->private_segment_size, PRIVATE_GRANULE);
-    size_t scratch = private_size * HRR_ISA_LANES * workgroup->wave_count;
+    size_t scratch = private_size * workgroup->wave_size * workgroup->wave_count;
 
-    if (lds > HRR_ISA_MAX_LDS)
+    if (lds > architecture->max_lds)
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "the kernel needs %" PRIu64 " bytes of LDS, and the limit is %u", lds,
-                        HRR_ISA_MAX_LDS);
+                        architecture->max_lds);
     if (private_size > MAX_PRIVATE)
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "each work-item needs %" PRIu64 " bytes of scratch, and the limit is %u",
@@ -169,49 +172,74 @@ static void set_system_sgprs(struct hrr_isa_wave *wave, uint32_t resources_2, co
     if (hrr_isa_bit(resources_2, 10))
         wave->sgprs[next] =
             (wave->index == 0 ? 1U << 31 : 0) | wave->index << 6 | wave->workgroup->wave_count;
+    if (wave->architecture->has_workgroup_id_ttmps) {
+        wave->sgprs[FIRST_TTMP + 7] =
+            (id[1] & 0xffff) | (hrr_isa_bit(resources_2, 9) ? id[2] << 16 : 0);
+        wave->sgprs[FIRST_TTMP + 8] = wave->index << 25;
+        wave->sgprs[FIRST_TTMP + 9] = id[0];
+    }
 }
 
-/* v0 holds x, y and z in ten bits each, but only the axes that the kernel asks for. */
+/* A kernel gets only the axes that it asks for: in ten bits of v0 each, or in v0, v1 and v2. */
 HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t last_axis)
 {
     const uint32_t *size = wave->workgroup->size;
-    uint32_t first = wave->index * HRR_ISA_LANES;
+    uint32_t first = wave->index * wave->size;
     uint32_t left = size[0] * size[1] * size[2] - first;
-    uint32_t wanted = last_axis < 2 ? (1U << (10 * last_axis + 10)) - 1 : UINT32_MAX;
-    uint32_t *ids = hrr_isa_row(wave, 0);
+    uint32_t id[3] = {first, 0, 0};
+    uint32_t *row = hrr_isa_row(wave, 0);
 
-    hrr_isa_set_pair(wave, HRR_ISA_EXEC,
-                     left < HRR_ISA_LANES ? (UINT64_C(1) << left) - 1 : HRR_ISA_ALL_LANES);
+    hrr_isa_set_mask(wave, HRR_ISA_EXEC, hrr_isa_low_bits(left));
     if (size[1] == 1 && size[2] == 1) {
-        FOR_EACH_LANE (lane)
-            ids[lane] = first + (uint32_t)lane;
+        FOR_EACH_LANE (lane, wave->size)
+            row[lane] = first + (uint32_t)lane;
         return;
     }
-    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++) {
-        uint32_t row = (first + lane) / size[0];
-
-        ids[lane] = ((first + lane) % size[0] | row % size[1] << 10 | row / size[1] << 20) & wanted;
+    for (unsigned axis = 0; axis < 2; axis++) {
+        id[axis + 1] = id[axis] / size[axis];
+        id[axis] %= size[axis];
+    }
+    for (uint32_t lane = 0; lane < wave->size; lane++) {
+        for (unsigned axis = 0; axis <= LESSER(last_axis, 2); axis++) {
+            if (wave->architecture->packs_work_item_ids)
+                row[lane] |= id[axis] << 10 * axis;
+            else
+                hrr_isa_row(wave, axis)[lane] = id[axis];
+        }
+        for (unsigned axis = 0; ++id[axis] == size[axis] && axis < 2; axis++)
+            id[axis] = 0;
     }
 }
 
-static void clear_registers(struct hrr_isa_wave *wave,
-                            const struct hsa_kernel_descriptor *descriptor)
+HRR_ISA_INLINE void clear_rows(struct hrr_isa_wave *wave, unsigned first, unsigned count)
 {
-    size_t row_size = HRR_ISA_LANES * sizeof(uint32_t);
-    uint32_t total = 8 * (hrr_isa_bits(descriptor->resources_1, 5, 0) + 1);
-    uint32_t ordinary = 4 * (hrr_isa_bits(descriptor->resources_3, 5, 0) + 1);
-    uint32_t accumulators = total > ordinary ? total - ordinary : 0;
-
-    if (accumulators > HRR_ISA_VGPRS - HRR_ISA_FIRST_ACCUMULATOR)
-        accumulators = HRR_ISA_VGPRS - HRR_ISA_FIRST_ACCUMULATOR;
-    memset(wave->sgprs, 0, sizeof wave->sgprs);
-    memset(hrr_isa_row(wave, 0), 0, ordinary * row_size);
-    if (accumulators)
-        memset(hrr_isa_row(wave, HRR_ISA_FIRST_ACCUMULATOR), 0, accumulators * row_size);
+    for (unsigned i = 0; i < LESSER(count, HRR_ISA_FIRST_ACCUMULATOR); i++)
+        fill_row(wave, hrr_isa_row(wave, first + i), 0);
 }
 
-static uint32_t initial_mode(uint32_t resources_1)
+HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
+                                         const struct hsa_kernel_descriptor *descriptor)
 {
+    enum hrr_isa_accumulators kind = wave->architecture->accumulators;
+    uint32_t granule =
+        kind == HRR_ISA_UNIFIED_ACCUMULATORS || wave->size == HRR_ISA_SHORT_WAVE ? 8 : 4;
+    uint32_t total = granule * (hrr_isa_bits(descriptor->resources_1, 5, 0) + 1);
+    uint32_t ordinary = total;
+    uint32_t accumulators = kind == HRR_ISA_MATRIX_ACCUMULATORS ? total : 0;
+
+    if (kind == HRR_ISA_UNIFIED_ACCUMULATORS) {
+        ordinary = 4 * (hrr_isa_bits(descriptor->resources_3, 5, 0) + 1);
+        accumulators = total > ordinary ? total - ordinary : 0;
+    }
+    memset(wave->sgprs, 0, sizeof wave->sgprs);
+    clear_rows(wave, 0, ordinary);
+    clear_rows(wave, HRR_ISA_FIRST_ACCUMULATOR, accumulators);
+}
+
+static uint32_t initial_mode(const struct hrr_isa_wave *wave, uint32_t resources_1)
+{
+    if (wave->architecture->always_clamps_nan)
+        resources_1 &= ~(1U << 21 | 1U << 23);
     return hrr_isa_bits(resources_1, 19, 12) |
            (hrr_isa_bit(resources_1, 21) ? HRR_ISA_MODE_CLAMP_NAN : 0) |
            (hrr_isa_bit(resources_1, 23) ? HRR_ISA_MODE_IEEE : 0) |
@@ -222,14 +250,17 @@ static void start_wave(struct hrr_isa_workgroup *workgroup, uint32_t index,
                        const struct hsa_kernel_descriptor *descriptor, const uint32_t id[3])
 {
     struct hrr_isa_wave *wave = workgroup->waves[index];
-    size_t scratch_size = (size_t)workgroup->private_size * HRR_ISA_LANES;
+    size_t scratch_size = (size_t)workgroup->private_size * workgroup->wave_size;
 
     wave->workgroup = workgroup;
+    wave->architecture = hrr_isa_architecture(workgroup->dispatch->program->arch);
+    wave->size = workgroup->wave_size;
+    wave->all_lanes = hrr_isa_low_bits(wave->size);
     wave->index = index;
     wave->state = HRR_ISA_RUNNING;
+    wave->barrier = HRR_ISA_NOT_ARRIVED;
     wave->scc = false;
-    wave->awaits_runtime = false;
-    wave->mode = initial_mode(descriptor->resources_1);
+    wave->mode = initial_mode(wave, descriptor->resources_1);
     wave->scratch = scratch_size ? workgroup->scratch + index * scratch_size : NULL;
     wave->pc = workgroup->dispatch->kernel_object + descriptor->entry_offset +
                (workgroup->preload.words ? PRELOAD_PROLOGUE : 0);
@@ -248,8 +279,13 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
     workgroup->dispatch = dispatch;
     workgroup->next_wave = 0;
     workgroup->conduct = (struct hrr_isa_conduct){0};
-    if (!read_descriptor(dispatch, &descriptor, error) || !set_shape(workgroup, id, error) ||
-        !set_segments(workgroup, &descriptor, error))
+    if (!read_descriptor(dispatch, &descriptor, error))
+        return false;
+    workgroup->wave_size = hrr_isa_architecture(dispatch->program->arch)->generation > 9 &&
+                                   hrr_isa_bit(descriptor.properties, WANTS_SHORT_WAVES)
+                               ? HRR_ISA_SHORT_WAVE
+                               : HRR_ISA_LANES;
+    if (!set_shape(workgroup, id, error) || !set_segments(workgroup, &descriptor, error))
         return false;
     workgroup->preload.words = hrr_isa_bits(descriptor.kernarg_preload, 6, 0);
     workgroup->preload.offset = 4 * hrr_isa_bits(descriptor.kernarg_preload, 15, 7);

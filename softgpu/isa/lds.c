@@ -12,12 +12,12 @@ HRR_ISA_WIDE static void find_addresses(struct hrr_isa_wave *wave,
     addresses->lanes = hrr_isa_exec(wave);
     addresses->has_apertures = true;
     if (address->kind == HRR_ISA_VGPR) {
-        FOR_EACH_LANE (lane)
+        FOR_EACH_LANE (lane, wave->size)
             addresses->of[lane] = HRR_ISA_SHARED_APERTURE + (u32)(row[lane] + offset);
         return;
     }
-    offset += wave->sgprs[HRR_ISA_M0] & 0xffff;
-    FOR_EACH_LANE (lane)
+    offset += hrr_isa_lds_base(wave);
+    FOR_EACH_LANE (lane, wave->size)
         addresses->of[lane] = HRR_ISA_SHARED_APERTURE + offset + 4 * lane;
 }
 
@@ -45,7 +45,34 @@ static void atomic(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
     hrr_isa_transfer_atomic(wave, instruction, &addresses);
 }
 
-/* These opcodes have two offsets of a byte each, which count in steps of `variant` bytes. */
+/* Each 16 lanes read four rows of 16 halves, and each lane then takes a column. */
+static void load_transposed(struct hrr_isa_wave *wave,
+                            const struct hrr_isa_instruction *instruction)
+{
+    uint32_t *columns = hrr_isa_row(wave, instruction->destination.index);
+    struct hrr_isa_addresses addresses;
+    struct hrr_isa_rows rows;
+
+    find_addresses(wave, instruction, (uint32_t)instruction->addressing.offset, &addresses);
+    if (addresses.lanes != wave->all_lanes) {
+        hrr_isa_refuse(wave, instruction);
+        return;
+    }
+    if (!hrr_isa_load(wave, &addresses, 8, rows.words))
+        return;
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        uint64_t column = 0;
+
+        for (unsigned row = 0; row < 4; row++) {
+            unsigned reader = lane / 16 * 16 + 4 * row + lane % 16 / 4;
+
+            column |= (get_u64(rows.words, reader) >> lane % 4 * 16 & 0xffff) << 16 * row;
+        }
+        put_u64(columns, lane, column);
+    }
+}
+
+/* These instructions have two offsets of a byte each, which count in steps of `variant` bytes. */
 static void find_both_addresses(struct hrr_isa_wave *wave,
                                 const struct hrr_isa_instruction *instruction,
                                 struct hrr_isa_addresses addresses[2])
@@ -53,7 +80,7 @@ static void find_both_addresses(struct hrr_isa_wave *wave,
     for (unsigned i = 0; i < 2; i++) {
         uint32_t steps = hrr_isa_bits((uint32_t)instruction->addressing.offset, 8 * i + 7, 8 * i);
 
-        find_addresses(wave, instruction, steps * instruction->opcode->variant, &addresses[i]);
+        find_addresses(wave, instruction, steps * instruction->meaning->variant, &addresses[i]);
     }
 }
 
@@ -121,101 +148,99 @@ static void join_barrier(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
     }
 }
 
-/* An atomic's two rows: one that returns nothing, and one, 32 later, that returns the old value. */
+/* An atomic's two rows: one that returns nothing, and one that returns the old value. */
 /* clang-format off */
-#define BOTH_ATOMICS(number, name, suffix, type, second_type, operation)                           \
-    {DS + (number), "ds_" name "_" suffix, {NONE, U32, type, second_type}, atomic,                 \
-     .variant = (operation)},                                                                      \
-    {DS + (number) + 32, "ds_" name "_rtn_" suffix, {type, U32, type, second_type}, atomic,        \
-     .variant = (operation)}
-/* clang-format on */
+#define BOTH_ATOMICS(name, suffix, type, second_type, operation)                                   \
+    {"ds_" name "_" suffix, {NONE, U32, type, second_type}, atomic, .variant = (operation)},       \
+    {"ds_" name "_rtn_" suffix, {type, U32, type, second_type}, atomic, .variant = (operation)}
 
-/* clang-format off */
-const struct hrr_isa_opcode hrr_isa_lds_opcodes[] = {
-    {DS + 57, "ds_read_i8", {U32, U32}, load, SIGN_EXTENDS, .variant = 1},
-    {DS + 58, "ds_read_u8", {U32, U32}, load, .variant = 1},
-    {DS + 59, "ds_read_i16", {U32, U32}, load, SIGN_EXTENDS, .variant = 2},
-    {DS + 60, "ds_read_u16", {U32, U32}, load, .variant = 2},
-    {DS + 54, "ds_read_b32", {U32, U32}, load, .variant = 4},
-    {DS + 118, "ds_read_b64", {U64, U32}, load, .variant = 8},
-    {DS + 254, "ds_read_b96", {U96, U32}, load, .variant = 12},
-    {DS + 255, "ds_read_b128", {U128, U32}, load, .variant = 16},
-    {DS + 86, "ds_read_u8_d16", {U32, U32}, load, LOW_HALF, .variant = 1},
-    {DS + 87, "ds_read_u8_d16_hi", {U32, U32}, load, HIGH_HALF, .variant = 1},
-    {DS + 88, "ds_read_i8_d16", {U32, U32}, load, SIGN_EXTENDS | LOW_HALF, .variant = 1},
-    {DS + 89, "ds_read_i8_d16_hi", {U32, U32}, load, SIGN_EXTENDS | HIGH_HALF, .variant = 1},
-    {DS + 90, "ds_read_u16_d16", {U32, U32}, load, LOW_HALF, .variant = 2},
-    {DS + 91, "ds_read_u16_d16_hi", {U32, U32}, load, HIGH_HALF, .variant = 2},
-    {DS + 182, "ds_read_addtid_b32", {U32}, load, .variant = 4},
-    {DS + 55, "ds_read2_b32", {U64, U32}, load_two, .variant = 4},
-    {DS + 56, "ds_read2st64_b32", {U64, U32}, load_two, .variant = 64 * 4},
-    {DS + 119, "ds_read2_b64", {U128, U32}, load_two, .variant = 8},
-    {DS + 120, "ds_read2st64_b64", {U128, U32}, load_two, .variant = 64 * 8},
+const struct hrr_isa_meaning hrr_isa_lds_meanings[] = {
+    {"ds_read_i8", {U32, U32}, load, SIGN_EXTENDS, .variant = 1},
+    {"ds_read_u8", {U32, U32}, load, .variant = 1},
+    {"ds_read_i16", {U32, U32}, load, SIGN_EXTENDS, .variant = 2},
+    {"ds_read_u16", {U32, U32}, load, .variant = 2},
+    {"ds_read_b32", {U32, U32}, load, .variant = 4},
+    {"ds_read_b64", {U64, U32}, load, .variant = 8},
+    {"ds_read_b96", {U96, U32}, load, .variant = 12},
+    {"ds_read_b128", {U128, U32}, load, .variant = 16},
+    {"ds_read_u8_d16", {U32, U32}, load, LOW_HALF, .variant = 1},
+    {"ds_read_u8_d16_hi", {U32, U32}, load, HIGH_HALF, .variant = 1},
+    {"ds_read_i8_d16", {U32, U32}, load, SIGN_EXTENDS | LOW_HALF, .variant = 1},
+    {"ds_read_i8_d16_hi", {U32, U32}, load, SIGN_EXTENDS | HIGH_HALF, .variant = 1},
+    {"ds_read_u16_d16", {U32, U32}, load, LOW_HALF, .variant = 2},
+    {"ds_read_u16_d16_hi", {U32, U32}, load, HIGH_HALF, .variant = 2},
+    {"ds_read_addtid_b32", {U32}, load, .variant = 4},
+    {"ds_read_b64_tr_b16", {U64, U32}, load_transposed},
+    {"ds_read2_b32", {U64, U32}, load_two, .variant = 4},
+    {"ds_read2st64_b32", {U64, U32}, load_two, .variant = 64 * 4},
+    {"ds_read2_b64", {U128, U32}, load_two, .variant = 8},
+    {"ds_read2st64_b64", {U128, U32}, load_two, .variant = 64 * 8},
 
-    {DS + 30, "ds_write_b8", {NONE, U32, U32}, store, .variant = 1},
-    {DS + 31, "ds_write_b16", {NONE, U32, U32}, store, .variant = 2},
-    {DS + 13, "ds_write_b32", {NONE, U32, U32}, store, .variant = 4},
-    {DS + 77, "ds_write_b64", {NONE, U32, U64}, store, .variant = 8},
-    {DS + 222, "ds_write_b96", {NONE, U32, U96}, store, .variant = 12},
-    {DS + 223, "ds_write_b128", {NONE, U32, U128}, store, .variant = 16},
-    {DS + 84, "ds_write_b8_d16_hi", {NONE, U32, U32}, store, HIGH_HALF, .variant = 1},
-    {DS + 85, "ds_write_b16_d16_hi", {NONE, U32, U32}, store, HIGH_HALF, .variant = 2},
-    {DS + 29, "ds_write_addtid_b32", {NONE, NONE, U32}, store, .variant = 4},
-    {DS + 14, "ds_write2_b32", {NONE, U32, U32, U32}, store_two, .variant = 4},
-    {DS + 15, "ds_write2st64_b32", {NONE, U32, U32, U32}, store_two, .variant = 64 * 4},
-    {DS + 78, "ds_write2_b64", {NONE, U32, U64, U64}, store_two, .variant = 8},
-    {DS + 79, "ds_write2st64_b64", {NONE, U32, U64, U64}, store_two, .variant = 64 * 8},
+    {"ds_write_b8", {NONE, U32, U32}, store, .variant = 1},
+    {"ds_write_b16", {NONE, U32, U32}, store, .variant = 2},
+    {"ds_write_b32", {NONE, U32, U32}, store, .variant = 4},
+    {"ds_write_b64", {NONE, U32, U64}, store, .variant = 8},
+    {"ds_write_b96", {NONE, U32, U96}, store, .variant = 12},
+    {"ds_write_b128", {NONE, U32, U128}, store, .variant = 16},
+    {"ds_write_b8_d16_hi", {NONE, U32, U32}, store, HIGH_HALF, .variant = 1},
+    {"ds_write_b16_d16_hi", {NONE, U32, U32}, store, HIGH_HALF, .variant = 2},
+    {"ds_write_addtid_b32", {NONE, NONE, U32}, store, .variant = 4},
+    {"ds_write2_b32", {NONE, U32, U32, U32}, store_two, .variant = 4},
+    {"ds_write2st64_b32", {NONE, U32, U32, U32}, store_two, .variant = 64 * 4},
+    {"ds_write2_b64", {NONE, U32, U64, U64}, store_two, .variant = 8},
+    {"ds_write2st64_b64", {NONE, U32, U64, U64}, store_two, .variant = 64 * 8},
 
-    BOTH_ATOMICS(0, "add", "u32", U32, NONE, ATOMIC_ADD),
-    BOTH_ATOMICS(1, "sub", "u32", U32, NONE, ATOMIC_SUBTRACT),
-    BOTH_ATOMICS(2, "rsub", "u32", U32, NONE, ATOMIC_SUBTRACT_FROM),
-    BOTH_ATOMICS(3, "inc", "u32", U32, NONE, ATOMIC_INCREMENT),
-    BOTH_ATOMICS(4, "dec", "u32", U32, NONE, ATOMIC_DECREMENT),
-    BOTH_ATOMICS(5, "min", "i32", U32, NONE, ATOMIC_MIN_SIGNED),
-    BOTH_ATOMICS(6, "max", "i32", U32, NONE, ATOMIC_MAX_SIGNED),
-    BOTH_ATOMICS(7, "min", "u32", U32, NONE, ATOMIC_MIN_UNSIGNED),
-    BOTH_ATOMICS(8, "max", "u32", U32, NONE, ATOMIC_MAX_UNSIGNED),
-    BOTH_ATOMICS(9, "and", "b32", U32, NONE, ATOMIC_AND),
-    BOTH_ATOMICS(10, "or", "b32", U32, NONE, ATOMIC_OR),
-    BOTH_ATOMICS(11, "xor", "b32", U32, NONE, ATOMIC_XOR),
-    BOTH_ATOMICS(12, "mskor", "b32", U32, U32, ATOMIC_MASK_OR),
-    BOTH_ATOMICS(16, "cmpst", "b32", U32, U32, ATOMIC_COMPARE_STORE),
-    BOTH_ATOMICS(17, "cmpst", "f32", U32, U32, ATOMIC_COMPARE_STORE_FLOAT),
-    BOTH_ATOMICS(18, "min", "f32", U32, NONE, ATOMIC_MIN_FLOAT),
-    BOTH_ATOMICS(19, "max", "f32", U32, NONE, ATOMIC_MAX_FLOAT),
-    BOTH_ATOMICS(21, "add", "f32", U32, NONE, ATOMIC_ADD_FLOAT),
-    BOTH_ATOMICS(64, "add", "u64", U64, NONE, ATOMIC_ADD),
-    BOTH_ATOMICS(65, "sub", "u64", U64, NONE, ATOMIC_SUBTRACT),
-    BOTH_ATOMICS(66, "rsub", "u64", U64, NONE, ATOMIC_SUBTRACT_FROM),
-    BOTH_ATOMICS(67, "inc", "u64", U64, NONE, ATOMIC_INCREMENT),
-    BOTH_ATOMICS(68, "dec", "u64", U64, NONE, ATOMIC_DECREMENT),
-    BOTH_ATOMICS(69, "min", "i64", U64, NONE, ATOMIC_MIN_SIGNED),
-    BOTH_ATOMICS(70, "max", "i64", U64, NONE, ATOMIC_MAX_SIGNED),
-    BOTH_ATOMICS(71, "min", "u64", U64, NONE, ATOMIC_MIN_UNSIGNED),
-    BOTH_ATOMICS(72, "max", "u64", U64, NONE, ATOMIC_MAX_UNSIGNED),
-    BOTH_ATOMICS(73, "and", "b64", U64, NONE, ATOMIC_AND),
-    BOTH_ATOMICS(74, "or", "b64", U64, NONE, ATOMIC_OR),
-    BOTH_ATOMICS(75, "xor", "b64", U64, NONE, ATOMIC_XOR),
-    BOTH_ATOMICS(76, "mskor", "b64", U64, U64, ATOMIC_MASK_OR),
-    BOTH_ATOMICS(80, "cmpst", "b64", U64, U64, ATOMIC_COMPARE_STORE),
-    BOTH_ATOMICS(81, "cmpst", "f64", U64, U64, ATOMIC_COMPARE_STORE_FLOAT),
-    BOTH_ATOMICS(82, "min", "f64", U64, NONE, ATOMIC_MIN_FLOAT),
-    BOTH_ATOMICS(83, "max", "f64", U64, NONE, ATOMIC_MAX_FLOAT),
-    BOTH_ATOMICS(92, "add", "f64", U64, NONE, ATOMIC_ADD_FLOAT),
-    {DS + 45, "ds_wrxchg_rtn_b32", {U32, U32, U32}, atomic, .variant = ATOMIC_SWAP},
-    {DS + 109, "ds_wrxchg_rtn_b64", {U64, U32, U64}, atomic, .variant = ATOMIC_SWAP},
-    {DS + 52, "ds_wrap_rtn_b32", {U32, U32, U32, U32}, atomic, .variant = ATOMIC_WRAP},
-    {DS + 23, "ds_pk_add_f16", {NONE, U32, U32}, atomic, GFX942_ONLY, .variant = ATOMIC_ADD_HALVES},
-    {DS + 24, "ds_pk_add_bf16", {NONE, U32, U32}, atomic, GFX942_ONLY,
-     .variant = ATOMIC_ADD_BFLOATS},
-    {DS + 183, "ds_pk_add_rtn_f16", {U32, U32, U32}, atomic, GFX942_ONLY,
-     .variant = ATOMIC_ADD_HALVES},
-    {DS + 184, "ds_pk_add_rtn_bf16", {U32, U32, U32}, atomic, GFX942_ONLY,
-     .variant = ATOMIC_ADD_BFLOATS},
+    BOTH_ATOMICS("add", "u32", U32, NONE, ATOMIC_ADD),
+    BOTH_ATOMICS("sub", "u32", U32, NONE, ATOMIC_SUBTRACT),
+    BOTH_ATOMICS("rsub", "u32", U32, NONE, ATOMIC_SUBTRACT_FROM),
+    BOTH_ATOMICS("inc", "u32", U32, NONE, ATOMIC_INCREMENT),
+    BOTH_ATOMICS("dec", "u32", U32, NONE, ATOMIC_DECREMENT),
+    BOTH_ATOMICS("min", "i32", U32, NONE, ATOMIC_MIN_SIGNED),
+    BOTH_ATOMICS("max", "i32", U32, NONE, ATOMIC_MAX_SIGNED),
+    BOTH_ATOMICS("min", "u32", U32, NONE, ATOMIC_MIN_UNSIGNED),
+    BOTH_ATOMICS("max", "u32", U32, NONE, ATOMIC_MAX_UNSIGNED),
+    BOTH_ATOMICS("and", "b32", U32, NONE, ATOMIC_AND),
+    BOTH_ATOMICS("or", "b32", U32, NONE, ATOMIC_OR),
+    BOTH_ATOMICS("xor", "b32", U32, NONE, ATOMIC_XOR),
+    BOTH_ATOMICS("mskor", "b32", U32, U32, ATOMIC_MASK_OR),
+    BOTH_ATOMICS("cmpst", "b32", U32, U32, ATOMIC_COMPARE_STORE),
+    BOTH_ATOMICS("cmpst", "f32", U32, U32, ATOMIC_COMPARE_STORE_FLOAT),
+    BOTH_ATOMICS("min", "f32", U32, NONE, ATOMIC_MIN_FLOAT),
+    BOTH_ATOMICS("max", "f32", U32, NONE, ATOMIC_MAX_FLOAT),
+    BOTH_ATOMICS("add", "f32", U32, NONE, ATOMIC_ADD_FLOAT),
+    BOTH_ATOMICS("add", "u64", U64, NONE, ATOMIC_ADD),
+    BOTH_ATOMICS("sub", "u64", U64, NONE, ATOMIC_SUBTRACT),
+    BOTH_ATOMICS("rsub", "u64", U64, NONE, ATOMIC_SUBTRACT_FROM),
+    BOTH_ATOMICS("inc", "u64", U64, NONE, ATOMIC_INCREMENT),
+    BOTH_ATOMICS("dec", "u64", U64, NONE, ATOMIC_DECREMENT),
+    BOTH_ATOMICS("min", "i64", U64, NONE, ATOMIC_MIN_SIGNED),
+    BOTH_ATOMICS("max", "i64", U64, NONE, ATOMIC_MAX_SIGNED),
+    BOTH_ATOMICS("min", "u64", U64, NONE, ATOMIC_MIN_UNSIGNED),
+    BOTH_ATOMICS("max", "u64", U64, NONE, ATOMIC_MAX_UNSIGNED),
+    BOTH_ATOMICS("and", "b64", U64, NONE, ATOMIC_AND),
+    BOTH_ATOMICS("or", "b64", U64, NONE, ATOMIC_OR),
+    BOTH_ATOMICS("xor", "b64", U64, NONE, ATOMIC_XOR),
+    BOTH_ATOMICS("mskor", "b64", U64, U64, ATOMIC_MASK_OR),
+    BOTH_ATOMICS("cmpst", "b64", U64, U64, ATOMIC_COMPARE_STORE),
+    BOTH_ATOMICS("cmpst", "f64", U64, U64, ATOMIC_COMPARE_STORE_FLOAT),
+    BOTH_ATOMICS("min", "f64", U64, NONE, ATOMIC_MIN_FLOAT),
+    BOTH_ATOMICS("max", "f64", U64, NONE, ATOMIC_MAX_FLOAT),
+    BOTH_ATOMICS("add", "f64", U64, NONE, ATOMIC_ADD_FLOAT),
+    BOTH_ATOMICS("cmpstore", "b32", U32, U32, ATOMIC_COMPARE_SWAP),
+    BOTH_ATOMICS("cmpstore", "b64", U64, U64, ATOMIC_COMPARE_SWAP),
+    BOTH_ATOMICS("cmpstore", "f32", U32, U32, ATOMIC_COMPARE_SWAP_FLOAT),
+    BOTH_ATOMICS("cmpstore", "f64", U64, U64, ATOMIC_COMPARE_SWAP_FLOAT),
+    BOTH_ATOMICS("sub_clamp", "u32", U32, NONE, ATOMIC_SUBTRACT_OR_ZERO),
+    BOTH_ATOMICS("cond_sub", "u32", U32, NONE, ATOMIC_SUBTRACT_OR_KEEP),
+    BOTH_ATOMICS("pk_add", "f16", U32, NONE, ATOMIC_ADD_HALVES),
+    BOTH_ATOMICS("pk_add", "bf16", U32, NONE, ATOMIC_ADD_BFLOATS),
+    {"ds_wrxchg_rtn_b32", {U32, U32, U32}, atomic, .variant = ATOMIC_SWAP},
+    {"ds_wrxchg_rtn_b64", {U64, U32, U64}, atomic, .variant = ATOMIC_SWAP},
+    {"ds_wrap_rtn_b32", {U32, U32, U32, U32}, atomic, .variant = ATOMIC_WRAP},
 
-    {DS + 20, "ds_nop", {NONE}, hrr_isa_ignore},
-    {DS + 153, "ds_gws_init", {NONE, U32}, reset_barrier},
-    {DS + 157, "ds_gws_barrier", {NONE, U32}, join_barrier},
+    {"ds_nop", {NONE}, hrr_isa_ignore},
+    {"ds_gws_init", {NONE, U32}, reset_barrier, WAVE_SYNC},
+    {"ds_gws_barrier", {NONE, U32}, join_barrier, WAVE_SYNC},
     {0},
 };
 /* clang-format on */

@@ -1,11 +1,9 @@
-/* Vector loads, stores and atomics: flat, global, scratch and buffer. They share their numbers. */
+/* Vector loads, stores and atomics: flat, global, scratch and buffer. They share meanings. */
 #include "softgpu/isa/buffer.h"
 #include "softgpu/isa/transfer.h"
 #include "softgpu/isa/vector.h"
 
 #include <stdatomic.h>
-
-#define ROW_SIZE (4 * HRR_ISA_LANES)
 
 HRR_ISA_WIDE static void flat_addresses(struct hrr_isa_wave *wave,
                                         const struct hrr_isa_instruction *instruction,
@@ -21,13 +19,16 @@ HRR_ISA_WIDE static void flat_addresses(struct hrr_isa_wave *wave,
     if (instruction->encoding == SCRATCH) {
         uint32_t used = vector->kind == HRR_ISA_VGPR ? UINT32_MAX : 0;
 
-        FOR_EACH_LANE (lane)
+        FOR_EACH_LANE (lane, wave->size)
             addresses->of[lane] = HRR_ISA_PRIVATE_APERTURE + (u32)(base + (rows[lane] & used));
+    } else if (vector->kind == HRR_ISA_ABSENT) {
+        FOR_EACH_LANE (lane, wave->size)
+            addresses->of[lane] = base + 4 * lane;
     } else if (vector->words == 1) {
-        FOR_EACH_LANE (lane)
+        FOR_EACH_LANE (lane, wave->size)
             addresses->of[lane] = base + rows[lane];
     } else {
-        FOR_EACH_LANE (lane)
+        FOR_EACH_LANE (lane, wave->size)
             addresses->of[lane] = base + get_u64(rows, lane);
     }
 }
@@ -52,7 +53,7 @@ static bool needs_word_checks(const struct hrr_isa_wave *wave, uint32_t size,
 static bool move_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
                           const struct hrr_isa_addresses *whole, uint32_t *rows, bool is_store)
 {
-    uint32_t size = instruction->opcode->variant;
+    uint32_t size = instruction->meaning->variant;
     struct hrr_isa_addresses addresses;
 
     if (!(is_store ? hrr_isa_store(wave, whole, size, rows)
@@ -72,17 +73,15 @@ static bool move_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instru
 static void load_by_words(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
                           const struct hrr_isa_addresses *whole)
 {
-    const struct hrr_isa_operand *destination = &instruction->destination;
     uint32_t rows[4 * HRR_ISA_LANES] = {0};
 
     if (move_by_words(wave, instruction, whole, rows, false))
-        hrr_isa_merge_rows(hrr_isa_row(wave, destination->index), rows, destination->words,
-                           hrr_isa_exec(wave));
+        hrr_isa_transfer_deliver(wave, instruction, rows);
 }
 
 static void load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    uint32_t size = instruction->opcode->variant;
+    uint32_t size = instruction->meaning->variant;
     struct hrr_isa_addresses addresses;
 
     if (!find_addresses(wave, instruction, size, &addresses))
@@ -95,7 +94,7 @@ static void load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *in
 
 static void store(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    uint32_t size = instruction->opcode->variant;
+    uint32_t size = instruction->meaning->variant;
     struct hrr_isa_addresses addresses;
 
     if (!find_addresses(wave, instruction, size, &addresses))
@@ -121,12 +120,13 @@ HRR_ISA_INLINE void *find_row(struct hrr_isa_wave *wave,
                        (uint64_t)instruction->addressing.offset + low[0] +
                        ((uint64_t)(high[0] & high_matters) << 32);
 
-    if (hrr_isa_exec(wave) != HRR_ISA_ALL_LANES || instruction->addressing.to_lds ||
-        (uint64_t)low[0] + ROW_SIZE - 4 != low[HRR_ISA_LANES - 1])
+    if (hrr_isa_exec(wave) != wave->all_lanes || instruction->addressing.to_lds ||
+        (uint64_t)low[0] + 4 * (wave->size - 1) != low[wave->size - 1])
         return NULL;
-    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++)
-        difference |= (low[lane] - 4 * lane - low[0]) | ((high[lane] ^ high[0]) & high_matters);
-    return difference ? NULL : hrr_isa_find_span(wave, address, ROW_SIZE, access);
+    FOR_EACH_LANE (lane, wave->size)
+        difference |=
+            (low[lane] - 4 * (uint32_t)lane - low[0]) | ((high[lane] ^ high[0]) & high_matters);
+    return difference ? NULL : hrr_isa_find_span(wave, address, 4 * wave->size, access);
 }
 
 HRR_ISA_WIDE static void load_word(struct hrr_isa_wave *wave,
@@ -136,7 +136,7 @@ HRR_ISA_WIDE static void load_word(struct hrr_isa_wave *wave,
         instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_READ) : NULL;
 
     if (row)
-        memcpy(hrr_isa_row(wave, instruction->destination.index), row, ROW_SIZE);
+        memcpy(hrr_isa_row(wave, instruction->destination.index), row, 4 * wave->size);
     else
         load(wave, instruction);
 }
@@ -147,7 +147,7 @@ HRR_ISA_WIDE static void store_word(struct hrr_isa_wave *wave,
     void *row = instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_WRITE) : NULL;
 
     if (row)
-        memcpy(row, hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index), ROW_SIZE);
+        memcpy(row, hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index), 4 * wave->size);
     else
         store(wave, instruction);
 }
@@ -156,116 +156,110 @@ static void atomic(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
 {
     struct hrr_isa_addresses addresses;
 
-    if (find_addresses(wave, instruction, hrr_isa_atomic_size(instruction->opcode), &addresses))
+    if (find_addresses(wave, instruction, hrr_isa_atomic_size(instruction->meaning), &addresses))
         hrr_isa_transfer_atomic(wave, instruction, &addresses);
 }
 
-#define RELEASES 1
+/* The variant of a fence. */
+enum {
+    WRITES_BACK = 1,
+    INVALIDATES, /* where nothing writes back, this is all that shows of a fence */
+};
 
 /* There are no caches, but the host's stores must not overtake what these would order. */
 static void fence(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
+    uint32_t release = wave->architecture->has_write_back ? WRITES_BACK : INVALIDATES;
+
     wave->workgroup->conduct.contacts.host_fences +=
-        instruction->opcode->variant == RELEASES && instruction->scope == HRR_ISA_SYSTEM_SCOPE;
+        instruction->meaning->variant == release && instruction->scope == HRR_ISA_SYSTEM_SCOPE;
     atomic_thread_fence(memory_order_seq_cst);
 }
 
-#define LDS_LOAD (TO_LDS | GFX942_ONLY)
-
-/* Each of these makes a row for every encoding that has the operation. */
 /* clang-format off */
-#define ALL_BUT_SCRATCH(number, name, ...)                                                         \
-    {FLAT + (number), "flat_" name, __VA_ARGS__},                                                  \
-    {GLOBAL + (number), "global_" name, __VA_ARGS__},                                              \
-    {MUBUF + (number), "buffer_" name, __VA_ARGS__}
-#define EVERYWHERE(number, name, ...)                                                              \
-    ALL_BUT_SCRATCH(number, name, __VA_ARGS__),                                                    \
-    {SCRATCH + (number), "scratch_" name, __VA_ARGS__}
-/* clang-format on */
+const struct hrr_isa_meaning hrr_isa_memory_meanings[] = {
+    {"load_ubyte", {U32, U64}, load, .variant = 1},
+    {"load_sbyte", {U32, U64}, load, SIGN_EXTENDS, .variant = 1},
+    {"load_ushort", {U32, U64}, load, .variant = 2},
+    {"load_sshort", {U32, U64}, load, SIGN_EXTENDS, .variant = 2},
+    {"load_dword", {U32, U64}, load_word, .variant = 4},
+    {"load_dwordx2", {U64, U64}, load, .variant = 8},
+    {"load_dwordx3", {U96, U64}, load, .variant = 12},
+    {"load_dwordx4", {U128, U64}, load, .variant = 16},
+    {"store_byte", {NONE, U64, U32}, store, .variant = 1},
+    {"store_byte_d16_hi", {NONE, U64, U32}, store, HIGH_HALF, .variant = 1},
+    {"store_short", {NONE, U64, U32}, store, .variant = 2},
+    {"store_short_d16_hi", {NONE, U64, U32}, store, HIGH_HALF, .variant = 2},
+    {"store_dword", {NONE, U64, U32}, store_word, .variant = 4},
+    {"store_dwordx2", {NONE, U64, U64}, store, .variant = 8},
+    {"store_dwordx3", {NONE, U64, U96}, store, .variant = 12},
+    {"store_dwordx4", {NONE, U64, U128}, store, .variant = 16},
+    {"load_ubyte_d16", {U32, U64}, load, LOW_HALF, .variant = 1},
+    {"load_ubyte_d16_hi", {U32, U64}, load, HIGH_HALF, .variant = 1},
+    {"load_sbyte_d16", {U32, U64}, load, SIGN_EXTENDS | LOW_HALF, .variant = 1},
+    {"load_sbyte_d16_hi", {U32, U64}, load, SIGN_EXTENDS | HIGH_HALF, .variant = 1},
+    {"load_short_d16", {U32, U64}, load, LOW_HALF, .variant = 2},
+    {"load_short_d16_hi", {U32, U64}, load, HIGH_HALF, .variant = 2},
 
-/* clang-format off */
-const struct hrr_isa_opcode hrr_isa_memory_opcodes[] = {
-    EVERYWHERE(16, "load_ubyte", {U32, U64}, load, .variant = 1),
-    EVERYWHERE(17, "load_sbyte", {U32, U64}, load, SIGN_EXTENDS, .variant = 1),
-    EVERYWHERE(18, "load_ushort", {U32, U64}, load, .variant = 2),
-    EVERYWHERE(19, "load_sshort", {U32, U64}, load, SIGN_EXTENDS, .variant = 2),
-    EVERYWHERE(20, "load_dword", {U32, U64}, load_word, .variant = 4),
-    EVERYWHERE(21, "load_dwordx2", {U64, U64}, load, .variant = 8),
-    EVERYWHERE(22, "load_dwordx3", {U96, U64}, load, .variant = 12),
-    EVERYWHERE(23, "load_dwordx4", {U128, U64}, load, .variant = 16),
-    EVERYWHERE(24, "store_byte", {NONE, U64, U32}, store, .variant = 1),
-    EVERYWHERE(25, "store_byte_d16_hi", {NONE, U64, U32}, store, HIGH_HALF, .variant = 1),
-    EVERYWHERE(26, "store_short", {NONE, U64, U32}, store, .variant = 2),
-    EVERYWHERE(27, "store_short_d16_hi", {NONE, U64, U32}, store, HIGH_HALF, .variant = 2),
-    EVERYWHERE(28, "store_dword", {NONE, U64, U32}, store_word, .variant = 4),
-    EVERYWHERE(29, "store_dwordx2", {NONE, U64, U64}, store, .variant = 8),
-    EVERYWHERE(30, "store_dwordx3", {NONE, U64, U96}, store, .variant = 12),
-    EVERYWHERE(31, "store_dwordx4", {NONE, U64, U128}, store, .variant = 16),
-    EVERYWHERE(32, "load_ubyte_d16", {U32, U64}, load, LOW_HALF, .variant = 1),
-    EVERYWHERE(33, "load_ubyte_d16_hi", {U32, U64}, load, HIGH_HALF, .variant = 1),
-    EVERYWHERE(34, "load_sbyte_d16", {U32, U64}, load, SIGN_EXTENDS | LOW_HALF, .variant = 1),
-    EVERYWHERE(35, "load_sbyte_d16_hi", {U32, U64}, load, SIGN_EXTENDS | HIGH_HALF, .variant = 1),
-    EVERYWHERE(36, "load_short_d16", {U32, U64}, load, LOW_HALF, .variant = 2),
-    EVERYWHERE(37, "load_short_d16_hi", {U32, U64}, load, HIGH_HALF, .variant = 2),
+    {"atomic_swap", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_SWAP},
+    {"atomic_cmpswap", {U32, U64, U64}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP},
+    {"atomic_add", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD},
+    {"atomic_sub", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_SUBTRACT},
+    {"atomic_smin", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MIN_SIGNED},
+    {"atomic_umin", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MIN_UNSIGNED},
+    {"atomic_smax", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MAX_SIGNED},
+    {"atomic_umax", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MAX_UNSIGNED},
+    {"atomic_and", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_AND},
+    {"atomic_or", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_OR},
+    {"atomic_xor", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_XOR},
+    {"atomic_inc", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_INCREMENT},
+    {"atomic_dec", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_DECREMENT},
+    {"atomic_swap_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_SWAP},
+    {"atomic_cmpswap_x2", {U64, U64, U128}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP},
+    {"atomic_add_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_ADD},
+    {"atomic_sub_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_SUBTRACT},
+    {"atomic_smin_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_SIGNED},
+    {"atomic_umin_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_UNSIGNED},
+    {"atomic_smax_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_SIGNED},
+    {"atomic_umax_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_UNSIGNED},
+    {"atomic_and_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_AND},
+    {"atomic_or_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_OR},
+    {"atomic_xor_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_XOR},
+    {"atomic_inc_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_INCREMENT},
+    {"atomic_dec_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_DECREMENT},
+    {"atomic_add_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_ADD_FLOAT},
+    {"atomic_min_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_FLOAT},
+    {"atomic_max_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_FLOAT},
+    {"atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_FLOAT},
+    {"atomic_min_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MIN_FLOAT},
+    {"atomic_max_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MAX_FLOAT},
+    {"atomic_cmpswap_f32", {U32, U64, U64}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP_FLOAT},
+    {"atomic_fcmpswap_x2", {U64, U64, U128}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP_FLOAT},
+    {"atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_HALVES},
+    {"atomic_pk_add_bf16", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_BFLOATS},
+    {"atomic_sub_clamp_u32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_SUBTRACT_OR_ZERO},
+    {"atomic_cond_sub_u32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_SUBTRACT_OR_KEEP},
 
-    ALL_BUT_SCRATCH(64, "atomic_swap", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_SWAP),
-    ALL_BUT_SCRATCH(65, "atomic_cmpswap", {U32, U64, U64}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP),
-    ALL_BUT_SCRATCH(66, "atomic_add", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD),
-    ALL_BUT_SCRATCH(67, "atomic_sub", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_SUBTRACT),
-    ALL_BUT_SCRATCH(68, "atomic_smin", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MIN_SIGNED),
-    ALL_BUT_SCRATCH(69, "atomic_umin", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MIN_UNSIGNED),
-    ALL_BUT_SCRATCH(70, "atomic_smax", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MAX_SIGNED),
-    ALL_BUT_SCRATCH(71, "atomic_umax", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_MAX_UNSIGNED),
-    ALL_BUT_SCRATCH(72, "atomic_and", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_AND),
-    ALL_BUT_SCRATCH(73, "atomic_or", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_OR),
-    ALL_BUT_SCRATCH(74, "atomic_xor", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_XOR),
-    ALL_BUT_SCRATCH(75, "atomic_inc", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_INCREMENT),
-    ALL_BUT_SCRATCH(76, "atomic_dec", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_DECREMENT),
-    ALL_BUT_SCRATCH(96, "atomic_swap_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_SWAP),
-    ALL_BUT_SCRATCH(97, "atomic_cmpswap_x2", {U64, U64, U128}, atomic, ATOMIC, ATOMIC_COMPARE_SWAP),
-    ALL_BUT_SCRATCH(98, "atomic_add_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_ADD),
-    ALL_BUT_SCRATCH(99, "atomic_sub_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_SUBTRACT),
-    ALL_BUT_SCRATCH(100, "atomic_smin_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_SIGNED),
-    ALL_BUT_SCRATCH(101, "atomic_umin_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_UNSIGNED),
-    ALL_BUT_SCRATCH(102, "atomic_smax_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_SIGNED),
-    ALL_BUT_SCRATCH(103, "atomic_umax_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_UNSIGNED),
-    ALL_BUT_SCRATCH(104, "atomic_and_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_AND),
-    ALL_BUT_SCRATCH(105, "atomic_or_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_OR),
-    ALL_BUT_SCRATCH(106, "atomic_xor_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_XOR),
-    ALL_BUT_SCRATCH(107, "atomic_inc_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_INCREMENT),
-    ALL_BUT_SCRATCH(108, "atomic_dec_x2", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_DECREMENT),
-    ALL_BUT_SCRATCH(79, "atomic_add_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_ADD_FLOAT),
-    ALL_BUT_SCRATCH(80, "atomic_min_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MIN_FLOAT),
-    ALL_BUT_SCRATCH(81, "atomic_max_f64", {U64, U64, U64}, atomic, ATOMIC, ATOMIC_MAX_FLOAT),
-    {FLAT + 77, "flat_atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
-     ATOMIC_ADD_FLOAT},
-    {GLOBAL + 77, "global_atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_FLOAT},
-    {MUBUF + 77, "buffer_atomic_add_f32", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_FLOAT},
-    {FLAT + 78, "flat_atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
-     ATOMIC_ADD_HALVES},
-    {GLOBAL + 78, "global_atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_HALVES},
-    {MUBUF + 78, "buffer_atomic_pk_add_f16", {U32, U64, U32}, atomic, ATOMIC, ATOMIC_ADD_HALVES},
-    {FLAT + 82, "flat_atomic_pk_add_bf16", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
-     ATOMIC_ADD_BFLOATS},
-    {GLOBAL + 82, "global_atomic_pk_add_bf16", {U32, U64, U32}, atomic, ATOMIC | GFX942_ONLY,
-     ATOMIC_ADD_BFLOATS},
+    {"load_addtid_b32", {U32}, load, .variant = 4},
+    {"store_addtid_b32", {NONE, NONE, U32}, store, .variant = 4},
+    {"load_lds_ubyte", {U32, U64}, load, TO_LDS, .variant = 1},
+    {"load_lds_sbyte", {U32, U64}, load, TO_LDS | SIGN_EXTENDS, .variant = 1},
+    {"load_lds_ushort", {U32, U64}, load, TO_LDS, .variant = 2},
+    {"load_lds_sshort", {U32, U64}, load, TO_LDS | SIGN_EXTENDS, .variant = 2},
+    {"load_lds_dword", {U32, U64}, load, TO_LDS, .variant = 4},
+    {"load_lds_dwordx3", {U96, U64}, load, TO_LDS, .variant = 12},
+    {"load_lds_dwordx4", {U128, U64}, load, TO_LDS, .variant = 16},
 
-    {GLOBAL + 38, "global_load_lds_ubyte", {U32, U64}, load, LDS_LOAD, 1},
-    {GLOBAL + 39, "global_load_lds_sbyte", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 1},
-    {GLOBAL + 40, "global_load_lds_ushort", {U32, U64}, load, LDS_LOAD, 2},
-    {GLOBAL + 41, "global_load_lds_sshort", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 2},
-    {GLOBAL + 42, "global_load_lds_dword", {U32, U64}, load, LDS_LOAD, 4},
-    {SCRATCH + 38, "scratch_load_lds_ubyte", {U32, U64}, load, LDS_LOAD, 1},
-    {SCRATCH + 39, "scratch_load_lds_sbyte", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 1},
-    {SCRATCH + 40, "scratch_load_lds_ushort", {U32, U64}, load, LDS_LOAD, 2},
-    {SCRATCH + 41, "scratch_load_lds_sshort", {U32, U64}, load, LDS_LOAD | SIGN_EXTENDS, 2},
-    {SCRATCH + 42, "scratch_load_lds_dword", {U32, U64}, load, LDS_LOAD, 4},
-
-    {MUBUF + 40, "buffer_wbl2", {NONE}, fence, .variant = RELEASES},
-    {MUBUF + 41, "buffer_invl2", {NONE}, fence, GFX90A_ONLY},
-    {MUBUF + 41, "buffer_inv", {NONE}, fence, GFX942_ONLY},
-    {MUBUF + 62, "buffer_wbinvl1", {NONE}, fence},
-    {MUBUF + 63, "buffer_wbinvl1_vol", {NONE}, fence},
+    {"buffer_wbl2", {NONE}, fence, .variant = WRITES_BACK},
+    {"buffer_invl2", {NONE}, fence},
+    {"buffer_inv", {NONE}, fence},
+    {"buffer_wbinvl1", {NONE}, fence},
+    {"buffer_wbinvl1_vol", {NONE}, fence, .variant = INVALIDATES},
+    {"buffer_gl0_inv", {NONE}, fence},
+    {"buffer_gl1_inv", {NONE}, fence, .variant = INVALIDATES},
+    {"global_inv", {NONE}, fence},
+    {"global_wb", {NONE}, fence, .variant = WRITES_BACK},
+    {"global_wbinv", {NONE}, fence, .variant = WRITES_BACK},
     {0},
 };
 /* clang-format on */

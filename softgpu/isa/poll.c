@@ -35,7 +35,7 @@ static uint64_t hash_state(const struct hrr_isa_wave *wave)
     hrr_hasher_add(&hasher, &wave->scc, sizeof(wave->scc));
     hrr_hasher_add(&hasher, workgroup->lds, workgroup->lds_size);
     if (wave->scratch)
-        hrr_hasher_add(&hasher, wave->scratch, (size_t)workgroup->private_size * HRR_ISA_LANES);
+        hrr_hasher_add(&hasher, wave->scratch, (size_t)workgroup->private_size * wave->size);
     return hrr_hasher_finish(&hasher).low;
 }
 

@@ -10,7 +10,7 @@ struct hrr_isa_program *hrr_isa_program_create(enum hrr_isa_arch arch, uint64_t 
     struct hrr_isa_program *program = calloc(1, sizeof *program);
 
     if (program)
-        program->decoded = calloc(size / 4 + 1, sizeof *program->decoded);
+        program->decoded = calloc(2 * (size / 4) + 1, sizeof *program->decoded);
     if (!program || !program->decoded) {
         free(program);
         hrr_fail_memory(error);
@@ -34,21 +34,29 @@ void hrr_isa_program_destroy(struct hrr_isa_program *program)
     free(program);
 }
 
-struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index)
+struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index,
+                                            unsigned wave_size)
 {
+    struct hrr_isa_instruction parts[HRR_ISA_MAX_PARTS];
     size_t left = program->size - 4 * index;
-    uint32_t words[2] = {0};
-    struct hrr_isa_step *step;
+    uint32_t words[HRR_ISA_MAX_WORDS] = {0};
+    struct hrr_isa_step *steps;
+    unsigned count;
 
     memcpy(words, program->bytes + 4 * index, left < sizeof words ? left : sizeof words);
+    count = hrr_isa_decode(program->arch, wave_size, words, parts);
     pthread_mutex_lock(&program->lock);
-    step = hrr_arena_alloc(&program->arena, sizeof *step);
+    steps = hrr_arena_alloc(&program->arena, count * sizeof *steps);
     pthread_mutex_unlock(&program->lock);
-    if (!step)
+    if (!steps)
         return NULL;
+    for (unsigned i = 0; i < count; i++) {
+        steps[i].instruction = parts[i];
+        atomic_init(&steps[i].next, i + 1 < count ? &steps[i + 1] : NULL);
+    }
 
     /* Two threads may both get here. They publish equal steps, so either may win. */
-    hrr_isa_decode(program->arch, words, &step->instruction);
-    atomic_store_explicit(&program->decoded[index], step, memory_order_release);
-    return step;
+    atomic_store_explicit(hrr_isa_program_slot(program, index, wave_size), steps,
+                          memory_order_release);
+    return steps;
 }

@@ -18,11 +18,19 @@ struct hrr_isa_program {
     uint64_t address;
     const uint8_t *bytes;
     size_t size;
-    /* One for each whole word of the image. Each is set once, and read without the lock. */
+    /* One for each whole word of the image and each wave size. They are read without the lock. */
     _Atomic(struct hrr_isa_step *) *decoded;
     pthread_mutex_t lock;
     struct hrr_arena arena;
 };
 
-/* Decodes the instruction that starts at the image's word `index`. Returns NULL without memory. */
-struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index);
+/* Where the instruction that starts at the image's word `index` is kept, once it is decoded. */
+static inline _Atomic(struct hrr_isa_step *) *
+hrr_isa_program_slot(const struct hrr_isa_program *program, size_t index, unsigned wave_size)
+{
+    return &program->decoded[(wave_size == HRR_ISA_LANES ? 0 : program->size / 4) + index];
+}
+
+/* Decodes that instruction, and returns its first part. Returns NULL without memory. */
+struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index,
+                                            unsigned wave_size);

@@ -11,38 +11,12 @@
 /* Round to nearest, keep subnormals, raise nothing. The program's threads may have other ideas. */
 #define DEFAULT_MXCSR 0x1f80
 
-struct hrr_isa_fault *hrr_isa_wave_fault(struct hrr_isa_wave *wave, enum hrr_isa_fault_kind kind,
-                                         unsigned lane)
-{
-    const uint32_t *size = wave->workgroup->size;
-    uint32_t item = wave->index * HRR_ISA_LANES + lane;
-
-    wave->state = HRR_ISA_STOPPED;
-    *wave->workgroup->fault = (struct hrr_isa_fault){
-        .kind = kind,
-        .pc = wave->pc,
-        .work_item = {item % size[0], item / size[0] % size[1], item / size[0] / size[1]}};
-    return wave->workgroup->fault;
-}
-
-void hrr_isa_refuse(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    (void)instruction;
-    hrr_isa_wave_fault(wave, HRR_ISA_FAULT_UNSUPPORTED, hrr_isa_first_lane(hrr_isa_exec(wave)));
-}
-
-void hrr_isa_ignore(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
-{
-    (void)wave;
-    (void)instruction;
-}
-
 static void blame(struct hrr_isa_fault *fault, const struct hrr_isa_instruction *instruction,
                   uint64_t pc)
 {
     fault->pc = pc;
-    if (instruction->opcode)
-        snprintf(fault->instruction, sizeof fault->instruction, "%s", instruction->opcode->name);
+    if (instruction->name)
+        snprintf(fault->instruction, sizeof fault->instruction, "%s", instruction->name);
     else
         snprintf(fault->instruction, sizeof fault->instruction, "0x%08x", instruction->first_word);
 }
@@ -59,9 +33,10 @@ static struct hrr_isa_step *fetch(struct hrr_isa_wave *wave)
             ->address = wave->pc;
         return NULL;
     }
-    step = atomic_load_explicit(&program->decoded[offset / 4], memory_order_acquire);
+    step = atomic_load_explicit(hrr_isa_program_slot(program, offset / 4, wave->size),
+                                memory_order_acquire);
     if (!step)
-        step = hrr_isa_program_decode(program, offset / 4);
+        step = hrr_isa_program_decode(program, offset / 4, wave->size);
     if (!step)
         hrr_isa_wave_fault(wave, HRR_ISA_FAULT_NO_MEMORY, hrr_isa_first_lane(hrr_isa_exec(wave)));
     return step;
@@ -82,17 +57,18 @@ static struct hrr_isa_step *follow(struct hrr_isa_wave *wave, struct hrr_isa_ste
     return next;
 }
 
-/* Returns how many instructions ran. */
+/* Returns how many instructions ran. A turn never ends between the parts of one. */
 static uint32_t take_turn(struct hrr_isa_wave *wave)
 {
     struct hrr_isa_step *step = fetch(wave);
     uint64_t pc = wave->pc;
-    uint32_t count;
+    uint32_t count = 0;
 
-    for (count = 0; step && count < TURN; count++) {
+    while (step && count < TURN) {
         struct hrr_isa_step *next = atomic_load_explicit(&step->next, memory_order_acquire);
         uint64_t after = pc + step->instruction.size;
 
+        count += after != pc;
         wave->pc = after;
         if (step->instruction.run != hrr_isa_ignore)
             step->instruction.run(wave, &step->instruction);
@@ -116,6 +92,25 @@ static void wake(struct hrr_isa_wave *wave)
         wave->state = HRR_ISA_RUNNING;
 }
 
+/* Returns false unless every wave has arrived or ended. */
+static bool release_barrier(struct hrr_isa_workgroup *workgroup)
+{
+    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
+        const struct hrr_isa_wave *wave = workgroup->waves[i];
+
+        if (wave->state != HRR_ISA_ENDED && wave->barrier != HRR_ISA_ARRIVED)
+            return false;
+    }
+    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
+        struct hrr_isa_wave *wave = workgroup->waves[i];
+
+        wave->barrier = wave->state == HRR_ISA_AT_BARRIER ? HRR_ISA_NOT_ARRIVED : HRR_ISA_RELEASED;
+        if (wave->state == HRR_ISA_AT_BARRIER)
+            wave->state = HRR_ISA_RUNNING;
+    }
+    return true;
+}
+
 /* After each wave has had its turn. HRR_ISA_PREEMPTED means that there is more to run now. */
 static enum hrr_isa_status end_round(struct hrr_isa_workgroup *workgroup)
 {
@@ -125,13 +120,9 @@ static enum hrr_isa_status end_round(struct hrr_isa_workgroup *workgroup)
         in_state[workgroup->waves[i]->state]++;
     if (in_state[HRR_ISA_ENDED] == workgroup->wave_count)
         return HRR_ISA_DONE;
-    if (in_state[HRR_ISA_ENDED] + in_state[HRR_ISA_AT_BARRIER] < workgroup->wave_count)
-        return in_state[HRR_ISA_RUNNING] ? HRR_ISA_PREEMPTED : HRR_ISA_WAITING;
-    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
-        if (workgroup->waves[i]->state == HRR_ISA_AT_BARRIER)
-            workgroup->waves[i]->state = HRR_ISA_RUNNING;
-    }
-    return HRR_ISA_PREEMPTED;
+    if (release_barrier(workgroup) || in_state[HRR_ISA_RUNNING])
+        return HRR_ISA_PREEMPTED;
+    return HRR_ISA_WAITING;
 }
 
 static enum hrr_isa_status run_waves(struct hrr_isa_workgroup *workgroup, uint32_t slice)

@@ -71,7 +71,7 @@ static uint32_t widen(const struct hrr_isa_texel_format *format, uint32_t positi
     case HRR_ISA_SINT:
         return (u32)as_signed;
     case HRR_ISA_FLOAT:
-        return bits == 16 ? f32_to_bits((f32)hrr_isa_half_value((u16)stored)) : stored;
+        return bits == 16 ? f32_to_bits(f16_from_bits(stored)) : stored;
     default:
         return stored;
     }
@@ -94,7 +94,7 @@ static uint32_t narrow(const struct hrr_isa_texel_format *format, uint32_t posit
     case HRR_ISA_SINT:
         return (u32)BOUNDED((i32)value, -greatest_signed - 1, greatest_signed);
     case HRR_ISA_FLOAT:
-        return bits == 16 ? hrr_isa_half_bits(f32_from_bits(value)) : value;
+        return bits == 16 ? f16_to_bits(f32_from_bits(value)) : value;
     default:
         return (u32)LESSER(value, greatest);
     }

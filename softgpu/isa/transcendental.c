@@ -48,48 +48,61 @@ static f64 two_over_pi_segment(u64 angle, u32 segment)
     return ldexp((f64)bits, (exponent >= FIRST_HUGE_EXPONENT ? 128 : 0) - MANTISSA_BITS - first);
 }
 
-WIDE_LANEWISE(rcp_f32, f32, f32, 1 / a)
-WIDE_LANEWISE(sqrt_f32, f32, f32, sqrtf(a))
-WIDE_LANEWISE(rsq_f32, f32, f32, 1 / sqrt(a))
+LANEWISE(rcp_f32, f32, f32, 1 / a)
+LANEWISE(sqrt_f32, f32, f32, sqrtf(a))
+LANEWISE(rsq_f32, f32, f32, 1 / sqrt(a))
 LANEWISE(exp_f32, f32, f32, exp2f(a))
 LANEWISE(log_f32, f32, f32, log2f(a))
 LANEWISE(sin_f32, f32, f32, sine_of_turns(a))
 LANEWISE(cos_f32, f32, f32, cosine_of_turns(a))
 
-WIDE_LANEWISE(rcp_f64, f64, f64, 1 / a)
-WIDE_LANEWISE(sqrt_f64, f64, f64, sqrt(a))
-WIDE_LANEWISE(rsq_f64, f64, f64, 1 / sqrt(a))
+LANEWISE(rcp_f64, f64, f64, 1 / a)
+LANEWISE(sqrt_f64, f64, f64, sqrt(a))
+LANEWISE(rsq_f64, f64, f64, 1 / sqrt(a))
 LANE_FUNCTION(trig_preop_f64, f64, u64, u32, u32, two_over_pi_segment(a, b))
 
 LANEWISE(rcp_f16, f16, f16, 1 / a)
-LANEWISE(sqrt_f16, f16, f16, sqrt(a))
-LANEWISE(rsq_f16, f16, f16, 1 / sqrt(a))
-LANEWISE(exp_f16, f16, f16, exp2f((f32)a))
-LANEWISE(log_f16, f16, f16, log2f((f32)a))
+LANEWISE(sqrt_f16, f16, f16, sqrtf(a))
+LANEWISE(rsq_f16, f16, f16, to_odd(1 / sqrt(a)))
+LANEWISE(exp_f16, f16, f16, exp2f(a))
+LANEWISE(log_f16, f16, f16, log2f(a))
 LANEWISE(sin_f16, f16, f16, sine_of_turns(a))
 LANEWISE(cos_f16, f16, f16, cosine_of_turns(a))
 
-const struct hrr_isa_opcode hrr_isa_transcendental_opcodes[] = {
-    {VOP1 + 34, "v_rcp_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = rcp_f32},
-    {VOP1 + 35, "v_rcp_iflag_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = rcp_f32},
-    {VOP1 + 39, "v_sqrt_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = sqrt_f32},
-    {VOP1 + 36, "v_rsq_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = rsq_f32},
-    {VOP1 + 32, "v_exp_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = exp_f32},
-    {VOP1 + 33, "v_log_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = log_f32},
-    {VOP1 + 41, "v_sin_f32", {F32, F32}, hrr_isa_run_vector, .lanes = sin_f32},
-    {VOP1 + 42, "v_cos_f32", {F32, F32}, hrr_isa_run_vector, .lanes = cos_f32},
+/* clang-format off */
+const struct hrr_isa_meaning hrr_isa_transcendental_meanings[] = {
+    {"v_rcp_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = rcp_f32},
+    {"v_rcp_iflag_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = rcp_f32},
+    {"v_sqrt_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = sqrt_f32},
+    {"v_rsq_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = rsq_f32},
+    {"v_exp_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = exp_f32},
+    {"v_log_f32", {F32, F32}, hrr_isa_run_vector, FLUSHES, .lanes = log_f32},
+    {"v_sin_f32", {F32, F32}, hrr_isa_run_vector, .lanes = sin_f32},
+    {"v_cos_f32", {F32, F32}, hrr_isa_run_vector, .lanes = cos_f32},
 
-    {VOP1 + 37, "v_rcp_f64", {F64, F64}, hrr_isa_run_vector, .lanes = rcp_f64},
-    {VOP1 + 40, "v_sqrt_f64", {F64, F64}, hrr_isa_run_vector, .lanes = sqrt_f64},
-    {VOP1 + 38, "v_rsq_f64", {F64, F64}, hrr_isa_run_vector, .lanes = rsq_f64},
-    {VOP3 + 658, "v_trig_preop_f64", {F64, F64, U32}, hrr_isa_run_vector, .lanes = trig_preop_f64},
+    {"v_rcp_f64", {F64, F64}, hrr_isa_run_vector, .lanes = rcp_f64},
+    {"v_sqrt_f64", {F64, F64}, hrr_isa_run_vector, .lanes = sqrt_f64},
+    {"v_rsq_f64", {F64, F64}, hrr_isa_run_vector, .lanes = rsq_f64},
+    {"v_trig_preop_f64", {F64, F64, U32}, hrr_isa_run_vector, .lanes = trig_preop_f64},
 
-    {VOP1 + 61, "v_rcp_f16", {F16, F16}, hrr_isa_run_vector, .lanes = rcp_f16},
-    {VOP1 + 62, "v_sqrt_f16", {F16, F16}, hrr_isa_run_vector, .lanes = sqrt_f16},
-    {VOP1 + 63, "v_rsq_f16", {F16, F16}, hrr_isa_run_vector, .lanes = rsq_f16},
-    {VOP1 + 65, "v_exp_f16", {F16, F16}, hrr_isa_run_vector, .lanes = exp_f16},
-    {VOP1 + 64, "v_log_f16", {F16, F16}, hrr_isa_run_vector, .lanes = log_f16},
-    {VOP1 + 73, "v_sin_f16", {F16, F16}, hrr_isa_run_vector, .lanes = sin_f16},
-    {VOP1 + 74, "v_cos_f16", {F16, F16}, hrr_isa_run_vector, .lanes = cos_f16},
+    {"v_rcp_f16", {F16, F16}, hrr_isa_run_vector, .lanes = rcp_f16},
+    {"v_sqrt_f16", {F16, F16}, hrr_isa_run_vector, .lanes = sqrt_f16},
+    {"v_rsq_f16", {F16, F16}, hrr_isa_run_vector, .lanes = rsq_f16},
+    {"v_exp_f16", {F16, F16}, hrr_isa_run_vector, .lanes = exp_f16},
+    {"v_log_f16", {F16, F16}, hrr_isa_run_vector, .lanes = log_f16},
+    {"v_sin_f16", {F16, F16}, hrr_isa_run_vector, .lanes = sin_f16},
+    {"v_cos_f16", {F16, F16}, hrr_isa_run_vector, .lanes = cos_f16},
+
+    {"v_s_rcp_f32", {F32, F32}, hrr_isa_run_uniform, SCALAR_RESULT | FLUSHES, .lanes = rcp_f32},
+    {"v_s_sqrt_f32", {F32, F32}, hrr_isa_run_uniform, SCALAR_RESULT | FLUSHES, .lanes = sqrt_f32},
+    {"v_s_rsq_f32", {F32, F32}, hrr_isa_run_uniform, SCALAR_RESULT | FLUSHES, .lanes = rsq_f32},
+    {"v_s_exp_f32", {F32, F32}, hrr_isa_run_uniform, SCALAR_RESULT | FLUSHES, .lanes = exp_f32},
+    {"v_s_log_f32", {F32, F32}, hrr_isa_run_uniform, SCALAR_RESULT | FLUSHES, .lanes = log_f32},
+    {"v_s_rcp_f16", {F16, F16}, hrr_isa_run_uniform, SCALAR_RESULT, .lanes = rcp_f16},
+    {"v_s_sqrt_f16", {F16, F16}, hrr_isa_run_uniform, SCALAR_RESULT, .lanes = sqrt_f16},
+    {"v_s_rsq_f16", {F16, F16}, hrr_isa_run_uniform, SCALAR_RESULT, .lanes = rsq_f16},
+    {"v_s_exp_f16", {F16, F16}, hrr_isa_run_uniform, SCALAR_RESULT, .lanes = exp_f16},
+    {"v_s_log_f16", {F16, F16}, hrr_isa_run_uniform, SCALAR_RESULT, .lanes = log_f16},
     {0},
 };
+/* clang-format on */

@@ -4,61 +4,71 @@
 
 #define MAX_ROWS 4
 
-static void sign_extend(uint32_t *row, uint32_t size)
+static void sign_extend(const struct hrr_isa_wave *wave, uint32_t *row, uint32_t size)
 {
     unsigned spare_bits = 32 - 8 * size;
 
-    FOR_EACH_LANE (lane)
+    FOR_EACH_LANE (lane, wave->size)
         row[lane] = (u32)((i32)(row[lane] << spare_bits) >> spare_bits);
 }
 
-/* Each lane has its own word, from M0 and the instruction's offset on. */
+/* Each lane has its own word or its own 16 bytes, from M0 and the instruction's offset on. */
 static void send_to_lds(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
-                        const uint32_t *row)
+                        const uint32_t *rows)
 {
     struct hrr_isa_addresses addresses = {.lanes = hrr_isa_exec(wave), .has_apertures = true};
-    uint32_t first = (wave->sgprs[HRR_ISA_M0] & 0xffff) + (uint32_t)instruction->addressing.offset;
+    uint32_t size = GREATER(instruction->meaning->variant, 4);
+    uint32_t first = hrr_isa_lds_base(wave) + (uint32_t)instruction->addressing.offset;
 
-    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++)
-        addresses.of[lane] = HRR_ISA_SHARED_APERTURE + (first + 4 * lane);
-    hrr_isa_store(wave, &addresses, 4, row);
+    for (uint32_t lane = 0; lane < wave->size; lane++)
+        addresses.of[lane] = HRR_ISA_SHARED_APERTURE + (first + (size > 4 ? 16 : 4) * lane);
+    hrr_isa_store(wave, &addresses, size, rows);
 }
 
 static void place_half(const struct hrr_isa_wave *wave, bool is_high, const uint32_t *old,
                        uint32_t *row)
 {
     unsigned shift = is_high ? 16 : 0;
-    uint32_t kept = wave->workgroup->dispatch->sram_ecc ? 0 : ~(0xffffU << shift);
+    bool zeroes = wave->workgroup->dispatch->sram_ecc && !wave->architecture->keeps_halves;
+    uint32_t kept = zeroes ? 0 : ~(0xffffU << shift);
 
-    FOR_EACH_LANE (lane)
+    FOR_EACH_LANE (lane, wave->size)
         row[lane] = (row[lane] & 0xffff) << shift | (old[lane] & kept);
+}
+
+void hrr_isa_transfer_deliver(struct hrr_isa_wave *wave,
+                              const struct hrr_isa_instruction *instruction, uint32_t *rows)
+{
+    const struct hrr_isa_meaning *meaning = instruction->meaning;
+    uint32_t *destination = hrr_isa_row(wave, instruction->destination.index);
+
+    if (meaning->flags & SIGN_EXTENDS)
+        sign_extend(wave, rows, meaning->variant);
+    if (meaning->flags & (LOW_HALF | HIGH_HALF))
+        place_half(wave, meaning->flags & HIGH_HALF, destination, rows);
+    if (instruction->addressing.to_lds)
+        send_to_lds(wave, instruction, rows);
+    else
+        hrr_isa_merge_rows(wave, destination, rows, instruction->destination.words,
+                           hrr_isa_exec(wave));
 }
 
 /* Active lanes that take no part, being outside their buffer, get zeros. */
 void hrr_isa_transfer_load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
                            const struct hrr_isa_addresses *addresses)
 {
-    const struct hrr_isa_opcode *opcode = instruction->opcode;
-    uint32_t *destination = hrr_isa_row(wave, instruction->destination.index);
-    uint64_t active = hrr_isa_exec(wave);
+    const struct hrr_isa_meaning *meaning = instruction->meaning;
     _Alignas(64) uint32_t rows[MAX_ROWS * HRR_ISA_LANES];
 
-    if (!(opcode->flags & (SIGN_EXTENDS | LOW_HALF | HIGH_HALF)) && addresses->lanes == active &&
-        !instruction->addressing.to_lds) {
-        hrr_isa_load(wave, addresses, opcode->variant, destination);
+    if (!(meaning->flags & (SIGN_EXTENDS | LOW_HALF | HIGH_HALF)) &&
+        addresses->lanes == hrr_isa_exec(wave) && !instruction->addressing.to_lds) {
+        hrr_isa_load(wave, addresses, meaning->variant,
+                     hrr_isa_row(wave, instruction->destination.index));
         return;
     }
-    memset(rows, 0, sizeof rows);
-    if (!hrr_isa_load(wave, addresses, opcode->variant, rows))
-        return;
-    if (opcode->flags & SIGN_EXTENDS)
-        sign_extend(rows, opcode->variant);
-    if (opcode->flags & (LOW_HALF | HIGH_HALF))
-        place_half(wave, opcode->flags & HIGH_HALF, destination, rows);
-    if (instruction->addressing.to_lds)
-        send_to_lds(wave, instruction, rows);
-    else
-        hrr_isa_merge_rows(destination, rows, instruction->destination.words, active);
+    memset(rows, 0, (meaning->variant + 3) / 4 * sizeof(uint32_t[HRR_ISA_LANES]));
+    if (hrr_isa_load(wave, addresses, meaning->variant, rows))
+        hrr_isa_transfer_deliver(wave, instruction, rows);
 }
 
 void hrr_isa_transfer_store(struct hrr_isa_wave *wave,
@@ -68,12 +78,12 @@ void hrr_isa_transfer_store(struct hrr_isa_wave *wave,
     const uint32_t *data = hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index);
     uint32_t halves[HRR_ISA_LANES];
 
-    if (instruction->opcode->flags & HIGH_HALF) {
-        FOR_EACH_LANE (lane)
+    if (instruction->meaning->flags & HIGH_HALF) {
+        FOR_EACH_LANE (lane, wave->size)
             halves[lane] = data[lane] >> 16;
         data = halves;
     }
-    hrr_isa_store(wave, addresses, instruction->opcode->variant, data);
+    hrr_isa_store(wave, addresses, instruction->meaning->variant, data);
 }
 
 static uint64_t datum(struct hrr_isa_wave *wave, unsigned index, unsigned lane, uint32_t size)
@@ -88,7 +98,7 @@ void hrr_isa_transfer_atomic(struct hrr_isa_wave *wave,
                              const struct hrr_isa_addresses *addresses)
 {
     const struct hrr_isa_operand *data = &instruction->sources[HRR_ISA_DATA];
-    uint32_t size = hrr_isa_atomic_size(instruction->opcode);
+    uint32_t size = hrr_isa_atomic_size(instruction->meaning);
     /* LDS instructions name a second datum. The others keep it after the first. */
     unsigned second = instruction->encoding == DS ? instruction->sources[HRR_ISA_BASE].index
                                                   : data->index + data->words - size / 4;
@@ -102,10 +112,10 @@ void hrr_isa_transfer_atomic(struct hrr_isa_wave *wave,
             return;
         if (host)
             put_u64(found.words, lane,
-                    hrr_isa_atomic_apply(instruction->opcode->variant, host, size,
+                    hrr_isa_atomic_apply(instruction->meaning->variant, host, size,
                                          datum(wave, data->index, lane, size),
                                          datum(wave, second, lane, size)));
     }
-    hrr_isa_merge_rows(hrr_isa_row(wave, instruction->destination.index), found.words,
+    hrr_isa_merge_rows(wave, hrr_isa_row(wave, instruction->destination.index), found.words,
                        instruction->destination.words, hrr_isa_exec(wave));
 }

@@ -3,13 +3,16 @@
 
 #include "softgpu/isa/access.h"
 
-/* The variant of an atomic opcode. Its size comes from its types. */
+/* The variant of an atomic meaning. Its size comes from its types. */
 enum hrr_isa_atomic {
     ATOMIC_SWAP,
     ATOMIC_COMPARE_SWAP, /* stores the first datum if it finds the second */
+    ATOMIC_COMPARE_SWAP_FLOAT,
     ATOMIC_ADD,
     ATOMIC_SUBTRACT,
     ATOMIC_SUBTRACT_FROM,
+    ATOMIC_SUBTRACT_OR_ZERO,
+    ATOMIC_SUBTRACT_OR_KEEP,
     ATOMIC_MIN_SIGNED,
     ATOMIC_MIN_UNSIGNED,
     ATOMIC_MAX_SIGNED,
@@ -34,7 +37,7 @@ enum hrr_isa_atomic {
 uint64_t hrr_isa_atomic_apply(enum hrr_isa_atomic operation, void *host, uint32_t size,
                               uint64_t first, uint64_t second);
 
-/* These read the opcode: the variant of a load or store is its size in bytes. */
+/* These read the meaning: the variant of a load or store is its size in bytes. */
 void hrr_isa_transfer_load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
                            const struct hrr_isa_addresses *addresses);
 void hrr_isa_transfer_store(struct hrr_isa_wave *wave,
@@ -44,8 +47,19 @@ void hrr_isa_transfer_atomic(struct hrr_isa_wave *wave,
                              const struct hrr_isa_instruction *instruction,
                              const struct hrr_isa_addresses *addresses);
 
-/* The bytes of memory that an atomic opcode changes. */
-static inline uint32_t hrr_isa_atomic_size(const struct hrr_isa_opcode *opcode)
+/* The second half of a load: puts the rows that it read, which this may change, in their place. */
+void hrr_isa_transfer_deliver(struct hrr_isa_wave *wave,
+                              const struct hrr_isa_instruction *instruction, uint32_t *rows);
+
+/* The place in LDS that M0 names, for instructions whose lanes follow one another there. */
+static inline uint32_t hrr_isa_lds_base(const struct hrr_isa_wave *wave)
 {
-    return 4U * hrr_isa_type_words(opcode->types[opcode->types[0] != NONE ? 0 : 1 + HRR_ISA_DATA]);
+    return wave->sgprs[HRR_ISA_M0] & (wave->architecture->max_lds > 0x10000 ? 0x3ffff : 0xffff);
+}
+
+/* The bytes of memory that an atomic meaning changes. */
+static inline uint32_t hrr_isa_atomic_size(const struct hrr_isa_meaning *meaning)
+{
+    return 4U *
+           hrr_isa_type_words(meaning->types[meaning->types[0] != NONE ? 0 : 1 + HRR_ISA_DATA]);
 }

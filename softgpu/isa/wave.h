@@ -1,14 +1,15 @@
 /* The state of a wave and of its workgroup, as the instructions see it. */
 #pragma once
 
+#include "softgpu/isa/architecture.h"
 #include "softgpu/isa/conduct.h"
 
 #include <string.h>
 
-#define HRR_ISA_ALL_LANES UINT64_MAX
-#define HRR_ISA_MAX_WAVES (HRR_ISA_MAX_WORK_ITEMS / HRR_ISA_LANES)
-#define HRR_ISA_SGPRS 128
-#define HRR_ISA_VGPRS 512
+#define HRR_ISA_SHORT_WAVE 32
+#define HRR_ISA_MAX_WAVES (HRR_ISA_MAX_WORK_ITEMS / HRR_ISA_SHORT_WAVE)
+#define HRR_ISA_SGPRS (HRR_ISA_NULL + 2)
+#define HRR_ISA_VGPRS (HRR_ISA_SPARE_VGPR + 1)
 #define HRR_ISA_REMEMBERED_WINDOWS 8
 
 /* Fields of the MODE register. */
@@ -34,18 +35,29 @@ enum hrr_isa_wave_state {
     HRR_ISA_STOPPED, /* by a fault */
 };
 
+/* gfx12 splits a barrier in two: a wave says that it has arrived, and later waits for the rest. */
+enum hrr_isa_barrier_state {
+    HRR_ISA_NOT_ARRIVED,
+    HRR_ISA_ARRIVED,
+    HRR_ISA_RELEASED, /* all have arrived, and this wave has yet to wait */
+};
+
 struct hrr_isa_wave {
-    /* A row for each register, with a word for each lane. */
+    /* A row for each register, with a word for each lane. A short wave uses half of each row. */
     _Alignas(64) uint32_t vgprs[HRR_ISA_VGPRS * HRR_ISA_LANES];
     uint32_t sgprs[HRR_ISA_SGPRS];
     uint64_t pc; /* of the next instruction, while one runs */
+    uint64_t all_lanes;
+    uint32_t size; /* 32 or 64 lanes */
     uint32_t mode;
     bool scc;
     enum hrr_isa_wave_state state;
+    enum hrr_isa_barrier_state barrier;
     uint32_t index;              /* in its workgroup */
     uint32_t barrier_generation; /* the global barrier's, when this wave arrived */
     uint8_t *scratch;            /* the lanes' private memories, one after another */
     struct hrr_isa_workgroup *workgroup;
+    const struct hrr_isa_architecture *architecture;
     bool awaits_runtime; /* from its call of the host until its next atomic */
     struct hrr_isa_polls polls;
 };
@@ -59,6 +71,7 @@ struct hrr_isa_window_cache {
 struct hrr_isa_workgroup {
     const struct hrr_isa_dispatch *dispatch;
     uint32_t size[3]; /* smaller than the dispatch's at the edge of the grid */
+    uint32_t wave_size;
     uint32_t wave_count;
     uint32_t next_wave;
     struct hrr_isa_wave *waves[HRR_ISA_MAX_WAVES];
@@ -90,8 +103,8 @@ struct hrr_isa_fault *hrr_isa_wave_fault(struct hrr_isa_wave *wave, enum hrr_isa
 hrr_isa_handler hrr_isa_refuse;
 hrr_isa_handler hrr_isa_ignore;
 
-/* The host's monotonic time, on a clock of that rate. */
-uint64_t hrr_isa_ticks(uint32_t megahertz);
+/* The wave reads the host's monotonic time, on a clock of that rate. */
+uint64_t hrr_isa_ticks(struct hrr_isa_wave *wave, uint32_t megahertz);
 
 static inline uint32_t *hrr_isa_row(struct hrr_isa_wave *wave, unsigned index)
 {
@@ -111,9 +124,25 @@ static inline void hrr_isa_set_pair(struct hrr_isa_wave *wave, unsigned index, u
     memcpy(&wave->sgprs[index], &value, sizeof value);
 }
 
+/* The lanes that a mask such as VCC has set. A short wave ignores its second register. */
+static inline uint64_t hrr_isa_mask(const struct hrr_isa_wave *wave, unsigned index)
+{
+    if (wave->size == HRR_ISA_SHORT_WAVE)
+        return wave->sgprs[index];
+    return hrr_isa_pair(wave, index);
+}
+
+static inline void hrr_isa_set_mask(struct hrr_isa_wave *wave, unsigned index, uint64_t lanes)
+{
+    if (wave->size == HRR_ISA_SHORT_WAVE)
+        wave->sgprs[index] = (uint32_t)lanes;
+    else
+        hrr_isa_set_pair(wave, index, lanes);
+}
+
 static inline uint64_t hrr_isa_exec(const struct hrr_isa_wave *wave)
 {
-    return hrr_isa_pair(wave, HRR_ISA_EXEC);
+    return hrr_isa_mask(wave, HRR_ISA_EXEC);
 }
 
 /* The lowest lane of a mask, or lane 0 of an empty one. */
@@ -133,7 +162,7 @@ static inline uint64_t hrr_isa_read_scalar(const struct hrr_isa_wave *wave,
         return operand->value;
     if (operand->index == HRR_ISA_SCC)
         return wave->scc;
-    return hrr_isa_pair(wave, operand->index == HRR_ISA_VCCZ ? HRR_ISA_VCC : HRR_ISA_EXEC) == 0;
+    return hrr_isa_mask(wave, operand->index == HRR_ISA_VCCZ ? HRR_ISA_VCC : HRR_ISA_EXEC) == 0;
 }
 
 static inline void hrr_isa_write_scalar(struct hrr_isa_wave *wave,

@@ -3,7 +3,7 @@
 import math
 
 from isa.machine import ALL, ARCHS, LANES, MEMORY, Case, read, registers, write
-from isa.memory_cases import BUFFER, FLAT, FLAT_LDS, GLOBAL, LDS
+from isa.memory_cases import BUFFER, FLAT_LDS, GLOBAL, LDS, Route, pointer
 from isa.values import (F16, F32, F64, I32, I64, U32, U64, bfloat_bits, bfloat_value, fields,
                         joined, ordered)
 
@@ -34,6 +34,8 @@ def operations(bits):
         "xor": lambda old, a, b: old ^ a,
         "inc": lambda old, a, b: 0 if old >= a else old + 1,
         "dec": lambda old, a, b: old - 1 if 0 < old <= a else a,
+        "sub_clamp": lambda old, a, b: max(old - a, 0),
+        "cond_sub": lambda old, a, b: old - a if old >= a else old,
         "rsub": lambda old, a, b: a - old,
         "mskor": lambda old, a, b: old & ~a | b,
         "cmpst": lambda old, a, b: b if old == a else old,
@@ -42,6 +44,7 @@ def operations(bits):
     real = {"fadd": on_values(f, lambda x, y: x + y),
             "fmin": on_values(f, lambda *values: ordered(values)[0]),
             "fmax": on_values(f, lambda *values: ordered(values)[-1]),
+            "fcmpswap": lambda old, a, b: a if f.value(old) == f.value(b) else old,
             "fcmpst": lambda old, a, b: b if f.value(old) == f.value(a) else old}
     halves = [
         joined(pair, 16) for pair in ((0, 0x8000), (1, 0x3C01), (0x3F81, 0xBC00), (0x7BFF, 0x4049))
@@ -56,7 +59,7 @@ def operations(bits):
 def atomic(route, name, bits, operation, returns):
     edges, function = operations(bits)[operation]
     words, size = bits // 32, bits // 8
-    has_second = operation in ("cmpswap", "mskor", "cmpst", "fcmpst", "wrap")
+    has_second = operation in ("cmpswap", "fcmpswap", "mskor", "cmpst", "fcmpst", "wrap")
     if route is LDS:
         data = [registers("v", 8 + words * i, words) for i in range(1 + has_second)]
     else:
@@ -65,7 +68,7 @@ def atomic(route, name, bits, operation, returns):
     operands = [*data, route.address] if route is BUFFER else [route.address, *data]
     if returns and route is not BUFFER:
         operands.insert(0, registers("v", result, words))
-    suffix = "" if route is LDS or not returns else " {glc}"
+    suffix = "" if route is LDS or not returns else " RETURNS"
 
     def model(state, turn, rng):
         """In the last turn the lanes share four places, and must take effect one after another."""
@@ -87,24 +90,28 @@ def atomic(route, name, bits, operation, returns):
             if returns:
                 state.set(result, lane, old, words)
     text = f"{route.prefix}_{name} {', '.join(operands)}{route.rest}{suffix}"
-    return (Case(text.format(glc=GLC[arch]), model, 5, archs=(arch,)) for arch in ARCHS)
+    return Case(text, model, 5, archs=ARCHS)
 
 
-GLC = {"gfx90a": "glc", "gfx942": "sc0"}
+NEAR_FLAT = Route("flat", "v[2:3]", " offset:2047", "memory", pointer(MEMORY - 2047))
 COMMON = "swap cmpswap add sub smin umin smax umax and or xor inc dec".split()
 
 
 def vector_cases(returns):
-    for route in (GLOBAL, FLAT, BUFFER):
+    for route in (GLOBAL, NEAR_FLAT, BUFFER):
         for name in COMMON:
-            yield from atomic(route, f"atomic_{name}", 32, name, returns)
-            yield from atomic(route, f"atomic_{name}_x2", 64, name, returns)
+            yield atomic(route, f"atomic_{name}", 32, name, returns)
+            yield atomic(route, f"atomic_{name}_x2", 64, name, returns)
         for name in ("add", "min", "max"):
-            yield from atomic(route, f"atomic_{name}_f64", 64, f"f{name}", returns)
-        yield from atomic(route, "atomic_add_f32", 32, "fadd", returns)
+            yield atomic(route, f"atomic_{name}_f64", 64, f"f{name}", returns)
+            yield atomic(route, f"atomic_{name}_f32", 32, f"f{name}", returns)
+        yield atomic(route, "atomic_cmpswap_f32", 32, "fcmpswap", returns)
+        yield atomic(route, "atomic_fcmpswap_x2", 64, "fcmpswap", returns)
+        for name in ("sub_clamp", "cond_sub"):
+            yield atomic(route, f"atomic_{name}_u32", 32, name, returns)
         for half in ("f16",) if route is BUFFER else ("f16", "bf16"):
-            yield from atomic(route, f"atomic_pk_add_{half}", 32, half, returns)
-    yield from atomic(FLAT_LDS, "atomic_add", 32, "add", returns)
+            yield atomic(route, f"atomic_pk_add_{half}", 32, half, returns)
+    yield atomic(FLAT_LDS, "atomic_add", 32, "add", returns)
 
     rtn = "_rtn" * returns
     names = {
@@ -123,17 +130,21 @@ def vector_cases(returns):
         "mskor_b": "mskor",
         "cmpst_b": "cmpst",
         "cmpst_f": "fcmpst",
+        "cmpstore_b": "cmpswap",
+        "cmpstore_f": "fcmpswap",
         "min_f": "fmin",
         "max_f": "fmax",
         "add_f": "fadd",
     } | ({"wrxchg_b": "swap"} if returns else {})
     for name, operation in names.items():
         for bits in (32, 64):
-            yield from atomic(LDS, f"{name[:-2]}{rtn}{name[-2:]}{bits}", bits, operation, returns)
+            yield atomic(LDS, f"{name[:-2]}{rtn}{name[-2:]}{bits}", bits, operation, returns)
     for half in ("f16", "bf16"):
-        yield from atomic(LDS, f"pk_add{rtn}_{half}", 32, half, returns)
+        yield atomic(LDS, f"pk_add{rtn}_{half}", 32, half, returns)
+    for name in ("sub_clamp", "cond_sub"):
+        yield atomic(LDS, f"{name}{rtn}_u32", 32, name, returns)
     if returns:
-        yield from atomic(LDS, "wrap_rtn_b32", 32, "wrap", returns)
+        yield atomic(LDS, "wrap_rtn_b32", 32, "wrap", returns)
 
 
 def scalar_atomic(name, bits):

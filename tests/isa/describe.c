@@ -1,7 +1,8 @@
 /*
- * isa-describe ARCH opcodes   lists each opcode's name, and whether we implement it
- * isa-describe ARCH FILE      prints what each pair of words in FILE decodes to
+ * isa-describe ARCH opcodes   lists each opcode's name, and its meaning's or "missing"
+ * isa-describe ARCH FILE      prints the parts that each four words in FILE decode to
  */
+#include "processor.h"
 #include "softgpu/isa/wave.h"
 
 #include <inttypes.h>
@@ -10,10 +11,11 @@
 static void list_opcodes(enum hrr_isa_arch arch)
 {
     for (uint32_t code = 0; code < HRR_ISA_CODE_COUNT; code++) {
-        const struct hrr_isa_opcode *opcode = hrr_isa_opcode_find(arch, code);
+        const char *name = hrr_isa_opcode_name(arch, code);
+        const struct hrr_isa_meaning *meaning = name ? hrr_isa_meaning_find(name) : NULL;
 
-        if (opcode)
-            printf("%s %s\n", opcode->name, opcode->run ? "implemented" : "missing");
+        if (name)
+            printf("%s %s\n", name, meaning ? meaning->name : "missing");
     }
 }
 
@@ -32,10 +34,10 @@ static void print_field(const char *name, int value)
         printf(",\"%s\":%d", name, value);
 }
 
-/* One line of JSON. Fields have LLVM's names, and are left out when they are zero. */
+/* As JSON. Fields have LLVM's names, and are left out when they are zero. */
 static void print_instruction(const struct hrr_isa_instruction *instruction)
 {
-    printf("{\"name\":\"%s\",\"operands\":[", instruction->opcode ? instruction->opcode->name : "");
+    printf("{\"name\":\"%s\",\"operands\":[", instruction->name ? instruction->name : "");
     print_operand(&instruction->destination, ",");
     print_operand(&instruction->mask_destination, ",");
     for (unsigned i = 0; i < 4; i++)
@@ -45,7 +47,9 @@ static void print_instruction(const struct hrr_isa_instruction *instruction)
     print_field("clamp", instruction->clamp);
     print_field("omod", instruction->output_scale);
     print_field("dst_unused", instruction->unused_bits);
-    print_field("dpp_ctrl", instruction->dpp.control);
+    print_field("dpp_ctrl", (int)instruction->dpp.control);
+    print_field("dpp8", instruction->dpp.in_eights);
+    print_field("fi", instruction->dpp.reads_inactive);
     print_field("row_mask", instruction->dpp.row_mask);
     print_field("bank_mask", instruction->dpp.bank_mask);
     print_field("bound_ctrl", instruction->dpp.zero_if_invalid);
@@ -62,29 +66,39 @@ static void print_instruction(const struct hrr_isa_instruction *instruction)
     print_field("lds", instruction->addressing.to_lds);
     print_field("dmask", instruction->addressing.channels);
     print_field("unorm", instruction->addressing.unnormalized);
-    puts("}");
+    if (instruction->encoding == MIMG) {
+        const uint8_t *coordinates = instruction->addressing.coordinates;
+
+        printf(",\"coordinates\":[%u,%u,%u,%u]", coordinates[0], coordinates[1], coordinates[2],
+               coordinates[3]);
+    }
+    putchar('}');
 }
 
 int main(int argc, char **argv)
 {
-    struct hrr_isa_instruction instruction;
-    enum hrr_isa_arch arch;
-    uint32_t words[2];
+    struct hrr_isa_instruction parts[HRR_ISA_MAX_PARTS];
+    struct hrr_isa_processor processor;
+    uint32_t words[HRR_ISA_MAX_WORDS];
     FILE *file;
 
-    if (argc != 3)
+    if (argc != 3 || !find_processor(argv[1], &processor))
         return 2;
-    arch = strcmp(argv[1], "gfx942") == 0 ? HRR_ISA_GFX942 : HRR_ISA_GFX90A;
     if (strcmp(argv[2], "opcodes") == 0) {
-        list_opcodes(arch);
+        list_opcodes(processor.isa);
         return 0;
     }
     file = fopen(argv[2], "rb");
     if (!file)
         return 2;
     while (fread(words, sizeof words, 1, file) == 1) {
-        hrr_isa_decode(arch, words, &instruction);
-        print_instruction(&instruction);
+        unsigned count = hrr_isa_decode(processor.isa, processor.wave_size, words, parts);
+
+        for (unsigned i = 0; i < count; i++) {
+            putchar(i == 0 ? '[' : ',');
+            print_instruction(&parts[i]);
+        }
+        puts("]");
     }
     return fclose(file) != 0;
 }

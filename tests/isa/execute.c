@@ -3,6 +3,8 @@
  * that starts in the state given, and writes back the state in which it stopped. machine.py is
  * the other side, and has the same layouts.
  */
+#include "processor.h"
+#include "softgpu/isa/kernel.h"
 #include "softgpu/isa/wave.h"
 
 #include <stdio.h>
@@ -12,10 +14,11 @@
 #define MEMORY_SIZE 8192
 #define LDS_SIZE 8192
 #define PRIVATE_SIZE 64
+#define SHORT_WAVES (1 << 10)
 #define REGISTERS 64 /* vector ones, and as many accumulators */
 
 struct state {
-    uint32_t sgprs[HRR_ISA_SGPRS];
+    uint32_t sgprs[HRR_ISA_NULL];
     uint32_t scc;
     uint32_t mode;
     uint32_t sram_ecc;
@@ -42,8 +45,8 @@ static struct outcome outcome;
 /* Code, and then a kernel descriptor that points back to it. */
 static struct {
     uint32_t code[64];
-    int64_t descriptor[8];
-} image = {.descriptor = {[2] = -(int64_t)sizeof image.code}};
+    struct hsa_kernel_descriptor descriptor;
+} image = {.descriptor = {.entry_offset = -sizeof image.code}};
 
 /* Two windows, so that some accesses have to cross from one to the other. */
 static bool resolve(void *context, uint64_t address, enum hrr_isa_access access,
@@ -80,19 +83,19 @@ static void exchange_state(struct hrr_isa_wave *wave, bool into_wave)
     exchange(state.accumulators, hrr_isa_row(wave, HRR_ISA_FIRST_ACCUMULATOR),
              sizeof state.accumulators, into_wave);
     exchange(state.lds, wave->workgroup->lds, sizeof state.lds, into_wave);
-    exchange(state.scratch, wave->scratch, sizeof state.scratch, into_wave);
+    exchange(state.scratch, wave->scratch, PRIVATE_SIZE * wave->size, into_wave);
 }
 
-static bool execute(enum hrr_isa_arch arch, struct hrr_isa_workgroup *workgroup)
+static bool execute(const struct hrr_isa_processor *processor, struct hrr_isa_workgroup *workgroup)
 {
     static const uint32_t id[3];
     struct hrr_isa_fault fault = {0};
     struct hrr_isa_global_barrier barrier = {0};
     struct hrr_isa_dispatch dispatch = {
-        .program = hrr_isa_program_create(arch, CODE_ADDRESS, &image, sizeof image, NULL),
+        .program = hrr_isa_program_create(processor->isa, CODE_ADDRESS, &image, sizeof image, NULL),
         .kernel_object = CODE_ADDRESS + sizeof image.code,
-        .grid_size = {HRR_ISA_LANES, 1, 1},
-        .workgroup_size = {HRR_ISA_LANES, 1, 1},
+        .grid_size = {processor->wave_size, 1, 1},
+        .workgroup_size = {(uint16_t)processor->wave_size, 1, 1},
         .group_segment_size = LDS_SIZE,
         .private_segment_size = PRIVATE_SIZE,
         .sram_ecc = state.sram_ecc,
@@ -118,11 +121,12 @@ static bool execute(enum hrr_isa_arch arch, struct hrr_isa_workgroup *workgroup)
 int main(int argc, char **argv)
 {
     struct hrr_isa_workgroup *workgroup = hrr_isa_workgroup_create(NULL);
-    bool ok = argc == 2 && workgroup;
+    struct hrr_isa_processor processor = {0};
+    bool ok = argc == 2 && workgroup && find_processor(argv[1], &processor);
 
+    image.descriptor.properties = processor.wave_size == 32 ? SHORT_WAVES : 0;
     while (ok && fread(image.code, sizeof image.code, 1, stdin) == 1) {
-        ok = fread(&state, sizeof state, 1, stdin) == 1 &&
-             execute(strcmp(argv[1], "gfx942") == 0 ? HRR_ISA_GFX942 : HRR_ISA_GFX90A, workgroup) &&
+        ok = fread(&state, sizeof state, 1, stdin) == 1 && execute(&processor, workgroup) &&
              fwrite(&outcome, sizeof outcome, 1, stdout) == 1 &&
              fwrite(&state, sizeof state, 1, stdout) == 1 && fflush(stdout) == 0;
     }

@@ -6,9 +6,12 @@ import math
 import operator
 from fractions import Fraction
 
-from isa.lanewise import BIT, lanewise
+from isa.lanewise import BIT, lanewise, register
+from isa.scalar_cases import arithmetic
 from isa.values import (F16, F32, F64, I16, I32, INF, NAN, U16, U32, U64, Integer, bounded, divide,
-                        fields, float8_value, fma, joined, ordered, signed)
+                        fields, fma, joined, ordered, signed)
+
+ROUNDINGS = {"trunc": math.trunc, "ceil": math.ceil, "floor": math.floor, "rndne": round}
 
 
 def limited(kind, edges, sample):
@@ -36,12 +39,21 @@ def median(*values):
     return numbers[1 if len(numbers) == 3 else 0]
 
 
+def minimum(*values):
+    return NAN if any(map(math.isnan, values)) else ordered(values)[0]
+
+
+def maximum(*values):
+    return NAN if any(map(math.isnan, values)) else ordered(values)[-1]
+
+
 def ldexp(a, power):
     return Fraction(a) * Fraction(2)**bounded(power, -3000, 3000) if math.isfinite(a) and a else a
 
 
 def multiply_adds(kind, plain, accumulating, with_literal, function):
     options = {"keeps_half": kind is F16}
+    d, a, b = (register(first, kind) for first in (8, 2, 4))
     yield lanewise(f"{plain}_{kind.name}", kind, [kind] * 3, function, **options)
     if accumulating:
         yield lanewise(f"{accumulating}_{kind.name}", kind, [kind] * 3, function, accumulates=True,
@@ -53,7 +65,7 @@ def multiply_adds(kind, plain, accumulating, with_literal, function):
             kind,
             [kind] * 2,
             lambda a, b: function(a, -2.75, b),
-            operands=f"v8, v2, {literal}, v4",
+            operands=f"{d}, {a}, {literal}, {b}",
             **options,
         )
         yield lanewise(
@@ -61,7 +73,7 @@ def multiply_adds(kind, plain, accumulating, with_literal, function):
             kind,
             [kind] * 2,
             lambda a, b: function(a, b, -2.75),
-            operands=f"v8, v2, v4, {literal}",
+            operands=f"{d}, {a}, {b}, {literal}",
             **options,
         )
 
@@ -76,9 +88,8 @@ def arithmetic_cases(kind):
     yield case("mul", 2, operator.mul)
     yield case("min", 2, lambda *values: ordered(values)[0])
     yield case("max", 2, lambda *values: ordered(values)[-1])
-    yield from multiply_adds(kind, "fma", kind is not F16 and "fmac", kind is F32, fma)
-    for name, rounding in (("trunc", math.trunc), ("ceil", math.ceil), ("floor", math.floor),
-                           ("rndne", round)):
+    yield from multiply_adds(kind, "fma", "fmac", kind is not F64, fma)
+    for name, rounding in ROUNDINGS.items():
         yield case(name, 1, whole(rounding))
     yield case("fract", 1, lambda a: min(a % 1, below_one) if math.isfinite(a) else NAN)
     yield case("frexp_mant", 1, lambda a: math.frexp(a)[0])
@@ -88,7 +99,15 @@ def arithmetic_cases(kind):
     powers = limited(integer, (0, 1, -1, -kind.bias, kind.bias, integer.low, integer.high),
                      lambda rng: rng.randrange(-2 * kind.bias, 2 * kind.bias))
     yield lanewise(f"ldexp_{kind.name}", kind, [kind, powers], ldexp)
+    yield case("minimum", 2, minimum)
+    yield case("maximum", 2, maximum)
     if kind is not F64:
+        yield case("minimum3", 3, minimum)
+        yield case("maximum3", 3, maximum)
+        yield case("minmax", 3, lambda a, b, c: ordered([ordered([a, b])[0], c])[-1])
+        yield case("maxmin", 3, lambda a, b, c: ordered([ordered([a, b])[-1], c])[0])
+        yield case("minimummaximum", 3, lambda a, b, c: maximum(minimum(a, b), c))
+        yield case("maximumminimum", 3, lambda a, b, c: minimum(maximum(a, b), c))
         yield case("sub", 2, operator.sub)
         yield case("subrev", 2, lambda a, b: b - a)
         yield case("min3", 3, lambda *values: ordered(values)[0], keeps_half=kind is F16)
@@ -108,6 +127,9 @@ def unfused_cases():
     yield lanewise("mad_legacy_f16", F16, [F16] * 3, mad_f16)
     yield lanewise("fma_legacy_f16", F16, [F16] * 3, fma)
     yield lanewise("mad_legacy_f32", F32, [F32] * 3, mad_f32(legacy_product))
+    for name in ("fma", "fmac"):
+        yield lanewise(f"{name}_dx9_zero_f32", F32, [F32] * 3, accumulates=name == "fmac",
+                       function=lambda a, b, c: c if a == 0 or b == 0 else fma(a, b, c))
     yield lanewise("mul_legacy_f32", F32, [F32] * 2, legacy_product)
 
 
@@ -146,6 +168,8 @@ def transcendental_cases():
         ulps = int(name in ("exp", "log"))
         yield lanewise(f"{name}_f16", F16, [F16], function, ulps=ulps)
         yield lanewise(f"{name}_f32", F32, [F32], flushing(function), ulps=ulps)
+        for kind, model in ((F16, function), (F32, flushing(function))):
+            yield arithmetic(f"v_s_{name}_{kind.name}", kind, [kind], model, ulps=ulps)
         if not ulps:
             yield lanewise(f"{name}_f64", F64, [F64], function)
     yield lanewise("rcp_iflag_f32", F32, [F32], flushing(functions["rcp"]))
@@ -233,14 +257,6 @@ def half_toward_zero(a):
     return F16.encode(Fraction(bounded(a, -65504, 65504)), math.trunc)
 
 
-def float8_bits(name):
-    """The nearest of all the format's values, found by trying each."""
-    values = {bits: float8_value(name, bits) for bits in range(256) if bits != 0x80}
-    limit = 1.5 * values[0x7F] - 0.5 * values[0x7E]
-    return lambda a: (min(values, key=lambda bits: (abs(values[bits] - a), bits % 2, bits % 128))
-                      if abs(a) < limit else 0x80)
-
-
 def conversion_cases():
     for real, integer in ((F16, I16), (F16, U16), (F32, I32), (F32, U32), (F64, I32), (F64, U32)):
         yield lanewise(f"cvt_{real.name}_{integer.name}", real, [integer], float)
@@ -258,6 +274,7 @@ def conversion_cases():
         yield lanewise(
             f"cvt_pk_{short.name}_{word.name}", U32, [word] * 2, pair_of(to_integer(short))
         )
+        yield lanewise(f"cvt_pk_{short.name}_f32", U32, [F32] * 2, pair_of(to_integer(short)))
         for real in (F16, F32):
             yield lanewise(f"cvt_pknorm_{short.name}_{real.name}", U32, [real] * 2,
                            pair_of(normalized(short)))
@@ -266,19 +283,30 @@ def conversion_cases():
                    lambda a: joined([byte(signed(half, 16)) for half in fields(a, 16)], 8))
     yield lanewise("cvt_pk_u8_f32", U32, [F32, U32, U32], lambda a, b, c: joined(
         [byte(a) if i == b % 4 else old for i, old in enumerate(fields(c, 8))], 8))
-    every_byte = limited(U32, range(256), U32.sample)
-    for name in ("fp8", "bf8"):
-        value = functools.partial(float8_value, name)
-        yield lanewise(f"cvt_f32_{name}", F32, [every_byte], value)
-        yield lanewise(f"cvt_f32_{name}_sdwa", F32, [U32], lambda a, f=value: f(a >> 16),
-                       suffix="src0_sel:BYTE_2")
-        yield lanewise(f"cvt_pk_f32_{name}", U64, [U32],
-                       lambda a, f=value: joined([F32.encode(f(a)), F32.encode(f(a >> 8))], 32))
-        yield lanewise(f"cvt_pk_{name}_f32", U16, [F32] * 2, pair_of(float8_bits(name), 8),
-                       keeps_half=True)
+
+
+def scalar_cases():
+    binary = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "minimum": minimum,
+              "maximum": maximum, "min": lambda *values: ordered(values)[0],
+              "max": lambda *values: ordered(values)[-1]}
+    for kind in (F16, F32):
+        for name, function in binary.items():
+            yield arithmetic(f"{name}_{kind.name}", kind, [kind] * 2, function)
+        for name, rounding in ROUNDINGS.items():
+            yield arithmetic(f"{name}_{kind.name}", kind, [kind], whole(rounding))
+        yield arithmetic(f"fmac_{kind.name}", kind, [kind] * 2, stateful=True,
+                         function=lambda a, b, _, old, kind=kind: fma(a, b, kind.value(old)))
+    yield arithmetic("fmaak_f32", F32, [F32] * 2, lambda a, b: fma(a, b, 3), operands="s8, s2, s4, 3.0")
+    yield arithmetic("fmamk_f32", F32, [F32] * 2, lambda a, b: fma(a, 3, b), operands="s8, s2, 3.0, s4")
+    for result, source in ((F32, I32), (F32, U32), (F16, F32), (F32, F16), (I32, F32), (U32, F32)):
+        yield arithmetic(f"cvt_{result.name}_{source.name}", result, [source],
+                         float if result.is_float else to_integer(result))
+    yield arithmetic("cvt_hi_f32_f16", F32, [U32], lambda a: F16.value(a >> 16))
+    yield arithmetic("cvt_pk_rtz_f16_f32", U32, [F32] * 2, pair_of(half_toward_zero))
 
 
 def cases():
+    yield from scalar_cases()
     for kind in (F16, F32, F64):
         yield from arithmetic_cases(kind)
     yield from unfused_cases()

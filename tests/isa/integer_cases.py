@@ -4,8 +4,10 @@ import math
 import operator
 
 from isa.lanewise import BIT, LANE, lanewise
-from isa.scalar_cases import binary
-from isa.values import F16, F32, F64, I16, I32, I64, U16, U32, U64, Integer, fields, joined, signed
+from isa.machine import LONG_RDNA, RDNA
+from isa.scalar_cases import arithmetic, binary, itself
+from isa.values import (F16, F32, F64, I16, I32, I64, U16, U32, U64, Integer, bounded, fields,
+                        joined, signed)
 
 SHORT_SHIFT = Integer(32, False)
 SHORT_SHIFT.edges, SHORT_SHIFT.sample = range(5), lambda rng: rng.randrange(5)
@@ -34,6 +36,12 @@ def arithmetic_cases():
     for name in ("add", "sub"):
         yield from with_clamp(f"{name}_i32", I32, [I32] * 2, sums[name])
         yield from with_clamp(f"{name}_i16", I16, [I16] * 2, sums[name], keeps_half=True)
+    for name, function in (("add", lambda a, b, c: a + b + c), ("sub", lambda a, b, c: a - b - c),
+                           ("subrev", lambda a, b, c: b - a - c)):
+        yield from carrying(f"{name}_co_ci_u32", function, BIT)
+    for kind in (U16, I16, U32, I32):
+        yield from with_clamp(f"add_nc_{kind.name}", kind, [kind] * 2, operator.add)
+        yield from with_clamp(f"sub_nc_{kind.name}", kind, [kind] * 2, operator.sub)
     yield from carrying("addc_co_u32", lambda a, b, c: a + b + c, BIT)
     yield from carrying("subb_co_u32", lambda a, b, c: a - b - c, BIT)
     yield from carrying("subbrev_co_u32", lambda a, b, c: b - a - c, BIT)
@@ -54,6 +62,12 @@ def arithmetic_cases():
         yield lanewise(f"mad_{word.name}_{short.name}", word, [short, short, word], mad)
         yield from with_clamp(f"mad_{short.name}", short, [short] * 3, mad, keeps_half=True)
         yield from with_clamp(f"mad_legacy_{short.name}", short, [short] * 3, mad)
+        yield lanewise(f"minmax_{word.name}", word, [word] * 3, lambda a, b, c: max(min(a, b), c))
+        yield lanewise(f"maxmin_{word.name}", word, [word] * 3, lambda a, b, c: min(max(a, b), c))
+        yield lanewise(f"cvt_{word.name}_{short.name}", word, [short], int)
+        byte = Integer(8, word.is_signed)
+        yield lanewise(f"ashr_pk_{byte.name}_i32", U16, [I32, I32, U32], lambda a, b, c, byte=byte: joined(
+            [bounded(value >> c % 32, byte.low, byte.high) for value in (a, b)], 8), keeps_half=True)
         for kind in (short, word):
             yield lanewise(f"min_{kind.name}", kind, [kind] * 2, min)
             yield lanewise(f"max_{kind.name}", kind, [kind] * 2, max)
@@ -86,6 +100,8 @@ WORDS = {
     "xnor_b32": lambda a, b: ~a ^ b,
     "bfm_b32": lambda a, b: 2**(a % 32) - 1 << b % 32,
     "bcnt_u32_b32": lambda a, b: a.bit_count() + b,
+    "xor3_b32": lambda a, b, c: a ^ b ^ c,
+    "prng_b32": lambda a: 2 * a ^ 197 * (a >> 31),
     "or3_b32": lambda a, b, c: a | b | c,
     "and_or_b32": lambda a, b, c: a & b | c,
     "lshl_or_b32": lambda a, b, c: a << b % 32 | c,
@@ -116,6 +132,16 @@ def bit_cases():
         yield lanewise(f"lshlrev_b{u.bits}", u, [count, u], lambda a, b, n=u.bits: b << a % n)
         yield lanewise(f"lshrrev_b{u.bits}", u, [count, u], lambda a, b, n=u.bits: b >> a % n)
         yield lanewise(f"ashrrev_{i.name}", i, [count, i], lambda a, b, n=u.bits: b >> a % n)
+    yield lanewise("mov_b16", U16, [U16], lambda a: a)
+    yield lanewise("not_b16", U16, [U16], operator.invert)
+    yield lanewise("cndmask_b16", U16, [U16, U16, BIT], lambda a, b, c: b if c else a)
+    for name in ("and", "or", "xor"):
+        yield lanewise(f"{name}_b16", U16, [U16] * 2, WORDS[f"{name}_b32"])
+    for kind in (U16, U32):
+        for table in (0xCA, 0x35):
+            yield lanewise(f"bitop3_b{kind.bits}", kind, [kind] * 3, lambda *words, table=table: joined(
+                [table >> joined(bits[::-1], 1) for bits in zip(*(fields(w, 1) for w in words))], 1),
+                suffix=f"bitop3:{table}", keeps_half=kind is U16)
     yield lanewise("mov_b64", U64, [U64], lambda a: a)
     yield lanewise("cndmask_b32", U32, [U32, U32, BIT], lambda a, b, c: b if c else a)
     yield lanewise("pack_b32_f16", U32, [U16, U16], lambda a, b: joined([a, b], 16))
@@ -146,6 +172,8 @@ def compare_cases():
     floats |= {f"n{name}": lambda a, b, test=test: not test(a, b) for name, test in floats.items()}
     floats |= {"f": integers["f"], "tru": integers["t"], "o": lambda a, b: a == a and b == b,
                "u": lambda a, b: a != a or b != b}
+    yield from (arithmetic(f"cmp_{name}_{kind.name}", None, [kind] * 2, test, itself)
+                for kind in (F16, F32) for name, test in floats.items() if name not in ("f", "tru"))
     for prefix in ("cmp", "cmpx"):
         for kind in (I16, U16, I32, U32, I64, U64, F16, F32, F64):
             for name, test in (floats if kind.is_float else integers).items():
@@ -153,6 +181,9 @@ def compare_cases():
             if kind.is_float:
                 sources, test = class_test(kind)
                 yield lanewise(f"{prefix}_class_{kind.name}", None, sources, None, mask=test)
+    for kind in (U16, I32, F64):
+        yield lanewise(f"cmpx_lt_{kind.name}", None, [kind] * 2, None, mask=operator.lt, only_exec=True,
+                       archs=RDNA + LONG_RDNA)
 
 
 def cases():

@@ -148,22 +148,23 @@ template <typename T> static void compare_integers()
 // Shuffles, votes, LDS and barriers together, in a block with three dimensions.
 __global__ void reduce(const int *values, int *totals)
 {
-    __shared__ int sums[4], odd;
+    __shared__ int sums[8], odd;
     int item = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
     int sum = values[blockIdx.x * 256 + item];
     int odd_here = __popcll(__ballot(sum % 2));
-    for (int distance = 32; distance > 0; distance /= 2)
+    for (int distance = warpSize / 2; distance > 0; distance /= 2)
         sum += __shfl_xor(sum, distance);
     if (item == 0)
         odd = 0;
     __syncthreads();
-    if (item % 64 == 0) {
-        sums[item / 64] = sum;
+    if (item % warpSize == 0) {
+        sums[item / warpSize] = sum;
         atomicAdd(&odd, odd_here);
     }
     __syncthreads();
     if (item == 255) {
-        atomicAdd(&totals[0], sums[0] + sums[1] + sums[2] + sums[3]);
+        for (int wave = 0; wave < 256 / warpSize; wave++)
+            atomicAdd(&totals[0], sums[wave]);
         atomicAdd(&totals[1], odd);
     }
 }

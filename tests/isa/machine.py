@@ -2,6 +2,7 @@
 
 import functools
 import random
+import re
 import struct
 import subprocess
 import tempfile
@@ -11,7 +12,12 @@ from pathlib import Path
 
 import harness
 
-ARCHS = ("gfx90a", "gfx942")
+# A processor for each instruction set. After a slash comes a wave size that is not its usual one.
+GFX9 = ("gfx90a", "gfx942", "gfx950", "gfx908", "gfx906")
+RDNA = ("gfx1100", "gfx1200", "gfx1150", "gfx1030")
+LONG_RDNA = ("gfx1100/64", "gfx1200/64", "gfx1030/64")
+CDNA = GFX9[:3]
+ARCHS = (*GFX9, *RDNA, *LONG_RDNA)
 TOOLS = harness.BUILD / "tests/isa"
 
 LANES = range(64)
@@ -21,6 +27,7 @@ CODE, CODE_SIZE = 0x10000, 256
 MEMORY, SHARED, PRIVATE = 0x7000FFFFF000, 1 << 48, 2 << 48
 PRIVATE_SIZE = 64
 ACCUMULATOR = 64  # State.get numbers a0 so
+LOW_HALF = "@"
 DEFAULT_MODE = 0x3F0  # IEEE, with subnormals
 
 DONE, PREEMPTED, WAITING, FAULTED = range(4)
@@ -42,7 +49,8 @@ def status_word(index):
 class State:
     """Whatever a test does not set holds noise, which the instruction must leave alone."""
 
-    def __init__(self, data=NOISE):
+    def __init__(self, arch, data=NOISE):
+        self.arch, self.generation, self.size = arch, generation(arch), wave_size(arch)
         self.data = bytearray(data)
         start = 0
         for name, size in PARTS.items():
@@ -70,7 +78,10 @@ class State:
 
     def active(self):
         mask = self.exec
-        return [lane for lane in LANES if mask >> lane & 1]
+        return [lane for lane in range(self.size) if mask >> lane & 1]
+
+    def set_mask(self, index, value):
+        self.set_scalar(index, value, self.size // 32)
 
     scc, mode, sram_ecc = map(status_word, range(3))
     exec = property(lambda self: self.scalar(EXEC, 2), lambda self, v: self.set_scalar(EXEC, v, 2))
@@ -87,7 +98,7 @@ class Outcome:
     instruction: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
     """Assembly, and what it must do.
 
@@ -99,14 +110,7 @@ class Case:
     model: Callable
     turns: int = 2
     expect: dict | None = None  # fields of the Outcome, if it should not simply end
-    archs: tuple = ARCHS
-
-    @property
-    def mnemonic(self):
-        name = self.text.split()[0].rstrip(";")
-        for suffix in ("_e32", "_e64", "_sdwa", "_dpp"):
-            name = name.removesuffix(suffix)
-        return name
+    archs: tuple = CDNA  # of which it runs on those that have its instructions
 
 
 def read(memory, offset, size):
@@ -121,28 +125,67 @@ def registers(prefix, first, words):
     return f"{prefix}{first}" if words == 1 else f"{prefix}[{first}:{first + words - 1}]"
 
 
+def generation(arch):
+    return int(arch.partition("/")[0][3:-2])
+
+
+def wave_size(arch):
+    return 32 if arch in RDNA else 64
+
+
 @functools.cache
-def opcodes(arch, kind="implemented"):
+def meanings(arch):
+    """For each mnemonic, the name of its meaning, or "missing"."""
     lines = harness.run([TOOLS / "isa-describe", arch, "opcodes"]).stdout.splitlines()
-    return {line.split()[0] for line in lines if line.endswith(kind)}
+    return dict(line.split() for line in lines)
+
+
+def opcodes(arch):
+    """The mnemonics that we implement."""
+    return {name for name, meaning in meanings(arch).items() if meaning != "missing"}
+
+
+def llvm_options(arch):
+    """16-bit operands are written as v0.l and v0.h where they have such names."""
+    name, _, lanes = arch.partition("/")
+    features = [f"+wavefrontsize{lanes}"] * bool(lanes)
+    features += ["+real-true16"] * (generation(arch) >= 11)
+    return [f"--mcpu={name}", *(f"--mattr={feature}" for feature in features)]
+
+
+def run_assembler(source, arch, folder, **options):
+    Path(folder, "code.s").write_text(source)
+    return harness.run(["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", *llvm_options(arch),
+                        "-filetype=obj", "code.s", "-o", "code.o"], cwd=folder, **options)
 
 
 def assemble_object(source, arch, folder):
-    Path(folder, "code.s").write_text(source)
-    harness.run(["llvm-mc-19", "-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj",
-                 "code.s", "-o", "code.o"], cwd=folder)
+    run_assembler(source, arch, folder)
     return Path(folder, "code.o")
 
 
 def assemble(texts, arch):
-    """Each text, with semicolons between its instructions, becomes CODE_SIZE bytes that end."""
-    source = "".join(f"{text.replace(';', chr(10))}\ns_endpgm\n.p2align 8\n" for text in texts)
+    """Each text, with semicolons between its instructions, becomes CODE_SIZE bytes that end.
+
+    It becomes None if the architecture lacks it. LLVM knows the old names of what AMD renamed.
+    The word RETURNS stands for whatever makes an atomic return what it found.
+    """
+    lines = [(i, line) for i, text in enumerate(texts)
+             for line in (*text.split(";"), "s_endpgm", ".p2align 8")]
+    returns = {"gfx942": "sc0", "gfx950": "sc0", "gfx1200": "th:TH_ATOMIC_RETURN"}.get(arch[:7], "glc")
+    lines = [(i, line.replace("RETURNS", returns).replace(LOW_HALF, ".l" * (generation(arch) >= 11))) for i, line in lines]
+    if wave_size(arch) == 32:
+        lines = [(i, re.sub(r"\bvcc\b", "vcc_lo", line)) for i, line in lines]
     with tempfile.TemporaryDirectory() as folder:
-        harness.run(["llvm-objcopy-19", "-O", "binary", "-j", ".text",
+        errors = run_assembler("\n".join(line for _, line in lines), arch, folder, status=None).stderr
+        lacked = {lines[int(number) - 1][0] for number in re.findall(r"code.s:(\d+):\d+: error", errors)}
+        source = "\n".join(line for i, line in lines if i not in lacked)
+        harness.run(["llvm-objcopy-22", "-O", "binary", "-j", ".text",
                      assemble_object(source, arch, folder), "code.bin"], cwd=folder)
         code = Path(folder, "code.bin").read_bytes()
-    assert len(code) == CODE_SIZE * len(texts)
-    return [code[start:start + CODE_SIZE] for start in range(0, len(code), CODE_SIZE)]
+    assert len(code) == CODE_SIZE * (len(texts) - len(lacked))
+    pieces = (code[start:start + CODE_SIZE] for start in range(0, len(code), CODE_SIZE))
+    return [None if i in lacked else next(pieces) for i in range(len(texts))]
 
 
 class Machine(subprocess.Popen):
@@ -155,7 +198,8 @@ class Machine(subprocess.Popen):
         self.stdin.write(code + state.data)
         self.stdin.flush()
         *numbers, name = OUTCOME.unpack(self.stdout.read(OUTCOME.size))
-        return Outcome(*numbers, name.rstrip(b"\0").decode()), State(self.stdout.read(STATE_SIZE))
+        after = State(state.arch, self.stdout.read(STATE_SIZE))
+        return Outcome(*numbers, name.rstrip(b"\0").decode()), after
 
 
 def first_difference(before, actual, expected):
@@ -173,11 +217,11 @@ def first_difference(before, actual, expected):
     return None
 
 
-def check(machine, case, code, turns):
+def check(machine, arch, case, code, turns):
     """Returns what is wrong, or None."""
     rng = random.Random(case.text)
     for turn in turns:
-        state = State()
+        state = State(arch)
         model = case.model(state, turn, rng)
         next(model)
         before = bytes(state.data)
@@ -190,5 +234,5 @@ def check(machine, case, code, turns):
         except StopIteration:
             pass
         if actual.data != state.data:
-            return f"{case.text}, turn {turn}: {first_difference(State(before), actual, state)}"
+            return f"{case.text}, turn {turn}: {first_difference(State(arch, before), actual, state)}"
     return None

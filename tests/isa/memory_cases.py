@@ -53,7 +53,8 @@ def from_scalar(base, words, bias):
 
 
 def set_buffer(state, base, records, stride=0, scalar_offset=0):
-    state.set_scalar(4, base | stride << 48 | records << 64, 4)
+    checks = 1 if stride else 3  # RDNA is told to check the index, or the offset
+    state.set_scalar(4, base | stride << 48 | records << 64 | checks << 124, 4)
     state.set_scalar(2, scalar_offset)
 
 
@@ -69,7 +70,7 @@ def in_records(state, lane, offset):
 
 def in_private_buffer(state, lane, offset):
     state.set_scalar(4, joined([0, 2**31, 2**32 - 1, 7 << 21], 32), 4)
-    state.set_scalar(2, 8 * 64)
+    state.set_scalar(2, 8 * state.size)
     state.set(2, lane, offset - 12)
 
 
@@ -85,7 +86,7 @@ OTHER_ROUTES = [
     Route(
         "global", "v2", ", s[4:5] offset:16", "memory", from_scalar(MEMORY - 16 - 2**31, 2, 2**31)
     ),
-    Route("scratch", "v2", ", s4", "scratch", from_scalar(8, 1, -8), ("gfx942",)),
+    Route("scratch", "v2", ", s4", "scratch", from_scalar(8, 1, -8), ("gfx942", "gfx1100", "gfx1200")),
     Route("buffer", "v[2:3]", ", s[4:7], s2 idxen offen", "memory", in_records),
     Route("buffer", "v2", ", s[4:7], s2 offen offset:4", "scratch", in_private_buffer),
 ]
@@ -107,7 +108,7 @@ def transfer(route, name, size, is_load, convert=lambda value: value, bank="v"):
     order = (data, route.address) if is_load or route.prefix == "buffer" else (route.address, data)
 
     def model(state, turn, rng):
-        state.exec = ALL if turn < 3 else rng.getrandbits(64) * (turn == 3)
+        state.exec = ALL if turn < 3 else rng.getrandbits(64) * (turn == 4)
         state.sram_ecc = turn % 2
         chosen = offsets(route, size, turn, rng)
         for lane in state.active():
@@ -117,7 +118,8 @@ def transfer(route, name, size, is_load, convert=lambda value: value, bank="v"):
         for lane in state.active():
             place = route.place(lane, chosen[lane])
             if is_load:
-                old = 0 if state.sram_ecc else state.get(index, lane) & other_half
+                zeroes = state.sram_ecc and state.generation == 9
+                old = 0 if zeroes else state.get(index, lane) & other_half
                 state.set(index, lane, convert(read(memory, place, size)) | old, words)
             else:
                 write(memory, place, size, convert(state.get(index, lane, words)))
@@ -167,15 +169,15 @@ def two_places(words, stride, is_load):
                     state.set(first + i * words, lane, read(state.lds, place, size), words)
                 else:
                     write(state.lds, place, size, state.get(first + i * words, lane, words))
-    return Case(f"{text} offset0:{steps[0]} offset1:{steps[1]}", model)
+    return Case(f"{text} offset0:{steps[0]} offset1:{steps[1]}", model, archs=ARCHS)
 
 
 def each_lane(text, before, after, **options):
     def model(state, turn, rng):
-        for lane in LANES:
+        for lane in range(state.size):
             before(state, lane)
         yield
-        for lane in LANES:
+        for lane in range(state.size):
             after(state, lane)
     return Case(text, model, 1, **options)
 
@@ -198,19 +200,26 @@ def load_to_lds(route, name, size):
 
     def copy(state, lane):
         value = read(getattr(state, route.space), route.place(lane, lane // 2), size)
-        write(state.lds, first + 4 * lane, 4, extend(value))
+        write(state.lds, first + (16 if size > 4 else 4) * lane, max(size, 4), extend(value))
     return each_lane(f"{route.prefix}_load_lds_{name} {route.address}{route.rest}", aim, copy)
 
 
 def lds_cases():
     sizes = {"ubyte": 1, "sbyte": 1, "ushort": 2, "sshort": 2, "dword": 4}
     yield from (load_to_lds(route, *kind) for route in (GLOBAL, SCRATCH) for kind in sizes.items())
+    yield from (load_to_lds(GLOBAL, f"dwordx{words}", 4 * words) for words in (3, 4))
     yield from (two_places(words, stride, is_load)
                 for words in (1, 2) for stride in (1, 64) for is_load in (True, False))
     yield each_lane("ds_read_addtid_b32 v8 offset:8", set_m0,
                     lambda state, lane: state.set(8, lane, read(state.lds, 0x108 + 4 * lane, 4)))
     yield each_lane("ds_write_addtid_b32 v8 offset:8", set_m0,
                     lambda state, lane: write(state.lds, 0x108 + 4 * lane, 4, state.get(8, lane)))
+
+    def column(state, lane):
+        """Each lane names four halves, so that each 16 lanes name a matrix of four rows."""
+        start = lane // 16 * 128 + lane % 16 * 2
+        state.set(8, lane, joined([read(state.lds, start + 32 * row, 2) for row in range(4)], 16), 2)
+    yield each_lane("ds_read_b64_tr_b16 v[8:9], v2", lambda state, lane: state.set(2, lane, 8 * lane), column)
 
     def near_the_end(state, lane):
         state.set(2, lane, 8100 + 4 * lane)
@@ -237,6 +246,7 @@ def bounds_cases():
         "buffer_load_dwordx4 v[2:5], v2, s[4:7], s2 offen",
         short_buffer,
         lambda state, lane: state.set(2, lane, read(state.memory, 16 * lane, inside(lane)), 4),
+        archs=ARCHS,
     )
     yield each_lane(
         "buffer_store_dwordx4 v[8:11], v2, s[4:7], s2 offen",
@@ -254,6 +264,7 @@ def bounds_cases():
         "scratch_load_dword v8, off, s4 offset:4",
         from_scalar_only(8),
         lambda state, lane: state.set(8, lane, read(state.scratch, PRIVATE_SIZE * lane + 12, 4)),
+        archs=ARCHS,
     )
 
     for text, address, kind, reported in (
@@ -296,7 +307,7 @@ def scalar_transfer(name, words, offset_text, offset):
             size = min(4 * words, 12) if is_buffer else 4 * words
             state.set_scalar(16, read(state.memory, 4092, size), words)
     return Case(f"s_{name}_dword{f'x{words}' * (words > 1)} {registers('s', 16, words)}, "
-                f"{'s[4:7]' if is_buffer else 's[4:5]'}, {offset_text}", model, 1)
+                f"{'s[4:7]' if is_buffer else 's[4:5]'}, {offset_text}", model, 1, archs=ARCHS)
 
 
 def scalar_cases():

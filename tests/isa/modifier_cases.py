@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from isa.float_cases import flushing, limited
 from isa.lanewise import BIT, lanewise
-from isa.machine import ACCUMULATOR, ALL, DEFAULT_MODE, FAULT_UNSUPPORTED, LANES, Case
+from isa.machine import ACCUMULATOR, ALL, CDNA, DEFAULT_MODE, FAULT_UNSUPPORTED, LANES, Case
 from isa.packed_cases import Pair
 from isa.scalar_cases import effect, faults
 from isa.values import F16, F32, F64, U16, U32, U64, bounded, fields, joined, signed
@@ -59,7 +59,7 @@ def operand_cases():
 
 
 def mode_cases():
-    for kind, shift in ((F32, 0), (F64, 2)):
+    for kind, shift in ((F32, 0), (F16, 2), (F64, 2)):
         ordinary = limited(kind, (1, -1 / 3, 0.1), lambda rng: rng.uniform(-9, 9))
         for mode, rounding in enumerate((round, math.ceil, math.floor, math.trunc)):
             def product(a, b, kind=kind, rounding=rounding):
@@ -76,7 +76,7 @@ def mode_cases():
             return kind.flushed(kind.rounded(kind.flushed(a) + kind.flushed(b)))
         yield lanewise(f"add_{kind.name}", kind, [kind] * 2, flushed_sum, mode=DEFAULT_MODE & ~0xC0)
     yield effect(
-        "v_add_f16 v8, v2, v4", {}, {"mode": DEFAULT_MODE | 4}, expect=faults(FAULT_UNSUPPORTED)
+        "v_add_f16 v8, v2, v4", {}, {"mode": DEFAULT_MODE | 1 << 23}, expect=faults(FAULT_UNSUPPORTED)
     )
 
 
@@ -95,7 +95,7 @@ def sdwa_cases():
             yield lanewise("mov_b32_sdwa", U32, [U32] * 2, insert, accumulates=True,
                            suffix=f"dst_sel:{name} dst_unused:UNUSED_{unused}")
     yield lanewise("mul_f16_sdwa", F16, [Pair(F16)], lambda a: -abs(a[1]) * 2,
-                   operands="v8, -|v2|, 2.0", suffix="src0_sel:WORD_1 src1_sel:DWORD")
+                   operands="v8, -|v2|, 2.0", suffix="src0_sel:WORD_1 src1_sel:DWORD", archs=CDNA)
     yield lanewise(
         "cmp_lt_u32_sdwa",
         None,
@@ -109,7 +109,7 @@ def sdwa_cases():
 def crossing(text, function, **options):
     """`function(before, lane)` is what v8 gets in an active lane, or None if it is left alone."""
     def model(state, turn, rng):
-        state.exec = (ALL, rng.getrandbits(64), 0)[turn]
+        state.exec = (ALL, 0, rng.getrandbits(64))[turn]
         yield
         for lane, value in [(lane, function(state, lane)) for lane in state.active()]:
             if value is not None:
@@ -216,6 +216,14 @@ def cross_lane_cases():
             2,
         ),
     )
+    for group in (16, 32):
+        def swap_groups(state, turn, rng, group=group):
+            yield
+            for lane in (lane for lane in LANES if not lane & group):
+                even, odd = state.get(2, lane), state.get(8, lane + group)
+                state.set(2, lane, odd)
+                state.set(8, lane + group, even)
+        yield Case(f"v_permlane{group}_swap_b32 v8, v2", swap_groups, 1)
     yield with_lanes("v_swap_b32 v8, v2", moving((8, 2), (2, 8)))
     yield with_lanes("v_accvgpr_read_b32 v8, a2", moving((8, ACCUMULATOR + 2)))
     yield with_lanes("v_accvgpr_write_b32 a8, v2", moving((ACCUMULATOR + 8, 2)))

@@ -1,39 +1,26 @@
 """Packed math, mixed precision and dot products."""
 
+import functools
+import itertools
 import operator
 
+from isa.float_cases import maximum, minimum
 from isa.integer_cases import mad, with_clamp
 from isa.lanewise import lanewise
-from isa.values import (F16, F32, I16, I32, U16, U32, U64, bounded, fields, fma, joined,
-                        ordered, signed)
+from isa.machine import ARCHS, GFX9, RDNA
+from isa.values import (BF16, F16, F32, I16, I32, MINIFLOATS, U16, U32, U64, Integer, Vector,
+                        bounded, fields, fma, joined, ordered, signed)
 
 
-class Pair:
-    """Two values of a type, the low one first."""
-
+class Pair(Vector):
     def __init__(self, kind, saturates=False):
-        self.kind, self.saturates = kind, saturates
-        self.bits, self.words = 2 * kind.bits, kind.bits // 16
-        self.edges = [joined(pair, kind.bits) for pair in zip(kind.edges, reversed(kind.edges))]
-
-    def halves(self, bits):
-        return fields(bits, self.kind.bits, self.bits)
-
-    def value(self, bits):
-        return [self.kind.value(half) for half in self.halves(bits)]
+        super().__init__(kind, 2)
+        self.saturates = saturates
 
     def encode(self, values):
         if self.saturates:
             values = [bounded(value, self.kind.low, self.kind.high) for value in values]
-        return joined(map(self.kind.encode, values), self.kind.bits)
-
-    def sample(self, rng):
-        return joined([self.kind.sample(rng), self.kind.sample(rng)], self.kind.bits)
-
-    def agree(self, got, wanted, ulps):
-        return all(
-            self.kind.agree(*pair, ulps) for pair in zip(self.halves(got), self.halves(wanted))
-        )
+        return super().encode(values)
 
 
 def packed(name, kind, count, function, saturates=False, **options):
@@ -64,6 +51,12 @@ def packed_cases():
     yield packed("ashrrev_i16", I16, 2, lambda a, b: b >> a % 16)
     yield packed("min_f16", F16, 2, lambda *values: ordered(values)[0])
     yield packed("max_f16", F16, 2, lambda *values: ordered(values)[-1])
+    for name, function in (("minimum", minimum), ("maximum", maximum)):
+        yield packed(f"{name}_f16", F16, 2, function)
+        yield packed(f"{name}3_f16", F16, 3, function)
+    for kind in (F16, BF16):
+        yield lanewise(f"cvt_pk_{kind.name}_f32", Pair(kind), [F32] * 2, lambda a, b: [a, b])
+    yield lanewise("cvt_f32_bf16", F32, [BF16], float)
     yield packed("fmac_f16", F16, 3, fma, accumulates=True)
     for kind in (F16, F32):
         pair = Pair(kind)
@@ -97,6 +90,10 @@ def mixed_cases():
                    lambda a, b, c, old: [old[0], mixed(a, b, c)], accumulates=True, **options)
 
 
+def products(a, b):
+    return functools.reduce(operator.add, map(operator.mul, a, b))
+
+
 def dot(width, is_signed):
     def parts(word):
         return [signed(part, width) if is_signed else part for part in fields(word, width)]
@@ -108,15 +105,33 @@ def dot_cases():
         for kind in (I32, U32):
             name = f"{kind.name}_{kind.name[0]}{width}"
             yield from with_clamp(f"dot{32 // width}_{name}", kind, [U32, U32, kind],
-                                  dot(width, kind.is_signed))
+                                  dot(width, kind.is_signed), archs=GFX9 if kind is I32 else ARCHS)
         yield lanewise(f"dot{32 // width}c_i32_i{width}", I32, [U32, U32, I32], dot(width, True),
                        accumulates=True)
-    for arch, half in (("gfx90a", F16.flushed), ("gfx942", float)):
+    for arch, half in (("gfx90a", F16.flushed), ("gfx942", float), ("gfx1100", float)):
         def of_halves(a, b, c, half=half):
             return F32.flushed(half(a[0]) * half(b[0]) + half(a[1]) * half(b[1]) + F32.flushed(c))
         for name in ("dot2", "dot2c"):
             yield lanewise(f"{name}_f32_f16", F32, [Pair(F16), Pair(F16), F32], of_halves,
                            accumulates=name == "dot2c", archs=(arch,))
+    yield lanewise("dot2_f32_f16", F32, [Pair(F16), F32], operands="v8, v2, 2.0, v4",
+                   function=lambda a, c: F32.flushed(-a[1] * 2 + a[0] * -2 - F32.flushed(c)),
+                   suffix="op_sel:[1,0,0] op_sel_hi:[0,0,1] neg_lo:[1,0,1] neg_hi:[0,1,1]", archs=RDNA)
+    for name in ("dot2", "dot2c"):
+        yield lanewise(f"{name}_f32_bf16", F32, [Pair(BF16), Pair(BF16), F32], accumulates=name == "dot2c",
+                       function=lambda a, b, c: F32.flushed(F32.rounded(products(a, b) + F32.flushed(c))))
+    for kind in (F16, BF16):
+        yield lanewise(f"dot2_{kind.name}_{kind.name}", kind, [Pair(kind), Pair(kind), kind],
+                       lambda a, b, c: products(a, b) + c)
+    for x, y in itertools.product(("fp8", "bf8"), repeat=2):
+        sources = [Vector(MINIFLOATS[x], 4), Vector(MINIFLOATS[y], 4), F32]
+        yield lanewise(f"dot4_f32_{x}_{y}", F32, sources, lambda a, b, c: products(a, b) + c)
+    for width, a_signed in itertools.product((8, 4), (0, 1)):
+        sources = [Vector(Integer(width, sign), 32 // width) for sign in (a_signed, not a_signed)]
+        for clamp in ("", " clamp"):
+            yield lanewise(f"dot{32 // width}_i32_iu{width}", I32, [*sources, I32],
+                           lambda a, b, c: products(a, b) + c, saturates=bool(clamp),
+                           suffix=f"neg_lo:[{a_signed},{1 - a_signed},0]{clamp}")
 
 
 def cases():

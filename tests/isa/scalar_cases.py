@@ -3,7 +3,7 @@
 import operator
 import time
 
-from isa.machine import (ALL, CODE, DEFAULT_MODE, EXEC, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED,
+from isa.machine import (ALL, ARCHS, CODE, DEFAULT_MODE, EXEC, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED,
                          FAULTED, LANES, M0, VCC, WAITING, Case, registers)
 from isa.values import I32, I64, U32, U64, Integer, fields, joined, signed
 
@@ -19,12 +19,14 @@ FIELD.edges = [offset | width << 16 for offset in (0, 5, 63) for width in (0, 7,
 FIELD.sample = lambda rng: rng.randrange(64) | rng.randrange(66) << 16
 
 
-def arithmetic(name, result, sources, function, scc=None, *, stateful=False, immediate=None):
+def arithmetic(name, result, sources, function, scc=None, *, stateful=False, immediate=None,
+               operands=None, ulps=0):
     """A stateful function also gets SCC and the old result. With `immediate`, s8 is the source."""
     places = [8] if immediate is not None else [2, 4]
-    operands = [registers("s", 8, result.words)] if result and immediate is None else []
-    operands += [registers("s", place, kind.words) for place, kind in zip(places, sources)]
-    operands += [] if immediate is None else [hex(immediate & 0xFFFF)]
+    words = [registers("s", 8, result.words)] if result and immediate is None else []
+    words += [registers("s", place, kind.words) for place, kind in zip(places, sources)]
+    words += [] if immediate is None else [hex(immediate & 0xFFFF)]
+    mnemonic = name if name.startswith("v_") else f"s_{name}"
     edge_turns = 12**len(sources)
 
     def model(state, turn, rng):
@@ -36,18 +38,19 @@ def arithmetic(name, result, sources, function, scc=None, *, stateful=False, imm
             state.set_scalar(place, bits, kind.words)
             values.append(kind.value(bits))
         state.scc = rng.getrandbits(1)
-        yield
+        actual = yield
         values += [] if immediate is None else [immediate]
         values += [state.scc, state.scalar(8, result.words)] if stateful else []
         value = function(*values)
         if result:
-            state.set_scalar(8, value, result.words)
+            wanted, got = result.encode(value), actual.scalar(8, result.words)
+            state.set_scalar(8, got if result.agree(got, wanted, ulps) else wanted, result.words)
         if scc is NONZERO:
             state.scc = result.encode(value) != 0
         elif scc:
             state.scc = scc(value, *values)
 
-    return Case(f"s_{name} {', '.join(operands)}", model, edge_turns + 6)
+    return Case(f"{mnemonic} {operands or ', '.join(words)}", model, edge_turns + 6, archs=ARCHS)
 
 
 def beyond(kind):
@@ -115,7 +118,7 @@ def word_cases():
         yield arithmetic(f"add_{kind.name}", kind, pair, operator.add, beyond(kind))
         yield arithmetic(f"sub_{kind.name}", kind, pair, operator.sub, beyond(kind))
         yield arithmetic(f"min_{kind.name}", kind, pair, min, lambda _, a, b: a < b)
-        yield arithmetic(f"max_{kind.name}", kind, pair, max, lambda _, a, b: a > b)
+        yield arithmetic(f"max_{kind.name}", kind, pair, max, lambda _, a, b: a >= b)
         yield arithmetic(f"mul_hi_{kind.name}", kind, pair, lambda a, b: a * b >> 32)
         for name, relation in RELATIONS.items():
             yield arithmetic(f"cmp_{name}_{kind.name}", None, pair, relation, itself)
@@ -130,12 +133,14 @@ def word_cases():
     yield arithmetic(
         "subb_u32", U32, pair, lambda a, b, c, _: a - b - c, beyond(U32), stateful=True
     )
+    for name, function in (("add_nc", operator.add), ("sub_nc", operator.sub), ("mul", operator.mul)):
+        yield arithmetic(f"{name}_u64", U64, [U64, U64], function)
     yield arithmetic("mul_i32", I32, [I32, I32], operator.mul)
     yield arithmetic("abs_i32", I32, [I32], abs, NONZERO)
     yield arithmetic("absdiff_i32", I32, [I32, I32], lambda a, b: abs(signed(a - b, 32)), NONZERO)
     for n in range(1, 5):
         yield arithmetic(f"lshl{n}_add_u32", U32, pair, lambda a, b, n=n: a * 2**n + b, beyond(U32))
-    for name, (x, y) in {"ll": (0, 0), "lh": (0, 1), "hh": (1, 1)}.items():
+    for name, (x, y) in {"ll": (0, 0), "lh": (0, 1), "hl": (1, 0), "hh": (1, 1)}.items():
         yield arithmetic(f"pack_{name}_b32_b16", U32, pair,
                          lambda a, b, x=x, y=y: joined([fields(a, 16)[x], fields(b, 16)[y]], 16))
     for n in (8, 16):
@@ -149,16 +154,17 @@ def word_cases():
         yield arithmetic("mulk_i32", I32, [I32], operator.mul, immediate=k)
 
 
-def on_exec(name, function):
+def on_exec(name, function, words):
     def model(state, turn, rng):
         source, old = ([0, ALL, rng.getrandbits(64)][choice] for choice in divmod(turn, 3))
         state.set_scalar(2, source, 2)
         state.exec = old
         yield
-        state.exec = function(source, old) & ALL
-        state.set_scalar(8, old if "save" in name else state.exec, 2)
-        state.scc = state.exec != 0
-    return Case(f"s_{name}_b64 s[8:9], s[2:3]", model, 9)
+        state.set_scalar(EXEC, function(source, old), words)
+        state.set_scalar(8, old if "save" in name else state.exec, words)
+        state.scc = state.scalar(EXEC, words) != 0
+    return Case(f"s_{name}_b{32 * words} {registers('s', 8, words)}, {registers('s', 2, words)}",
+                model, 9, archs=ARCHS)
 
 
 def effect(text, after=None, before=None, **options):
@@ -270,7 +276,8 @@ def cases():
     yield from sized_cases(U64, I64)
     yield from word_cases()
     logic = LOGIC | {"andn1": lambda a, b: ~a & b, "orn1": lambda a, b: ~a | b}
-    yield from (on_exec(f"{name}_saveexec", function) for name, function in logic.items())
-    yield from (on_exec(f"{name}_wrexec", logic[name]) for name in ("andn1", "andn2"))
+    for words in (1, 2):
+        yield from (on_exec(f"{name}_saveexec", logic[name], words) for name in logic)
+        yield from (on_exec(f"{name}_wrexec", logic[name], words) for name in ("andn1", "andn2"))
     yield from branch_cases()
     yield from register_cases()

@@ -4,38 +4,40 @@ import functools
 
 import harness
 from isa import (atomic_cases, float_cases, image_cases, integer_cases, matrix_cases, memory_cases,
-                 modifier_cases, packed_cases, scalar_cases)
-from isa.machine import ARCHS, Machine, assemble, check, opcodes
+                 minifloat_cases, modifier_cases, packed_cases, rdna_cases, scalar_cases)
+from isa.disassembly import decode_bytes
+from isa.machine import ARCHS, Machine, assemble, check, meanings
 
 FAMILIES = (scalar_cases, integer_cases, float_cases, packed_cases, modifier_cases, memory_cases,
-            atomic_cases, image_cases, matrix_cases)
+            atomic_cases, image_cases, matrix_cases, minifloat_cases, rdna_cases)
+# Architectures share their meanings. These repeat the last turn of a case that another has run.
+REPEATING = ("gfx942", "gfx1100", "gfx1200")
 
 
 @functools.cache
-def all_cases(family):
-    return list(family.cases())
-
-
-def cases_for(family, arch):
-    known = opcodes(arch) | opcodes(arch, "missing")
-    return [case for case in all_cases(family) if arch in case.archs and case.mnemonic in known]
+def plan(family):
+    """For each architecture, its cases, each with its code and the turns to run."""
+    cases, runs, seen = list(family.cases()), {}, set()
+    for arch in ARCHS:
+        chosen = [case for case in cases if arch in case.archs
+                  and (case not in seen or arch in REPEATING or case.archs != ARCHS)]
+        codes = assemble([case.text for case in chosen], arch) if chosen else []
+        runs[arch] = [(case, code, range(case.turns - 1 if case in seen else 0, case.turns))
+                      for case, code in zip(chosen, codes) if code]
+        seen |= {case for case, _, _ in runs[arch]}
+    return runs, [case.text for case in cases if case not in seen]
 
 
 class Instructions(harness.Test):
     def check_family(self, family):
-        """The architectures share their handlers, so the second repeats only a case's last turn."""
-        wrong, seen = [], set()
+        runs, never_run = plan(family)
+        wrong = []
         for arch in ARCHS:
-            cases = cases_for(family, arch)
             with Machine(arch) as machine:
-                for case, code in zip(cases, assemble([case.text for case in cases], arch)):
-                    first = case.turns - 1 if case.text in seen and len(case.archs) > 1 else 0
-                    if problem := check(machine, case, code, range(first, case.turns)):
-                        wrong.append(f"{arch}: {problem}")
-            seen |= {case.text for case in cases}
-        known = {case.mnemonic for arch in ARCHS for case in cases_for(family, arch)}
-        self.assertEqual({case.mnemonic for case in all_cases(family)} - known, set(), "never run")
+                wrong += [f"{arch}: {problem}" for run in runs[arch]
+                          if (problem := check(machine, arch, *run))]
         self.assertFalse(len(wrong), "\n" + "\n".join(wrong))
+        self.assertEqual(never_run, [])
 
     def test_scalar(self):
         self.check_family(scalar_cases)
@@ -64,8 +66,17 @@ class Instructions(harness.Test):
     def test_matrix(self):
         self.check_family(matrix_cases)
 
-    def test_every_implemented_instruction_has_a_case(self):
+    def test_minifloats(self):
+        self.check_family(minifloat_cases)
+
+    def test_rdna(self):
+        self.check_family(rdna_cases)
+
+    def test_every_meaning_has_a_case(self):
+        untested = {meaning for arch in ARCHS for meaning in meanings(arch).values()} - {"missing"}
         for arch in ARCHS:
-            tested = {case.mnemonic for family in FAMILIES for case in cases_for(family, arch)
-                      if "fault_kind" not in (case.expect or {})}
-            self.assertEqual(opcodes(arch) - tested, set(), arch)
+            codes = [code for family in FAMILIES for case, code, _ in plan(family)[0][arch]
+                     if "fault_kind" not in (case.expect or {})]
+            untested -= {meanings(arch).get(part["name"])
+                         for parts in decode_bytes(codes, arch, self.folder) for part in parts}
+        self.assertEqual(untested, set())

@@ -132,8 +132,88 @@ def bfloat_bits(value):
     return 0x7FC0 if math.isnan(value) else round(Fraction(F32.encode(value), 2**16))
 
 
-def float8_value(name, bits):
-    fraction, bias = {"fp8": (3, 8), "bf8": (2, 16)}[name]
-    exponent, rest = divmod(bits & 0x7F, 2**fraction)
-    size = (rest / 2**fraction + (exponent > 0)) * 2.0**(max(exponent, 1) - bias)
-    return NAN if bits & 0xFF == 0x80 else -size if bits & 0x80 else size
+class Bfloat(Float):
+    def __init__(self):
+        super().__init__(16, 7, None)
+        self.name = "bf16"
+
+    def value(self, bits):
+        return bfloat_value(bits)
+
+    def encode(self, value, rounding=round):
+        if isinstance(value, Fraction) or math.isfinite(value) and value:
+            return super().encode(Fraction(value), rounding)
+        return bfloat_bits(value)
+
+
+class Minifloat:
+    """A format of up to 8 bits, as the list of its values. `special` has those that are not finite."""
+
+    def __init__(self, name, bits, fraction, bias, special=None):
+        self.name, self.bits, self.sign = name, bits, 2**(bits - 1)
+        sizes = [(rest / 2**fraction + (exponent > 0)) * 2.0**(max(exponent, 1) - bias)
+                 for exponent, rest in (divmod(code, 2**fraction) for code in range(self.sign))]
+        self.values = sizes + [-size for size in sizes]
+        self.sizes = [size for code, size in enumerate(sizes) if code not in (special or {})]
+        self.special = special or {}
+        for code, value in self.special.items():
+            self.values[code], self.values[code | self.sign] = value, -value
+
+    def value(self, bits):
+        return self.values[bits % 2**self.bits]
+
+    def encode(self, value):
+        """The nearest value. What is too great becomes the first special one, if there is any."""
+        sign, sizes = self.sign * (math.copysign(1, value) < 0), self.sizes
+        beyond = [*sizes, 2 * sizes[-1] - sizes[-2]] if self.special else sizes
+        if math.isnan(value):
+            return sign | max(self.special, default=len(sizes) - 1)
+        size = min(abs(value), beyond[-1])
+        code = min(range(len(beyond)), key=lambda code: (abs(beyond[code] - size), code % 2))
+        return 0 if code == 0 and self.sign in self.special else sign | code
+
+    def agree(self, got, wanted, ulps):
+        return got == wanted or math.isnan(self.value(got)) and math.isnan(self.value(wanted))
+
+
+BF16 = Bfloat()
+MINIFLOATS = {kind.name: kind for kind in (
+    Minifloat("fp8", 8, 3, 7, {0x7F: NAN}),
+    Minifloat("bf8", 8, 2, 15, {0x7C: INF, 0x7D: NAN, 0x7E: NAN, 0x7F: NAN}),
+    Minifloat("fp6", 6, 3, 1), Minifloat("bf6", 6, 2, 3), Minifloat("fp4", 4, 1, 1))}
+FINITE_FLOAT8 = {"fp8": Minifloat("fp8", 8, 3, 8, {0x80: NAN}),
+                 "bf8": Minifloat("bf8", 8, 2, 16, {0x80: NAN})}
+
+
+def minifloat(name, arch):
+    return (FINITE_FLOAT8 if arch == "gfx942" else MINIFLOATS)[name]
+
+
+class Vector:
+    """Values of one type that are packed together, the low one first."""
+
+    def __init__(self, kind, count):
+        self.kind, self.count = kind, count
+        self.bits = count * kind.bits
+        self.words = (self.bits + 31) // 32
+        edges = getattr(kind, "edges", range(2**kind.bits))
+        self.edges = [joined([edges[(i + 5 * j) % len(edges)] for j in range(count)], kind.bits)
+                      for i in range(len(edges))]
+
+    def parts(self, bits):
+        return fields(bits, self.kind.bits, self.bits)
+
+    def value(self, bits):
+        return [self.kind.value(part) for part in self.parts(bits)]
+
+    def encode(self, values):
+        return joined(map(self.kind.encode, values), self.kind.bits)
+
+    def sample(self, rng):
+        if not hasattr(self.kind, "sample"):
+            return rng.getrandbits(self.bits)
+        return joined([self.kind.sample(rng) for _ in range(self.count)], self.kind.bits)
+
+    def agree(self, got, wanted, ulps):
+        return got >> self.bits == 0 and all(
+            self.kind.agree(*pair, ulps) for pair in zip(self.parts(got), self.parts(wanted)))

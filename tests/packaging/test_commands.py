@@ -47,7 +47,7 @@ MISTAKES = [
     ("hrr-softgpu", 2, "no program.*--help"),
     ("hrr-softgpu absent", 127, "cannot run absent"),
     ("hrr-softgpu --gpus 0 true", 2, "--gpus: '0'.*from 1 to 64"),
-    ("hrr-softgpu --arch gfx1100 true", 2, "'gfx1100'.*gfx90a and gfx942"),
+    ("hrr-softgpu --arch gfx803 true", 2, "'gfx803'.*gfx90a, .*gfx1201"),
     ("hrr-softgpu --memory 1 true", 2, "--memory: '1'"),
     ("hrrgen --root folder", 2, "folder/manifest.*--root"),
     ("hrrgen stray", 2, "'stray'.*--help"),

@@ -92,7 +92,7 @@ class Modules(HostTest):
 
 class Command(harness.Test):
     def test_bad_settings_are_named(self):
-        for option, value, text in (("--gpus", 65, "--gpus"), ("--arch", "gfx1100", "'gfx1100'"),
+        for option, value, text in (("--gpus", 65, "--gpus"), ("--arch", "gfx803", "'gfx803'"),
                                     ("--arch", "gfx90a:xnack", "with features as in"),
                                     ("--memory", "1K", "64M"), ("--dump-code", "/absent", "absent")):
             with self.subTest(option=option):

@@ -1,0 +1,50 @@
+/* Between operands and the rows that lane functions work on. */
+#pragma once
+
+#include "softgpu/isa/lanes.h"
+
+/* Room for a value of up to 64 bits in each lane. */
+struct hrr_isa_rows {
+    _Alignas(64) uint32_t words[2 * HRR_ISA_LANES];
+};
+
+/* What a lane function reads for a source that its meaning lacks. */
+extern const struct hrr_isa_rows hrr_isa_no_source;
+
+/* Whether a mask has the lane. It is taken in halves, which are as wide as the lanes' words. */
+HRR_ISA_INLINE uint32_t has_lane(uint64_t mask, size_t first_lane, size_t lane)
+{
+    return (uint32_t)(mask >> first_lane) >> (uint32_t)(lane - first_lane) & 1;
+}
+
+/* The rows of an operand, without modifiers: a register's own, or `spare` filled with a scalar. */
+HRR_ISA_INLINE const uint32_t *hrr_isa_source_rows(struct hrr_isa_wave *wave,
+                                                   const struct hrr_isa_operand *source,
+                                                   struct hrr_isa_rows *spare)
+{
+    uint64_t value;
+
+    if (source->kind == HRR_ISA_VGPR)
+        return hrr_isa_row(wave, source->index);
+    if (source->kind == HRR_ISA_ABSENT)
+        return hrr_isa_no_source.words;
+    value = hrr_isa_read_scalar(wave, source);
+    if (source->type == MASK) {
+        FOR_EACH_LANE (lane, wave->size)
+            spare->words[lane] = has_lane(value, first_lane, lane);
+        return spare->words;
+    }
+    fill_row(wave, spare->words, (uint32_t)value);
+    if (source->words > 1)
+        fill_row(wave, spare->words + HRR_ISA_LANES, (uint32_t)(value >> 32));
+    return spare->words;
+}
+
+/* The lanes in which the meaning's condition holds. */
+uint64_t hrr_isa_test_condition(const struct hrr_isa_wave *wave,
+                                const struct hrr_isa_meaning *meaning,
+                                const uint32_t *const sources[4]);
+
+/* Copies the chosen lanes of `words` rows. */
+void hrr_isa_merge_rows(const struct hrr_isa_wave *wave, uint32_t *destination,
+                        const uint32_t *rows, unsigned words, uint64_t lanes);
