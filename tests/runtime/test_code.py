@@ -144,6 +144,12 @@ class Storage(CodeTest):
         (loaded,) = [file.read_bytes() for file in dumps.iterdir()
                      if b"unused.kd" in file.read_bytes()]
         self.assertTrue(loaded in process.code(1), "the loaded code is not stored")
+        if len(targets) > 1:
+            again = self.new_path("")
+            again.mkdir()
+            self.replay(archive, sdk=sdk, env={"HRR_SOFTGPU_DUMP_CODE": again})
+            self.assertTrue(loaded in [file.read_bytes() for file in again.iterdir()],
+                            "replay loads another entry")
         self.assertEqual(sum(path.read_bytes().count(b"\x7fELF") for path in archive.glob("*/*")),
                          len(targets))
 

@@ -7,23 +7,6 @@
 
 #include <stdlib.h>
 
-static bool index_objects(struct hrr_code *code, struct hrr_error *error)
-{
-    const struct hrr_value *note = NULL;
-
-    while ((note = hrr_note_next(code->replay->process, "code_object", note))) {
-        struct hrr_map_entry *entry =
-            hrr_map_insert(&code->objects, hrr_note_number(note, "module"));
-        struct hrr_object_list *item = entry ? malloc(sizeof *item) : NULL;
-
-        if (!item)
-            return hrr_fail_memory(error);
-        *item = (struct hrr_object_list){note, entry->pointer};
-        entry->pointer = item;
-    }
-    return true;
-}
-
 struct hrr_code *hrr_code_new(struct hrr_replay *replay, struct hrr_error *error)
 {
     struct hrr_code *code = calloc(1, sizeof *code);
@@ -35,8 +18,8 @@ struct hrr_code *hrr_code_new(struct hrr_replay *replay, struct hrr_error *error
     /* The runtime keeps pointers into this, so it lasts as long as the worker. */
     replay->code = code;
     code->replay = replay;
-    if (index_objects(code, error) && hrr_code_plan_replacements(code, error) &&
-        hrr_code_register(code, error))
+    if (hrr_modules_index(replay->process, &code->objects, error) &&
+        hrr_code_plan_replacements(code, error) && hrr_code_register(code, error))
         return code;
     return NULL;
 }

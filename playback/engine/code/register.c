@@ -67,7 +67,7 @@ static bool register_module(struct registration *registration, const struct hrr_
     struct hrr_buffer image = {0};
     void **registered;
 
-    if (!hrr_code_is_fat_binary(code->replay->process, module) ||
+    if (!hrr_module_is_fat_binary(code->replay->process, module) ||
         !hrr_map_get(&code->objects, module))
         return true;
     if (!hrr_code_image(code, module, &image, error))

@@ -1,8 +1,8 @@
 #include "playback/engine/code/replace.h"
 
+#include "common/code_object/bundle.h"
 #include "common/code_object/image.h"
 #include "common/demangle/demangle.h"
-#include "playback/engine/code/bundle.h"
 #include "playback/options.h"
 
 #include <stdlib.h>

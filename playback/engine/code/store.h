@@ -5,6 +5,7 @@
 #include "common/buffer.h"
 #include "common/code_object/metadata.h"
 #include "common/map.h"
+#include "model/code.h"
 #include "playback/engine/call.h"
 
 /* A file of --replace-kernel. */
@@ -38,17 +39,9 @@ struct hrr_code {
     struct hrr_map replaced_modules; /* the same, by module id */
 };
 
-/* The "code_object" notes of one module. */
-struct hrr_object_list {
-    const struct hrr_value *note;
-    struct hrr_object_list *next;
-};
-
 /* What a runtime is to load for a module: a bundle, or what was recorded if that was none. */
 bool hrr_code_image(const struct hrr_code *code, uint64_t module, struct hrr_buffer *image,
                     struct hrr_error *error);
-
-bool hrr_code_is_fat_binary(const struct hrr_process *process, uint64_t module);
 
 /* The mangled name of the kernel that runs for this note: its own, or its replacement's. */
 const char *hrr_code_kernel_symbol(const struct hrr_code *code, const struct hrr_value *note);

@@ -1,4 +1,4 @@
-#include "playback/engine/code/bundle.h"
+#include "common/code_object/bundle.h"
 
 #include "common/arithmetic.h"
 #include "common/code_object/target.h"
