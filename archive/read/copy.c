@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct copy {
+struct call_copy {
     const struct hrr_call_storage *storage;
     struct hrr_value *next_item;
     uint8_t *bytes; /* the runs, one after the other */
 };
 
-static const void *move_pointer(const struct copy *copy, const void *pointer)
+static const void *move_pointer(const struct call_copy *copy, const void *pointer)
 {
     const uint8_t *moved = copy->bytes;
 
@@ -26,7 +26,7 @@ static const void *move_pointer(const struct copy *copy, const void *pointer)
     return pointer;
 }
 
-static void move_value(struct copy *copy, struct hrr_value *value)
+static void move_value(struct call_copy *copy, struct hrr_value *value)
 {
     struct hrr_value *items = copy->next_item;
 
@@ -45,7 +45,7 @@ static void move_value(struct copy *copy, struct hrr_value *value)
 struct hrr_call *hrr_call_copy(const struct hrr_call *call, const struct hrr_call_storage *storage)
 {
     const struct hrr_value_bytes *runs = storage->runs;
-    struct copy copy = {.storage = storage};
+    struct call_copy copy = {.storage = storage};
     struct hrr_call *twin = malloc(sizeof *twin + storage->item_count * sizeof *copy.next_item +
                                    runs[0].size + runs[1].size);
 

@@ -74,10 +74,11 @@ static bool need(struct hrr_cursor *cursor, uint64_t end, struct hrr_error *erro
 static const uint8_t *verify_short_records(const uint8_t *start, const uint8_t *end,
                                            size_t check_size, uint32_t *seed)
 {
-    size_t length = HRR_SHORT_SIZE + check_size;
+    size_t length = HRR_SHORT_SIZE + check_size; /* a power of two */
+    const uint8_t *stop = end - ((size_t)(end - start) & (length - 1));
     uint32_t last = *seed;
 
-    for (; (size_t)(end - start) >= length && hrr_record_is_short(*start); start += length) {
+    for (; start != stop && hrr_record_is_short(*start); start += length) {
         if (check_size == 0)
             continue;
 

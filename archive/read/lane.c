@@ -50,50 +50,20 @@ static inline struct hrr_encoded rest_of(const struct hrr_record *record, struct
     return (struct hrr_encoded){.offset = record->content + record->size - size, .size = size};
 }
 
-static inline void enter(struct hrr_lane_reader *lane, bool local)
+static bool take_short_entry(struct hrr_lane_reader *lane, uint32_t word)
 {
-    struct hrr_lane_call *call = &lane->call;
+    struct hrr_remembered_call *repeated = hrr_lane_repeated_by(lane, word);
 
-    call->local = local;
-    call->thread = lane->thread;
-    call->device = lane->device;
-    call->order = lane->order;
-    call->entry_ticks = lane->ticks;
+    if (repeated)
+        hrr_lane_repeat_entry(lane, repeated, word);
+    return repeated != NULL;
 }
 
-static inline void leave(struct hrr_lane_reader *lane)
+static bool take_short_return(struct hrr_lane_reader *lane, uint32_t word)
 {
-    lane->call.returned = true;
-    lane->call.return_order = lane->order;
-    lane->call.return_ticks = lane->ticks;
-}
-
-static inline bool take_short_entry(struct hrr_lane_reader *lane, uint32_t word)
-{
-    uint32_t order_step = word & HRR_SHORT_ORDER_MASK;
-    struct hrr_remembered_call *repeated =
-        lane->slots ? lane->slots[(word >> HRR_SHORT_SLOT_SHIFT) % HRR_REPEAT_SLOTS] : NULL;
-
-    if (lane->thread == 0 || !repeated || order_step < !repeated->local)
+    if (!lane->call.repeated || !hrr_short_return_fits(lane->call.repeated, word))
         return false;
-    lane->order += order_step;
-    lane->ticks += word >> HRR_SHORT_ENTRY_TICKS_SHIFT;
-    lane->call.api = repeated->api;
-    lane->call.repeated = repeated;
-    enter(lane, repeated->local);
-    return true;
-}
-
-static inline bool take_short_return(struct hrr_lane_reader *lane, uint32_t word)
-{
-    uint32_t order_step = word & HRR_SHORT_ORDER_MASK;
-
-    if (!lane->call.repeated || (order_step == 0) != lane->call.local)
-        return false;
-    lane->order += order_step;
-    lane->ticks += word >> HRR_SHORT_RETURN_TICKS_SHIFT;
-    lane->call.repeats_return = true;
-    leave(lane);
+    hrr_lane_repeat_return(lane, word);
     return true;
 }
 
@@ -109,7 +79,9 @@ static bool take_entry(struct hrr_lane_reader *lane, const struct hrr_record *re
         return false;
     lane->call.inputs = rest_of(record, content);
     lane->call.repeated = NULL;
-    enter(lane, local);
+    lane->call.local = local;
+    lane->call.order = lane->order;
+    lane->call.entry_ticks = lane->ticks;
     return true;
 }
 
@@ -189,7 +161,7 @@ static bool take_return(struct hrr_lane_reader *lane, const struct hrr_record *r
         !take_step(&content, 0, &lane->ticks))
         return fail_record(lane, record->offset, "a return is malformed", error);
     lane->call.outputs = rest_of(record, content);
-    leave(lane);
+    lane->call.returned = true;
     return !remembers || remember(lane, slot, error);
 }
 
@@ -289,8 +261,8 @@ static bool is_at_thread_end(struct hrr_cursor *cursor)
            *hrr_cursor_bytes(cursor, cursor->offset) == HRR_RECORD_THREAD_END;
 }
 
-static __attribute__((noinline)) bool read_call(struct hrr_lane_reader *lane, bool *found,
-                                                struct hrr_error *error)
+__attribute__((flatten)) bool hrr_lane_next(struct hrr_lane_reader *lane, bool *found,
+                                            struct hrr_error *error)
 {
     *found = false;
     if (!read_entry(lane, found, error))
@@ -303,29 +275,6 @@ static __attribute__((noinline)) bool read_call(struct hrr_lane_reader *lane, bo
     }
     lane->call.ends_thread = is_at_thread_end(&lane->cursor);
     return true;
-}
-
-bool hrr_lane_next(struct hrr_lane_reader *lane, bool *found, struct hrr_error *error)
-{
-    struct hrr_cursor *cursor = &lane->cursor;
-    size_t length = HRR_SHORT_SIZE + cursor->check_size;
-    uint64_t offset = cursor->offset;
-    const uint8_t *start;
-
-    /* Most calls are two short records, with more behind them in the buffer. */
-    if (cursor->verified - offset <= 2 * length)
-        return read_call(lane, found, error);
-    start = hrr_cursor_bytes(cursor, offset);
-    if ((start[0] & HRR_SHORT_KIND_MASK) != HRR_RECORD_SHORT_ENTRY ||
-        (start[length] & HRR_SHORT_KIND_MASK) != HRR_RECORD_SHORT_RETURN)
-        return read_call(lane, found, error);
-    cursor->keep = offset;
-    cursor->offset = offset + 2 * length;
-    lane->call.before.size = lane->call.after.size = 0;
-    lane->call.ends_thread = start[2 * length] == HRR_RECORD_THREAD_END;
-    *found = take_short_entry(lane, hrr_u32_load(start)) &&
-             take_short_return(lane, hrr_u32_load(start + length));
-    return *found || fail_record(lane, offset, "a repeated call is malformed", error);
 }
 
 void hrr_lane_reader_free(struct hrr_lane_reader *lane)

@@ -147,7 +147,7 @@ static bool start_lanes(struct hrr_reader *reader, struct hrr_error *error)
     return true;
 }
 
-static inline void drop_values(struct hrr_reader *reader)
+static __attribute__((noinline)) void drop_values(struct hrr_reader *reader)
 {
     struct hrr_call *call = &reader->call;
 
@@ -157,23 +157,20 @@ static inline void drop_values(struct hrr_reader *reader)
     reader->decoded = false;
 }
 
-static inline bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
+static bool drop_call(struct hrr_reader *reader, struct hrr_error *error)
 {
     bool found;
     bool ok = advance_lane(reader->process, reader->heap[0], &found, error);
 
-    if (!found || reader->heap_size > 1)
-        sift_down(reader, found ? reader->heap[0] : reader->heap[--reader->heap_size]);
+    sift_down(reader, found ? reader->heap[0] : reader->heap[--reader->heap_size]);
     reader->current = NULL;
-    if (reader->decoded)
-        drop_values(reader);
     return ok;
 }
 
 static bool number_thread(struct hrr_reader *reader, const struct hrr_lane_reader *lane,
                           struct hrr_error *error)
 {
-    struct hrr_map_entry *entry = hrr_map_insert(&reader->thread_numbers, lane->call.thread);
+    struct hrr_map_entry *entry = hrr_map_insert(&reader->thread_numbers, lane->thread);
 
     if (!entry)
         return hrr_fail_memory(error);
@@ -183,7 +180,7 @@ static bool number_thread(struct hrr_reader *reader, const struct hrr_lane_reade
     if (entry->number == 0)
         entry->number = reader->thread_numbers.count;
     reader->thread = (uint32_t)(entry->number - 1);
-    reader->last_thread = lane->call.thread;
+    reader->last_thread = lane->thread;
     return true;
 }
 
@@ -194,61 +191,75 @@ static inline uint64_t to_ns(const struct hrr_reader *reader, uint64_t ticks)
     return ns < 0x1p62 ? (uint64_t)(int64_t)ns : UINT64_C(1) << 62;
 }
 
-/* Sets `*found` to the next call in its lane, or to NULL at the end. */
-static inline __attribute__((always_inline)) bool
-advance(struct hrr_reader *reader, const struct hrr_lane_call **found, struct hrr_error *error)
+static __attribute__((noinline)) bool advance_slowly(struct hrr_reader *reader,
+                                                     struct hrr_error *error)
 {
-    *found = NULL;
-    if (reader->current && !drop_call(reader, error))
+    return (!reader->current || drop_call(reader, error)) &&
+           (reader->lanes_started == reader->process->lane_count || start_lanes(reader, error));
+}
+
+/* Sets `*lane` to the one that holds the next call, or to NULL at the end. */
+static inline __attribute__((always_inline)) bool
+advance(struct hrr_reader *reader, const struct hrr_lane_reader **lane, struct hrr_error *error)
+{
+    *lane = NULL;
+    if (reader->decoded)
+        drop_values(reader);
+    if (reader->current && hrr_lane_next_repeat(reader->heap[0])) {
+        if (reader->heap_size > 1)
+            sift_down(reader, reader->heap[0]);
+    } else if (!advance_slowly(reader, error)) {
         return false;
-    if (reader->lanes_started < reader->process->lane_count && !start_lanes(reader, error))
-        return false;
-    if (reader->heap_size == 0)
+    } else if (reader->heap_size == 0) {
         return true;
-    if (reader->heap[0]->call.thread != reader->last_thread &&
+    }
+    if (reader->heap[0]->thread != reader->last_thread &&
         !number_thread(reader, reader->heap[0], error)) {
         reader->heap_size = 0;
+        reader->current = NULL;
         return false;
     }
-    *found = &reader->heap[0]->call;
+    *lane = reader->heap[0];
     return true;
 }
 
 /* Makes `call` the current one, with all that differs between the repeats of a call. */
-static inline const struct hrr_call *place(struct hrr_reader *reader,
-                                           const struct hrr_lane_call *found, struct hrr_call *call)
+static inline const struct hrr_call *
+place(struct hrr_reader *reader, const struct hrr_lane_reader *lane, struct hrr_call *call)
 {
+    const struct hrr_lane_call *found = &lane->call;
+
     call->index = reader->call_count++;
     call->thread = reader->thread;
-    call->device = found->device;
+    call->device = lane->device;
     call->ends_thread = found->ends_thread;
     call->entry_order = found->local ? 0 : found->order;
-    call->return_order = found->local || !found->returned ? 0 : found->return_order;
+    call->return_order = found->local || !found->returned ? 0 : lane->order;
     call->entry_ns = to_ns(reader, found->entry_ticks);
-    call->duration_ns = found->returned ? to_ns(reader, found->return_ticks) - call->entry_ns : 0;
+    call->duration_ns = to_ns(reader, lane->ticks) - call->entry_ns;
     reader->current = call;
     return call;
 }
 
 static inline const struct hrr_call *skim(struct hrr_reader *reader,
-                                          const struct hrr_lane_call *found)
+                                          const struct hrr_lane_reader *lane)
 {
     struct hrr_call *call = &reader->call;
 
-    call->api_index = (uint32_t)found->api;
-    call->api = reader->process->schema.function_names[found->api];
-    call->returned = found->returned;
-    call->has_before = found->before.size > 0;
-    return place(reader, found, call);
+    call->api_index = (uint32_t)lane->call.api;
+    call->api = reader->process->schema.function_names[lane->call.api];
+    call->returned = lane->call.returned;
+    call->has_before = lane->call.before.size > 0;
+    return place(reader, lane, call);
 }
 
 bool hrr_reader_skim(struct hrr_reader *reader, const struct hrr_call **call,
                      struct hrr_error *error)
 {
-    const struct hrr_lane_call *found;
-    bool ok = advance(reader, &found, error);
+    const struct hrr_lane_reader *lane;
+    bool ok = advance(reader, &lane, error);
 
-    *call = found ? skim(reader, found) : NULL;
+    *call = lane ? skim(reader, lane) : NULL;
     return ok;
 }
 
@@ -322,21 +333,21 @@ static void keep_values(struct hrr_reader *reader, struct hrr_remembered_call *r
 bool hrr_reader_next(struct hrr_reader *reader, const struct hrr_call **call,
                      struct hrr_error *error)
 {
-    const struct hrr_lane_call *found;
-    bool ok = advance(reader, &found, error);
+    const struct hrr_lane_reader *lane;
+    bool ok = advance(reader, &lane, error);
 
     *call = NULL;
-    if (!found)
+    if (!lane)
         return ok;
-    if (is_whole_repeat(found) && found->repeated->decoded) {
-        *call = place(reader, found, found->repeated->decoded);
+    if (is_whole_repeat(&lane->call) && lane->call.repeated->decoded) {
+        *call = place(reader, lane, lane->call.repeated->decoded);
         return true;
     }
-    skim(reader, found);
+    skim(reader, lane);
     if (!hrr_reader_decode(reader, error))
         return false;
-    if (is_whole_repeat(found))
-        keep_values(reader, found->repeated);
+    if (is_whole_repeat(&lane->call))
+        keep_values(reader, lane->call.repeated);
     *call = &reader->call;
     return true;
 }

@@ -2,7 +2,9 @@
 
 #include "common/code_object/target.h"
 #include "model/api/lookup.h"
+#include "model/api/type.h"
 #include "playback/engine/hip.h"
+#include "playback/engine/values/repeat.h"
 #include "playback/options.h"
 
 #include <hrr/archive.h>
@@ -41,9 +43,19 @@ static bool is_barred(const struct hrr_replay *replay, unsigned number)
     return false;
 }
 
+static bool may_be_routine(const struct hrr_function *function,
+                           const struct hrr_signature *signature, uint32_t plain_parameters)
+{
+    return (!function->effect || function->effect == HRR_EFFECT_CONFIGURE_LAUNCH) &&
+           !function->replay_hook && !(function->traits & HRR_TRAIT_POLL) &&
+           hrr_returns_status(signature) &&
+           plain_parameters == (1U << signature->arguments->length) - 1;
+}
+
 struct hrr_api_use hrr_api_use_of(const struct hrr_replay *replay, const char *name)
 {
     struct hrr_api_use use = {.number = hrr_function_find(name)};
+    const struct hrr_signature *signature;
     const struct hrr_function *function;
 
     if (use.number < 0)
@@ -54,7 +66,11 @@ struct hrr_api_use hrr_api_use_of(const struct hrr_replay *replay, const char *n
     /* Values bind by name, so the plain form of a renamed function serves as well. */
     if (!hrr_hip_has((unsigned)use.number) && !function->per_thread && hrr_hip_has(function->base))
         use.number = function->base;
-    use.takes_callback = holds_callback(replay->release->signatures[use.number].arguments);
+    signature = &replay->release->signatures[use.number];
+    use.takes_callback = holds_callback(signature->arguments);
+    use.plain_parameters = hrr_repeat_plain_parameters(signature->arguments);
+    use.may_be_routine =
+        may_be_routine(&hrr_functions[use.number], signature, use.plain_parameters);
     return use;
 }
 

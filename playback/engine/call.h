@@ -66,9 +66,10 @@ struct hrr_replay_call {
     int32_t recorded_status;
     uint64_t kernel; /* the id of the kernel that its arguments name, once rebuilt; else 0 */
     uint64_t node;   /* for a call that stands for a node of a graph launch; else HRR_NO_NODE */
-    struct hrr_memory_call *memory;       /* NULL until memory has something to remember of it */
-    struct hrr_held_image *image;         /* the code that it loads, or NULL */
-    struct hrr_lane *lane;                /* its thread */
+    struct hrr_memory_call *memory; /* NULL until memory has something to remember of it */
+    struct hrr_held_image *image;   /* the code that it loads, or NULL */
+    struct hrr_repeat *repeat;      /* what is kept of earlier calls with its values, or NULL */
+    struct hrr_lane *lane;          /* its thread */
     const struct hrr_replay_call *parent; /* the call within which it is made, or NULL */
 };
 

@@ -15,6 +15,7 @@ struct hrr_handles {
     struct hrr_map forwards;
     struct hrr_map backwards;
     _Atomic size_t device_handle_count;
+    _Atomic uint64_t generation;
 };
 
 static bool is_for_device_code(unsigned kind)
@@ -45,6 +46,11 @@ struct hrr_handles *hrr_handles_new(void)
     return handles;
 }
 
+uint64_t hrr_handles_generation(const struct hrr_handles *handles)
+{
+    return handles->generation;
+}
+
 static void forget_device_handle(struct hrr_handles *handles, uint64_t recorded)
 {
     const struct hrr_map_entry *entry = hrr_map_find(&handles->forwards, recorded);
@@ -58,11 +64,15 @@ static void forget_device_handle(struct hrr_handles *handles, uint64_t recorded)
 
 bool hrr_handles_bind(struct hrr_handles *handles, unsigned kind, uint64_t recorded, uint64_t live)
 {
+    const struct hrr_map_entry *known;
     bool bound;
 
     if (is_constant(kind, recorded))
         return true;
     pthread_mutex_lock(&handles->lock);
+    known = hrr_map_find(&handles->live[kind], recorded);
+    if (known && known->number != live)
+        handles->generation++;
     bound = put_number(&handles->live[kind], recorded, live);
     if (bound && is_for_device_code(kind)) {
         forget_device_handle(handles, recorded);
@@ -93,6 +103,7 @@ bool hrr_handles_find(struct hrr_handles *handles, unsigned kind, uint64_t recor
 void hrr_handles_release(struct hrr_handles *handles, unsigned kind, uint64_t recorded)
 {
     pthread_mutex_lock(&handles->lock);
+    handles->generation++;
     hrr_map_remove(&handles->live[kind], recorded);
     if (is_for_device_code(kind))
         forget_device_handle(handles, recorded);
@@ -108,6 +119,7 @@ bool hrr_handles_release_live(struct hrr_handles *handles, unsigned kind,
     bool succeeded = true;
 
     pthread_mutex_lock(&handles->lock);
+    handles->generation++;
     while (succeeded && (entry = hrr_map_next(bound, entry)))
         succeeded =
             hrr_map_find(live, entry->number) || put_number(&kept, entry->key, entry->number);

@@ -10,6 +10,9 @@ struct hrr_map;
 
 struct hrr_handles *hrr_handles_new(void);
 
+/* Changes whenever a recorded handle comes to stand for something else, or for nothing. */
+uint64_t hrr_handles_generation(const struct hrr_handles *handles);
+
 /* `kind` is a HRR_HANDLE_ constant. A later binding replaces an earlier. False: no memory. */
 bool hrr_handles_bind(struct hrr_handles *handles, unsigned kind, uint64_t recorded, uint64_t live);
 

@@ -17,6 +17,7 @@ struct hrr_lane {
     struct hrr_own_calls own_calls; /* as they stood after its last call */
     bool has_turn;
     struct hrr_caller caller;
+    struct hrr_repeat_table *repeats; /* NULL until it has any */
     /* What hipSetupArgument has given its next launch, with live addresses. */
     struct hrr_buffer legacy_arguments;
 

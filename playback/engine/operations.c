@@ -4,6 +4,7 @@
 #include "model/graph/refusals.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/lane.h"
+#include "playback/engine/values/repeat.h"
 #include "playback/options.h"
 
 #include <stdlib.h>
@@ -30,6 +31,27 @@ static struct hrr_meaning meaning_of(const struct hrr_replay_call *call)
                         : call->replay->operations->meanings[call->recorded->api_index];
 }
 
+static void read_operation(const struct hrr_replay_call *call, struct hrr_operation *operation)
+{
+    struct hrr_repeat *repeat = call->repeat;
+
+    if (repeat && repeat->has_operation) {
+        *operation = repeat->operation;
+        operation->recorded = call->recorded;
+        operation->device = call->recorded->device;
+        return;
+    }
+
+    struct hrr_meaning meaning = meaning_of(call);
+    hrr_operation_of_record(operation, &meaning, call->recorded, &call->lane->caller);
+    /* Reading these two depends on the thread's configuration, or changes it. */
+    if (repeat && meaning.effect != HRR_EFFECT_CONFIGURE_LAUNCH &&
+        !(meaning.traits & HRR_TRAIT_CONFIGURED)) {
+        repeat->operation = *operation;
+        repeat->has_operation = true;
+    }
+}
+
 bool hrr_operations_enter(struct hrr_replay_call *call)
 {
     struct hrr_operations *operations = call->replay->operations;
@@ -42,8 +64,7 @@ bool hrr_operations_enter(struct hrr_replay_call *call)
     operation = hrr_replay_scratch(call, sizeof *operation);
     if (!operation)
         return false;
-    struct hrr_meaning meaning = meaning_of(call);
-    hrr_operation_of_record(operation, &meaning, call->recorded, &call->lane->caller);
+    read_operation(call, operation);
     call->operation = operation;
     if ((unsigned)operation->device < 64 && !(operations->used_devices >> operation->device & 1))
         operations->used_devices |= UINT64_C(1) << operation->device;

@@ -3,14 +3,17 @@
 #include "model/api/type.h"
 #include "playback/engine/admission.h"
 #include "playback/engine/code/code.h"
+#include "playback/engine/handles.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/engine/operations.h"
+#include "playback/engine/routine.h"
 #include "playback/engine/status.h"
 #include "playback/engine/tracking.h"
 #include "playback/engine/values/compare.h"
 #include "playback/engine/values/handle_lists.h"
 #include "playback/engine/values/rebuild.h"
+#include "playback/engine/values/repeat.h"
 #include "playback/options.h"
 
 #include "playback/engine/launch/nodes.h"
@@ -34,8 +37,8 @@ static bool rebuild_arguments(struct hrr_replay_call *call, const struct hrr_api
 {
     call->arguments = hrr_replay_scratch(call, call->signature->arguments->size);
     return hrr_operations_enter(call) && call->arguments && hrr_replay_memory_before(call) &&
-           hrr_admit(call, use) && hrr_rebuild_arguments(call) && hrr_operations_admit(call) &&
-           hrr_replay_memory_rebuilt(call);
+           hrr_admit(call, use) && hrr_rebuild_arguments(call, use->plain_parameters) &&
+           hrr_operations_admit(call) && hrr_replay_memory_rebuilt(call);
 }
 
 static void rebuild(struct hrr_replay_call *call, const struct hrr_api_use *use)
@@ -58,6 +61,10 @@ void hrr_phase_rebuild(struct hrr_replay_call *call, struct hrr_replay *replay,
                        struct hrr_lane *lane, const struct hrr_call *recorded)
 {
     *call = (struct hrr_replay_call){.replay = replay, .lane = lane, .recorded = recorded};
+    /* Tools see and change whatever they like. */
+    if (!replay->tools)
+        call->repeat = hrr_repeat_table_take(&lane->repeats, recorded,
+                                             hrr_handles_generation(replay->handles));
     rebuild(call, &replay->apis[recorded->api_index]);
 }
 
@@ -110,6 +117,8 @@ void hrr_phase_compare(struct hrr_replay_call *call)
 {
     compare(call);
     hrr_status_follow(call);
+    if (call->repeat)
+        hrr_routine_learn(call);
     hrr_arena_reset(&call->lane->scratch);
     if (call->recorded->index == call->replay->options->stop_at) {
         hrr_replay_note(call, HRR_SECTION_CAVEAT, "replay stopped here, as --stop-at asked");

@@ -5,6 +5,8 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/phases.h"
+#include "playback/engine/routine.h"
+#include "playback/engine/values/repeat.h"
 #include "playback/ranks.h"
 
 #include <errno.h>
@@ -214,6 +216,42 @@ static bool replay_queue(struct hrr_lane *lane, bool ended)
     return ended;
 }
 
+static bool is_overlapped(const struct hrr_call *call)
+{
+    return !is_local(call) && !(call->returned && call->return_order == call->entry_order + 1);
+}
+
+/*
+ * Makes the routine calls that come next, and returns whether there were any. While no other thread
+ * is inside a call, the lane's next one needs no passing of the turn.
+ */
+static bool replay_routine_calls(struct hrr_lane *lane)
+{
+    struct hrr_schedule *schedule = lane->schedule;
+    const struct hrr_call *next = schedule->next;
+    struct hrr_repeat *repeat;
+    struct hrr_error error;
+    bool any = false;
+
+    while (next && next->thread == lane->thread && !next->ends_thread && !is_overlapped(next) &&
+           (repeat = hrr_routine_find(schedule->replay, lane, next))) {
+        any = true;
+        schedule->next = NULL;
+        if (!hrr_routine_make(repeat, next)) {
+            struct hrr_replay_call call = repeat->call;
+
+            hrr_phase_compare(&call);
+            break;
+        }
+        if (schedule->open || hrr_report_stopped(schedule->replay->report))
+            break;
+        if (!hrr_reader_next(schedule->reader, &schedule->next, &error))
+            fail(schedule, &error);
+        next = schedule->next;
+    }
+    return any;
+}
+
 /* Returns whether the recorded thread has ended. */
 static bool replay_next(struct hrr_lane *lane)
 {
@@ -223,8 +261,10 @@ static bool replay_next(struct hrr_lane *lane)
     struct hrr_error error;
     struct hrr_call *copy;
 
+    if (replay_routine_calls(lane))
+        return false;
     schedule->next = NULL;
-    if (is_local(next) || (next->returned && next->return_order == next->entry_order + 1)) {
+    if (!is_overlapped(next)) {
         replay_call(lane, next, false);
         return ended;
     }
@@ -254,6 +294,7 @@ static void *run_lane(void *context)
     hrr_map_remove(&schedule->lanes, lane->thread);
     schedule->slot_taken[lane->activity - schedule->replay->progress->threads] = false;
     hrr_arena_free(&lane->scratch);
+    hrr_repeat_table_free(lane->repeats);
     hrr_buffer_free(&lane->legacy_arguments);
     sem_destroy(&lane->turn);
     free(lane);

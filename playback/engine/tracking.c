@@ -9,25 +9,18 @@
 
 #include <inttypes.h>
 
-/* A count that only the thread with the turn changes needs no locked instruction. */
-static void count_one(_Atomic uint64_t *count)
-{
-    hrr_progress_store(count, hrr_progress_load(count) + 1);
-}
-
 void hrr_track_entry(const struct hrr_replay_call *call)
 {
     struct hrr_activity *activity = call->lane->activity;
     const struct hrr_call *recorded = call->recorded;
 
-    if (!call->parent) {
-        hrr_progress_store(&activity->index, recorded->index);
-        atomic_store_explicit(&activity->function, call->number, memory_order_relaxed);
-        atomic_store_explicit(&activity->in_flight, !recorded->returned, memory_order_relaxed);
+    if (call->parent) {
+        hrr_progress_store(&activity->node, call->node);
+        hrr_activity_mark(activity, true);
+        return;
     }
-    hrr_progress_store(&activity->node, call->node);
-    hrr_activity_mark(activity, true);
-    if (call->replay->options->verbose && !call->parent)
+    hrr_track_begin(activity, recorded, call->number);
+    if (call->replay->options->verbose)
         hrr_log_info("call %" PRIu64 ", thread %u: %s", recorded->index, recorded->thread,
                      recorded->api);
 }
@@ -65,7 +58,7 @@ void hrr_track_rebuilt(struct hrr_replay_call *call)
     if (!call->operation->order.captured)
         remember_launch(call);
     if (!call->parent)
-        count_one(&progress->launches);
+        hrr_count_one(&progress->launches);
     if (call->replay->options->verbose && call->kernel)
         hrr_log_info("  launches %s", hrr_kernel_name_of(call->replay->process, call->kernel).text);
 }
@@ -99,8 +92,6 @@ static void settle_launches(const struct hrr_replay *replay)
 
 void hrr_track_return(struct hrr_replay_call *call)
 {
-    struct hrr_progress *progress = call->replay->progress;
-
     if (call->parent)
         return;
     if (hrr_operation_runs_kernels(call->operation))
@@ -108,7 +99,5 @@ void hrr_track_return(struct hrr_replay_call *call)
     else if (call->operation->waits && call->outcome == HRR_OUTCOME_REPLAYED &&
              call->result.status == HRR_HIP_SUCCESS)
         settle_launches(call->replay);
-    progress->outcomes[call->number][call->outcome]++;
-    count_one(&progress->calls);
-    hrr_activity_mark(call->lane->activity, false);
+    hrr_track_end(call->replay->progress, call->lane->activity, call->number, call->outcome);
 }

@@ -55,3 +55,16 @@ class Order(harness.Test):
         self.assertEqual((replay["calls"], replay["checks"]["passed"]), (third + 1, 3))
         self.assertIn("--stop-at", replay["caveats"][0])
         self.assertEqual(self.replay(archive, "--stop-at", 10**9).result.status, 2)
+
+    def test_a_call_that_is_made_over_and_over_is_checked_each_time(self):
+        archive = self.record(harness.program(ORDER), "routine")
+        asked = [call["index"] for call in self.dump(archive) if call["api"] == "hipStreamIsCapturing"]
+        self.assertEqual(self.replay(archive)["apis"]["hipStreamIsCapturing"], {"replayed": 120})
+        self.assertEqual(self.replay(archive, "--stop-at", asked[-3])["calls"], asked[-3] + 1)
+        replay = self.replay(archive, "--drop", "hipStreamEndCapture", "--continue-on-error")
+        self.assert_verdict(replay, "diverged")
+        self.assertEqual(replay["apis"]["hipStreamIsCapturing"], {"replayed": 110, "diverged": 10})
+        # Every stream is then alive, so one that was kept from an earlier call would be the wrong one.
+        replay = self.replay(archive, "--drop", "hipStreamDestroy", "--drop", "hipStreamEndCapture",
+                             "--continue-on-error")
+        self.assertEqual(replay["apis"]["hipStreamIsCapturing"], {"replayed": 110, "diverged": 10})

@@ -1,5 +1,6 @@
 #include "playback/engine/code/code.h"
 
+#include "playback/engine/code/layout.h"
 #include "playback/engine/code/register.h"
 #include "playback/engine/code/replace.h"
 #include "playback/engine/code/store.h"
@@ -19,15 +20,16 @@ struct hrr_code *hrr_code_new(struct hrr_replay *replay, struct hrr_error *error
     replay->code = code;
     code->replay = replay;
     if (hrr_modules_index(replay->process, &code->objects, error) &&
-        hrr_code_plan_replacements(code, error) && hrr_code_register(code, error))
+        hrr_code_read_layouts(code, error) && hrr_code_plan_replacements(code, error) &&
+        hrr_code_register(code, error))
         return code;
     return NULL;
 }
 
 bool hrr_code_is_stub(const struct hrr_replay *replay, uint64_t kernel)
 {
-    const struct hrr_value *note = hrr_process_note(replay->process, "kernel", kernel);
-    uint64_t recorded = hrr_note_number(note, "handle");
+    const struct hrr_kernel_layout *layout = hrr_code_layout(replay->code, kernel);
+    uint64_t recorded = layout ? layout->handle : 0;
     uint64_t live;
 
     /* hipGetFuncBySymbol makes a hipFunction_t of a registered kernel. */

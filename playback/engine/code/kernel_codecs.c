@@ -2,6 +2,7 @@
 #include "generated/hrr_playback.h"
 #include "model/api/slot.h"
 #include "playback/engine/code/code.h"
+#include "playback/engine/code/layout.h"
 #include "playback/engine/code/store.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
@@ -48,13 +49,13 @@ bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot
 {
     struct hrr_replay *replay = call->replay;
     struct hrr_replacement *replacement;
-    const struct hrr_value *note;
+    const struct hrr_kernel_layout *layout;
     uint64_t live = 0;
 
     if (call->phase != HRR_PHASE_REBUILD)
         return true;
-    note = hrr_process_note(replay->process, "kernel", hrr_value_number(value, 0));
-    if (value->kind != HRR_VALUE_KERNEL || !note)
+    layout = hrr_code_layout(replay->code, hrr_value_number(value, 0));
+    if (value->kind != HRR_VALUE_KERNEL || !layout)
         return hrr_replay_refuse(call, "its %s is no kernel that capture knew", slot->field->name);
     call->kernel = value->number;
     if (hrr_code_is_stub(replay, call->kernel)) {
@@ -63,18 +64,20 @@ bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot
     }
     replacement = hrr_map_get(&replay->code->replaced_kernels, call->kernel);
     if (replacement)
-        return find_replacement(call, replacement, hrr_code_kernel_symbol(replay->code, note),
-                                slot->memory);
-    hrr_handles_find(replay->handles, HRR_HANDLE_FUNCTION, hrr_note_number(note, "handle"), &live);
+        return find_replacement(call, replacement,
+                                hrr_code_kernel_symbol(replay->code, layout->note), slot->memory);
+    hrr_handles_find(replay->handles, HRR_HANDLE_FUNCTION, layout->handle, &live);
     *(void **)slot->memory = (void *)live;
     return live != 0 || hrr_replay_refuse(call, "the archive holds no code for %s",
                                           hrr_kernel_name_of(replay->process, call->kernel).text);
 }
 
-static const struct hrr_value *layout_of(const struct hrr_replay_call *call)
+/* NULL if it is unknown. */
+static const struct hrr_kernel_layout *layout_of(const struct hrr_replay_call *call)
 {
-    return hrr_value_find(hrr_process_note(call->replay->process, "kernel", call->kernel),
-                          "arguments");
+    const struct hrr_kernel_layout *layout = hrr_code_layout(call->replay->code, call->kernel);
+
+    return layout && layout->is_described ? layout : NULL;
 }
 
 static bool refuse_arguments(struct hrr_replay_call *call)
@@ -83,15 +86,16 @@ static bool refuse_arguments(struct hrr_replay_call *call)
 }
 
 /* The size of the arguments when packed, or 0 if they do not fit their layout. */
-static size_t packed_size(const struct hrr_value *layout, const struct hrr_value *arguments)
+static size_t packed_size(const struct hrr_kernel_layout *layout, const struct hrr_value *arguments)
 {
     size_t size = 1;
 
-    if (arguments->kind != HRR_VALUE_LIST || arguments->list.count != hrr_value_count(layout))
+    if (arguments->kind != HRR_VALUE_LIST ||
+        arguments->list.count != (layout ? layout->argument_count : 0))
         return 0;
     for (size_t i = 0; i < arguments->list.count; i++) {
         const struct hrr_value *argument = &arguments->list.items[i];
-        uint64_t offset = hrr_note_number(hrr_value_at(layout, i), "offset");
+        uint64_t offset = layout->arguments[i].offset;
 
         if (argument->kind != HRR_VALUE_BYTES || offset > ARGUMENTS_LIMIT)
             return 0;
@@ -105,7 +109,7 @@ static size_t packed_size(const struct hrr_value *layout, const struct hrr_value
 bool hrr_replay_codec_kernel_arguments(struct hrr_replay_call *call, const struct hrr_slot *slot,
                                        const struct hrr_value *value)
 {
-    const struct hrr_value *layout = layout_of(call);
+    const struct hrr_kernel_layout *layout = layout_of(call);
     size_t size = packed_size(layout, value);
     uint8_t *packed;
     void **pointers;
@@ -121,7 +125,7 @@ bool hrr_replay_codec_kernel_arguments(struct hrr_replay_call *call, const struc
     for (size_t i = 0; i < value->list.count; i++) {
         const struct hrr_value *argument = &value->list.items[i];
 
-        pointers[i] = packed + hrr_note_number(hrr_value_at(layout, i), "offset");
+        pointers[i] = packed + layout->arguments[i].offset;
         memcpy(pointers[i], argument->bytes.data, argument->bytes.size);
     }
     *(void **)slot->memory = pointers;
@@ -129,7 +133,7 @@ bool hrr_replay_codec_kernel_arguments(struct hrr_replay_call *call, const struc
 }
 
 /* NULL is reported. */
-static void *translate_bytes(struct hrr_replay_call *call, const struct hrr_value *layout,
+static void *translate_bytes(struct hrr_replay_call *call, const struct hrr_kernel_layout *layout,
                              const struct hrr_value *value)
 {
     /* Some releases copy the kernel's whole argument segment, however little they were given. */

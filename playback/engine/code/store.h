@@ -31,6 +31,7 @@ struct hrr_code {
     struct hrr_map binaries;           /* by module id: what __hipRegisterFatBinary gave */
     struct hrr_map modules;            /* by module id: the hipModule_t that loaded it */
     struct hrr_map stubs;              /* by kernel id */
+    struct hrr_map layouts;            /* by kernel id: struct hrr_kernel_layout */
     struct hrr_map variables;          /* by id: struct hrr_code_variable */
     struct hrr_map images;             /* by live module handle: its bytes, while loaded */
     struct hrr_map texture_references; /* by recorded address */

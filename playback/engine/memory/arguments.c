@@ -1,5 +1,4 @@
 /* The pointers in a kernel's arguments. */
-#include "archive/notes.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/engine/memory/pointers.h"
@@ -22,17 +21,13 @@ struct argument {
     bool is_pointer;
 };
 
-static bool find_argument(const struct hrr_value *layout, size_t number, uint8_t *data, size_t size,
-                          struct argument *argument)
+static bool find_argument(const struct hrr_kernel_layout *layout, size_t number, uint8_t *data,
+                          size_t size, struct argument *argument)
 {
-    const struct hrr_value *entry = hrr_value_at(layout, number);
-    uint64_t offset = hrr_note_number(entry, "offset");
-    uint64_t length = hrr_note_number(entry, "size");
-    if (offset > size || length > size - offset)
+    const struct hrr_argument_layout *place = &layout->arguments[number];
+    if (place->offset > size || place->size > size - place->offset)
         return false;
-    *argument = (struct argument){number, data + offset, length,
-                                  length == sizeof(uint64_t) &&
-                                      strcmp(hrr_note_text(entry, "kind"), "global_buffer") == 0};
+    *argument = (struct argument){number, data + place->offset, place->size, place->is_pointer};
     return true;
 }
 
@@ -127,7 +122,7 @@ static bool join_halves(struct hrr_replay_call *call, const struct argument *low
 }
 
 /* An address may come as two 32-bit arguments, in any order. The nearest that fit are paired. */
-static void translate_halves(struct hrr_replay_call *call, const struct hrr_value *layout,
+static void translate_halves(struct hrr_replay_call *call, const struct hrr_kernel_layout *layout,
                              uint64_t halves, uint64_t highs, uint8_t *data, size_t size)
 {
     for (size_t distance = 1; distance < HALF_LIMIT && (highs & halves); distance++) {
@@ -170,8 +165,8 @@ static void translate_stale(const struct hrr_allocations *table, uint8_t *data, 
     }
 }
 
-bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_value *layout,
-                                 void *data, size_t size)
+bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
+                                 const struct hrr_kernel_layout *layout, void *data, size_t size)
 {
     struct argument argument = {.bytes = data, .size = size};
     uint64_t halves = 0;
@@ -179,7 +174,7 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_
     size_t declared = 0;
     if (!layout)
         inspect(call, &argument);
-    for (size_t i = 0; i < hrr_value_count(layout); i++) {
+    for (size_t i = 0; layout && i < layout->argument_count; i++) {
         if (!find_argument(layout, i, data, size, &argument))
             continue;
         declared += inspect(call, &argument);

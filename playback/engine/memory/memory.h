@@ -6,6 +6,7 @@
 #pragma once
 
 #include "playback/engine/call.h"
+#include "playback/engine/code/layout.h"
 #include "playback/engine/memory/origin.h"
 
 /* Runs before the runtime is loaded, while the recorded addresses are most likely to be free. */
@@ -23,10 +24,10 @@ bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_sl
 
 /*
  * REBUILD: translates the pointers and texture handles in a kernel's packed arguments, in place.
- * `layout` is the "arguments" of the kernel's note, or NULL if that is not known.
+ * `layout` is NULL if it is not known.
  */
-bool hrr_replay_memory_arguments(struct hrr_replay_call *call, const struct hrr_value *layout,
-                                 void *data, size_t size);
+bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
+                                 const struct hrr_kernel_layout *layout, void *data, size_t size);
 
 /* REBUILD, last: the arguments are whole, and the call will be made. */
 bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call);

@@ -8,6 +8,7 @@
 #include "playback/engine/memory/memory.h"
 #include "playback/engine/values/binding.h"
 #include "playback/engine/values/callback.h"
+#include "playback/engine/values/repeat.h"
 
 #include <hrr/archive.h>
 #include <inttypes.h>
@@ -193,8 +194,9 @@ static bool rebuild_slot(struct hrr_replay_call *call, const struct hrr_slot *sl
     return rebuild(&place, value ? value : &absent);
 }
 
+/* `skipped` has a bit for each of the first fields that is to be left as it is. */
 static bool rebuild_fields(struct hrr_replay_call *call, const struct hrr_type *type, void *memory,
-                           int64_t tag, const struct hrr_value *record)
+                           int64_t tag, const struct hrr_value *record, uint32_t skipped)
 {
     bool has_late = false;
 
@@ -202,6 +204,8 @@ static bool rebuild_fields(struct hrr_replay_call *call, const struct hrr_type *
         for (size_t i = 0; i < type->length; i++) {
             struct hrr_slot slot;
 
+            if (i < 32 && skipped >> i & 1)
+                continue;
             if (depends_on_siblings(&type->fields[i]) != late) {
                 has_late = true;
                 continue;
@@ -219,7 +223,7 @@ static bool rebuild_record(const struct place *place, const struct hrr_value *va
     if (value->kind != HRR_VALUE_RECORD)
         return cannot_express(place);
     if (!check_lost_fields(place, value) ||
-        !rebuild_fields(place->call, place->type, place->memory, place->tag, value))
+        !rebuild_fields(place->call, place->type, place->memory, place->tag, value, 0))
         return false;
     if (place->type->shape == HRR_SHAPE_UNION && !hrr_union_arm(place->type, place->tag))
         return hrr_replay_refuse(place->call, "the manifest does not know this kind of %s",
@@ -291,10 +295,26 @@ static bool rebuild(const struct place *place, const struct hrr_value *value)
     }
 }
 
-bool hrr_rebuild_arguments(struct hrr_replay_call *call)
+static bool rebuild_parameters(struct hrr_replay_call *call, uint32_t skipped)
 {
     return rebuild_fields(call, call->signature->arguments, call->arguments, 0,
-                          &call->recorded->inputs);
+                          &call->recorded->inputs, skipped);
+}
+
+bool hrr_rebuild_arguments(struct hrr_replay_call *call, uint32_t plain_parameters)
+{
+    struct hrr_repeat *repeat = call->repeat;
+
+    if (!repeat || call->signature->arguments->size > sizeof repeat->live)
+        return rebuild_parameters(call, 0);
+    if (!repeat->has_image) {
+        if (!rebuild_parameters(call, ~plain_parameters))
+            return false;
+        hrr_repeat_take_image(repeat, call->signature->arguments, call->arguments);
+    }
+    repeat->live = repeat->before;
+    call->arguments = repeat->live.bytes;
+    return rebuild_parameters(call, plain_parameters);
 }
 
 bool hrr_rebuild_field(struct hrr_replay_call *call, const struct hrr_slot *slot,

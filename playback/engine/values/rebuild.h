@@ -6,8 +6,8 @@
 
 #include "playback/engine/call.h"
 
-/* Fills `call->arguments`, which is zeroed, and gives each output room. */
-bool hrr_rebuild_arguments(struct hrr_replay_call *call);
+/* Fills `call->arguments`, which is zeroed, and gives each output room. A repeat's move into it. */
+bool hrr_rebuild_arguments(struct hrr_replay_call *call, uint32_t plain_parameters);
 
 /* Fills one field, for a codec that holds ordinary values. */
 bool hrr_rebuild_field(struct hrr_replay_call *call, const struct hrr_slot *slot,

@@ -230,6 +230,32 @@ static void large_allocation(char **)
     HIP(hipFree(device_array<char>(size_t{1} << 30)));
 }
 
+static void ask_often(hipStream_t stream)
+{
+    hipStreamCaptureStatus status;
+
+    for (int i = 0; i < 10; i++)
+        HIP(hipStreamIsCapturing(stream, &status));
+}
+
+// The same question, of streams that share an address, and before and after a capture.
+static void routine(char **)
+{
+    hipStream_t stream;
+    hipGraph_t graph;
+
+    for (int i = 0; i < 10; i++) {
+        HIP(hipStreamCreate(&stream));
+        ask_often(stream);
+        HIP(hipStreamDestroy(stream));
+    }
+    HIP(hipStreamCreate(&stream));
+    ask_often(stream);
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+    HIP(hipStreamEndCapture(stream, &graph));
+    ask_often(stream);
+}
+
 int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
@@ -243,5 +269,6 @@ int main(int argc, char **argv)
                      {"children", children},
                      {"no-data", no_data},
                      {"assorted", assorted},
+                     {"routine", routine},
                      {"large-allocation", large_allocation}});
 }
