@@ -110,4 +110,6 @@ struct hrr_memory_check {
     /* Blocks while any GPU work makes progress. No timer decides the answer. */
     enum hrr_gpu_state (*settle)(void);
     struct hrr_gpu_counts (*counts)(void);
+    /* The replayer has made an allocation out of a block of its own, where ROCr would have. */
+    void (*carve)(uint64_t address, uint64_t size);
 };

@@ -16,4 +16,6 @@ file(GLOB_RECURSE worker CONFIGURE_DEPENDS engine/*.c tools/*.c)
 add_executable(hrr-replay-worker worker.c ${worker} ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)
 target_link_libraries(hrr-replay-worker PRIVATE hrr_playback hrr_archive_writer hrr_model m
                                                 ${HRR_DW_LIBRARY} ${HRR_ELF_LIBRARY} ${HRR_ZLIB_LIBRARY})
+# The runtime must find what placement interposes.
+target_link_options(hrr-replay-worker PRIVATE LINKER:--export-dynamic-symbol=hsa_*)
 hrr_private(hrr-replay-worker)

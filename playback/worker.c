@@ -128,7 +128,6 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     }
     if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
         return false;
-    hrr_replay_memory_start(replay);
     replay->running = hrr_running_new();
     if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)))
         return hrr_fail_memory(error);

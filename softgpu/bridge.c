@@ -14,4 +14,5 @@ HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v1 = {
     .collect = hrr_track_collect,
     .settle = hrr_settle,
     .counts = hrr_tally_counts,
+    .carve = hrr_space_add_allocation,
 };

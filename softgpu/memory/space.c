@@ -160,9 +160,8 @@ void hrr_space_add_allocation(uint64_t address, uint64_t size)
     add_piece(address, size, false);
     hrr_space_enter();
     if (hrr_space_find(address, &piece) && piece.kind == HRR_MAPPING_DEVICE &&
-        piece.size == hrr_round_up(size, HRR_PAGE))
-        hrr_backing_refresh(piece.backing,
-                            (struct hrr_extent){piece.offset, piece.offset + piece.size});
+        piece.address == address && size <= piece.size)
+        hrr_backing_refresh(piece.backing, (struct hrr_extent){piece.offset, piece.offset + size});
     hrr_space_leave();
 }
 

@@ -33,6 +33,15 @@ HRR_INTERPOSED int ioctl(int descriptor, unsigned long request, ...)
     return failure ? -1 : 0;
 }
 
+/* The real driver hears of this from the kernel. */
+static void notice_unmapping(void *address, size_t size)
+{
+    uint64_t start = (uintptr_t)address;
+
+    if (hrr_driver_is_running() && start % HRR_PAGE == 0 && size > 0 && size <= HRR_LARGEST_SIZE)
+        hrr_managed_forget((struct hrr_extent){start, start + hrr_round_up(size, HRR_PAGE)});
+}
+
 HRR_INTERPOSED void *mmap(void *address, size_t size, int protection, int flags, int descriptor,
                           off_t offset)
 {
@@ -41,17 +50,15 @@ HRR_INTERPOSED void *mmap(void *address, size_t size, int protection, int flags,
     if ((uint64_t)offset & HRR_DEVICE_OFFSET && hrr_driver_is_running() &&
         hrr_device_identify(descriptor, &gpu))
         return hrr_block_mmap(address, size, protection, flags, (uint64_t)offset);
+    if (flags & MAP_FIXED)
+        notice_unmapping(address, size);
     return hrr_host_pointer((uint64_t)syscall(SYS_mmap, address, size, (long)protection,
                                               (long)flags, (long)descriptor, offset));
 }
 
-/* The real driver hears of this from the kernel. */
 HRR_INTERPOSED int munmap(void *address, size_t size)
 {
-    uint64_t start = (uintptr_t)address;
-
-    if (hrr_driver_is_running() && start % HRR_PAGE == 0 && size > 0 && size <= HRR_LARGEST_SIZE)
-        hrr_managed_forget((struct hrr_extent){start, start + hrr_round_up(size, HRR_PAGE)});
+    notice_unmapping(address, size);
     return (int)syscall(SYS_munmap, address, size);
 }
 

@@ -22,9 +22,9 @@ class Test(harness.Test):
         return "--replace-kernel", f"{kernel}={code}"
 
     def replays(self, archive: Path, sdk: harness.Sdk) -> Iterator[harness.Replay]:
-        """With delayed queues, and again without placement where the runtime has it."""
+        """With delayed queues, and on most releases again without placement."""
         yield self.replay(archive, sdk=sdk, env={"HRR_SOFTGPU_DELAY": DELAY})
-        if sdk.version >= (6,):
+        if sdk.version >= (6,) or sdk.installed:
             yield self.replay(archive, "--no-placement", sdk=sdk)
 
     def attachments(self, archive: Path, name: str) -> list[tuple[str, Any]]:

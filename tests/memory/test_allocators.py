@@ -18,16 +18,8 @@ class Allocators(scenarios.Test):
                     self.assert_verdict(replay, "reproduced")
                     self.assertEqual((replay["caveats"], replay["notes"]), ([], []))
 
-    def test_allocations_that_share_blocks_are_placed(self):
-        for sdk in self.each_sdk(since=(6,)):
-            with self.subTest(sdk=sdk.name):
-                archive = self.record(self.program(sdk), "churn", "limits", "masked")
-                replay = self.replay(archive, sdk=sdk)
-                self.assert_verdict(replay, "reproduced")
-                self.assertEqual(replay["notes"], [])
-
     def test_only_placement_finds_a_disguised_pointer(self):
-        for sdk in self.each_sdk(since=(6,)):
+        for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 archive = self.record(self.program(sdk), "masked")
                 self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")

@@ -69,7 +69,8 @@ class Shared(scenarios.Test):
         self.assertIn("kept a pointer", "".join(idle["caveats"]))
 
     def test_a_bad_verdict_names_data_that_was_taken_for_a_pointer(self):
-        replay = self.replay(self.record(self.program(), "unlucky_upload", "unlucky_argument"))
+        replay = self.replay(self.record(self.program(), "unlucky_upload", "unlucky_argument"),
+                             "--no-placement")
         self.assert_verdict(replay, "inconclusive")
         self.assertEqual(len(replay["mismatches"]), 2)
         self.assertIn("(hipMemcpy): a word in its data was taken for a pointer", *replay["caveats"])

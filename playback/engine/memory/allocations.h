@@ -25,8 +25,8 @@ struct hrr_due {
 struct hrr_allocation {
     struct hrr_allocation_origin origin;
     int device;
-    bool placed;
-    bool pooled;
+    bool pooled;         /* it was made in a stream's order */
+    bool from_pools;     /* and by placement's, which the runtime knows nothing of */
     bool announced;      /* tools have heard of it */
     uint64_t alias;      /* the recorded address of the allocation that is its view from a device */
     uint64_t live_alias; /* that view in this run, even if the recording had none */

@@ -1,16 +1,18 @@
 #include "playback/engine/memory/allocators.h"
 
 #include "archive/notes.h"
-#include "common/probe.h"
 #include "model/api/hip_flags.h"
+#include "model/api/type.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/launch/regions.h"
-#include "playback/engine/memory/placement.h"
-#include "playback/engine/memory/plan.h"
 #include "playback/engine/memory/uncertain.h"
 #include "playback/engine/memory/unwaited.h"
+#include "playback/engine/placement/blocks.h"
+#include "playback/engine/placement/placement.h"
+
+#include <stdlib.h>
 
 static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
 {
@@ -19,7 +21,7 @@ static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
 
 void hrr_allocator_prepare(struct hrr_replay_call *call)
 {
-    /* The program's own reservations come back to their addresses by the same means as ours. */
+    /* A reservation that the program placed itself may be less aligned than the runtime's. */
     if (call->replay->memory->placement)
         hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_HINT),
                        hrr_note_number(allocated_by(call), "address"));
@@ -35,28 +37,18 @@ static void answer(struct hrr_replay_call *call, uint64_t address, uint64_t pitc
                    hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_COLUMNS), 0));
 }
 
-static bool place(struct hrr_replay_call *call, const struct hrr_value *allocated)
+static bool take_from_pools(struct hrr_replay_call *call, const struct hrr_value *allocated)
 {
     struct hrr_placement *placement = call->replay->memory->placement;
-    if (!placement || !hrr_plan_suits(call->function, allocated))
+    struct hrr_pooled memory = {.address = hrr_note_number(allocated, "address"),
+                                .size = hrr_note_number(allocated, "size")};
+    int device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
+                                       (uint64_t)call->recorded->device);
+    memory.is_ordered = hrr_memory_stream(call, &memory.stream);
+    if (hrr_map_find(&placement->plan.exported, memory.address) ||
+        !hrr_pools_take(&placement->pools, &memory, device))
         return false;
-    struct hrr_placed memory = {
-        .address = hrr_note_number(allocated, "address"),
-        .size = hrr_note_number(allocated, "size"),
-        .device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
-                                        (uint64_t)call->recorded->device),
-    };
-    memory.ordered = hrr_memory_stream(call, &memory.stream);
-    hrr_lane_await_return(call->lane);
-    struct hrr_error error;
-    if (!hrr_placement_take(placement, &memory, &error)) {
-        hrr_replay_note(call, HRR_SECTION_NOTE,
-                        "its memory is not at the recorded address, so pointers to it are "
-                        "translated: %s",
-                        error.message);
-        return false;
-    }
-    answer(call, memory.address, hrr_note_number(allocated, "pitch"));
+    answer(call, memory.address, 0);
     call->result.status = HRR_HIP_SUCCESS;
     return true;
 }
@@ -74,18 +66,51 @@ static void keep_pitch(struct hrr_replay_call *call, const struct hrr_value *all
     answer(call, (uintptr_t)memory, pitch);
 }
 
+static void allocate(struct hrr_replay_call *call, const struct hrr_value *allocated)
+{
+    hrr_replay_invoke(call);
+    if (allocated)
+        keep_pitch(call, allocated);
+}
+
+static void allocate_in_place(struct hrr_replay_call *call, const struct hrr_value *allocated,
+                              enum hrr_steering kind)
+{
+    struct hrr_placement *placement = call->replay->memory->placement;
+    uint64_t address = hrr_note_number(allocated, "address");
+    hrr_placement_begin(placement, kind, address, hrr_note_number(allocated, "size"));
+    allocate(call, allocated);
+    /* A real pool would have given back what it did not use. */
+    if (call->result.status == HRR_HIP_OUT_OF_MEMORY &&
+        hrr_pools_trim(&placement->pools, 0, UINT64_MAX)) {
+        HRR_HIP(hipGetLastError, 0);
+        allocate(call, allocated);
+    }
+    hrr_placement_end();
+    if (call->result.status == HRR_HIP_SUCCESS &&
+        hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0) != address)
+        hrr_replay_note(call, HRR_SECTION_NOTE,
+                        "its memory is not at the recorded address, so pointers to it are "
+                        "translated: %s",
+                        hrr_placement_obstacle(placement, address));
+}
+
 bool hrr_allocator_invoke(struct hrr_replay_call *call)
 {
     const struct hrr_value *allocated = allocated_by(call);
+    enum hrr_steering kind = hrr_steering_of(call->function, allocated);
     struct hrr_memory_call *state = hrr_memory_call_of(call);
     if (!state)
         return false;
-    state->placed = place(call, allocated);
-    if (!state->placed) {
-        hrr_replay_invoke(call);
-        if (allocated)
-            keep_pitch(call, allocated);
+    if (!call->replay->memory->placement || kind == HRR_STEER_NOTHING) {
+        allocate(call, allocated);
+        return true;
     }
+    /* By then, whoever had the address before has at least begun to free it. */
+    hrr_lane_await_return(call->lane);
+    state->from_pools = kind == HRR_STEER_POOLED && take_from_pools(call, allocated);
+    if (!state->from_pools)
+        allocate_in_place(call, allocated, kind);
     return true;
 }
 
@@ -162,6 +187,24 @@ static bool size_is_true(const struct hrr_replay_call *call,
            (!origin->host || origin->size <= (asked ? asked : 1));
 }
 
+/* Trying to read it would not tell: a large BAR shows all, and a driver's mapping may hide any. */
+static bool is_device_memory(const struct hrr_replay *replay, uint64_t address)
+{
+    const struct hrr_signature *signature =
+        &replay->release->signatures[HRR_API_hipPointerGetAttributes];
+    const struct hrr_type *type = signature->arguments->fields[0].type->element;
+    /* The kind of memory is the first field in every release, but its values have changed. */
+    const struct hrr_enumerator *device =
+        hrr_enumerator_by_name(type->fields[0].type, "hipMemoryTypeDevice");
+    int32_t *attributes = calloc(1, type->size);
+    bool is_on_device =
+        attributes && device &&
+        HRR_HIP(hipPointerGetAttributes, (void *)attributes, hrr_pointer_to(address)) == 0 &&
+        attributes[0] == device->value;
+    free(attributes);
+    return is_on_device;
+}
+
 bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *allocated)
 {
     uint32_t traits = call->function->traits;
@@ -179,8 +222,7 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     if (!origin.live || call->result.status != HRR_HIP_SUCCESS)
         return true;
     /* HIP 5.2's hipHostAlloc gives device memory. */
-    if ((traits & HRR_TRAIT_PINNED) &&
-        hrr_probe_range(hrr_pointer_to(origin.live), 1) == HRR_PROBE_UNREADABLE)
+    if ((traits & HRR_TRAIT_PINNED) && is_device_memory(call->replay, origin.live))
         origin.host = false;
     if (!size_is_true(call, &origin))
         return hrr_memory_damaged(call, allocated);
@@ -191,7 +233,7 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     void *stream;
     allocation->device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
                                                (uint64_t)call->recorded->device);
-    allocation->placed = state && state->placed;
+    allocation->from_pools = state && state->from_pools;
     allocation->pooled = hrr_memory_stream(call, &stream);
     if (traits & HRR_TRAIT_REGISTERED &&
         !bind_alias(call, allocation, hrr_note_number(allocated, "alias")))
@@ -258,46 +300,32 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
     struct hrr_memory_call *state = hrr_memory_call_of(call);
     if (!state)
         return false;
-    state->placed = allocation->placed;
-    state->must_fail = allocation->placed && call->recorded_status != HRR_HIP_SUCCESS;
+    state->must_fail = allocation->from_pools && call->recorded_status != HRR_HIP_SUCCESS;
     if (call->recorded_status != HRR_HIP_SUCCESS)
         return true;
+    state->from_pools = allocation->from_pools;
     state->releases = true;
     state->released = allocation->origin;
-    state->released_device = allocation->device;
     state->announced_at = allocation->announced ? device_view(allocation) : 0;
-    if (allocation->placed)
-        hrr_placement_announce_release(memory->placement, allocation->origin.live);
+    if (memory->placement && !allocation->from_pools)
+        hrr_blocks_announce_release(allocation->origin.live);
     /* Registered memory stays readable, and the call may bring its results. */
     if (!(call->function->traits & HRR_TRAIT_REGISTERED))
         retire(call->replay, allocation);
     return true;
 }
 
-/* Nothing else waits just as hipFree does: hipDeviceSynchronize would end a stream capture. */
-static int32_t wait_as_free_does(void)
-{
-    void *spare = NULL;
-    return HRR_HIP(hipMalloc, &spare, 1) == 0 ? HRR_HIP(hipFree, spare)
-                                              : HRR_HIP(hipDeviceSynchronize, 0);
-}
-
 void hrr_release_invoke(struct hrr_replay_call *call)
 {
     const struct hrr_memory_call *state = call->memory;
-    if (!state || !state->placed) {
+    if (!state || !state->from_pools) {
         hrr_replay_invoke(call);
         return;
     }
-    struct hrr_placed memory = {.address = state->released.live, .size = state->released.size};
-    memory.ordered = hrr_memory_stream(call, &memory.stream);
-    bool moves = !memory.ordered && state->released_device != call->recorded->device;
-    if (moves)
-        HRR_HIP(hipSetDevice, state->released_device);
-    call->result.status = memory.ordered ? 0 : wait_as_free_does();
-    hrr_placement_release(call->replay->memory->placement, &memory);
-    if (moves)
-        HRR_HIP(hipSetDevice, call->recorded->device);
+    struct hrr_pooled memory = {.address = state->released.live, .size = state->released.size};
+    memory.is_ordered = hrr_memory_stream(call, &memory.stream);
+    hrr_pools_give_back(&call->replay->memory->placement->pools, &memory);
+    call->result.status = HRR_HIP_SUCCESS;
 }
 
 void hrr_release_finish(struct hrr_replay_call *call)
@@ -328,22 +356,19 @@ void hrr_mapping_finish(struct hrr_replay_call *call)
              call->function->effect == HRR_EFFECT_MAP);
 }
 
-/* The runtime knows placed memory by its pages, and a pool's by whichever block it reused. */
+/* The runtime knows a pool's memory by whichever block it reused. */
 void hrr_measure_invoke(struct hrr_replay_call *call)
 {
     hrr_replay_invoke(call);
     hrr_lane_await_return(call->lane);
     uint64_t address;
     const struct hrr_allocation *allocation = subject_of(call, &address);
-    if (!allocation || call->result.status != HRR_HIP_SUCCESS ||
-        !(allocation->placed || allocation->pooled))
+    if (!allocation || call->result.status != HRR_HIP_SUCCESS || !allocation->pooled)
         return;
-    uint64_t base = allocation->origin.recorded;
-    uint64_t size = allocation->origin.size;
-    if (allocation->pooled) {
-        base = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_BASE), base);
-        size = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_SIZE), size);
-    }
+    uint64_t base =
+        hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_BASE), allocation->origin.recorded);
+    uint64_t size =
+        hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_SIZE), allocation->origin.size);
     hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_BASE), hrr_allocation_live(allocation, base));
     hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_SIZE), size);
 }
@@ -351,10 +376,8 @@ void hrr_measure_invoke(struct hrr_replay_call *call)
 void hrr_reset_invoke(struct hrr_replay_call *call)
 {
     struct hrr_placement *placement = call->replay->memory->placement;
-    if (placement) {
-        HRR_HIP(hipDeviceSynchronize, 0);
-        hrr_placement_reset(placement, call->recorded->device);
-    }
+    if (placement)
+        hrr_pools_reset(&placement->pools, call->recorded->device);
     hrr_replay_invoke(call);
 }
 
@@ -365,7 +388,7 @@ void hrr_reset_finish(struct hrr_replay_call *call)
     for (const struct hrr_range *range = hrr_range_map_next(all, NULL); range;) {
         struct hrr_allocation *allocation = range->pointer;
         range = hrr_range_map_next(all, range);
-        if (allocation->placed && allocation->device == call->recorded->device)
+        if (allocation->from_pools && allocation->device == call->recorded->device)
             retire(call->replay, allocation);
     }
 }

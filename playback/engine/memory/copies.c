@@ -6,7 +6,6 @@
 #include "model/api/type.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/boxes.h"
-#include "playback/engine/memory/placement.h"
 #include "playback/engine/memory/pointers.h"
 #include "playback/engine/memory/uncertain.h"
 
@@ -84,7 +83,8 @@ static void guard_bounds(const struct preparation *preparation, const struct hrr
     const struct hrr_allocation *allocation =
         hrr_allocations_resolve(&call->replay->memory->allocations, box->start);
     if (call->recorded_status != HRR_HIP_SUCCESS && box->width && allocation &&
-        allocation->placed && !hrr_allocation_holds(allocation, box->start, hrr_box_extent(box)))
+        allocation->from_pools &&
+        !hrr_allocation_holds(allocation, box->start, hrr_box_extent(box)))
         preparation->state->must_fail = true;
 }
 
@@ -115,26 +115,8 @@ static void prepare_side(struct preparation *preparation, const struct hrr_copy_
         preparation->state->must_fail = true;
 }
 
-static void open_to_peers(const struct hrr_replay_call *call, const struct hrr_copy *copy)
-{
-    struct hrr_replay_memory *memory = call->replay->memory;
-    const struct hrr_allocation *sides[] = {
-        hrr_allocations_find_live(&memory->allocations, copy->from.box.start),
-        hrr_allocations_find_live(&memory->allocations, copy->to.box.start),
-    };
-    bool crosses = false;
-    for (size_t i = 0; i < HRR_COUNT(sides); i++)
-        crosses |= sides[i] && !sides[i]->origin.host && sides[i]->device != call->recorded->device;
-    for (size_t i = 0; crosses && i < HRR_COUNT(sides); i++)
-        if (sides[i] && sides[i]->placed)
-            hrr_placement_open(memory->placement, sides[i]->origin.live);
-}
-
 static void prepare_copy(const struct hrr_copy *copy, void *context)
 {
-    const struct preparation *preparation = context;
-    if (preparation->call->replay->device_count > 1)
-        open_to_peers(preparation->call, copy);
     prepare_side(context, &copy->from, false);
     prepare_side(context, &copy->to, true);
 }
@@ -161,8 +143,7 @@ static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *unr
 
 bool hrr_copies_prepare(struct hrr_replay_call *call)
 {
-    if (!call->memory && call->recorded_status == HRR_HIP_SUCCESS &&
-        call->replay->device_count == 1)
+    if (!call->memory && call->recorded_status == HRR_HIP_SUCCESS)
         return true;
     struct preparation preparation = {
         .call = call,

@@ -5,11 +5,11 @@
 #include "playback/engine/memory/allocators.h"
 #include "playback/engine/memory/copies.h"
 #include "playback/engine/memory/host.h"
-#include "playback/engine/memory/placement.h"
 #include "playback/engine/memory/pointers.h"
 #include "playback/engine/memory/tokens.h"
 #include "playback/engine/memory/uncertain.h"
 #include "playback/engine/memory/unwaited.h"
+#include "playback/engine/placement/placement.h"
 #include "playback/options.h"
 
 #include <inttypes.h>
@@ -34,13 +34,6 @@ fail:
         free(memory->uncertain);
     free(memory);
     return NULL;
-}
-
-void hrr_replay_memory_start(struct hrr_replay *replay)
-{
-    struct hrr_replay_memory *memory = replay->memory;
-    if (memory->placement && !hrr_placement_start(memory->placement, replay))
-        memory->placement = NULL;
 }
 
 bool hrr_replay_memory_before(struct hrr_replay_call *call)
@@ -106,10 +99,6 @@ bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call)
         return true;
     case HRR_EFFECT_RELEASE:
         return hrr_release_prepare(call);
-    case HRR_EFFECT_DESTROY_STREAM:
-        if (call->replay->memory->placement)
-            hrr_placement_follow(call->replay->memory->placement, call);
-        return true;
     case HRR_EFFECT_IMPORT:
         return hrr_token_fetch(call);
     case HRR_EFFECT_RESET_DEVICE:
@@ -152,21 +141,14 @@ bool hrr_replay_memory_invoke(struct hrr_replay_call *call)
 
 static bool follow_success(struct hrr_replay_call *call)
 {
-    struct hrr_placement *placement = call->replay->memory->placement;
     unsigned effect = call->function->effect;
     hrr_host_mark(call);
-    if (placement)
-        hrr_placement_follow(placement, call);
     if (effect == HRR_EFFECT_EXPORT)
         return hrr_token_publish(call);
     if (effect == HRR_EFFECT_MAP || effect == HRR_EFFECT_UNMAP)
         hrr_mapping_finish(call);
     if (effect == HRR_EFFECT_RESET_DEVICE)
         hrr_reset_finish(call);
-    if (placement && (effect == HRR_EFFECT_ENABLE_PEER || effect == HRR_EFFECT_DISABLE_PEER))
-        hrr_placement_share(placement, call->recorded->device,
-                            (int)hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_DEVICE), 0),
-                            effect == HRR_EFFECT_ENABLE_PEER);
     const struct hrr_value *allocated = hrr_value_find(&call->recorded->after, "allocated");
     return !allocated || hrr_allocator_bind(call, allocated);
 }
@@ -201,11 +183,11 @@ bool hrr_replay_memory_same_address(struct hrr_replay_call *call, uint64_t recor
     if (allocation && (hrr_allocation_live(allocation, recorded) == live ||
                        allocation->live_alias + (recorded - allocation->origin.recorded) == live))
         return true;
-    /* Asked where placed memory starts, the runtime gives the mapping that it may share. */
-    if (allocation && allocation->placed && recorded == allocation->origin.recorded &&
+    /* Asked where pooled memory starts, the runtime gives the extent that it may share. */
+    if (allocation && allocation->from_pools && recorded == allocation->origin.recorded &&
         call->function->traits & HRR_TRAIT_ASKS_ADDRESS)
         return live != 0 &&
-               live == hrr_placement_start_of(call->replay->memory->placement, recorded);
+               live == hrr_pools_start_of(&call->replay->memory->placement->pools, recorded);
     /* Of memory that no call allocated, all that can be told is whether there is any. */
     return !hrr_allocations_find(table, recorded) && (recorded == 0) == (live == 0);
 }

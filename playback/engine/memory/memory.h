@@ -12,9 +12,6 @@
 /* Runs before the runtime is loaded, while the recorded addresses are most likely to be free. */
 struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struct hrr_error *error);
 
-/* The runtime is loaded and the code is registered. No call has been made yet. */
-void hrr_replay_memory_start(struct hrr_replay *replay);
-
 /* REBUILD, first: acts on what capture attached to the entry. Calls that are not made come too. */
 bool hrr_replay_memory_before(struct hrr_replay_call *call);
 
@@ -32,7 +29,7 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
 /* REBUILD, last: the arguments are whole, and the call will be made. */
 bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call);
 
-/* INVOKE: hrr_replay_invoke(), or what stands in for it, as with an allocation that is placed. */
+/* INVOKE: hrr_replay_invoke(), or what stands in for it, as with pooled memory. */
 bool hrr_replay_memory_invoke(struct hrr_replay_call *call);
 
 /* COMPARE, first: binds new allocations and checks data. The status is the recorded one. */

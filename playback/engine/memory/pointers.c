@@ -83,8 +83,8 @@ void hrr_pointers_note_guess(struct hrr_replay_call *call)
 {
     hrr_replay_add(call, HRR_SECTION_SUSPECT,
                    "a word in its data was taken for a pointer to memory that has moved, and was "
-                   "rewritten, which is wrong if it was a plain number: replay on HIP 6 or later, "
-                   "without --no-placement, so that less memory moves",
+                   "rewritten, which is wrong if it was a plain number: replay without "
+                   "--no-placement, so that less memory moves",
                    NULL, 0);
 }
 

@@ -34,12 +34,11 @@ struct hrr_memory_call {
     struct hrr_map unresolved; /* input addresses that lie in no allocation */
     struct hrr_staging upload;
     struct hrr_staging download;
-    bool must_fail; /* it failed when recorded, but placed memory would let it through */
-    bool placed;    /* the memory that it makes or ends is placed */
+    bool must_fail;  /* it failed when recorded, but our memory would let it through */
+    bool from_pools; /* as for the allocation that it makes or ends */
     bool unmarked;
     bool releases;
     struct hrr_allocation_origin released;
-    int released_device;
     uint64_t announced_at; /* where tools know it, or 0 */
 };
 

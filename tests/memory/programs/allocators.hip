@@ -119,7 +119,7 @@ static void graph_memory()
 #endif
 }
 
-// Placed memory is bigger than it was asked to be, and the runtime would let all this through.
+// Placed memory must keep its exact size.
 static void limits()
 {
     char *memory = device_array<char>(4000);
