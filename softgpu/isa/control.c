@@ -117,6 +117,13 @@ static void trap(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *in
         hrr_isa_wave_fault(wave, HRR_ISA_FAULT_TRAP, hrr_isa_first_lane(hrr_isa_exec(wave)));
 }
 
+/* Only a debugger could make a halted wave go on. Compilers halt one that has trapped. */
+static void halt(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    if (immediate(instruction) & 1)
+        hrr_isa_wave_fault(wave, HRR_ISA_FAULT_TRAP, hrr_isa_first_lane(hrr_isa_exec(wave)));
+}
+
 static void send_message(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
     const struct hrr_isa_device *device = &wave->workgroup->dispatch->device;
@@ -163,6 +170,7 @@ const struct hrr_isa_meaning hrr_isa_control_meanings[] = {
     {"s_sendmsg_rtn_b32", {U32, U16}, ask},
     {"s_sendmsg_rtn_b64", {U64, U16}, ask},
     {"s_trap", {NONE}, trap},
+    {"s_sethalt", {NONE}, halt},
 
     /* Each instruction is complete before the next starts, and nothing is timed or traced. */
     {"s_nop", {NONE}, hrr_isa_ignore},

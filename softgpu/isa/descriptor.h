@@ -1,5 +1,5 @@
 /*
- * Image and sampler descriptors, as ROCr builds them for gfx9. We keep tiled images in rows too:
+ * Image and sampler descriptors, as ROCr builds them. We keep tiled images in rows too:
  * only image instructions touch them, and the rows fit in what ROCr allocates.
  */
 #pragma once
@@ -29,6 +29,11 @@ struct hrr_isa_filter {
 };
 
 /* Returns false if the words describe an image that we lack. */
-bool hrr_isa_surface_read(const uint32_t words[8], struct hrr_isa_surface *surface);
+bool hrr_isa_surface_read(unsigned generation, const uint32_t words[8],
+                          struct hrr_isa_surface *surface);
+
+/* The same, for the format in the last word of a buffer's descriptor. */
+bool hrr_isa_buffer_format_read(unsigned generation, uint32_t word,
+                                struct hrr_isa_texel_format *format);
 
 struct hrr_isa_filter hrr_isa_filter_read(const uint32_t words[4]);

@@ -5,83 +5,80 @@
  */
 #include "softgpu/isa/vector.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
+/* The rules are those measured on gfx1100 and gfx1201, where the manuals' pseudocode is wrong. */
 struct precision {
-    f64 least_normal;
-    f64 scale;
     int bias;
     int mantissa_bits;
-    int huge_exponent; /* of a quotient whose refinement could overflow */
+    int far_apart; /* exponents that differ so much give a quotient that must be scaled */
+    f64 scale;
 };
 
-static const struct precision half = {.least_normal = 0x1p-14, .bias = 15, .mantissa_bits = 10};
-static const struct precision single = {0x1p-126, 0x1p64, 127, 23, 96};
-static const struct precision twice = {0x1p-1022, 0x1p128, 1023, 52, 768};
+static const struct precision half = {15, 10};
+static const struct precision single = {127, 23, 96, 0x1p64};
+static const struct precision twice = {1023, 52, 768, 0x1p128};
 
-struct scaling {
-    f64 factor;
-    bool changes_quotient;
-};
-
-/* The exponent field that a finite value has in its own precision. */
-static int biased_exponent(const struct precision *precision, f64 value)
+/* The exponent field that a value has in its own precision. */
+HRR_ISA_INLINE int biased_exponent(const struct precision *precision, f64 value)
 {
     int exponent = (int)(f64_to_bits(value) >> 52 & 0x7ff) - twice.bias + precision->bias;
 
-    return GREATER(exponent, 0);
+    return BOUNDED(exponent, 0, 2 * precision->bias + 1);
+}
+
+HRR_ISA_INLINE bool changes_quotient(const struct precision *precision, f64 denominator,
+                                     f64 numerator)
+{
+    return abs(biased_exponent(precision, numerator) - biased_exponent(precision, denominator)) >=
+           precision->far_apart;
 }
 
 /* `value` is one of the other two. */
-static struct scaling find_rare_scaling(const struct precision *precision, f64 value,
-                                        f64 denominator, f64 numerator)
+HRR_ISA_INLINE f64 scaled(const struct precision *precision, f64 value, f64 denominator,
+                          f64 numerator)
 {
-    f64 up = precision->scale;
     int top = biased_exponent(precision, numerator);
     int bottom = biased_exponent(precision, denominator);
-    bool tiny_reciprocal = fabs(denominator) > 1 / precision->least_normal;
-    bool tiny_quotient = fabs(numerator / denominator) < precision->least_normal;
+    bool has_tiny_reciprocal = bottom >= 2 * precision->bias - 1;
+    bool is_huge = top - bottom >= precision->far_apart;
+    bool is_tiny = bottom - top >= precision->far_apart;
+    /* A huge quotient scales only its denominator, and a tiny one only one of the two. */
+    bool is_kept = (is_huge & (value != denominator)) |
+                   (is_tiny & (has_tiny_reciprocal != (value == denominator)));
+    bool is_raised = is_huge | is_tiny | (bottom == 0) | (top <= precision->mantissa_bits + 1);
+    f64 factor = has_tiny_reciprocal ? 1 / precision->scale : is_raised ? precision->scale : 1;
 
-    if (numerator == 0 || denominator == 0)
-        return (struct scaling){NAN, false};
-    if (top - bottom >= precision->huge_exponent)
-        return (struct scaling){value == denominator ? up : 1, true};
-    if (bottom == 0)
-        return (struct scaling){up, false};
-    if (tiny_reciprocal && tiny_quotient)
-        return (struct scaling){value == denominator ? 1 / up : 1, true};
-    if (tiny_reciprocal)
-        return (struct scaling){1 / up, false};
-    if (tiny_quotient)
-        return (struct scaling){value == numerator ? up : 1, true};
-    return (struct scaling){top <= precision->mantissa_bits + 1 ? up : 1, false};
-}
-
-/* Values of ordinary sizes need no scaling in either precision. */
-HRR_ISA_INLINE struct scaling find_scaling(const struct precision *precision, f64 value,
-                                           f64 denominator, f64 numerator)
-{
-    if (LESSER(fabs(numerator), fabs(denominator)) > 0x1p-40 &&
-        GREATER(fabs(numerator), fabs(denominator)) < 0x1p40)
-        return (struct scaling){1, false};
-    return find_rare_scaling(precision, value, denominator, numerator);
+    return (numerator == 0) | (denominator == 0) ? NAN : value * (is_kept ? 1 : factor);
 }
 
 /* Only huge and tiny quotients are scaled, so the estimate's size tells which way. */
-static f64 unscaling(const struct precision *precision, f64 estimate)
+HRR_ISA_INLINE f64 unscaling(const struct precision *precision, f64 estimate)
 {
-    return fabs(estimate) >= 1 ? precision->scale : 1 / precision->scale;
+    return fabs(estimate) >= 2 ? precision->scale : 1 / precision->scale;
 }
 
-/* A subnormal quotient must be rounded once, after scaling, so that case needs wider numbers. */
+/* A quotient is rounded once, after scaling. At the ends of the range that needs wider numbers. */
 HRR_ISA_INLINE f32 last_step_f32(f32 a, f32 b, f32 c, bool is_scaled)
 {
-    return is_scaled ? (f32)(((f64)a * b + c) * unscaling(&single, c)) : fmaf(a, b, c);
+    f64 factor = is_scaled ? unscaling(&single, c) : 1;
+    f32 quotient = (f32)(fmaf(a, b, c) * factor);
+
+    return is_scaled & ((fabsf(quotient) <= FLT_MIN) | (fabsf(quotient) > FLT_MAX))
+               ? (f32)(((f64)a * b + c) * factor)
+               : quotient;
 }
 
 HRR_ISA_INLINE f64 last_step_f64(f64 a, f64 b, f64 c, bool is_scaled)
 {
-    return is_scaled ? (f64)(((__float128)a * b + c) * unscaling(&twice, c)) : fma(a, b, c);
+    f64 factor = is_scaled ? unscaling(&twice, c) : 1;
+    f64 quotient = fma(a, b, c) * factor;
+
+    if (is_scaled && !(fabs(quotient) > DBL_MIN && isfinite(quotient)))
+        return (f64)(((__float128)a * b + c) * factor);
+    return quotient;
 }
 
 HRR_ISA_INLINE f64 fixed_up(const struct precision *precision, f64 quotient, f64 denominator,
@@ -97,10 +94,10 @@ HRR_ISA_INLINE f64 fixed_up(const struct precision *precision, f64 quotient, f64
     return copysign(isfinite(quotient) ? quotient : INFINITY, sign);
 }
 
-LANEWISE(div_scale_f32, f32, f32, (a * find_scaling(&single, a, b, c).factor))
-LANEWISE(div_scale_f64, f64, f64, (a * find_scaling(&twice, a, b, c).factor))
-LANEWISE(is_scaled_f32, u32, f32, find_scaling(&single, a, b, c).changes_quotient)
-LANEWISE(is_scaled_f64, u32, f64, find_scaling(&twice, a, b, c).changes_quotient)
+LANEWISE(div_scale_f32, f32, f32, scaled(&single, a, b, c))
+LANEWISE(div_scale_f64, f64, f64, scaled(&twice, a, b, c))
+LANEWISE(is_scaled_f32, u32, f32, changes_quotient(&single, b, c))
+LANEWISE(is_scaled_f64, u32, f64, changes_quotient(&twice, b, c))
 LANEWISE(div_fmas_f32, f32, f32, last_step_f32(a, b, c, d))
 LANEWISE(div_fmas_f64, f64, f64, last_step_f64(a, b, c, d))
 LANEWISE(div_fixup_f16, f16, f16, fixed_up(&half, a, b, c))

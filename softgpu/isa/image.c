@@ -26,11 +26,6 @@ struct image_access {
 
 typedef bool lane_step(const struct image_access *access, uint32_t values[4]);
 
-static uint32_t texel_size(const struct hrr_isa_texel_format *format)
-{
-    return format->channels * format->channel_size;
-}
-
 static unsigned coordinate_count(const struct hrr_isa_surface *surface)
 {
     return surface->dimensions + surface->is_array;
@@ -51,7 +46,7 @@ static bool texel_address(const struct hrr_isa_surface *surface, const int64_t p
         if (position[axis] < 0 || position[axis] >= surface->size[axis])
             return false;
     }
-    *address = surface->address + (uint64_t)position[0] * texel_size(&surface->format) +
+    *address = surface->address + (uint64_t)position[0] * hrr_isa_texel_size(&surface->format) +
                (uint64_t)(position[2] * surface->size[1] + position[1]) * surface->row_pitch;
     return true;
 }
@@ -65,7 +60,7 @@ static bool read_texel(const struct image_access *access, const int64_t position
     uint64_t address;
 
     if (texel_address(&access->surface, position, &address) &&
-        !hrr_isa_move_bytes(access->wave, access->lane, address, bytes, texel_size(format),
+        !hrr_isa_move_bytes(access->wave, access->lane, address, bytes, hrr_isa_texel_size(format),
                             HRR_ISA_READ))
         return false;
     hrr_isa_texel_unpack(format, bytes, values);
@@ -103,8 +98,8 @@ static bool store_lane(const struct image_access *access, uint32_t values[4])
     integer_position(access, position);
     hrr_isa_texel_pack(format, values, bytes);
     return !texel_address(&access->surface, position, &address) ||
-           hrr_isa_move_bytes(access->wave, access->lane, address, bytes, texel_size(format),
-                              HRR_ISA_WRITE);
+           hrr_isa_move_bytes(access->wave, access->lane, address, bytes,
+                              hrr_isa_texel_size(format), HRR_ISA_WRITE);
 }
 
 static int64_t wrapped(int64_t index, int64_t size, enum hrr_isa_wrap wrap)
@@ -225,8 +220,8 @@ static void run_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_instructio
     struct image_access access = {.wave = wave, .instruction = instruction};
     unsigned channels = instruction->addressing.channels;
 
-    if (wave->architecture->generation > 9 ||
-        !hrr_isa_surface_read(&wave->sgprs[instruction->sources[HRR_ISA_BASE].index],
+    if (!hrr_isa_surface_read(wave->architecture->generation,
+                              &wave->sgprs[instruction->sources[HRR_ISA_BASE].index],
                               &access.surface)) {
         if (hrr_isa_exec(wave))
             hrr_isa_refuse(wave, instruction);
@@ -267,13 +262,12 @@ static void move_formatted(struct hrr_isa_wave *wave, const struct hrr_isa_instr
     struct hrr_isa_texel_format format;
     struct hrr_isa_addresses addresses;
 
-    if (instruction->addressing.to_lds || wave->architecture->generation > 9 ||
-        !hrr_isa_texel_format_init(&format, hrr_isa_bits(word, 18, 15), hrr_isa_bits(word, 14, 12),
-                                   hrr_isa_bits(word, 11, 0))) {
+    if (instruction->addressing.to_lds ||
+        !hrr_isa_buffer_format_read(wave->architecture->generation, word, &format)) {
         hrr_isa_refuse(wave, instruction);
         return;
     }
-    if (!hrr_isa_buffer_addresses(wave, instruction, 0, texel_size(&format), &addresses))
+    if (!hrr_isa_buffer_addresses(wave, instruction, 0, hrr_isa_texel_size(&format), &addresses))
         return;
     for (uint64_t left = hrr_isa_exec(wave); left; left &= left - 1) {
         unsigned lane = hrr_isa_first_lane(left);
@@ -283,7 +277,7 @@ static void move_formatted(struct hrr_isa_wave *wave, const struct hrr_isa_instr
         read_channels(wave, &instruction->sources[HRR_ISA_DATA], lane, channels, values);
         hrr_isa_texel_pack(&format, values, bytes);
         if (hrr_isa_bit(addresses.lanes, lane) &&
-            !hrr_isa_move_bytes(wave, lane, addresses.of[lane], bytes, texel_size(&format),
+            !hrr_isa_move_bytes(wave, lane, addresses.of[lane], bytes, hrr_isa_texel_size(&format),
                                 is_store ? HRR_ISA_WRITE : HRR_ISA_READ))
             return;
         hrr_isa_texel_unpack(&format, bytes, values);

@@ -140,8 +140,6 @@ HRR_ISA_WIDE static void read_factor(const struct product *product, unsigned sou
     unsigned pattern = source == 1 && broadcasts(product) ? instruction->matrix.lane_pattern : 0;
     double sign = hrr_isa_bit(product->negated, source) ? -1 : 1;
 
-    if (spread > 1)
-        memset(values, 0, sizeof *values * shape.size * shape.depth);
     for (unsigned place = 0; place < groups * shape.blocks; place++) {
         unsigned group =
             !product->is_mfma && groups == 4 ? swapped_quarter(place) : place / shape.blocks;
@@ -331,8 +329,11 @@ static void multiply(struct hrr_isa_wave *wave, const struct hrr_isa_instruction
         hrr_isa_refuse(wave, instruction);
         return;
     }
-    for (unsigned source = 0; source < 2; source++)
+    for (unsigned source = 0; source < 2; source++) {
+        memset(factors[source], 0,
+               sizeof(double) * product.shape.size * product.shape.depth * product.shape.blocks);
         read_factor(&product, source, factors[source]);
+    }
     memcpy(result, destination, result_size);
     multiply_blocks(&product, sharing, factors[0], factors[1], result);
     memcpy(destination, result, result_size);

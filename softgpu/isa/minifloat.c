@@ -49,18 +49,24 @@ double hrr_isa_minifloat_value(const struct hrr_isa_wave *wave, enum hrr_isa_typ
     return bits & format->sign ? -value : value;
 }
 
-/* Rounds to nearest. In the mode that saturates halves, only an infinity overflows. */
-static u32 minifloat_bits(const struct hrr_isa_wave *wave, enum hrr_isa_type type, f64 value)
+/*
+ * Rounds to nearest without a seed. With one, it adds the seed's top bits below those that it
+ * keeps, and rounds down. In the mode that saturates halves, only an infinity overflows.
+ */
+static u32 minifloat_bits(const struct hrr_isa_wave *wave, enum hrr_isa_type type, f64 value,
+                          const u32 *seed)
 {
     const struct format *format = format_of(wave, type);
     u32 sign = signbit(value) ? format->sign : 0;
     int exponent;
     u32 magnitude;
+    f64 steps;
 
     if (!isfinite(value))
         return sign | (isnan(value) ? format->nan : format->overflow);
     exponent = value == 0 ? format->least_exponent : GREATER(ilogb(value), format->least_exponent);
-    magnitude = (u32)roundeven(ldexp(fabs(value), format->fraction_bits - exponent)) +
+    steps = ldexp(fabs(value), format->fraction_bits - exponent);
+    magnitude = (u32)(seed ? steps + ldexp(*seed, -32) : roundeven(steps)) +
                 ((u32)(exponent - format->least_exponent) << format->fraction_bits);
     if (magnitude > format->greatest)
         return sign |
@@ -83,7 +89,7 @@ static u32 bits_of(const struct hrr_isa_wave *wave, enum hrr_isa_type type, f64 
         return f32_to_bits((f32)value);
     if (type == F16 || type == BF16)
         return type == F16 ? f16_to_bits(to_odd(value)) : bf16_to_bits(to_odd(value));
-    return minifloat_bits(wave, type, value);
+    return minifloat_bits(wave, type, value, NULL);
 }
 
 static f64 scale_of(u32 scale)
@@ -152,9 +158,11 @@ static void convert_32(struct hrr_isa_wave *wave, const struct hrr_isa_instructi
 
 LANEWISE(cvt_f32_fp8, f32, u32, widened(wave, FP8, a, 0, ONE))
 LANEWISE(cvt_pk_f32_fp8, u64, u32, widened_pair(wave, F32, FP8, a, ONE))
+LANE_FUNCTION(cvt_sr_fp8_f32, u32, f32, u32, u32, minifloat_bits(wave, FP8, a, &b))
 LANEWISE(cvt_pk_fp8_f32, u16, f32, narrowed_pair(wave, FP8, a, b, ONE))
 LANEWISE(cvt_f32_bf8, f32, u32, widened(wave, BF8, a, 0, ONE))
 LANEWISE(cvt_pk_f32_bf8, u64, u32, widened_pair(wave, F32, BF8, a, ONE))
+LANE_FUNCTION(cvt_sr_bf8_f32, u32, f32, u32, u32, minifloat_bits(wave, BF8, a, &b))
 LANEWISE(cvt_pk_bf8_f32, u16, f32, narrowed_pair(wave, BF8, a, b, ONE))
 
 LANEWISE(scaled_f32_fp8, f32, u32, widened(wave, FP8, a, 0, b))
@@ -184,9 +192,11 @@ LANEWISE(scaled_pk_fp4_bf16, u16, u32, narrowed_halves(wave, FP4, BF16, a, b))
 const struct hrr_isa_meaning hrr_isa_minifloat_meanings[] = {
     {"v_cvt_f32_fp8", {F32, U8}, hrr_isa_run_vector, WHOLE_RESULT, .lanes = cvt_f32_fp8},
     {"v_cvt_pk_f32_fp8", {U64, U16}, hrr_isa_run_vector, WHOLE_RESULT, .lanes = cvt_pk_f32_fp8},
+    {"v_cvt_sr_fp8_f32", {U8, F32, U32}, hrr_isa_run_vector, .lanes = cvt_sr_fp8_f32},
     {"v_cvt_pk_fp8_f32", {U16, F32, F32}, hrr_isa_run_vector, KEEPS_HALF, .lanes = cvt_pk_fp8_f32},
     {"v_cvt_f32_bf8", {F32, U8}, hrr_isa_run_vector, WHOLE_RESULT, .lanes = cvt_f32_bf8},
     {"v_cvt_pk_f32_bf8", {U64, U16}, hrr_isa_run_vector, WHOLE_RESULT, .lanes = cvt_pk_f32_bf8},
+    {"v_cvt_sr_bf8_f32", {U8, F32, U32}, hrr_isa_run_vector, .lanes = cvt_sr_bf8_f32},
     {"v_cvt_pk_bf8_f32", {U16, F32, F32}, hrr_isa_run_vector, KEEPS_HALF, .lanes = cvt_pk_bf8_f32},
 
     {"v_cvt_scalef32_f32_fp8", {F32, U8, F32}, hrr_isa_run_vector, .lanes = scaled_f32_fp8},

@@ -28,6 +28,10 @@ const struct hrr_isa_synonym hrr_isa_synonyms[] = {
     {"v_mfma_scale_f32_16x16x128_f8f6f4", "v_mfma_f32_16x16x128_f8f6f4"},
     {"v_mfma_scale_f32_32x32x64_f8f6f4", "v_mfma_f32_32x32x64_f8f6f4"},
 
+    /* Our images have one level, so every sample is of that. */
+    {"image_sample_lz", "image_sample"},
+    {"image_sample_l", "image_sample"},
+
     /* RDNA 2. */
     {"v_add_nc_u32", "v_add_u32"},
     {"v_sub_nc_u32", "v_sub_u32"},

@@ -22,6 +22,8 @@ enum hrr_isa_data_format {
 enum hrr_isa_number_format {
     HRR_ISA_UNORM = 0,
     HRR_ISA_SNORM = 1,
+    HRR_ISA_USCALED = 2, /* we lack these two */
+    HRR_ISA_SSCALED = 3,
     HRR_ISA_UINT = 4,
     HRR_ISA_SINT = 5,
     HRR_ISA_FLOAT = 7,
@@ -41,6 +43,11 @@ struct hrr_isa_texel_format {
     enum hrr_isa_number_format number;
     uint32_t selects; /* three bits for each of four channels */
 };
+
+static inline uint32_t hrr_isa_texel_size(const struct hrr_isa_texel_format *format)
+{
+    return format->channels * format->channel_size;
+}
 
 /* Returns false if we lack the format. */
 bool hrr_isa_texel_format_init(struct hrr_isa_texel_format *format, uint32_t data, uint32_t number,

@@ -20,12 +20,12 @@ Settings come from the environment:
 from .commands import OWN_PAGES, Result, command, run, softgpu
 from .paths import BUILD, CASES, PRIVATE, ROOT, SDK_DIR
 from .programs import Program, case, code_object, program, shared_library
-from .sdks import RELEASES, Sdk, installed_sdk, sdk, selected_sdks
+from .sdks import RELEASES, Sdk, installed_sdk, sdk, sdk_with, selected_sdks
 from .testcase import Replay, Test
 
 __all__ = [
     "BUILD", "CASES", "OWN_PAGES", "PRIVATE", "RELEASES", "ROOT", "SDK_DIR",
     "Program", "Replay", "Result", "Sdk", "Test",
-    "case", "code_object", "command", "installed_sdk", "program", "run", "sdk", "selected_sdks",
+    "case", "code_object", "command", "installed_sdk", "program", "run", "sdk", "sdk_with", "selected_sdks",
     "shared_library", "softgpu",
 ]

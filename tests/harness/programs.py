@@ -36,9 +36,11 @@ def device_compiler(sdk: Sdk, arch: str) -> list[str]:
     targets = [f"--offload-arch={target}" for target in arch.split(",")]
     if sdk.installed:
         return ["hipcc", "-std=c++17", *targets]
-    return ["clang++-19", "-x", "hip", "-std=c++17", *targets, f"--rocm-path={sdk.prefix}",
+    is_new = re.search("gfx950|gfx12|generic", arch)
+    compiler, libraries = ("clang++-22", "device-libs-21") if is_new else ("clang++-19", "device-libs")
+    return [compiler, "-x", "hip", "-std=c++17", *targets, f"--rocm-path={sdk.prefix}",
             f"--hip-version={sdk.name}", "-isystem", str(sdk.include),
-            f"--hip-device-lib-path={unpacked('device-libs') / 'bitcode'}"]
+            f"--hip-device-lib-path={unpacked(libraries) / 'bitcode'}"]
 
 
 def compiler(source: Path, sdk: Sdk, arch: str) -> list[str]:

@@ -7,7 +7,8 @@ import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
-from .paths import SDK_DIR
+from .commands import run
+from .paths import ROOT, SDK_DIR
 
 RELEASES = ("5.2.3", "5.7.1", "6.4.3", "7.2.4")
 CONDA_RELEASE = "6.3.3"
@@ -81,6 +82,13 @@ def sdk(name: str) -> Sdk:
         return Sdk(name, unpacked("6.4.3") / "usr", root / "lib/libamdhip64.so")
     libraries = root / LIBRARIES
     return Sdk(name, root / "usr", libraries / "libamdhip64.so", libraries / "ld-linux-x86-64.so.2")
+
+
+def sdk_with(name: str, *packages: str) -> Sdk:
+    """One release, with more of Debian's packages unpacked into its sysroot."""
+    run([ROOT / "scripts/fetch-sdks", "--add", name, *packages], env={"HRR_SDK_DIR": SDK_DIR},
+        timeout=3600)
+    return sdk(name)
 
 
 def selected_sdks() -> list[Sdk]:

@@ -6,7 +6,7 @@ import struct
 from pathlib import Path
 
 import harness
-from isa.machine import TOOLS, llvm_options
+from isa.machine import TOOLS, assemble_object, llvm_options
 
 LINE = r"^\t(\w+) *(.*?) *// [0-9A-F]+: ([0-9A-F]{8}(?: [0-9A-F]{8})*)"
 PAIRS = {"flat_scratch": 102, "xnack_mask": 104, "vcc": 106, "exec": 126}
@@ -37,6 +37,13 @@ def disassemble(path, arch, line=LINE):
     """The instructions, as (mnemonic, operands, words)."""
     text = harness.run(["llvm-objdump-22", "-d", *llvm_options(arch), path]).stdout
     return [found for found in re.findall(line, text, re.MULTILINE) if found[0] != "v_illegal"]
+
+
+def disassemble_words(texts, arch, folder):
+    """The instruction that each text of hexadecimal words starts with, if LLVM finds it valid."""
+    source = "".join(f"at{i}: .long 0x{text.replace(' ', ', 0x')}\n" for i, text in enumerate(texts))
+    found = disassemble(assemble_object(source, arch, folder), arch, f":\n{LINE}(?!.*;)")
+    return [entry for entry in found if "/*" not in entry[1]]
 
 
 def decode_bytes(codes, arch, folder):
@@ -181,7 +188,7 @@ def selections_match(name, modifiers, ours):
     if "bitop3" in name and sources[3][3] != int(modifiers.get("bitop3", "0"), 0):
         return False
     if "byte_sel" in modifiers:
-        return sources[0][4] == 8 * int(modifiers["byte_sel"])
+        return (destination if "_sr_" in name else sources[0])[4] == 8 * int(modifiers["byte_sel"])
     if re.match("v_permlanex?16_(b32|var)", name):
         return True
     *of_sources, of_destination = json.loads(modifiers.get("op_sel", "[0]")) + [0] * ("cmp" in name)

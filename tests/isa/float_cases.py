@@ -231,7 +231,7 @@ def division_cases():
     yield lanewise("div_fixup_legacy_f16", F16, [F16] * 3, fixup(F16))
     for kind, scale in ((F32, Fraction(2**64)), (F64, Fraction(2**128))):
         def last_step(a, b, c, is_scaled, scale=scale):
-            return fma(a, b, c, (scale if abs(c) >= 1 else 1 / scale) if is_scaled else 1)
+            return fma(a, b, c, (scale if abs(c) >= 2 else 1 / scale) if is_scaled else 1)
         operands = "v8, v2, v4, v6" if kind is F32 else "v[8:9], v[2:3], v[4:5], v[6:7]"
         yield lanewise(
             f"div_fmas_{kind.name}", kind, [kind] * 3 + [BIT], last_step, operands=operands

@@ -24,6 +24,13 @@ def unscaled_cases(arch, name):
     yield lanewise(f"cvt_pk_{name}_f32", two, [limited(F32, (1e9, -1e6), lambda rng: rng.gauss(0, greatest))] * 2,
                    lambda *values: [bounded(value, -greatest, greatest) for value in values],
                    keeps_half=True, mode=DEFAULT_MODE | 1 << 23, **only)
+    def stochastic(a, seed, old):
+        """The seed's top bits are added below those that are kept."""
+        fraction = 3 if name == "fp8" else 2
+        kept = F32.value((F32.encode(a) + (seed >> 9 + fraction)) >> 23 - fraction << 23 - fraction)
+        return old & 0xFF00FFFF | kind.encode(kept) << 16
+    yield lanewise(f"cvt_sr_{name}_f32", U32, [limited(F32, (1, -3.3), lambda rng: rng.uniform(1, 99)), U32, U32],
+                   stochastic, accumulates=True, suffix="byte_sel:2" if arch == "gfx1200" else "op_sel:[0,0,0,1]", **only)
     form, suffix = ("e64", "byte_sel:2") if arch == "gfx1200" else ("sdwa", "src0_sel:BYTE_2")
     yield lanewise(f"cvt_f32_{name}_{form}", F32, [Vector(kind, 4)], lambda a: a[2], suffix=suffix, **only)
 

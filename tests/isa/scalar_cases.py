@@ -215,6 +215,8 @@ def branch_cases():
         yield effect("s_setpc_b64 s[8:9]", {}, {8: target, 9: 0}, expect=faults(
             FAULT_JUMP, fault_address=target, pc=CODE, instruction="s_setpc_b64"))
     yield effect("s_trap 2", {}, {"exec": 0x30}, expect=faults(FAULT_TRAP, fault_lane=4))
+    yield effect("s_sethalt 5", expect=faults(FAULT_TRAP))
+    yield effect(f"s_sethalt 0; {mark}", {20: 1})
     yield effect(f"s_trap 3; {mark}", {20: 1})
     yield effect(f"s_sleep 1; {mark}", expect={"status": WAITING, "pc": CODE + 4})
     yield effect(f"s_sendmsg sendmsg(MSG_INTERRUPT); {mark}", {20: 1}, expect={"interrupts": 1})

@@ -6,8 +6,8 @@ import struct
 from pathlib import Path
 
 import harness
-from isa.disassembly import LINE, decode, disagreement, disassemble, is_refused
-from isa.machine import ARCHS, assemble_object, generation, opcodes
+from isa.disassembly import decode, disagreement, disassemble, disassemble_words, is_refused
+from isa.machine import ARCHS, generation, opcodes
 from isa.opcode_words import opcode_words
 
 ROCRAND = Path("/usr/lib/x86_64-linux-gnu/librocrand.so.1")
@@ -74,10 +74,8 @@ class Decoder(harness.Test):
 
     def check_every_opcode(self, arch, variations):
         words = opcode_words(generation(arch), variations, random.Random(arch))
-        source = "".join(f"at{i}: .octa {word}\n" for i, word in enumerate(words))
-        # Only what follows a label is one of our words. LLVM remarks on invalid operands.
-        found = disassemble(assemble_object(source, arch, self.folder), arch, f":\n{LINE}(?!.*;)")
-        found = [entry for entry in found if "/*" not in entry[1]]
+        found = disassemble_words([" ".join(f"{word >> low & 0xFFFFFFFF:X}" for low in (0, 32, 64, 96))
+                                   for word in words], arch, self.folder)
         accepted = {part["name"] for _, parts in self.compare(found, arch) for part in parts
                     if not is_refused(parts)}
         self.assertEqual(accepted, {name for name in opcodes(arch)

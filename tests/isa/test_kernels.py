@@ -17,5 +17,8 @@ class Kernels(harness.Test):
     def test_gfx1100(self):
         self.check(harness.sdk("7.2.4"), arch="gfx1100")
 
+    def test_gfx1201_with_long_waves(self):
+        self.check(harness.sdk("7.2.4"), arch="gfx1201", flags=["-mwavefrontsize64"])
+
     def test_aligned_accesses_are_whole(self):
         self.assertEqual(self.execute(harness.program("tests/isa/whole.hip")).stdout, "ok\n")

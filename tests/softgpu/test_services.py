@@ -41,6 +41,12 @@ class Services(harness.Test):
                 self.expect(harness.program("tests/softgpu/images.hip", sdk),
                             ("nearest", "filtered", "pitched", "buffer", "volume", "surface"))
 
+    def test_images_of_rdna(self):
+        for arch in ("gfx1030", "gfx1201"):
+            with self.subTest(arch):
+                self.expect(harness.program("tests/softgpu/images.hip", harness.sdk("7.2.4"), arch=arch),
+                            ("nearest", "filtered", "pitched", "buffer", "volume", "surface", "srgb"))
+
     def test_srgb(self):
         # HIP 5.2.3 refuses such a texture.
         for sdk in self.each_sdk(since=(5, 7)):
