@@ -16,10 +16,11 @@ static const struct {
     [HRR_ATTACHED_DOWNLOAD] = {"download"},
     [HRR_ATTACHED_DOWNLOAD_DUE] = {"download_due"},
     [HRR_ATTACHED_DEFERRED] = {"deferred", HRR_TAG_UNSIGNED},
+    [HRR_ATTACHED_WAITED] = {"waited", HRR_TAG_UNSIGNED},
     [HRR_ATTACHED_HOST_REACH] = {"host_reach", HRR_TAG_ADDRESS},
     [HRR_ATTACHED_HOST_EXPOSED] = {"host_exposed", HRR_TAG_ADDRESS},
     [HRR_ATTACHED_HOST_LAUNCH] = {"host_launch", HRR_TAG_UNSIGNED},
-    [HRR_ATTACHED_HOST_CHANGE] = {"host_change"},
+    [HRR_ATTACHED_HOST_CHANGE] = {"host_write"},
     [HRR_ATTACHED_HOST_CHECK] = {"host_check"},
     [HRR_ATTACHED_CALLBACK] = {"callback", HRR_TAG_UNSIGNED},
     [HRR_ATTACHED_MANAGED_VARIABLE] = {"managed_variable"},
@@ -27,13 +28,19 @@ static const struct {
     [HRR_ATTACHED_TOKEN] = {"token", HRR_TAG_BYTES},
 };
 
-/* Format 1 named a change by a guess at who made it. */
-static const char *const format_1_changes[] = {"host_write", "host_uncertain", "host_unnamed",
-                                               "host_result"};
+/* The last is from format 1. */
+static const char *const other_changes[] = {"host_result", "host_uncertain", "host_unnamed"};
 
 const char *hrr_attachment_name(enum hrr_attachment_kind kind)
 {
     return kinds[kind].name;
+}
+
+const char *hrr_attachment_name_at(const struct hrr_attachment *attachment, bool on_return)
+{
+    if (attachment->kind != HRR_ATTACHED_HOST_CHANGE || !(on_return || attachment->is_busy))
+        return kinds[attachment->kind].name;
+    return other_changes[attachment->is_busy];
 }
 
 enum hrr_attachment_kind hrr_attachment_kind(const struct hrr_value *value)
@@ -42,8 +49,8 @@ enum hrr_attachment_kind hrr_attachment_kind(const struct hrr_value *value)
         if (value->name[0] == kinds[kind].name[0] && strcmp(value->name, kinds[kind].name) == 0)
             return kind;
     }
-    for (size_t i = 0; value->name && i < HRR_COUNT(format_1_changes); i++) {
-        if (strcmp(value->name, format_1_changes[i]) == 0)
+    for (size_t i = 0; value->name && i < HRR_COUNT(other_changes); i++) {
+        if (strcmp(value->name, other_changes[i]) == 0)
             return HRR_ATTACHED_HOST_CHANGE;
     }
     return HRR_ATTACHED_UNKNOWN;
@@ -158,11 +165,9 @@ static bool read_record(const struct hrr_value *record, struct hrr_attachment *a
     /* The source only helps to word a mismatch. */
     if (!read_rows(record, &source_keys, size, &attachment->source))
         attachment->source = hrr_box_linear(attachment->source.start, size);
-    if (!data) {
+    if (attachment->kind == HRR_ATTACHED_ALLOCATED) {
         attachment->has_device = hrr_value_find(record, "device") != NULL;
         attachment->device = (int)hrr_note_number(record, "device");
-    }
-    if (attachment->kind == HRR_ATTACHED_ALLOCATED) {
         attachment->pitch = hrr_note_number(record, "pitch");
         attachment->alias = hrr_note_number(record, "alias");
         attachment->flags = hrr_note_number(record, "flags");
@@ -219,13 +224,13 @@ bool hrr_attachments_find(const struct hrr_value *attachments, enum hrr_attachme
 
 bool hrr_attachments_show_wait(const struct hrr_value *after, int *device)
 {
-    struct hrr_attachment check;
+    struct hrr_attachment waited;
 
     if (hrr_value_count(after) == 0)
         return false;
-    if (!hrr_attachments_find(after, HRR_ATTACHED_HOST_CHECK, &check))
-        return hrr_attachments_have(after, HRR_ATTACHED_DOWNLOAD);
-    if (check.has_device)
-        *device = check.device;
+    if (!hrr_attachments_find(after, HRR_ATTACHED_WAITED, &waited))
+        return hrr_attachments_have(after, HRR_ATTACHED_DOWNLOAD) ||
+               hrr_attachments_have(after, HRR_ATTACHED_HOST_CHECK);
+    *device = (int)waited.number;
     return true;
 }

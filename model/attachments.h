@@ -12,6 +12,7 @@ enum hrr_attachment_kind {
     HRR_ATTACHED_DOWNLOAD,
     HRR_ATTACHED_DOWNLOAD_DUE,
     HRR_ATTACHED_DEFERRED,
+    HRR_ATTACHED_WAITED,
     HRR_ATTACHED_HOST_REACH,
     HRR_ATTACHED_HOST_EXPOSED,
     HRR_ATTACHED_HOST_LAUNCH,
@@ -29,12 +30,13 @@ struct hrr_attachment {
     enum hrr_attachment_kind kind;
     struct hrr_box box;      /* the memory that it is about. It may have only a `start` */
     struct hrr_payload data; /* the bytes of the box's rows */
-    uint64_t number;         /* of a launch or a callback. For a change: see "since" */
+    uint64_t number;         /* of a launch, a callback or a device. For a change: see "since" */
     uint64_t variable;
     struct hrr_box source; /* of a download. With a `variable`, it counts from that one's start */
     uint64_t stream;
     uint64_t pitch, alias, flags;
     bool in_graph;
+    bool is_busy; /* of a change: work that was given the memory may have been running */
     bool has_device, has_fill;
     int device;
     uint8_t fill;
@@ -42,6 +44,10 @@ struct hrr_attachment {
 };
 
 const char *hrr_attachment_name(enum hrr_attachment_kind kind);
+
+/* The same, but a change is named by its moment, for those who read the archive. */
+const char *hrr_attachment_name_at(const struct hrr_attachment *attachment, bool on_return);
+
 enum hrr_attachment_kind hrr_attachment_kind(const struct hrr_value *value);
 
 /* Puts its one value. */
@@ -65,5 +71,5 @@ static inline bool hrr_attachments_have(const struct hrr_value *attachments,
 bool hrr_attachments_find(const struct hrr_value *attachments, enum hrr_attachment_kind kind,
                           struct hrr_attachment *attachment);
 
-/* Whether a return brings results, and so waited. Sets `device` if it waited for another one. */
+/* Whether a return shows that its call waited. Sets `device` if it says for which. */
 bool hrr_attachments_show_wait(const struct hrr_value *after, int *device);

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-struct hrr_meaning hrr_meaning_of(unsigned function, const struct hrr_release *release)
+struct hrr_meaning hrr_function_meaning(unsigned function, const struct hrr_release *release)
 {
     return (struct hrr_meaning){
         .function = &hrr_functions[function],
@@ -34,7 +34,7 @@ struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct 
         int number = hrr_function_find(info->api_names[i]);
 
         if (number >= 0)
-            meanings[i] = hrr_meaning_of((unsigned)number, release);
+            meanings[i] = hrr_function_meaning((unsigned)number, release);
     }
     return meanings;
 }

@@ -16,7 +16,7 @@ struct hrr_meaning {
     uint32_t traits;
 };
 
-struct hrr_meaning hrr_meaning_of(unsigned function, const struct hrr_release *release);
+struct hrr_meaning hrr_function_meaning(unsigned function, const struct hrr_release *release);
 
 /* An array by `api_index`, for free(). */
 struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error);

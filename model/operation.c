@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* Hears of each number, handle and address, with the role of the innermost field that has one. */
-struct reader {
-    void (*take)(struct reader *reader, unsigned role, const struct hrr_type *type,
+struct operation_reader {
+    void (*take)(struct operation_reader *reader, unsigned role, const struct hrr_type *type,
                  uint64_t number);
     /* For reading a whole operation. */
     struct hrr_operation *operation;
@@ -33,7 +33,7 @@ static const struct hrr_value *value_of(const struct hrr_value *record, const st
                                                                      : hrr_value_find(record, name);
 }
 
-static void read_value(struct reader *reader, unsigned role, const struct hrr_type *type,
+static void read_value(struct operation_reader *reader, unsigned role, const struct hrr_type *type,
                        const struct hrr_value *value)
 {
     if (!value)
@@ -56,7 +56,7 @@ static void read_value(struct reader *reader, unsigned role, const struct hrr_ty
 
 static void read_leaf(const struct hrr_leaf *leaf, void *context)
 {
-    struct reader *reader = context;
+    struct operation_reader *reader = context;
     enum hrr_shape shape = leaf->type->shape;
 
     if (leaf->role && shape != HRR_SHAPE_ARRAY &&
@@ -74,7 +74,7 @@ static bool may_hold_roles(const struct hrr_field *field)
                        : type->shape == HRR_SHAPE_STRUCT || type->shape == HRR_SHAPE_UNION;
 }
 
-static void read_parameter(struct reader *reader, const struct hrr_operation *operation,
+static void read_parameter(struct operation_reader *reader, const struct hrr_operation *operation,
                            size_t place)
 {
     const struct hrr_type *parameters = operation->meaning.signature->arguments;
@@ -95,7 +95,7 @@ static void read_parameter(struct reader *reader, const struct hrr_operation *op
     }
 }
 
-static void take_geometry(struct reader *reader, unsigned role, uint64_t number)
+static void take_geometry(struct operation_reader *reader, unsigned role, uint64_t number)
 {
     struct hrr_geometry *geometry = &reader->operation->geometry;
 
@@ -116,7 +116,8 @@ static void take_geometry(struct reader *reader, unsigned role, uint64_t number)
         geometry->is_cooperative = number != 0;
 }
 
-static void take_setting(struct reader *reader, const struct hrr_type *type, uint64_t number)
+static void take_setting(struct operation_reader *reader, const struct hrr_type *type,
+                         uint64_t number)
 {
     if (type->shape == HRR_SHAPE_HANDLE && type->kind == HRR_HANDLE_GRAPH) {
         reader->operation->child = number;
@@ -150,7 +151,7 @@ static uint64_t *number_with_role(struct hrr_operation *operation, unsigned role
                : NULL;
 }
 
-static void take_part(struct reader *reader, unsigned role, const struct hrr_type *type,
+static void take_part(struct operation_reader *reader, unsigned role, const struct hrr_type *type,
                       uint64_t number)
 {
     uint64_t *part = number_with_role(reader->operation, role);
@@ -197,7 +198,7 @@ static enum hrr_work_kind kind_of_settings(const char *name)
     return HRR_WORK_OTHER;
 }
 
-static enum hrr_work_kind kind_of_node(const struct reader *reader)
+static enum hrr_work_kind kind_of_node(const struct operation_reader *reader)
 {
     const struct hrr_operation *operation = reader->operation;
     const struct hrr_field *settings =
@@ -216,7 +217,7 @@ static enum hrr_work_kind kind_of_node(const struct reader *reader)
     return traits & HRR_TRAIT_FREES ? HRR_WORK_FREE : HRR_WORK_EMPTY;
 }
 
-static enum hrr_work_kind kind_of(const struct reader *reader)
+static enum hrr_work_kind kind_of(const struct operation_reader *reader)
 {
     switch (reader->operation->meaning.effect) {
     case HRR_EFFECT_ADD_NODE:
@@ -239,7 +240,7 @@ static enum hrr_work_kind kind_of(const struct reader *reader)
     }
 }
 
-static void settle_launch(const struct reader *reader)
+static void settle_launch(const struct operation_reader *reader)
 {
     struct hrr_operation *operation = reader->operation;
     struct hrr_geometry *geometry = &operation->geometry;
@@ -263,7 +264,7 @@ static void settle_launch(const struct reader *reader)
 void hrr_operation_read(struct hrr_operation *operation)
 {
     const struct hrr_type *parameters = operation->meaning.signature->arguments;
-    struct reader reader = {.take = take_part, .operation = operation, .rows = 1};
+    struct operation_reader reader = {.take = take_part, .operation = operation, .rows = 1};
     unsigned effect = operation->meaning.effect;
 
     for (size_t i = 0; i < parameters->length; i++) {
@@ -296,11 +297,12 @@ void hrr_operation_of_record(struct hrr_operation *operation, const struct hrr_m
         .returned = call->returned,
         .failed = !hrr_call_succeeded(call),
         .device = call->device,
+        .memory_device = call->device,
     };
     if (meaning->effect == HRR_EFFECT_NONE)
         return;
     /* Whether a copy or a release waits depends on its memory, which only capture could see. */
-    operation->waits = hrr_attachments_show_wait(&call->after, &operation->device);
+    operation->waits = hrr_attachments_show_wait(&call->after, &operation->memory_device);
     hrr_operation_read(operation);
 }
 
@@ -330,7 +332,7 @@ bool hrr_numbers_add(struct hrr_numbers *numbers, uint64_t number)
     return true;
 }
 
-static void take_listed(struct reader *reader, unsigned role, const struct hrr_type *type,
+static void take_listed(struct operation_reader *reader, unsigned role, const struct hrr_type *type,
                         uint64_t number)
 {
     (void)type;
@@ -340,7 +342,7 @@ static void take_listed(struct reader *reader, unsigned role, const struct hrr_t
 bool hrr_operation_list(const struct hrr_operation *operation, unsigned role,
                         struct hrr_numbers *handles)
 {
-    struct reader reader = {.take = take_listed, .role = role, .list = handles};
+    struct operation_reader reader = {.take = take_listed, .role = role, .list = handles};
     const struct hrr_type *parameters = operation->meaning.signature->arguments;
 
     for (size_t i = 0; i < parameters->length; i++) {

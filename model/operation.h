@@ -58,6 +58,7 @@ struct hrr_operation {
     bool returned;
     bool failed;
     int device;
+    int memory_device; /* that holds what a release or a blocking download waits for */
 
     /* What hrr_operation_read() finds. A handle or address is 0 if the call has none. */
     bool names_stream, names_graph, names_exec;

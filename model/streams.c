@@ -138,8 +138,15 @@ bool hrr_streams_enter(struct hrr_streams *streams, struct hrr_operation *operat
     case HRR_EFFECT_WAIT_DEVICE:
     case HRR_EFFECT_RESET_DEVICE:
     case HRR_EFFECT_RELEASE:
-        device = device_of(streams, operation->device);
+        device = device_of(streams, operation->memory_device);
         return device && join(streams, &operation->order.follows, &device->all);
+    case HRR_EFFECT_COPY:
+        /* The runtime queues a download on the legacy stream of the device that has its source. */
+        device = operation->memory_device == operation->device
+                     ? NULL
+                     : hrr_map_get(&streams->devices, (uint64_t)operation->memory_device);
+        return follow_stream(streams, operation) &&
+               (!device || join(streams, &operation->order.follows, &device->legacy));
     case HRR_EFFECT_WAIT_STREAM:
     case HRR_EFFECT_RECORD_EVENT:
         return follow_stream(streams, operation);

@@ -16,6 +16,7 @@
 #include "playback/engine/fault.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
+#include "playback/engine/memory/host.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/engine/operations.h"
 #include "playback/engine/preflight.h"
@@ -131,6 +132,8 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     replay->running = hrr_running_new();
     if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)))
         return hrr_fail_memory(error);
+    if (!hrr_host_start(replay))
+        return true;
     if (!hrr_operations_start(replay, error))
         return false;
     if (hrr_tools_notify(HRR_ON_START, (struct hrr_event){.replay = replay}))

@@ -23,7 +23,7 @@ struct hrr_capture_call {
     /* Where a codec writes its one value. */
     struct hrr_encoder *encoder;
     /* The memory observers' own, from entry to return. NULL at first. */
-    void *memory_state;
+    struct hrr_capture_observation *observation;
     /* Why this one call cannot be replayed, or NULL. Must outlive the call. */
     const char *unreplayable;
     /* What the call's image became, until the runtime gives it a handle; else NULL. */

@@ -71,7 +71,7 @@ void hrr_capture_enter(struct hrr_capture_call *call)
         hrr_loading_forget(call);
     hrr_capture_memory_before(call);
     hrr_stream_commit_entry(thread->stream);
-    if (call->memory_state)
+    if (call->observation)
         hrr_capture_memory_entered(call);
 }
 
@@ -146,7 +146,7 @@ __attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
         .device = thread->device,
         .kernel = NULL,
         .encoder = NULL,
-        .memory_state = NULL,
+        .observation = NULL,
         .unreplayable = NULL,
         .module = NULL,
         .plan = NULL,

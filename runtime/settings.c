@@ -80,6 +80,11 @@ static bool parse_max_size(const char *text, struct hrr_error *error)
     return hrr_max_size_parse(text, &settings.max_size, error);
 }
 
+static bool parse_watch_limit(const char *text, struct hrr_error *error)
+{
+    return hrr_max_size_parse(text, &settings.watch_limit, error);
+}
+
 static bool parse_ranks(const char *text, struct hrr_error *error)
 {
     settings.ranks = ranks;
@@ -116,7 +121,7 @@ static void read_settings(void)
     if (take(HRR_ENV_OUTPUT, adopt_output) &&
         take(settings.folder_exists ? HRR_ENV_RECORDING : HRR_ENV_PRELOADED, parse_recording) &&
         path[0] && take(HRR_ENV_MAX_SIZE, parse_max_size) && take(HRR_ENV_RANKS, parse_ranks) &&
-        take(HRR_ENV_FILL, parse_fill))
+        take(HRR_ENV_FILL, parse_fill) && take(HRR_ENV_WATCH_LIMIT, parse_watch_limit))
         settings.path = path;
     errno = saved_errno;
 }

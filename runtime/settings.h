@@ -12,6 +12,7 @@
 #define HRR_ENV_PRELOADED "HRR_PRELOADED"
 
 #define HRR_ENV_MAX_SIZE "HRR_MAX_SIZE"
+#define HRR_ENV_WATCH_LIMIT "HRR_WATCH_LIMIT"
 #define HRR_ENV_RANKS "HRR_RANKS"
 #define HRR_ENV_FILL "HRR_FILL"
 #define HRR_ENV_KEEP_DEBUG_INFO "HRR_KEEP_DEBUG_INFO"
@@ -21,7 +22,8 @@ struct hrr_settings {
     bool folder_exists;
     uint64_t run;
     uint64_t max_size;
-    const char *ranks; /* NULL for all */
+    uint64_t watch_limit; /* 0 for none */
+    const char *ranks;    /* NULL for all */
     bool has_fill;
     uint8_t fill;
     bool keep_debug_info;

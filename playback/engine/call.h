@@ -61,6 +61,7 @@ struct hrr_replay_call {
     union hrr_result result;
     struct hrr_operation *operation; /* as recorded: its handles and addresses are not live */
     enum hrr_replay_phase phase;
+    bool keeps_turn; /* REBUILD asks that no other call start until this one has been made */
     enum hrr_outcome outcome; /* so far */
     /* The hipError_t that the recording saw; 0 if it returns none, or was in flight. */
     int32_t recorded_status;

@@ -155,6 +155,7 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         &(struct hrr_finding){
             fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL : HRR_SECTION_FAULT,
             origin.index, origin.node, NULL, hrr_buffer_text(&text), details, detail_count});
+    hrr_replay_memory_faulted(replay);
     replay->progress->abort_explained = true;
     hrr_buffer_free(&text);
 }

@@ -107,3 +107,17 @@ const char *hrr_hip_status_name(int32_t status)
 
     return known ? known->name : "an unknown error";
 }
+
+int hrr_capture_relax(void)
+{
+    int mode = HRR_CAPTURE_RELAXED;
+
+    HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
+    return mode;
+}
+
+void hrr_capture_restore(int mode)
+{
+    if (mode != HRR_CAPTURE_RELAXED)
+        HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
+}

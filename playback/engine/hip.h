@@ -58,3 +58,12 @@ int hrr_hip_version(void);
 
 /* "hipErrorInvalidValue". */
 const char *hrr_hip_status_name(int32_t status);
+
+#define HRR_CAPTURE_RELAXED 2
+
+/*
+ * Lets this thread make calls that a capture would forbid. Give the result to hrr_capture_restore
+ * afterwards.
+ */
+int hrr_capture_relax(void);
+void hrr_capture_restore(int mode);

@@ -27,7 +27,7 @@ bool hrr_operations_start(struct hrr_replay *replay, struct hrr_error *error)
 
 static struct hrr_meaning meaning_of(const struct hrr_replay_call *call)
 {
-    return call->parent ? hrr_meaning_of(call->number, call->replay->recorded_release)
+    return call->parent ? hrr_function_meaning(call->number, call->replay->recorded_release)
                         : call->replay->operations->meanings[call->recorded->api_index];
 }
 

@@ -18,6 +18,7 @@
 
 #include "playback/engine/launch/nodes.h"
 #include "playback/engine/launch/run.h"
+#include "playback/engine/memory/host.h"
 #include "playback/engine/perform.h"
 #include <hrr/archive.h>
 
@@ -92,8 +93,11 @@ void hrr_phase_invoke(struct hrr_replay_call *call)
 {
     call->phase = HRR_PHASE_INVOKE;
     if (is_alive(call) &&
-        !(call->replay->tools ? invoke_for_tools(call) : hrr_replay_perform(call)))
+        !((!call->memory || hrr_host_release_work(call)) &&
+          (call->replay->tools ? invoke_for_tools(call) : hrr_replay_perform(call))))
         give_up(call);
+    if (call->keeps_turn)
+        hrr_host_invoked(call);
 }
 
 static void compare(struct hrr_replay_call *call)

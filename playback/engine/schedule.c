@@ -185,13 +185,17 @@ static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, 
         hrr_ranks_await(schedule->replay->ranks);
     }
     hrr_phase_rebuild(&call, schedule->replay, lane, recorded);
+    bool is_made_first = overlapped && call.keeps_turn;
+    if (is_made_first)
+        hrr_phase_invoke(&call);
     if (overlapped) {
         open_lane(lane);
         pass_turn(schedule, lane);
     } else if (!is_local(recorded)) {
         tell_ranks(schedule, lane->return_ns);
     }
-    hrr_phase_invoke(&call);
+    if (!is_made_first)
+        hrr_phase_invoke(&call);
     if (overlapped) {
         hrr_lane_await_return(lane);
         schedule->open = lane->next_open;

@@ -1,6 +1,7 @@
 #include "playback/supervisor/passes.h"
 
 #include "common/log.h"
+#include "model/attachments.h"
 #include "playback/ranks.h"
 #include "playback/shared_memory.h"
 #include "playback/supervisor/ending.h"
@@ -59,8 +60,8 @@ static bool reaches_host_memory(const struct hrr_run *run)
     bool reaches = false;
 
     while (!reaches && reader && hrr_reader_next(reader, &call, NULL) && call)
-        reaches = hrr_value_find(&call->before, "host_reach") ||
-                  hrr_value_find(&call->after, "host_reach");
+        reaches = hrr_attachments_have(&call->before, HRR_ATTACHED_HOST_REACH) ||
+                  hrr_attachments_have(&call->after, HRR_ATTACHED_HOST_REACH);
     hrr_reader_close(reader);
     return reaches;
 }

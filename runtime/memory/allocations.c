@@ -1,6 +1,5 @@
 #include "runtime/memory/allocations.h"
 
-#include "archive/encoder.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 #include "model/api/hip_flags.h"
@@ -14,12 +13,14 @@
 
 #include <stdlib.h>
 
-static uint64_t size_of(const struct hrr_capture_call *call, uint64_t address, uint64_t pitch)
+static uint64_t size_of(const struct hrr_operation *operation)
 {
-    if (pitch)
-        return pitch * hrr_observed_value(call, HRR_ROLE_HEIGHT, 1) *
-               hrr_observed_value(call, HRR_ROLE_DEPTH, 1);
-    size_t size = hrr_observed_value(call, HRR_ROLE_SIZE, 0);
+    uint64_t address = operation->address;
+    const struct hrr_capture_variable *variable =
+        operation->symbol
+            ? hrr_capture_variable_find(hrr_memory_at(operation->symbol), operation->device)
+            : NULL;
+    size_t size = variable && variable->size ? variable->size : operation->size;
     if (size)
         return size;
     void *base = NULL;
@@ -29,14 +30,6 @@ static uint64_t size_of(const struct hrr_capture_call *call, uint64_t address, u
         address - (uintptr_t)base >= size)
         return 1;
     return size - (address - (uintptr_t)base);
-}
-
-static uint64_t variable_size(const struct hrr_capture_call *call)
-{
-    const void *symbol = hrr_memory_at(hrr_observed_value(call, HRR_ROLE_SYMBOL, 0));
-    const struct hrr_capture_variable *variable =
-        symbol ? hrr_capture_variable_find(symbol, call->device) : NULL;
-    return variable ? variable->size : 0;
 }
 
 static uint64_t alias_of(uint64_t address)
@@ -50,90 +43,52 @@ static uint64_t alias_of(uint64_t address)
 }
 
 /* A stream or a pool may belong to another device than the current one. */
-static int device_of(const struct hrr_region *region)
+static int device_of(const struct hrr_allocation *memory)
 {
-    int device = region->device;
+    int device = memory->device;
     struct hrr_args_hipPointerGetAttribute question = {&device, HRR_POINTER_DEVICE_ORDINAL,
-                                                       hrr_memory_at(region->start)};
+                                                       hrr_memory_at(memory->start)};
     return hrr_capture_ask(HRR_API_hipPointerGetAttribute, &question) == 0 ? device
-                                                                           : region->device;
+                                                                           : memory->device;
 }
 
-static enum hrr_region_kind kind_of(const struct hrr_capture_call *call, uint64_t address)
+static bool fill_on(void *stream, const struct hrr_allocation *memory, uint8_t byte)
 {
-    uint32_t traits = call->function->traits;
-    if (traits & HRR_TRAIT_REGISTERED)
-        return HRR_REGION_REGISTERED;
-    /* HIP 5.2's hipHostAlloc gives device memory. */
-    if ((traits & HRR_TRAIT_PINNED) && !hrr_capture_readable(hrr_memory_at(address), 1))
-        return HRR_REGION_DEVICE;
-    if (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED) ||
-        hrr_observed_value(call, HRR_ROLE_FLAGS, 0) == HRR_FLAG_SIGNAL_MEMORY)
-        return HRR_REGION_HOST;
-    return HRR_REGION_DEVICE;
-}
-
-static bool fill_on(void *stream, const struct hrr_region *region, uint8_t byte)
-{
-    struct hrr_args_hipMemsetAsync fill = {.dst = hrr_memory_at(region->start),
+    struct hrr_args_hipMemsetAsync fill = {.dst = hrr_memory_at(memory->start),
                                            .value = byte,
-                                           .sizeBytes = region->size,
+                                           .sizeBytes = memory->size,
                                            .stream = stream};
     return hrr_capture_ask(HRR_API_hipMemsetAsync, &fill) == 0;
 }
 
 /* The fill must be over before any of the program's streams can touch the memory. */
-static bool fill_at_once(const struct hrr_region *region, uint8_t byte)
+static bool fill_at_once(const struct hrr_allocation *memory, uint8_t byte)
 {
     void *stream = NULL;
     struct hrr_args_hipStreamCreateWithFlags create = {.stream = (void *)&stream,
                                                        .flags = HRR_FLAG_STREAM_NON_BLOCKING};
     if (hrr_capture_ask(HRR_API_hipStreamCreateWithFlags, &create) != 0)
         return false;
-    bool filled = fill_on(stream, region, byte) &&
+    bool filled = fill_on(stream, memory, byte) &&
                   hrr_capture_ask(HRR_API_hipStreamSynchronize,
                                   &(struct hrr_args_hipStreamSynchronize){stream}) == 0;
     hrr_capture_ask(HRR_API_hipStreamDestroy, &(struct hrr_args_hipStreamDestroy){stream});
     return filled;
 }
 
-static bool fill(const struct hrr_capture_call *call, const struct hrr_region *region,
-                 bool in_graph)
+static bool fill(const struct hrr_operation *operation, const struct hrr_allocation *memory)
 {
-    if (!hrr_settings()->has_fill || call->function->effect != HRR_EFFECT_ALLOCATE ||
-        region->kind != HRR_REGION_DEVICE || call->function->traits & HRR_TRAIT_RESERVES)
+    uint8_t byte = hrr_settings()->fill;
+    if (!hrr_settings()->has_fill || operation->meaning.effect != HRR_EFFECT_ALLOCATE ||
+        memory->host || memory->kind == HRR_MEMORY_RESERVED)
         return false;
-    struct hrr_stream_name stream;
-    bool ordered = hrr_observed_stream(call, &stream);
     bool filled =
-        ordered ? !in_graph && fill_on(hrr_memory_at(stream.handle), region, hrr_settings()->fill)
-                : fill_at_once(region, hrr_settings()->fill);
+        operation->names_stream
+            ? !operation->order.captured && fill_on(hrr_memory_at(operation->stream), memory, byte)
+            : fill_at_once(memory, byte);
     if (!filled)
-        hrr_capture_caveat("fill", "some memory from %s was not filled", call->function->name);
+        hrr_capture_caveat("fill", "some memory from %s was not filled", memory->api);
     return filled;
-}
-
-static void attach(struct hrr_capture_call *call, const struct hrr_region *region, uint64_t pitch,
-                   bool filled, bool in_graph)
-{
-    uint64_t flags = hrr_observed_value(call, HRR_ROLE_FLAGS, 0);
-    struct hrr_encoder *encoder = hrr_capture_attach(call, "allocated");
-    hrr_put_record(encoder);
-    hrr_put_address(hrr_put_key(encoder, "address"), region->start);
-    hrr_put_unsigned(hrr_put_key(encoder, "size"), region->size);
-    if (pitch)
-        hrr_put_unsigned(hrr_put_key(encoder, "pitch"), pitch);
-    if (region->alias)
-        hrr_put_address(hrr_put_key(encoder, "alias"), region->alias);
-    if (region->device != call->device)
-        hrr_put_unsigned(hrr_put_key(encoder, "device"), (uint64_t)region->device);
-    if (flags)
-        hrr_put_unsigned(hrr_put_key(encoder, "flags"), flags);
-    if (in_graph)
-        hrr_put_unsigned(hrr_put_key(encoder, "in_graph"), 1);
-    if (filled)
-        hrr_put_unsigned(hrr_put_key(encoder, "fill"), hrr_settings()->fill);
-    hrr_put_end(encoder);
 }
 
 /* Needs the lock. */
@@ -145,113 +100,151 @@ static void add_copy_of(struct hrr_observer *observer, const struct hrr_region *
         return;
     }
     *region = *model;
-    hrr_host_add(&observer->host, region);
+    hrr_shadows_add(&observer->shadows, region);
 }
 
 void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
-    unsigned effect = call->function->effect;
-    uint64_t start = hrr_observed_value(call, HRR_ROLE_ADDRESS, 0);
-    struct hrr_region region = {
-        .start = start,
-        .kind = effect == HRR_EFFECT_ALLOCATE ? kind_of(call, start) : HRR_REGION_DEVICE,
-        .device = call->device,
-    };
-    if (!region.start)
+    const struct hrr_operation *operation = &call->observation->operation;
+    if (!operation->address)
         return;
-    struct hrr_stream_name stream;
-    uint64_t pitch = hrr_observed_value(call, HRR_ROLE_PITCH, 0);
-    region.size = effect == HRR_EFFECT_FIND_GLOBAL ? variable_size(call) : 0;
-    if (!region.size)
-        region.size = size_of(call, region.start, pitch);
-    bool ordered = hrr_observed_stream(call, &stream);
-    bool in_graph = ordered && hrr_observed_capture(observer, stream, NULL);
-    if (ordered && !in_graph)
-        region.device = device_of(&region);
-    region.release_waits =
-        effect == HRR_EFFECT_ALLOCATE && !ordered && !(call->function->traits & HRR_TRAIT_RESERVES);
-    if (region.kind == HRR_REGION_REGISTERED) {
-        region.alias = alias_of(region.start);
-        region.doubtful = true;
-    }
-    bool filled = fill(call, &region, in_graph);
+    struct hrr_attachment allocated = {
+        .kind = HRR_ATTACHED_ALLOCATED,
+        .box = hrr_box_linear(operation->address, size_of(operation)),
+        .pitch = operation->pitch,
+        .flags = operation->flags,
+        .in_graph = operation->order.captured,
+        .fill = hrr_settings()->fill,
+    };
+    struct hrr_region region = {.memory = hrr_allocation_of(operation, &allocated)};
+    struct hrr_allocation *memory = &region.memory;
+    /* HIP 5.2's hipHostAlloc gives device memory. */
+    if (memory->kind == HRR_MEMORY_PINNED && !hrr_capture_readable(hrr_memory_at(memory->start), 1))
+        memory->host = false;
+    if (operation->names_stream && !allocated.in_graph)
+        memory->device = device_of(memory);
+    region.release_waits = call->function->effect == HRR_EFFECT_ALLOCATE &&
+                           !operation->names_stream && memory->kind != HRR_MEMORY_RESERVED;
+    region.doubtful = memory->kind == HRR_MEMORY_REGISTERED;
+    if (region.doubtful)
+        allocated.alias = memory->alias = alias_of(memory->start);
+    allocated.device = memory->device;
+    allocated.has_device = memory->device != call->device;
+    allocated.has_fill = fill(operation, memory);
 
     hrr_observer_lock(observer);
     /* A lookup may give a managed variable, and a range may be registered twice. */
-    const struct hrr_region *known = hrr_regions_host(&observer->host.regions, region.start);
-    bool repeated = known && (effect == HRR_EFFECT_FIND_GLOBAL ||
-                              (region.kind == HRR_REGION_REGISTERED && !known->doubtful));
-    if (!repeated) {
-        attach(call, &region, pitch, filled, in_graph);
+    const struct hrr_region *known = hrr_regions_host(&observer->shadows.regions, memory->start);
+    if (!known || !(memory->kind == HRR_MEMORY_GLOBAL || (region.doubtful && !known->doubtful))) {
+        hrr_attach(call, &allocated);
         add_copy_of(observer, &region);
     }
     hrr_observer_unlock(observer);
 }
 
-void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture_call *call)
+static struct hrr_region *region_to_release(const struct hrr_observer *observer,
+                                            const struct hrr_operation *operation)
 {
-    uint64_t address = hrr_observed_value(call, HRR_ROLE_ADDRESS, 0);
-    struct hrr_observation *observation = address ? hrr_observation_of(call) : NULL;
-    if (!observation)
-        return;
-    bool ordered = hrr_observed_stream(call, &observation->stream);
-    hrr_observer_lock(observer);
-    observation->holds_lock = true;
-    struct hrr_region *region = hrr_regions_any(&observer->host.regions, address);
-    if (!region || region->start != address)
-        return;
-    hrr_host_conclude(&observer->host, region);
-    if (region->release_waits && !ordered && hrr_host_has_pending(&observer->host)) {
-        observation->waits = true;
-        hrr_host_watch(&observer->host, call, true);
-        hrr_timeline_view_device(&observer->host.timeline, region->device, &observation->horizon);
-    }
-    /* Other threads must not read memory that is going, and may be given its address at once. */
-    if (region->kind != HRR_REGION_REGISTERED) {
-        hrr_host_detach(&observer->host, region);
-        observation->released = region;
-    }
+    struct hrr_region *region = hrr_regions_any(&observer->shadows.regions, operation->address);
+    return region && region->memory.start == operation->address ? region : NULL;
 }
 
-void hrr_observe_release_return(struct hrr_observer *observer, const struct hrr_capture_call *call,
-                                struct hrr_observation *observation)
+/*
+ * The release is about to wait for the device, after which its memory can no longer be read. So we
+ * wait first, unless that would end a stream capture.
+ */
+static void await_last_results(struct hrr_observer *observer, const struct hrr_capture_call *call)
 {
-    struct hrr_region *region = observation->released;
+    const struct hrr_operation *operation = &call->observation->operation;
+    hrr_lock(&observer->lock);
+    const struct hrr_region *region = region_to_release(observer, operation);
+    bool waits = region && region->shadow && region->release_waits && !operation->names_stream &&
+                 region->memory.kind != HRR_MEMORY_REGISTERED && observer->reaching.count &&
+                 region->memory.device == call->device && !observer->model.graphs.captures;
+    hrr_unlock(&observer->lock);
+    if (waits)
+        hrr_capture_ask(HRR_API_hipDeviceSynchronize, &(struct hrr_args_hipDeviceSynchronize){0});
+}
+
+void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture_call *call)
+{
+    struct hrr_capture_observation *observation = call->observation;
+    struct hrr_operation *operation = &observation->operation;
+    if (hrr_observer_is_active(observer))
+        await_last_results(observer, call);
+    hrr_observer_lock(observer);
+    observation->holds_lock = true;
+    struct hrr_region *region = region_to_release(observer, operation);
+    if (region && region->release_waits && !operation->names_stream) {
+        operation->waits = true;
+        operation->memory_device = region->memory.device;
+    }
+    hrr_observation_enter(observer, observation);
+    if (!region || region->memory.kind == HRR_MEMORY_REGISTERED)
+        return;
+    if (region->shadow && observer->reaching.count)
+        hrr_shadows_take_part(&observer->shadows, call, region, region->memory.start,
+                              region->memory.size);
+    /* Other threads must not read memory that is going, and may be given its address at once. */
+    hrr_shadows_remove(&observer->shadows, region);
+    observation->released = region;
+}
+
+void hrr_observe_release_return(struct hrr_observer *observer, const struct hrr_capture_call *call)
+{
+    struct hrr_region *region = call->observation->released;
     if (region && !call->succeeded) {
         hrr_observer_lock(observer);
-        hrr_host_add(&observer->host, region);
+        hrr_shadows_add(&observer->shadows, region);
         hrr_observer_unlock(observer);
         return;
     }
     if (!region && call->succeeded && call->function->traits & HRR_TRAIT_REGISTERED) {
-        uint64_t address = hrr_observed_value(call, HRR_ROLE_ADDRESS, 0);
         hrr_observer_lock(observer);
-        region = hrr_regions_host(&observer->host.regions, address);
+        region = hrr_regions_host(&observer->shadows.regions, call->observation->operation.address);
         if (region)
-            hrr_host_detach(&observer->host, region);
+            hrr_shadows_remove(&observer->shadows, region);
         hrr_observer_unlock(observer);
     }
     hrr_region_free(region);
+}
+
+void hrr_observe_reset(struct hrr_observer *observer, int device)
+{
+    struct hrr_allocation *memory;
+    hrr_observer_lock(observer);
+    hrr_transfers_finish(&observer->transfers, NULL, &observer->model.streams);
+    for (uint64_t next = 0;
+         (memory = hrr_allocations_from(&observer->shadows.regions.table, next));) {
+        struct hrr_region *region = (struct hrr_region *)memory;
+        next = memory->start + 1;
+        /* Releases differ on which host memory outlives a reset. */
+        region->doubtful = true;
+        if (!memory->host && memory->device == device) {
+            hrr_shadows_remove(&observer->shadows, region);
+            hrr_region_free(region);
+        }
+    }
+    hrr_observer_unlock(observer);
 }
 
 static void add_variable(struct hrr_observer *observer, struct hrr_capture_call *call,
                          const struct hrr_capture_variable *variable)
 {
     struct hrr_region region = {
-        .start = (uintptr_t)*variable->managed,
-        .size = variable->size ? variable->size : 1,
-        .kind = HRR_REGION_HOST,
+        .memory = {.start = (uintptr_t)*variable->managed,
+                   .size = variable->size ? variable->size : 1,
+                   .kind = HRR_MEMORY_GLOBAL,
+                   .host = true},
         .exposed = true,
         .doubtful = true, /* its library may be unloaded */
     };
     if (!hrr_map_insert(&observer->managed, variable->id))
         hrr_capture_out_of_memory();
     add_copy_of(observer, &region);
-    struct hrr_encoder *encoder = hrr_capture_attach(call, "managed_variable");
-    hrr_put_record(encoder);
-    hrr_put_variable(hrr_put_key(encoder, "variable"), variable->id);
-    hrr_put_address(hrr_put_key(encoder, "address"), region.start);
-    hrr_put_end(encoder);
+    hrr_attach(call, &(struct hrr_attachment){HRR_ATTACHED_MANAGED_VARIABLE,
+                                              .box.start = region.memory.start,
+                                              .variable = variable->id});
 }
 
 bool hrr_observe_managed_variables(struct hrr_observer *observer, struct hrr_capture_call *call)

@@ -9,8 +9,10 @@ void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_ca
 void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture_call *call);
 
 /* After the results of the wait that the release implies have been taken. */
-void hrr_observe_release_return(struct hrr_observer *observer, const struct hrr_capture_call *call,
-                                struct hrr_observation *observation);
+void hrr_observe_release_return(struct hrr_observer *observer, const struct hrr_capture_call *call);
+
+/* The device was reset, which ends its memory and its work. */
+void hrr_observe_reset(struct hrr_observer *observer, int device);
 
 /*
  * Gives regions to the managed variables that have memory by now, and returns whether there were

@@ -24,10 +24,9 @@ struct hrr_hash hrr_box_hash(const struct hrr_box *box)
     return hrr_hasher_finish(&hasher);
 }
 
-struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const char *name,
-                                        const struct hrr_box *box, const void *bytes, bool changing,
-                                        struct hrr_hash *hash)
+bool hrr_box_store(struct hrr_attachment *attachment, const void *bytes)
 {
+    const struct hrr_box *box = &attachment->box;
     struct hrr_rows rows = {
         .data = bytes,
         .width = box->width,
@@ -35,32 +34,20 @@ struct hrr_encoder *hrr_box_attach_open(struct hrr_capture_call *call, const cha
         .row_pitch = box->pitch,
         .slices = box->slices,
         .slice_pitch = box->slice_pitch,
-        .changing = changing,
+        .changing = true,
     };
-    struct hrr_payload payload;
-    if (!hrr_writer_payload_rows(hrr_capture_writer(), &rows, &payload))
-        return NULL;
-    *hash = (struct hrr_hash){payload.hash_low, payload.hash_high};
-
-    struct hrr_encoder *encoder = hrr_capture_attach(call, name);
-    hrr_put_record(encoder);
-    hrr_put_address(hrr_put_key(encoder, "address"), box->start);
-    hrr_put_payload(hrr_put_key(encoder, "data"), &payload);
-    if (!hrr_box_is_linear(box)) {
-        hrr_put_unsigned(hrr_put_key(encoder, "width"), box->width);
-        hrr_put_unsigned(hrr_put_key(encoder, "rows"), box->rows);
-        hrr_put_unsigned(hrr_put_key(encoder, "pitch"), box->pitch);
-        hrr_put_unsigned(hrr_put_key(encoder, "slice_pitch"), box->slice_pitch);
-    }
-    return encoder;
+    return hrr_writer_payload_rows(hrr_capture_writer(), &rows, &attachment->data);
 }
 
-struct hrr_hash hrr_box_attach(struct hrr_capture_call *call, const char *name,
-                               const struct hrr_box *box, const void *bytes, bool changing)
+void hrr_attach(struct hrr_capture_call *call, const struct hrr_attachment *attachment)
 {
-    struct hrr_hash hash = {0};
-    struct hrr_encoder *encoder = hrr_box_attach_open(call, name, box, bytes, changing, &hash);
-    if (encoder)
-        hrr_put_end(encoder);
-    return hash;
+    hrr_attachment_write(
+        hrr_capture_attach(call, hrr_attachment_name_at(attachment, call->returned)), attachment);
+}
+
+void hrr_attach_box(struct hrr_capture_call *call, struct hrr_attachment *attachment,
+                    const void *bytes)
+{
+    if (hrr_box_store(attachment, bytes))
+        hrr_attach(call, attachment);
 }

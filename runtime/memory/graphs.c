@@ -1,294 +1,145 @@
 #include "runtime/memory/graphs.h"
 
-#include "common/arithmetic.h"
-#include "generated/hrr_api.h"
-#include "model/api/leaves.h"
-#include "model/api/slot.h"
+#include "generated/hrr_api_args.h"
+#include "model/graph/edits.h"
 #include "runtime/caveat.h"
-#include "runtime/memory/nodes.h"
+#include "runtime/last_error.h"
+#include "runtime/memory/boxes.h"
 #include "runtime/session.h"
 
 #include <stdlib.h>
 
-/* A copy of its graph's list. Calls go on naming its nodes by the handles that they had there. */
-struct exec {
-    struct hrr_node_list nodes;
-    struct hrr_use total; /* of those that are enabled */
-    bool total_is_current;
-};
-
-struct step {
-    struct hrr_graph_uses *uses;
-    struct hrr_lock *lock;
-    const struct hrr_capture_call *call;
-};
-
-static uint64_t value_of(const struct step *step, unsigned role)
+static void *keep_use(const struct hrr_operation *operation, bool *failed)
 {
-    const struct hrr_capture_call *call = step->call;
-    return hrr_leaf_load(hrr_leaf_by_role(call->signature->arguments, call->arguments, NULL, role),
-                         0);
+    const struct hrr_use *use = &((const struct hrr_capture_observation *)operation)->use;
+    if (hrr_use_is_empty(use))
+        return NULL;
+    struct hrr_use *copy = calloc(1, sizeof *copy);
+    *failed = !copy;
+    if (copy)
+        hrr_use_add(copy, use);
+    return copy;
 }
 
-static void replace(struct hrr_use *use, const struct hrr_use *by)
+static void release_use(void *use)
 {
     hrr_use_free(use);
-    if (by)
-        hrr_use_add(use, by);
+    free(use);
 }
 
-/* Needs the lock. */
-static void put_use(struct hrr_graph_uses *uses, uint64_t node, const struct hrr_use *use)
+void hrr_graph_uses_start(struct hrr_graphs *graphs)
 {
-    struct hrr_use *kept = hrr_map_get(&uses->nodes, node);
-    if (kept) {
-        hrr_map_remove(&uses->nodes, node);
-        hrr_use_free(kept);
-        free(kept);
-    }
-    if (hrr_use_is_empty(use))
-        return;
-    kept = calloc(1, sizeof *kept);
-    if (kept && hrr_map_put(&uses->nodes, node, kept)) {
-        hrr_use_add(kept, use);
-    } else {
-        free(kept);
-        hrr_capture_out_of_memory();
-    }
+    graphs->keep = keep_use;
+    graphs->release = release_use;
 }
 
-void hrr_graph_uses_set(struct hrr_graph_uses *uses, struct hrr_lock *lock, uint64_t node,
-                        const struct hrr_use *use)
+void hrr_graph_uses_collect(struct hrr_observer *observer,
+                            struct hrr_capture_observation *observation)
 {
-    hrr_lock(lock);
-    put_use(uses, node, use);
-    hrr_unlock(lock);
+    struct hrr_graphs *graphs = &observer->model.graphs;
+    struct hrr_graph_listing listing = {0};
+    struct hrr_error error;
+    hrr_lock(&observer->lock);
+    if (graphs->content_count &&
+        !hrr_graphs_list(graphs, observation->operation.exec, &listing, &error))
+        hrr_capture_stop(&error);
+    for (size_t i = 0; i < listing.count; i++)
+        if (listing.nodes[i].enabled && listing.nodes[i].content)
+            hrr_use_add(&observation->use, listing.nodes[i].content);
+    hrr_unlock(&observer->lock);
+    if (listing.misses_change)
+        hrr_capture_blind_spot("graph", "the host memory that a graph uses may be missed, since %s",
+                               listing.doubt);
 }
 
-static bool any_node_has_use(const struct step *step)
+static bool ask_capture(uint64_t stream, uint64_t *newest_node)
 {
-    hrr_lock(step->lock);
-    bool any = step->uses->nodes.count > 0;
-    hrr_unlock(step->lock);
-    return any;
+    int status = 0;
+    unsigned long long id;
+    void *graph = NULL;
+    void *const *newest = NULL;
+    size_t count = 0;
+    struct hrr_args_hipStreamGetCaptureInfo_v2 question = {
+        .stream = hrr_memory_at(stream),
+        .captureStatus_out = (void *)&status,
+        .id_out = (void *)&id,
+        .graph_out = (void *)&graph,
+        .dependencies_out = (void *)&newest,
+        .numDependencies_out = (void *)&count,
+    };
+    bool answered = hrr_capture_ask(HRR_API_hipStreamGetCaptureInfo_v2, &question) == 0;
+    *newest_node = answered && newest && count == 1 ? (uintptr_t)newest[0] : 0;
+    return !answered || status != 0;
 }
 
-/* Adds a graph's nodes to a list, with what they do. */
-static void read_graph(const struct step *step, uint64_t graph, struct hrr_node_list *list)
+uint64_t hrr_graph_newest_node(uint64_t stream)
 {
-    size_t first = list->count;
-    hrr_node_list_add_graph(list, graph);
-    hrr_lock(step->lock);
-    for (size_t i = first; i < list->count; i++)
-        if (list->items[i].uses_memory)
-            replace(&list->items[i].use, hrr_map_get(&step->uses->nodes, list->items[i].handle));
-    hrr_unlock(step->lock);
+    uint64_t node;
+    return ask_capture(stream, &node) ? node : 0;
 }
 
-/* The runtime takes no graph of another shape, so this means that we no longer understand it. */
-static void expect_same_shape(size_t count, size_t other)
+bool hrr_graph_is_capturing(uint64_t stream)
 {
-    if (count != other)
-        hrr_capture_caveat("graph", "the nodes of a graph could not be paired with those of its "
-                                    "copy, so the host memory that they use may be missed");
+    uint64_t node;
+    return ask_capture(stream, &node);
 }
 
-/* Gives the nodes of `to` the uses of those at the same places in `from`. */
-static void write_nodes(const struct step *step, const struct hrr_node_list *to,
-                        const struct hrr_node_list *from)
+/* For free(). */
+static uint64_t *list_nodes(uint64_t graph, size_t *count)
 {
-    expect_same_shape(to->count, from->count);
-    hrr_lock(step->lock);
-    for (size_t i = 0; i < hrr_lesser(to->count, from->count); i++)
-        put_use(step->uses, to->items[i].handle, &from->items[i].use);
-    hrr_unlock(step->lock);
+    struct hrr_args_hipGraphGetNodes question = {.graph = hrr_memory_at(graph), .numNodes = count};
+    *count = 0;
+    if (hrr_capture_ask(HRR_API_hipGraphGetNodes, &question) == 0 && *count)
+        question.nodes = calloc(*count, sizeof(uint64_t));
+    if (!question.nodes || hrr_capture_ask(HRR_API_hipGraphGetNodes, &question) != 0)
+        *count = 0;
+    return question.nodes;
 }
 
-/* Needs the lock. NULL if the executable graph has no such node. */
-static struct hrr_listed_node *change_exec_node(const struct step *step)
+/* Tells the model what the program would have learnt by a call. Returns if `node` holds a graph. */
+static bool tell(struct hrr_observer *observer, struct hrr_operation answer)
 {
-    struct exec *exec = hrr_map_get(&step->uses->execs, value_of(step, HRR_ROLE_EXEC));
-    uint64_t handle = value_of(step, HRR_ROLE_NODE);
-    for (size_t i = 0; exec && i < exec->nodes.count; i++) {
-        if (exec->nodes.items[i].handle == handle) {
-            exec->total_is_current = false;
-            return &exec->nodes.items[i];
-        }
-    }
-    return NULL;
+    struct hrr_error error;
+    hrr_lock(&observer->lock);
+    if (!hrr_edits_leave(&observer->model.graphs, &answer, &error))
+        hrr_capture_stop(&error);
+    const struct hrr_vertex *node = hrr_map_get(&observer->model.graphs.nodes, answer.node);
+    bool has_child = node && node->child;
+    hrr_unlock(&observer->lock);
+    return has_child;
 }
 
-static void write_exec_nodes(struct hrr_listed_node *to, size_t count,
-                             const struct hrr_node_list *from)
+static uint64_t reveal_child(struct hrr_observer *observer, uint64_t node)
 {
-    expect_same_shape(count, from->count);
-    for (size_t i = 0; i < hrr_lesser(count, from->count); i++)
-        replace(&to[i].use, &from->items[i].use);
-}
-
-static void note_child(const struct hrr_leaf *leaf, void *child)
-{
-    if (leaf->type->shape == HRR_SHAPE_HANDLE && leaf->type->kind == HRR_HANDLE_GRAPH)
-        *(uint64_t *)child = hrr_leaf_load(*leaf, 0);
-}
-
-/* The graph that a call gives to its node, or 0. */
-static uint64_t child_of(const struct step *step)
-{
-    const struct hrr_capture_call *call = step->call;
-    struct hrr_slot settings =
-        hrr_slot_by_role(call->signature->arguments, call->arguments, HRR_ROLE_SETTINGS);
-    uint64_t child = value_of(step, HRR_ROLE_CHILD);
-    if (!child)
-        hrr_leaves_visit(&settings, NULL, note_child, &child);
+    uint64_t child = 0;
+    if (hrr_capture_ask(
+            HRR_API_hipGraphChildGraphNodeGetGraph,
+            &(struct hrr_args_hipGraphChildGraphNodeGetGraph){hrr_memory_at(node), &child}) == 0)
+        tell(observer, (struct hrr_operation){
+                           .meaning.effect = HRR_EFFECT_FIND_CHILD, .node = node, .child = child});
     return child;
 }
 
-static void set_node(const struct step *step, const struct hrr_use *use)
+/* The runtime lists a graph and its copy alike. */
+static void reveal(struct hrr_observer *observer, uint64_t original, uint64_t copy)
 {
-    uint64_t node = value_of(step, HRR_ROLE_NODE);
-    uint64_t child = child_of(step);
-    struct hrr_node_list given = {0};
-    read_graph(step, child, &given);
-    if (value_of(step, HRR_ROLE_EXEC)) {
-        hrr_lock(step->lock);
-        struct hrr_listed_node *found = change_exec_node(step);
-        expect_same_shape(found != NULL, 1);
-        if (found) {
-            replace(&found->use, use);
-            write_exec_nodes(found + 1, found->descendants, &given);
-        }
-        hrr_unlock(step->lock);
-    } else {
-        hrr_graph_uses_set(step->uses, step->lock, node, use);
-        struct hrr_node_list copied = {0};
-        hrr_node_list_add_graph(&copied, child ? hrr_node_child(node) : 0);
-        write_nodes(step, &copied, &given);
-        hrr_node_list_free(&copied);
-    }
-    hrr_node_list_free(&given);
+    size_t count = 0, copy_count = 0;
+    uint64_t *nodes = original && copy ? list_nodes(original, &count) : NULL;
+    uint64_t *copies = count ? list_nodes(copy, &copy_count) : NULL;
+    for (size_t i = 0; count == copy_count && i < count; i++)
+        if (tell(observer, (struct hrr_operation){.meaning.effect = HRR_EFFECT_FIND_CLONE,
+                                                  .graph = copy,
+                                                  .original = nodes[i],
+                                                  .node = copies[i]}))
+            reveal(observer, reveal_child(observer, nodes[i]), reveal_child(observer, copies[i]));
+    free(nodes);
+    free(copies);
 }
 
-static void enable_node(const struct step *step)
+void hrr_graph_reveal_copy(struct hrr_observer *observer, const struct hrr_operation *operation)
 {
-    hrr_lock(step->lock);
-    struct hrr_listed_node *node = change_exec_node(step);
-    if (node)
-        node->disabled = !value_of(step, HRR_ROLE_FLAGS);
-    hrr_unlock(step->lock);
-}
-
-static void clone_graph(const struct step *step)
-{
-    struct hrr_node_list original = {0};
-    struct hrr_node_list clone = {0};
-    read_graph(step, value_of(step, HRR_ROLE_ORIGINAL), &original);
-    hrr_node_list_add_graph(&clone, value_of(step, HRR_ROLE_GRAPH));
-    write_nodes(step, &clone, &original);
-    hrr_node_list_free(&original);
-    hrr_node_list_free(&clone);
-}
-
-/* Needs the lock. */
-static void destroy_exec(struct hrr_graph_uses *uses, uint64_t handle)
-{
-    struct exec *exec = hrr_map_get(&uses->execs, handle);
-    if (!exec)
-        return;
-    hrr_map_remove(&uses->execs, handle);
-    hrr_node_list_free(&exec->nodes);
-    hrr_use_free(&exec->total);
-    free(exec);
-}
-
-static void instantiate(const struct step *step)
-{
-    uint64_t handle = value_of(step, HRR_ROLE_EXEC);
-    struct exec *exec = calloc(1, sizeof *exec);
-    if (!exec) {
-        hrr_capture_out_of_memory();
-        return;
-    }
-    read_graph(step, value_of(step, HRR_ROLE_GRAPH), &exec->nodes);
-    hrr_lock(step->lock);
-    destroy_exec(step->uses, handle);
-    if (!hrr_map_put(&step->uses->execs, handle, exec)) {
-        hrr_node_list_free(&exec->nodes);
-        free(exec);
-        hrr_capture_out_of_memory();
-    }
-    hrr_unlock(step->lock);
-}
-
-static void update_exec(const struct step *step)
-{
-    /* A server may update a large graph for each launch, and few such graphs use host memory. */
-    bool has_uses = any_node_has_use(step);
-    struct hrr_node_list given = {0};
-    read_graph(step, has_uses ? value_of(step, HRR_ROLE_GRAPH) : 0, &given);
-    hrr_lock(step->lock);
-    struct exec *exec = hrr_map_get(&step->uses->execs, value_of(step, HRR_ROLE_EXEC));
-    if (exec) {
-        exec->total_is_current = false;
-        for (size_t i = 0; i < exec->nodes.count; i++)
-            hrr_use_free(&exec->nodes.items[i].use);
-        if (has_uses)
-            write_exec_nodes(exec->nodes.items, exec->nodes.count, &given);
-    }
-    hrr_unlock(step->lock);
-    hrr_node_list_free(&given);
-}
-
-bool hrr_graph_uses_wants(unsigned effect)
-{
-    return effect == HRR_EFFECT_ADD_NODE || effect == HRR_EFFECT_SET_NODE ||
-           effect == HRR_EFFECT_ENABLE_NODE || effect == HRR_EFFECT_CLONE_GRAPH ||
-           effect == HRR_EFFECT_INSTANTIATE || effect == HRR_EFFECT_UPDATE_EXEC;
-}
-
-void hrr_graph_uses_follow(struct hrr_graph_uses *uses, struct hrr_lock *lock,
-                           const struct hrr_capture_call *call, const struct hrr_use *use)
-{
-    const struct step step = {uses, lock, call};
-    switch (call->function->effect) {
-    case HRR_EFFECT_ENABLE_NODE:
-        enable_node(&step);
-        break;
-    case HRR_EFFECT_CLONE_GRAPH:
-        clone_graph(&step);
-        break;
-    case HRR_EFFECT_INSTANTIATE:
-        instantiate(&step);
-        break;
-    case HRR_EFFECT_UPDATE_EXEC:
-        update_exec(&step);
-        break;
-    default:
-        set_node(&step, use);
-        break;
-    }
-}
-
-void hrr_graph_uses_destroy_exec(struct hrr_graph_uses *uses, struct hrr_lock *lock, uint64_t exec)
-{
-    hrr_lock(lock);
-    destroy_exec(uses, exec);
-    hrr_unlock(lock);
-}
-
-void hrr_graph_uses_collect(const struct hrr_graph_uses *uses, struct hrr_lock *lock, uint64_t exec,
-                            struct hrr_use *use)
-{
-    hrr_lock(lock);
-    struct exec *found = hrr_map_get(&uses->execs, exec);
-    if (found && !found->total_is_current) {
-        hrr_use_free(&found->total);
-        for (size_t i = 0; i < found->nodes.count; i++)
-            if (!found->nodes.items[i].disabled)
-                hrr_use_add(&found->total, &found->nodes.items[i].use);
-        found->total_is_current = true;
-    }
-    if (found)
-        hrr_use_add(use, &found->total);
-    hrr_unlock(lock);
+    if (operation->meaning.effect == HRR_EFFECT_CLONE_GRAPH)
+        reveal(observer, operation->original, operation->graph);
+    else if (operation->meaning.effect == HRR_EFFECT_ADD_NODE && operation->child)
+        reveal(observer, operation->child, reveal_child(observer, operation->node));
 }

@@ -13,7 +13,7 @@ void hrr_capture_memory_argument(struct hrr_capture_call *call, const void *data
 /* The inputs are walked. It may keep a lock until hrr_capture_memory_entered(). */
 void hrr_capture_memory_before(struct hrr_capture_call *call);
 
-/* The entry is committed, and the call not yet forwarded. Not needed if `memory_state` is NULL. */
+/* The entry is committed, and the call not yet forwarded. Not needed if `observation` is NULL. */
 void hrr_capture_memory_entered(struct hrr_capture_call *call);
 
 /* The return has taken its order, and the outputs are walked. */

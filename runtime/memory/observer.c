@@ -1,11 +1,8 @@
 #include "runtime/memory/observer.h"
 
-#include "generated/hrr_api.h"
-#include "generated/hrr_api_args.h"
-#include "model/api/leaves.h"
-#include "runtime/last_error.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"
+#include "runtime/thread.h"
 
 #include <stdlib.h>
 
@@ -16,63 +13,52 @@ void hrr_observer_lock(struct hrr_observer *observer)
 
 void hrr_observer_unlock(struct hrr_observer *observer)
 {
-    atomic_store_explicit(&observer->active, !hrr_host_is_quiet(&observer->host),
-                          memory_order_release);
+    const struct hrr_graphs *graphs = &observer->model.graphs;
+    bool active = observer->transfers.count || observer->shadows.watched.count ||
+                  observer->shadows.regions.exposed.count || observer->callbacks ||
+                  graphs->capturing.count;
+    atomic_store_explicit(&observer->active, active, memory_order_release);
     hrr_unlock(&observer->lock);
 }
 
-struct hrr_observation *hrr_observation_of(struct hrr_capture_call *call)
+struct hrr_caller *hrr_this_caller(void)
 {
-    if (!call->memory_state)
-        call->memory_state = calloc(1, sizeof(struct hrr_observation));
-    if (!call->memory_state)
+    static HRR_THREAD_LOCAL struct hrr_caller caller;
+    return &caller;
+}
+
+struct hrr_capture_observation *hrr_observation_of(struct hrr_capture_call *call)
+{
+    if (!call->observation)
+        call->observation = calloc(1, sizeof *call->observation);
+    if (!call->observation)
         hrr_capture_out_of_memory();
-    return call->memory_state;
+    return call->observation;
 }
 
-uint64_t hrr_observed_value(const struct hrr_capture_call *call, unsigned role, uint64_t otherwise)
+void hrr_observation_read(struct hrr_capture_observation *observation,
+                          const struct hrr_capture_call *call)
 {
+    struct hrr_operation *operation = &observation->operation;
+    operation->meaning = hrr_function_meaning(call->api, hrr_capture_release());
+    operation->caller = hrr_this_caller();
+    operation->caller->id = call->thread->identity;
+    operation->arguments = call->arguments;
     /* The runtime has just read or written the arguments of a call that succeeded. */
-    hrr_readable *readable = call->returned && call->succeeded ? NULL : hrr_capture_readable;
-    return hrr_leaf_load(
-        hrr_leaf_by_role(call->signature->arguments, call->arguments, readable, role), otherwise);
+    operation->readable = call->returned && call->succeeded ? NULL : hrr_capture_readable;
+    operation->returned = call->returned;
+    operation->failed = call->returned && !call->succeeded;
+    operation->device = operation->memory_device = call->device;
+    hrr_operation_read(operation);
 }
 
-bool hrr_observed_stream(const struct hrr_capture_call *call, struct hrr_stream_name *stream)
+void hrr_observation_enter(struct hrr_observer *observer,
+                           struct hrr_capture_observation *observation)
 {
-    struct hrr_operation operation = {
-        .meaning = hrr_meaning_of(call->api, hrr_capture_release()),
-        .caller = &(struct hrr_caller){0},
-        .arguments = call->arguments,
-        .readable = call->succeeded ? NULL : hrr_capture_readable,
-        .returned = call->succeeded,
-    };
-    hrr_operation_read(&operation);
-    *stream = (struct hrr_stream_name){operation.stream, call->device};
-    return operation.names_stream && !(call->function->traits & HRR_TRAIT_CONFIGURED);
-}
-
-bool hrr_observed_capture(const struct hrr_observer *observer, struct hrr_stream_name stream,
-                          uint64_t *node)
-{
-    if (stream.handle == 0 || atomic_load(&observer->captures) == 0)
-        return false;
-    int status = 0;
-    unsigned long long id;
-    void *graph = NULL;
-    void *const *newest = NULL;
-    size_t count = 0;
-    struct hrr_args_hipStreamGetCaptureInfo_v2 question = {
-        .stream = (void *)(uintptr_t)stream.handle,
-        .captureStatus_out = (void *)&status,
-        .id_out = (void *)&id,
-        .graph_out = (void *)&graph,
-        .dependencies_out = (void *)&newest,
-        .numDependencies_out = (void *)&count,
-    };
-    if (hrr_capture_ask(HRR_API_hipStreamGetCaptureInfo_v2, &question) != 0 || status == 0)
-        return false;
-    if (node)
-        *node = newest && count == 1 ? (uintptr_t)newest[0] : 0;
-    return true;
+    struct hrr_error error;
+    if (!observation->holds_lock)
+        hrr_observer_lock(observer);
+    observation->holds_lock = observation->has_entered = true;
+    if (!hrr_model_enter(&observer->model, &observation->operation, &error))
+        hrr_capture_stop(&error);
 }

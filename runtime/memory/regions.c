@@ -1,17 +1,14 @@
 #include "runtime/memory/regions.h"
 
 #include "common/arithmetic.h"
-#include "common/array.h"
 #include "runtime/session.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void hrr_addresses_add(struct hrr_addresses *addresses, uint64_t address)
+void hrr_addresses_add(struct hrr_numbers *addresses, uint64_t address)
 {
-    if (HRR_ARRAY_RESERVE(addresses->items, addresses->capacity, addresses->count + 1))
-        addresses->items[addresses->count++] = address;
-    else
+    if (!hrr_numbers_add(addresses, address))
         hrr_capture_out_of_memory();
 }
 
@@ -33,7 +30,7 @@ static bool block_may_point(const uint8_t *block, uint32_t low, uint32_t span)
 }
 
 void hrr_regions_scan(const struct hrr_regions *regions, const void *data, size_t size,
-                      struct hrr_addresses *found)
+                      struct hrr_numbers *found)
 {
     uint64_t span = atomic_load_explicit(&regions->host_span, memory_order_relaxed);
     uint64_t low = atomic_load_explicit(&regions->host_low, memory_order_relaxed);
@@ -52,34 +49,11 @@ void hrr_regions_scan(const struct hrr_regions *regions, const void *data, size_
 }
 
 void hrr_regions_scan_box(const struct hrr_regions *regions, const struct hrr_box *box,
-                          struct hrr_addresses *found)
+                          struct hrr_numbers *found)
 {
     for (uint64_t offset = 0; offset < hrr_box_size(box); offset += box->width)
         hrr_regions_scan(regions, (const void *)(uintptr_t)hrr_box_address(box, offset), box->width,
                          found);
-}
-
-static struct hrr_region *region_of(const struct hrr_range *range)
-{
-    return range ? range->pointer : NULL;
-}
-
-struct hrr_region *hrr_regions_host(const struct hrr_regions *regions, uint64_t address)
-{
-    return region_of(hrr_range_map_find(&regions->host, address));
-}
-
-struct hrr_region *hrr_regions_any(const struct hrr_regions *regions, uint64_t address)
-{
-    struct hrr_region *host = hrr_regions_host(regions, address);
-    return host ? host : region_of(hrr_range_map_find(&regions->device, address));
-}
-
-struct hrr_region *hrr_regions_overlap(const struct hrr_regions *regions, uint64_t start,
-                                       uint64_t size)
-{
-    struct hrr_region *host = region_of(hrr_range_map_overlap(&regions->host, start, size));
-    return host ? host : region_of(hrr_range_map_overlap(&regions->device, start, size));
 }
 
 /* The span grows before the start drops, and by as much, so no reader misses an older region. */
@@ -95,59 +69,51 @@ static void widen_bounds(struct hrr_regions *regions, uint64_t start, uint64_t s
 
 bool hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region)
 {
-    bool host = region->kind != HRR_REGION_DEVICE;
-    struct hrr_range_map *map = host ? &regions->host : &regions->device;
-    if (!hrr_range_map_insert(map, region->start, region->size, region, NULL)) {
+    const struct hrr_allocation *memory = &region->memory;
+    if (!hrr_allocations_insert(&regions->table, &region->memory)) {
         hrr_region_free(region);
         hrr_capture_out_of_memory();
         return false;
     }
-    if (!host)
-        return true;
-    widen_bounds(regions, region->start, region->size);
-    if (region->alias && hrr_range_map_insert(map, region->alias, region->size, region, NULL))
-        widen_bounds(regions, region->alias, region->size);
-    else
-        region->alias = 0;
+    if (!region->serial)
+        region->serial = ++regions->last_serial;
+    if (memory->host)
+        widen_bounds(regions, memory->start, memory->size);
+    if (memory->alias)
+        widen_bounds(regions, memory->alias, memory->size);
     if (region->exposed)
-        hrr_addresses_add(&regions->exposed, region->start);
+        hrr_addresses_add(&regions->exposed, memory->start);
     return true;
 }
 
 void hrr_regions_remove(struct hrr_regions *regions, const struct hrr_region *region)
 {
-    bool host = region->kind != HRR_REGION_DEVICE;
-    hrr_range_map_remove(host ? &regions->host : &regions->device, region->start);
-    if (region->alias)
-        hrr_range_map_remove(&regions->host, region->alias);
-    struct hrr_addresses *exposed = &regions->exposed;
+    struct hrr_numbers *exposed = &regions->exposed;
+    hrr_allocations_remove(&regions->table, &region->memory);
     for (size_t i = 0; region->exposed && i < exposed->count; i++)
-        if (exposed->items[i] == region->start)
+        if (exposed->items[i] == region->memory.start)
             exposed->items[i] = exposed->items[--exposed->count];
 }
 
-void hrr_regions_expose(struct hrr_regions *regions, uint64_t address)
+void hrr_regions_expose(struct hrr_regions *regions, uint64_t address, uint64_t launches)
 {
     struct hrr_region *region = hrr_regions_host(regions, address);
     if (!region || region->exposed)
         return;
     region->exposed = true;
-    hrr_addresses_add(&regions->exposed, region->start);
+    if (!region->shadow)
+        region->compared_at = hrr_greater(region->compared_at, launches);
+    hrr_addresses_add(&regions->exposed, region->memory.start);
 }
 
-void hrr_regions_expose_from(struct hrr_regions *regions, const struct hrr_box *box)
+void hrr_regions_expose_from(struct hrr_regions *regions, const struct hrr_box *box,
+                             uint64_t launches)
 {
-    struct hrr_addresses found = {0};
+    struct hrr_numbers found = {0};
     hrr_regions_scan_box(regions, box, &found);
     for (size_t i = 0; i < found.count; i++)
-        hrr_regions_expose(regions, found.items[i]);
+        hrr_regions_expose(regions, found.items[i], launches);
     free(found.items);
-}
-
-uint64_t hrr_region_unalias(const struct hrr_region *region, uint64_t address)
-{
-    return address - region->start < region->size ? address
-                                                  : address - region->alias + region->start;
 }
 
 void hrr_region_free(struct hrr_region *region)

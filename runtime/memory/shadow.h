@@ -1,41 +1,53 @@
 /*
- * Changes in host memory that the GPU reaches, found by comparing it with a copy. Page protection
- * would break read() and the program's SIGSEGV handler. A hash of each page could not tell a flag
- * from the results beside it.
+ * Changes in host memory that GPU work reaches, found by comparing it with a copy. Who made a
+ * change is left for replay to work out. Page protection would break read() and the program's
+ * SIGSEGV handler, and on hardware it stops the process's queues. It takes no lock.
  *
  * Bytes that a download is on its way to are passed over. Words in the changed bytes that point to
  * other host regions expose those.
  */
 #pragma once
 
-#include "runtime/memory/pending.h"
+#include "common/coverage.h"
+#include "runtime/call.h"
+#include "runtime/memory/regions.h"
 
-/* A region of up to this size is cheap to compare. */
-#define HRR_SHADOW_SMALL (UINT64_C(64) << 10)
-
-struct hrr_shadow_context {
-    struct hrr_capture_call *call;
-    struct hrr_regions *regions;
-    const struct hrr_pending_list *downloads;
-    uint64_t lull; /* numbers the times at which no kernel is running; 0 while one may be */
+/* A zeroed one watches nothing. */
+struct hrr_shadows {
+    struct hrr_regions regions;
+    struct hrr_range_map watched; /* the regions that have shadows */
+    uint64_t watched_bytes;
+    struct hrr_coverage downloads;
+    uint64_t launches; /* that were made while there was something to watch */
+    uint64_t calls;    /* the same, with other calls that were given host memory */
+    uint64_t idle_at;  /* that number when all their work was last known to be over */
+    uint64_t launches_at_idle;
+    bool has_warned;
 };
 
-/* Gives a region a shadow of zeros, which is where replay starts too. False without memory. */
-bool hrr_shadow_start_blank(struct hrr_region *region);
+/* On entry: attaches what has changed where the pointers lead, and for a launch, its number. */
+void hrr_shadows_before_work(struct hrr_shadows *shadows, struct hrr_capture_call *call,
+                             const struct hrr_numbers *pointers, bool is_launch);
 
-/* The same, and attaches all that the region holds. */
-bool hrr_shadow_start(const struct hrr_shadow_context *context, struct hrr_region *region);
+/* On entry: the same for a part of a region that has a shadow. */
+void hrr_shadows_take_part(struct hrr_shadows *shadows, struct hrr_capture_call *call,
+                           struct hrr_region *region, uint64_t start, uint64_t size);
 
-/* Whether no kernel has run since all of a region was compared, so that changes are the CPU's. */
-bool hrr_shadow_is_settled(const struct hrr_shadow_context *context,
-                           const struct hrr_region *region);
+/* On the return of a launch: exposed regions with no shadow came to exist within it. */
+void hrr_shadows_adopt(struct hrr_shadows *shadows, struct hrr_capture_call *call);
 
-/* Whether a region can be read, and has changes that are not attached. */
-bool hrr_shadow_is_stale(const struct hrr_shadow_context *context, const struct hrr_region *region);
+/* On the return of a wait: attaches every change, and asks for a check. */
+void hrr_shadows_after_wait(struct hrr_shadows *shadows, struct hrr_capture_call *call);
 
-/* Attaches what changed in `size` bytes at `start`, under a name that says who may have written. */
-void hrr_shadow_take_writes(const struct hrr_shadow_context *context, struct hrr_region *region,
-                            uint64_t start, uint64_t size);
+/* Takes over a region from malloc. It replaces those that it overlaps. */
+void hrr_shadows_add(struct hrr_shadows *shadows, struct hrr_region *region);
 
-/* Attaches what changed in a region that the GPU has finished with, and asks for a check. */
-void hrr_shadow_take_results(const struct hrr_shadow_context *context, struct hrr_region *region);
+/* Takes a region out, and hands it to the caller. */
+void hrr_shadows_remove(struct hrr_shadows *shadows, struct hrr_region *region);
+
+/*
+ * Finds the next run of whole words in which `bytes` differs from `copy`, from `*offset` on, and
+ * returns its size. Fewer than `gap` equal bytes do not end a run.
+ */
+size_t hrr_next_difference(const uint8_t *bytes, const uint8_t *copy, size_t size, size_t gap,
+                           size_t *offset);

@@ -1,6 +1,5 @@
 #include "runtime/memory/use.h"
 
-#include "archive/encoder.h"
 #include "common/array.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
@@ -49,10 +48,13 @@ static bool find_host_box(const struct collector *collector, const struct hrr_co
     }
     hrr_lock(collector->lock);
     const struct hrr_region *region = hrr_regions_any(collector->regions, transfer->host.start);
-    bool host = !region || region->kind != HRR_REGION_DEVICE;
+    bool host = !region || region->memory.host;
     transfer->pageable = !region;
+    transfer->has_source_device = !host;
+    transfer->source_device = host ? 0 : region->memory.device;
     if (region && host)
-        transfer->host.start = hrr_region_unalias(region, transfer->host.start);
+        transfer->host.start =
+            region->memory.start + hrr_allocation_offset(&region->memory, transfer->host.start);
     hrr_unlock(collector->lock);
     return host;
 }
@@ -68,6 +70,8 @@ static void collect_copy(const struct hrr_copy *copy, void *context)
     struct hrr_transfer download = {.to_host = true, .source = copy->from.box};
     if (!find_host_box(collector, &copy->to, &download))
         return;
+    download.has_source_device = upload.has_source_device;
+    download.source_device = upload.source_device;
     if (copy->from.kind == HRR_SIDE_VARIABLE) {
         const struct hrr_capture_variable *variable =
             hrr_capture_variable_find(*copy->from.pointer, collector->device);
@@ -106,7 +110,7 @@ void hrr_use_attach_deferred(const struct hrr_use *use, struct hrr_capture_call 
     for (size_t i = 0; i < use->transfers.count; i++) {
         if (use->transfers.items[i].pageable &&
             hrr_box_is_readable(&use->transfers.items[i].host)) {
-            hrr_put_unsigned(hrr_capture_attach(call, "deferred"), 1);
+            hrr_attach(call, &(struct hrr_attachment){HRR_ATTACHED_DEFERRED, .number = 1});
             return;
         }
     }
@@ -118,7 +122,6 @@ void hrr_use_add(struct hrr_use *use, const struct hrr_use *other)
         hrr_transfers_add(&use->transfers, &other->transfers.items[i]);
     for (size_t i = 0; i < other->pointers.count; i++)
         hrr_addresses_add(&use->pointers, other->pointers.items[i]);
-    use->runs_kernel |= other->runs_kernel;
     use->pitched |= other->pitched;
 }
 

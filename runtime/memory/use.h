@@ -1,7 +1,6 @@
 /* What one call, or one node of a graph, has the GPU do with host memory. */
 #pragma once
 
-#include "model/api/box.h"
 #include "runtime/call.h"
 #include "runtime/memory/regions.h"
 
@@ -11,8 +10,11 @@ struct hrr_transfer {
     struct hrr_box host;
     bool to_host;
     bool pageable;
+    bool is_partial; /* it may write only some of its box, so that is compared as a kernel's is */
     /* For a download: the box that it reads, which is zeroed if that has no address. */
     struct hrr_box source;
+    bool has_source_device;
+    int source_device;
     uint64_t source_variable; /* if not 0, `source` counts from this variable's start */
 };
 
@@ -26,8 +28,7 @@ void hrr_transfers_add(struct hrr_transfers *transfers, const struct hrr_transfe
 
 struct hrr_use {
     struct hrr_transfers transfers;
-    struct hrr_addresses pointers; /* that may lead to host regions, to read or write at will */
-    bool runs_kernel;
+    struct hrr_numbers pointers; /* that may lead to host regions, to read or write at will */
     bool pitched;
 };
 

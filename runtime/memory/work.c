@@ -1,18 +1,19 @@
 #include "runtime/memory/work.h"
 
-#include "archive/encoder.h"
 #include "archive/writer.h"
-#include "generated/hrr_api.h"
-#include "model/api/slot.h"
+#include "model/graph/capture.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/memory/callbacks.h"
+#include "runtime/memory/graphs.h"
+#include "runtime/session.h"
 #include "runtime/thread.h"
 
 #include <stdlib.h>
 
 #define LEGACY_POINTERS 16
 
-static _Thread_local struct {
-    uint64_t stream;
+/* The calling thread's next launch. */
+static HRR_THREAD_LOCAL struct {
     uint64_t pointers[LEGACY_POINTERS];
     size_t count;
     uint32_t last_half; /* the argument before this one, if it had four bytes */
@@ -20,27 +21,22 @@ static _Thread_local struct {
 
 void hrr_observe_configuration(const struct hrr_capture_call *call)
 {
-    struct hrr_slot stream =
-        hrr_slot_by_role(call->signature->arguments, call->arguments, HRR_ROLE_STREAM);
-    launch.stream = (uintptr_t)hrr_slot_pointer(&stream);
+    hrr_caller_configure(hrr_this_caller(), call->signature, call->arguments);
     launch.count = 0;
 }
 
-static void keep_for_launch(struct hrr_observer *observer, uint64_t pointer)
+static void expose(struct hrr_observer *observer, const uint64_t *pointers, size_t count)
 {
-    if (launch.count < LEGACY_POINTERS) {
-        launch.pointers[launch.count++] = pointer;
-        return;
-    }
     hrr_observer_lock(observer);
-    hrr_regions_expose(&observer->host.regions, pointer);
+    for (size_t i = 0; i < count; i++)
+        hrr_regions_expose(&observer->shadows.regions, pointers[i], observer->shadows.launches);
     hrr_observer_unlock(observer);
 }
 
 static bool is_host(struct hrr_observer *observer, uint64_t pointer)
 {
     hrr_lock(&observer->lock);
-    bool found = hrr_regions_host(&observer->host.regions, pointer) != NULL;
+    bool found = hrr_regions_host(&observer->shadows.regions, pointer) != NULL;
     hrr_unlock(&observer->lock);
     return found;
 }
@@ -48,228 +44,219 @@ static bool is_host(struct hrr_observer *observer, uint64_t pointer)
 void hrr_observe_argument(struct hrr_observer *observer, struct hrr_capture_call *call,
                           const void *data, size_t size)
 {
-    struct hrr_addresses found = {0};
+    struct hrr_numbers found = {0};
     if (size == sizeof(uint32_t)) {
         /* It may be half of an address, in either order. */
         uint32_t halves[3] = {launch.last_half, 0, launch.last_half};
         memcpy(&halves[1], data, size);
         launch.last_half = halves[1];
-        hrr_regions_scan(&observer->host.regions, halves, sizeof halves, &found);
+        hrr_regions_scan(&observer->shadows.regions, halves, sizeof halves, &found);
     } else {
-        hrr_regions_scan(&observer->host.regions, data, size, &found);
+        hrr_regions_scan(&observer->shadows.regions, data, size, &found);
     }
     for (size_t i = 0; i < found.count; i++) {
         if (!is_host(observer, found.items[i]))
             continue;
-        if (call->function->effect == HRR_EFFECT_SET_ARGUMENT)
-            keep_for_launch(observer, found.items[i]);
-        else if (hrr_observation_of(call))
-            hrr_addresses_add(&hrr_observation_of(call)->use.pointers, found.items[i]);
+        if (call->function->effect != HRR_EFFECT_SET_ARGUMENT) {
+            if (hrr_observation_of(call))
+                hrr_addresses_add(&call->observation->use.pointers, found.items[i]);
+        } else if (launch.count < LEGACY_POINTERS) {
+            launch.pointers[launch.count++] = found.items[i];
+        } else {
+            expose(observer, &found.items[i], 1);
+        }
     }
     free(found.items);
 }
 
-static bool is_active(const struct hrr_observer *observer)
+static void describe(struct hrr_observer *observer, const struct hrr_capture_call *call)
 {
-    return atomic_load_explicit(&observer->active, memory_order_acquire);
-}
-
-/* Fills in what the call does, and returns whether it names a stream. */
-static bool describe(struct hrr_observer *observer, const struct hrr_capture_call *call,
-                     struct hrr_observation *observation)
-{
-    struct hrr_use *use = &observation->use;
-    bool has_stream = hrr_observed_stream(call, &observation->stream);
+    struct hrr_use *use = &call->observation->use;
+    const struct hrr_regions *regions = &observer->shadows.regions;
     switch (call->function->effect) {
     case HRR_EFFECT_LAUNCH:
-        use->runs_kernel = true;
-        if (!has_stream) {
-            observation->stream.handle = launch.stream == HRR_STREAM_LEGACY ? 0 : launch.stream;
-            for (; launch.count; launch.count--)
-                hrr_addresses_add(&use->pointers, launch.pointers[launch.count - 1]);
-        }
-        return true;
+        for (; launch.count && call->function->traits & HRR_TRAIT_CONFIGURED; launch.count--)
+            hrr_addresses_add(&use->pointers, launch.pointers[launch.count - 1]);
+        break;
     case HRR_EFFECT_LAUNCH_GRAPH:
-        use->runs_kernel = true;
-        hrr_graph_uses_collect(&observer->graphs, &observer->lock,
-                               hrr_observed_value(call, HRR_ROLE_EXEC, 0), use);
+        hrr_graph_uses_collect(observer, call->observation);
         break;
     case HRR_EFFECT_COPY:
     case HRR_EFFECT_FILL:
-        hrr_use_add_copies(use, call, &observer->host.regions, &observer->lock);
+        hrr_use_add_copies(use, call, regions, &observer->lock);
         /* Before HIP 7, a fill of host memory writes only its first row, so it is no download. */
-        if (call->function->effect == HRR_EFFECT_FILL && use->pitched)
-            for (; use->transfers.count; use->transfers.count--)
-                hrr_addresses_add(&use->pointers,
-                                  use->transfers.items[use->transfers.count - 1].host.start);
+        for (size_t i = 0;
+             call->function->effect == HRR_EFFECT_FILL && use->pitched && i < use->transfers.count;
+             i++) {
+            use->transfers.items[i].is_partial = true;
+            hrr_addresses_add(&use->pointers, use->transfers.items[i].host.start);
+        }
         break;
     default:
-        hrr_use_add_addresses(use, call, &observer->host.regions);
+        hrr_use_add_addresses(use, call, regions);
         break;
     }
-    return has_stream;
 }
 
-struct tally {
-    size_t pageable;
-    size_t downloads;
-};
-
-static struct tally tally_of(const struct hrr_use *use)
-{
-    struct tally tally = {0};
-    for (size_t i = 0; i < use->transfers.count; i++) {
-        tally.pageable += use->transfers.items[i].pageable;
-        tally.downloads += use->transfers.items[i].to_host;
-    }
-    return tally;
-}
-
-/* Storing is slow, so a plain upload is stored with no lock held, and is then no longer listed. */
+/* Storing is slow, so an upload that nothing else bears on is stored with no lock held. */
 static void take_lone_upload(struct hrr_observer *observer, struct hrr_capture_call *call,
-                             struct hrr_use *use)
+                             const struct hrr_box *box)
 {
-    const struct hrr_box *box = &use->transfers.items[0].host;
-    use->transfers.count = 0;
+    struct hrr_numbers found = {0};
     if (!hrr_box_is_readable(box))
         return;
-    hrr_box_attach(call, "upload", box, hrr_memory_at(box->start), false);
-    struct hrr_addresses found = {0};
-    hrr_regions_scan_box(&observer->host.regions, box, &found);
-    if (found.count) {
-        hrr_observer_lock(observer);
-        for (size_t i = 0; i < found.count; i++)
-            hrr_regions_expose(&observer->host.regions, found.items[i]);
-        hrr_observer_unlock(observer);
-    }
+    hrr_attach_box(call, &(struct hrr_attachment){HRR_ATTACHED_UPLOAD, .box = *box},
+                   hrr_memory_at(box->start));
+    hrr_regions_scan_box(&observer->shadows.regions, box, &found);
+    if (found.count)
+        expose(observer, found.items, found.count);
     free(found.items);
+}
+
+static void begin_uploads(struct hrr_observer *observer, struct hrr_capture_call *call,
+                          bool lasting)
+{
+    struct hrr_capture_observation *observation = call->observation;
+    struct hrr_use *use = &observation->use;
+    for (size_t i = 0; i < use->transfers.count; i++) {
+        const struct hrr_transfer *upload = &use->transfers.items[i];
+        const struct hrr_region *region =
+            hrr_regions_host(&observer->shadows.regions, upload->host.start);
+        if (upload->to_host)
+            continue;
+        /* Replay cannot tell a graph's copies from its kernels. */
+        if (region && region->shadow && hrr_operation_runs_kernels(&observation->operation))
+            hrr_addresses_add(&use->pointers, upload->host.start);
+        else if (!region || region->shadow || !hrr_callbacks_take_upload(observer, call, upload))
+            hrr_upload_begin(&observer->transfers, call, upload, lasting, &observation->transfers);
+    }
+}
+
+/* Uploads come first, since a graph may upload a pointer for its own kernels. */
+static void begin(struct hrr_observer *observer, struct hrr_capture_call *call, bool lasting)
+{
+    struct hrr_capture_observation *observation = call->observation;
+    const struct hrr_use *use = &observation->use;
+    bool is_launch = hrr_operation_runs_kernels(&observation->operation);
+    begin_uploads(observer, call, lasting);
+    if (is_launch || use->pointers.count) {
+        hrr_shadows_before_work(&observer->shadows, call, &use->pointers, is_launch);
+        observation->reaches = observer->shadows.watched.count > 0;
+        observer->entering += observation->reaches;
+    }
+    for (size_t i = 0; i < use->transfers.count; i++)
+        if (use->transfers.items[i].to_host)
+            hrr_download_begin(&observer->transfers, call, &use->transfers.items[i], lasting,
+                               &observation->transfers);
+    if (call->function->effect == HRR_EFFECT_CALL_HOST)
+        hrr_callbacks_wrap(observer, call);
 }
 
 void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
     unsigned effect = call->function->effect;
-    bool wanted = is_active(observer) || observer->captures;
-    if (effect == HRR_EFFECT_LAUNCH && !call->memory_state && !launch.count && !wanted)
+    bool is_active = hrr_observer_is_active(observer);
+    if (effect == HRR_EFFECT_LAUNCH && !call->observation && !launch.count && !is_active)
         return;
-    struct hrr_observation *observation = hrr_observation_of(call);
-    if (!observation)
+    if (!hrr_observation_of(call))
         return;
-    struct hrr_use *use = &observation->use;
-    bool blocks =
-        !describe(observer, call, observation) || call->function->traits & HRR_TRAIT_BLOCKING;
-    if (hrr_use_is_empty(use) && !wanted)
+    struct hrr_operation *operation = &call->observation->operation;
+    const struct hrr_use *use = &call->observation->use;
+    if (effect == HRR_EFFECT_LAUNCH_GRAPH)
+        hrr_observation_read(call->observation, call);
+    describe(observer, call);
+    if (hrr_use_is_empty(use) && !is_active && effect != HRR_EFFECT_CALL_HOST)
         return;
 
-    observation->captured =
-        hrr_observed_capture(observer, observation->stream, &observation->newest_node);
+    size_t pageable = 0, downloads = 0;
+    for (size_t i = 0; i < use->transfers.count; i++) {
+        pageable += use->transfers.items[i].pageable;
+        downloads += use->transfers.items[i].to_host;
+    }
     /* The runtime finishes a plain copy of pageable memory before it returns. */
-    struct tally tally = tally_of(use);
-    bool staged = effect == HRR_EFFECT_COPY && !use->pitched && tally.pageable &&
-                  tally.pageable == use->transfers.count;
-    bool lasting = observation->captured || !(blocks || staged);
+    bool staged =
+        effect == HRR_EFFECT_COPY && !use->pitched && pageable && pageable == use->transfers.count;
+    if (staged && pageable == 1 && !downloads && !is_active) {
+        take_lone_upload(observer, call, &use->transfers.items[0].host);
+        return;
+    }
+    hrr_observation_read(call->observation, call);
+    bool blocks = !operation->names_stream || call->function->traits & HRR_TRAIT_BLOCKING;
+    if (blocks && use->transfers.count == 1 && downloads && !use->pitched &&
+        use->transfers.items[0].has_source_device)
+        operation->memory_device = use->transfers.items[0].source_device;
+    hrr_observation_enter(observer, call->observation);
+    bool lasting = operation->order.captured || !(blocks || staged);
     if (lasting && effect != HRR_EFFECT_LAUNCH_GRAPH)
         hrr_use_attach_deferred(use, call);
-    if (observation->captured || (hrr_use_is_empty(use) && !is_active(observer)))
+    if (operation->order.captured)
         return;
-    if (use->transfers.count == 1 && !tally.downloads && tally.pageable &&
-        effect == HRR_EFFECT_COPY && !is_active(observer)) {
-        take_lone_upload(observer, call, use);
-        return;
+    operation->waits = !lasting && !hrr_use_is_empty(use) && (blocks || downloads);
+    begin(observer, call, lasting);
+}
+
+/* Each wait that ends something may free the CPU to write what running kernels can reach. */
+static void finish(struct hrr_observer *observer, struct hrr_capture_call *call)
+{
+    const struct hrr_operation *operation = &call->observation->operation;
+    const struct hrr_streams *streams = &observer->model.streams;
+    bool may_not_wait = hrr_operation_is_work(operation) || operation->kind == HRR_WORK_FREE;
+    if (may_not_wait && observer->shadows.watched.count)
+        hrr_attach(call, &(struct hrr_attachment){HRR_ATTACHED_WAITED,
+                                                  .number = (uint64_t)operation->memory_device});
+    hrr_transfers_finish(&observer->transfers, call, streams);
+    bool was_reached = observer->reaching.count || observer->entering;
+    hrr_streams_prune(streams, &observer->reaching);
+    if (!observer->reaching.count && !observer->entering) {
+        observer->shadows.idle_at = observer->shadows.calls;
+        observer->shadows.launches_at_idle = observer->shadows.launches;
     }
-
-    observation->queues = true;
-    observation->waits = !lasting && !hrr_use_is_empty(use) && (blocks || tally.downloads);
-    hrr_observer_lock(observer);
-    observation->holds_lock = true;
-    hrr_host_watch(&observer->host, call, observation->waits);
-    hrr_timeline_view_new_work(&observer->host.timeline, observation->stream,
-                               &observation->horizon);
-    hrr_host_begin(&observer->host, call, use, lasting);
+    if (was_reached && operation->order.follows.count)
+        hrr_shadows_after_wait(&observer->shadows, call);
 }
 
-void hrr_observe_ordering(struct hrr_observer *observer, struct hrr_capture_call *call)
+void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
-    if (!is_active(observer))
-        return;
-    struct hrr_stream_name stream;
-    if (hrr_observed_stream(call, &stream) && hrr_observed_capture(observer, stream, NULL))
-        return;
-    struct hrr_observation *observation = hrr_observation_of(call);
-    if (!observation)
-        return;
-    unsigned effect = call->function->effect;
-    uint64_t event = hrr_observed_value(call, HRR_ROLE_EVENT, 0);
-    struct hrr_timeline *timeline = &observer->host.timeline;
-    observation->stream = stream;
-    observation->queues =
-        effect == HRR_EFFECT_RECORD_EVENT || effect == HRR_EFFECT_STREAM_WAIT_EVENT;
-    observation->waits = !observation->queues;
+    struct hrr_capture_observation *observation = call->observation;
+    struct hrr_operation *operation = &observation->operation;
+    bool is_abandoned = call->function->effect == HRR_EFFECT_END_CAPTURE && operation->failed &&
+                        operation->order.captured && !hrr_graph_is_capturing(operation->stream);
+    struct hrr_error error;
+    if (operation->order.captured && !operation->failed &&
+        (hrr_operation_is_work(operation) || operation->kind != HRR_WORK_OTHER))
+        operation->node = hrr_graph_newest_node(operation->stream);
 
     hrr_observer_lock(observer);
-    observation->holds_lock = true;
-    if (observation->waits)
-        hrr_host_watch(&observer->host, call, !(call->function->traits & HRR_TRAIT_POLL));
-    if (effect == HRR_EFFECT_RECORD_EVENT)
-        hrr_timeline_view_new_work(timeline, stream, &observation->horizon);
-    else if (effect == HRR_EFFECT_WAIT_STREAM)
-        hrr_timeline_view_stream(timeline, stream, &observation->horizon);
-    else if (effect == HRR_EFFECT_WAIT_DEVICE)
-        hrr_timeline_view_device(timeline, call->device, &observation->horizon);
-    else
-        hrr_timeline_view_event(timeline, event, &observation->horizon);
-}
-
-static void add_captured_node(struct hrr_observer *observer,
-                              const struct hrr_observation *observation)
-{
-    uint64_t node;
-    /* An empty copy makes no node. */
-    if (hrr_observed_capture(observer, observation->stream, &node) &&
-        node != observation->newest_node)
-        hrr_graph_uses_set(&observer->graphs, &observer->lock, node, &observation->use);
-}
-
-/* What a return attaches builds on what other threads have, so it must follow them in the order. */
-static void delay_return(const struct hrr_capture_call *call)
-{
+    /* Replay's model must take the calls in the order in which this one does. */
     hrr_stream_delay_return(call->thread->stream);
-}
-
-void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call *call,
-                         struct hrr_observation *observation)
-{
-    if (observation->captured && call->succeeded)
-        add_captured_node(observer, observation);
-    if (!observation->queues && !observation->waits)
-        return;
-    struct hrr_host *host = &observer->host;
-    hrr_observer_lock(observer);
-    if (!call->succeeded) {
-        hrr_host_cancel(host, call);
-    } else if (observation->queues) {
-        hrr_host_queue(host, call, observation->stream, &observation->horizon);
-        hrr_timeline_follow(&host->timeline, observation->stream, &observation->horizon);
-        uint64_t event = hrr_observed_value(call, HRR_ROLE_EVENT, 0);
-        if (event && call->function->effect != HRR_EFFECT_STREAM_WAIT_EVENT)
-            hrr_timeline_record(&host->timeline, event, &observation->horizon);
-    }
-    if (call->succeeded && observation->waits) {
-        delay_return(call);
-        hrr_host_finish(host, call, &observation->horizon);
-    }
+    if ((is_abandoned && !hrr_stream_capture_abandon(&observer->model.graphs, operation, &error)) ||
+        !hrr_model_leave(&observer->model, operation, &error))
+        hrr_capture_stop(&error);
+    hrr_transfers_queue(&observer->transfers, &observation->transfers, operation);
+    hrr_callbacks_queue(observation);
+    observer->entering -= observation->reaches;
+    if (observation->reaches && operation->order.ticket.queue &&
+        !hrr_clock_add(&observer->reaching, operation->order.ticket))
+        hrr_capture_out_of_memory();
+    if (operation->waits && !operation->failed)
+        finish(observer, call);
     hrr_observer_unlock(observer);
 }
 
 void hrr_observe_late_variables(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
-    struct hrr_observation *observation = hrr_observation_of(call);
-    if (!observation || observation->captured)
+    struct hrr_capture_observation *observation = hrr_observation_of(call);
+    if (!observation || observation->operation.order.captured)
         return;
-    if (!observation->queues)
-        describe(observer, call, observation);
-    observation->queues = true;
     hrr_observer_lock(observer);
-    delay_return(call);
-    hrr_host_adopt(&observer->host, call);
+    observation->holds_lock = true;
+    if (!observation->has_entered) {
+        hrr_observation_read(observation, call);
+        hrr_observation_enter(observer, observation);
+    }
+    hrr_shadows_adopt(&observer->shadows, call);
+    observer->entering += !observation->reaches;
+    observation->reaches = true;
+    observation->holds_lock = false;
     hrr_observer_unlock(observer);
 }

@@ -25,6 +25,8 @@ static const char help[] =
     "  --append              add to an archive that exists\n"
     "  --max-size SIZE       stop recording when the archive reaches SIZE, such as 20G\n"
     "  --ranks LIST          record only these ranks of a parallel job, such as 0,2-5\n"
+    "  --watch-limit SIZE    compare at most SIZE of the host memory that kernels reach;\n"
+    "                        if there is more, a replay is inconclusive\n"
     "  --fill BYTE           fill new device memory with BYTE, here and at replay\n"
     "  --keep-debug-info     store code objects with their debug sections\n"
     "  -h, --help            show this help\n"
@@ -38,6 +40,7 @@ enum {
     OPTION_APPEND = 256,
     OPTION_MAX_SIZE,
     OPTION_RANKS,
+    OPTION_WATCH_LIMIT,
     OPTION_FILL,
     OPTION_KEEP_DEBUG_INFO,
 };
@@ -48,6 +51,7 @@ static const struct option long_options[] = {
     {"append", no_argument, NULL, OPTION_APPEND},
     {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
     {"ranks", required_argument, NULL, OPTION_RANKS},
+    {"watch-limit", required_argument, NULL, OPTION_WATCH_LIMIT},
     {"fill", required_argument, NULL, OPTION_FILL},
     {"keep-debug-info", no_argument, NULL, OPTION_KEEP_DEBUG_INFO},
     {0},
@@ -60,6 +64,7 @@ struct options {
     /* As the library reads them; NULL if not given. */
     const char *max_size;
     const char *ranks;
+    const char *watch_limit;
     const char *fill;
     const char *keep_debug_info;
 };
@@ -85,6 +90,9 @@ static bool take_option(struct options *options, int option, struct hrr_error *e
     case OPTION_RANKS:
         options->ranks = optarg;
         return hrr_ranks_check(optarg, error) || hrr_fail_within(error, "--ranks");
+    case OPTION_WATCH_LIMIT:
+        options->watch_limit = optarg;
+        return hrr_max_size_parse(optarg, &size, error) || hrr_fail_within(error, "--watch-limit");
     case OPTION_FILL:
         options->fill = optarg;
         return hrr_fill_parse(optarg, &byte, error) || hrr_fail_within(error, "--fill");
@@ -132,6 +140,7 @@ static bool export_settings(const struct options *options, const char *folder, u
            set_variable(HRR_ENV_OUTPUT, NULL, error) &&
            set_variable(HRR_ENV_MAX_SIZE, options->max_size, error) &&
            set_variable(HRR_ENV_RANKS, options->ranks, error) &&
+           set_variable(HRR_ENV_WATCH_LIMIT, options->watch_limit, error) &&
            set_variable(HRR_ENV_FILL, options->fill, error) &&
            set_variable(HRR_ENV_KEEP_DEBUG_INFO, options->keep_debug_info, error);
 }

@@ -63,7 +63,7 @@ class Diff(harness.Test):
     def test_host_memory_that_no_kernel_was_given_is_compared(self):
         self.plain = self.variant("pinned 1")
         self.assertEqual(self.info(self.plain)["processes"][0]["uncertain_writes"], 0)
-        self.assertIn("the host_unnamed differs", self.diff(self.variant("pinned 2"), status=1).stdout)
+        self.assertIn("the host_result differs", self.diff(self.variant("pinned 2"), status=1).stdout)
 
     def test_empty_archives_do_not_pass_in_silence(self):
         self.plain = self.new_path()

@@ -18,7 +18,7 @@ class Cases(scenarios.Test):
                         self.assert_verdict(replay, "reproduced")
                         self.assertEqual(replay["checks"]["passed"], checks)
                         self.assertEqual(replay["notes"], [])
-                        self.assertEqual(bool(replay["caveats"]), name == "no_hidden_sync", replay)
+                        self.assertEqual(replay["caveats"], [], replay)
 
     def test_recorded_with_delayed_queues(self):
         for sdk in self.each_sdk():

@@ -20,21 +20,35 @@ class Shared(scenarios.Test):
                     self.assert_verdict(replay, "reproduced")
                     self.assertEqual(replay["caveats"], [])
 
-    def test_writes_under_a_busy_gpu_are_made_with_a_caveat(self):
+    def test_writes_under_a_busy_gpu_are_supplied_and_counted(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
                 archive = self.record(self.program(sdk), *UNCERTAIN)
                 replay = self.replay(archive, sdk=sdk, env={"HRR_SOFTGPU_DELAY": DELAY})
                 self.assert_verdict(replay, "reproduced")
-                for words in ("left those bytes alone", "stalled", "source of a queued upload"):
-                    self.assertIn(words, "".join(replay["caveats"]))
+                self.assertEqual(replay["caveats"], [])
+                self.assertGreater(replay["supplied_bytes"], 0)
+
+    def test_a_right_replacement_passes_beside_the_cpus_writes(self):
+        archive = self.record(self.program(), "ring", "back_to_back", gpu=("--delay", DELAY))
+        self.assert_verdict(self.replay(archive, *self.swap("add", "SAME")), "reproduced")
+
+    def test_hardware_that_cannot_tell_who_wrote_is_inconclusive(self):
+        as_hardware = {"HRR_FOLLOW_POINTERS": 1}
+        archive = self.record(self.program(), *CERTAIN)
+        self.assert_verdict(self.replay(archive, env=as_hardware), "reproduced")
+        self.assert_verdict(self.replay(archive, *self.swap("add", "IDLE"), env=as_hardware),
+                            "diverged")
+        replay = self.replay(self.record(self.program(), "ring"), env=as_hardware)
+        self.assert_verdict(replay, "inconclusive")
+        self.assertIn("--softgpu", replay["doubts"][0]["text"])
 
     def test_threads_with_memory_of_their_own_do_not_disturb_one_another(self):
         self.assert_verdict(self.replay(self.record(self.program(), "side_by_side")), "reproduced")
 
     def test_a_source_is_not_reused_before_its_upload_is_over(self):
         archive = self.record(self.program(), "reused_source", "reused_source_of_kernel")
-        self.assertEqual(len(self.attachments(archive, "upload_uncertain")), 4)
+        self.assertEqual(len(self.attachments(archive, "upload_uncertain")), 2)
         replay = self.replay(archive, "--stub-callbacks", env={"HRR_SOFTGPU_DELAY": 10 * DELAY})
         self.assert_verdict(replay, "reproduced")
 
@@ -44,17 +58,22 @@ class Shared(scenarios.Test):
         self.assert_verdict(self.replay(archive, "--drop", "hipLaunchKernel"), "diverged")
 
     def test_what_could_not_be_checked_is_a_caveat(self):
-        # The last leaves work that no call waits for.
-        replay = self.replay(self.record(self.program(), "indexes", "kept_large_freed",
-                                         "kept_large_used", "unmapped", "unwaited"))
+        # The last leaves a download that no call waits for.
+        replay = self.replay(self.record(self.program(), "indexes", "unmapped", "unwaited"))
         self.assert_verdict(replay, "reproduced")
-        for words in ("they were not translated",
-                      "changed after the last kernel that was given it",
-                      "(hipLaunchKernel): host memory changed while kernels ran that were not given",
-                      "became unreadable",
-                      "(hipLaunchKernel): the program did not wait",
+        for words in ("they were not translated", "became unreadable",
                       "(hipMemcpyAsync): the program did not wait"):
             self.assertIn(words, "".join(replay["caveats"]))
+
+    def test_results_that_only_a_release_waits_for_are_checked(self):
+        archive = self.record(self.program(), "freed_at_once", gpu=("--delay", DELAY))
+        self.assert_verdict(self.replay(archive), "reproduced")
+        self.assert_verdict(self.replay(archive, *self.swap("add", "IDLE")), "diverged")
+
+    def test_results_that_nothing_waits_for_leave_a_doubt(self):
+        replay = self.replay(self.record(self.program(), "registered", "never_awaited"))
+        self.assert_verdict(replay, "inconclusive")
+        self.assertIn("did not wait", replay["doubts"][0]["text"])
 
     def test_a_write_through_a_pointer_that_a_kernel_kept_is_checked(self):
         archive = self.record(self.program(), "kept")
@@ -65,8 +84,23 @@ class Shared(scenarios.Test):
         self.assert_verdict(wrong, "diverged")
         self.assertEqual([mismatch["offset"] for mismatch in wrong["mismatches"]], [20, 20])
         idle = self.replay(archive, *self.swap("add_to_kept", "IDLE"))
-        self.assertEqual(idle["checks"]["passed"], 0)
-        self.assertIn("kept a pointer", "".join(idle["caveats"]))
+        self.assert_verdict(idle, "diverged")
+
+    def test_a_kept_pointer_is_followed_whatever_the_size(self):
+        archive = self.record(self.program(), "kept_large", "kept_large_freed", "kept_large_used")
+        replay = self.replay(archive)
+        self.assert_verdict(replay, "reproduced")
+        self.assertEqual(replay["caveats"], [])
+        wrong = self.replay(archive, *self.swap("add_to_kept", "WRONG"))
+        self.assertEqual(len(wrong["mismatches"]), 4)
+
+    def test_a_kept_pointer_that_a_later_launch_follows(self):
+        archive = self.record(self.program(), "kept_read_late", "kept_updated_late")
+        self.assert_verdict(self.replay(archive), "reproduced")
+        self.assert_verdict(self.replay(archive, *self.swap("add_to_kept", "IDLE")), "diverged")
+        replay = self.replay(self.record(self.program(), "kept_written_by_both"))
+        self.assert_verdict(replay, "inconclusive")
+        self.assertIn("a pointer that it had kept", "".join(replay["caveats"]))
 
     def test_a_bad_verdict_names_data_that_was_taken_for_a_pointer(self):
         replay = self.replay(self.record(self.program(), "unlucky_upload", "unlucky_argument"),
@@ -75,9 +109,25 @@ class Shared(scenarios.Test):
         self.assertEqual(len(replay["mismatches"]), 2)
         self.assertIn("(hipMemcpy): a word in its data was taken for a pointer", *replay["caveats"])
 
-    def test_memory_too_large_to_watch_is_compared_at_exit(self):
-        self.record(self.program(), "kept_large")
-        self.assertIn("changed after the last kernel that was given it", self.recording.stderr)
+    def test_a_watch_limit_that_applies_makes_the_replay_inconclusive(self):
+        for limit, verdict in (("1K", "reproduced"), ("100", "inconclusive")):
+            archive = self.record(self.program(), "system_calls", options=("--watch-limit", limit))
+            self.assert_verdict(self.replay(archive), verdict)
+
+    def test_a_stubbed_callback_leaves_what_the_programs_left(self):
+        archive = self.record(self.program(), "callbacks_in_place", gpu=("--delay", DELAY))
+        self.assert_verdict(self.replay(archive, "--stub-callbacks"), "reproduced")
+        self.assert_verdict(self.replay(archive, "--stub-callbacks", *self.swap("add", "IDLE")),
+                            "diverged")
+
+    def test_a_program_goes_on_after_a_capture_that_failed(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(self.program(sdk), "failed_capture")
+                for options in ((), ("--sync-after-event",)):
+                    replay = self.replay(archive, *options, sdk=sdk)
+                    self.assert_verdict(replay, "reproduced")
+                    self.assertEqual(replay["checks"]["passed"], 2)
 
     def test_only_memory_that_kernels_reach_is_stored(self):
         writes = self.attachments(self.record(self.program(), "staging", "system_calls"),

@@ -15,7 +15,7 @@ static inline struct hrr_operation operation_of(struct hrr_caller *caller, unsig
                                                 void *arguments)
 {
     struct hrr_operation operation = {
-        .meaning = hrr_meaning_of(function, hrr_release_find("7.2.4")),
+        .meaning = hrr_function_meaning(function, hrr_release_find("7.2.4")),
         .caller = caller,
         .arguments = arguments,
         .returned = true,

@@ -3,22 +3,7 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/status.h"
 
-#define CAPTURE_MODE_RELAXED 2
 #define COPY_ANY_KIND 4
-
-int hrr_capture_relax(void)
-{
-    int mode = CAPTURE_MODE_RELAXED;
-
-    HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
-    return mode;
-}
-
-void hrr_capture_restore(int mode)
-{
-    if (mode != CAPTURE_MODE_RELAXED)
-        HRR_HIP(hipThreadExchangeStreamCaptureMode, (void *)&mode);
-}
 
 static bool judge(struct hrr_replay_call *call, const char *action, int32_t status)
 {

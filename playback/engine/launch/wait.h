@@ -1,6 +1,7 @@
 /* Replay's own waits and copies. None of them disturbs a stream capture. */
 #pragma once
 
+#include "playback/engine/hip.h"
 #include "playback/engine/launch/launch.h"
 
 bool hrr_wait_for_stream(struct hrr_replay_call *call, void *stream);
@@ -11,10 +12,3 @@ bool hrr_wait_for_all_devices(struct hrr_replay_call *call);
 
 /* Copies between any two kinds of memory on the launch's stream, and waits. */
 bool hrr_wait_for_copy(const struct hrr_launch *launch, void *to, const void *from, size_t size);
-
-/*
- * Lets this thread make calls that a capture would forbid. Give the result to hrr_capture_restore
- * afterwards.
- */
-int hrr_capture_relax(void);
-void hrr_capture_restore(int mode);

@@ -26,8 +26,6 @@ void hrr_allocations_retire(struct hrr_allocations *table, struct hrr_allocation
         hrr_range_map_remove(&table->by_live, origin->live);
     hrr_range_map_remove(&table->by_recorded, origin->recorded);
     pthread_mutex_unlock(&table->lock);
-    free(allocation->mirror);
-    allocation->mirror = NULL;
     forget_freed(table, origin->recorded, origin->size);
     if (table->freed.count >= FREED_LIMIT)
         forget_freed(table, hrr_range_map_next(&table->freed, NULL)->start, 1);

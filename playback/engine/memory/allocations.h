@@ -16,12 +16,6 @@ struct hrr_launch_mark {
     uint64_t kernel;
 };
 
-/* A call whose results have yet to be compared. */
-struct hrr_due {
-    const char *api; /* NULL for none */
-    uint64_t index;
-};
-
 struct hrr_allocation {
     struct hrr_allocation_origin origin;
     int device;
@@ -30,12 +24,6 @@ struct hrr_allocation {
     bool announced;      /* tools have heard of it */
     uint64_t alias;      /* the recorded address of the allocation that is its view from a device */
     uint64_t live_alias; /* that view in this run, even if the recording had none */
-    /* For host memory that GPU work reaches: its bytes as the recording had them. */
-    uint8_t *mirror;
-    bool busy;              /* reached since its last check */
-    bool changed;           /* perhaps by the GPU, since its last check */
-    uint64_t busy_since_ns; /* on the recorded clock */
-    struct hrr_due check;   /* from the last call that queued work on it */
     struct hrr_launch_mark launches[HRR_RECENT_LAUNCHES];
     uint64_t launch_count;
 };

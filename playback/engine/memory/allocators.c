@@ -7,8 +7,8 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/launch/regions.h"
-#include "playback/engine/memory/uncertain.h"
-#include "playback/engine/memory/unwaited.h"
+#include "playback/engine/memory/due.h"
+#include "playback/engine/memory/shared/results.h"
 #include "playback/engine/placement/blocks.h"
 #include "playback/engine/placement/placement.h"
 
@@ -225,7 +225,7 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     if ((traits & HRR_TRAIT_PINNED) && is_device_memory(call->replay, origin.live))
         origin.host = false;
     if (!size_is_true(call, &origin))
-        return hrr_memory_damaged(call, allocated);
+        return hrr_memory_damaged(call, allocated->name);
     struct hrr_allocation *allocation = add(call, &origin);
     if (!allocation)
         return false;
@@ -246,10 +246,11 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     return !byte || fill(call, &origin, (uint8_t)hrr_value_number(byte, 0));
 }
 
-bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_value *attachment)
+bool hrr_managed_variable_bind(struct hrr_replay_call *call,
+                               const struct hrr_attachment *attachment)
 {
     struct hrr_code *code = call->replay->code;
-    uint64_t variable = hrr_note_number(attachment, "variable");
+    uint64_t variable = attachment->variable;
     void *live = hrr_code_managed_address(code, variable);
     /* Some releases give a managed variable its memory only when its module is first used. */
     if (!live && hrr_code_symbol(code, variable)) {
@@ -260,7 +261,7 @@ bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_va
         return hrr_replay_refuse(call, "this runtime has not made a managed variable that it uses");
     struct hrr_allocation_origin origin = {
         .live = (uintptr_t)live,
-        .recorded = hrr_note_number(attachment, "address"),
+        .recorded = attachment->box.start,
         .size =
             hrr_note_number(hrr_process_note(call->replay->process, "variable", variable), "size"),
         .index = HRR_NO_CALL,
@@ -272,13 +273,12 @@ bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_va
     return add(call, &origin) != NULL;
 }
 
-static void retire(const struct hrr_replay *replay, struct hrr_allocation *allocation)
+static void retire(struct hrr_replay_call *call, struct hrr_allocation *allocation)
 {
-    struct hrr_replay_memory *memory = replay->memory;
+    struct hrr_replay_memory *memory = call->replay->memory;
     uint64_t alias = allocation->alias;
-    hrr_unwaited_report(replay, allocation);
-    if (allocation->origin.host)
-        hrr_uncertain_forget(memory->uncertain, allocation->origin.live, allocation->origin.size);
+    hrr_due_report(call->replay, allocation->origin.recorded, allocation->origin.size);
+    hrr_results_release(call, allocation->origin.recorded);
     hrr_allocations_retire(&memory->allocations, allocation);
     if (alias && (allocation = hrr_allocations_find(&memory->allocations, alias)))
         hrr_allocations_retire(&memory->allocations, allocation);
@@ -311,7 +311,7 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
         hrr_blocks_announce_release(allocation->origin.live);
     /* Registered memory stays readable, and the call may bring its results. */
     if (!(call->function->traits & HRR_TRAIT_REGISTERED))
-        retire(call->replay, allocation);
+        retire(call, allocation);
     return true;
 }
 
@@ -337,7 +337,7 @@ void hrr_release_finish(struct hrr_replay_call *call)
     uint64_t address;
     struct hrr_allocation *allocation = subject_of(call, &address);
     if (allocation && allocation->origin.index == state->released.index)
-        retire(call->replay, allocation);
+        retire(call, allocation);
     /* Another thread may have been given the address already. */
     if (state->announced_at &&
         !hrr_allocations_find_live(&memory->allocations, state->announced_at))
@@ -389,6 +389,6 @@ void hrr_reset_finish(struct hrr_replay_call *call)
         struct hrr_allocation *allocation = range->pointer;
         range = hrr_range_map_next(all, range);
         if (allocation->from_pools && allocation->device == call->recorded->device)
-            retire(call->replay, allocation);
+            retire(call, allocation);
     }
 }

@@ -1,6 +1,7 @@
 /* The calls that make, end and measure memory, phase by phase. */
 #pragma once
 
+#include "model/attachments.h"
 #include "playback/engine/memory/state.h"
 
 /* REBUILD */
@@ -20,4 +21,5 @@ void hrr_mapping_finish(struct hrr_replay_call *call);
 void hrr_reset_finish(struct hrr_replay_call *call);
 
 /* Either: acts on a `managed_variable` attachment. */
-bool hrr_managed_variable_bind(struct hrr_replay_call *call, const struct hrr_value *attachment);
+bool hrr_managed_variable_bind(struct hrr_replay_call *call,
+                               const struct hrr_attachment *attachment);

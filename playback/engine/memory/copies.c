@@ -7,7 +7,6 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/boxes.h"
 #include "playback/engine/memory/pointers.h"
-#include "playback/engine/memory/uncertain.h"
 
 #include <string.h>
 
@@ -64,8 +63,8 @@ static uint8_t *stand_in(struct preparation *preparation, const struct hrr_box *
 
 static bool is_deferred(const struct hrr_call *recorded)
 {
-    return hrr_value_find(&recorded->before, "deferred") ||
-           hrr_value_find(&recorded->after, "deferred");
+    return hrr_attachments_have(&recorded->before, HRR_ATTACHED_DEFERRED) ||
+           hrr_attachments_have(&recorded->after, HRR_ATTACHED_DEFERRED);
 }
 
 /* Capture could read the memory if it attached its bytes, or said that they would come later. */
@@ -73,8 +72,8 @@ static bool was_pageable(const struct hrr_replay_call *call, bool written)
 {
     const struct hrr_call *recorded = call->recorded;
     return call->parent || !recorded->returned || is_deferred(recorded) ||
-           (written ? hrr_value_find(&recorded->after, "download")
-                    : hrr_value_find(&recorded->before, "upload"));
+           (written ? hrr_attachments_have(&recorded->after, HRR_ATTACHED_DOWNLOAD)
+                    : hrr_attachments_have(&recorded->before, HRR_ATTACHED_UPLOAD));
 }
 
 static void guard_bounds(const struct preparation *preparation, const struct hrr_box *box)
@@ -161,18 +160,18 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
     return judge_strays(call, &preparation.state->unresolved);
 }
 
-static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *upload)
+static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *value)
 {
     const struct hrr_memory_call *state = call->memory;
     const struct hrr_staging *staging = state ? &state->upload : NULL;
     struct hrr_live_box target;
-    if (!hrr_box_locate(call, upload, staging, &target))
+    struct hrr_attachment upload;
+    if (!hrr_attachment_read(value, &upload))
+        return hrr_memory_damaged(call, value->name);
+    if (!hrr_box_locate(call, &upload, staging, &target))
         return false;
-    if (!staging || target.live != staging->bytes || !hrr_box_is_linear(&target.box)) {
-        hrr_uncertain_forget(call->replay->memory->uncertain, (uintptr_t)target.live,
-                             hrr_box_extent(&target.box));
+    if (!staging || target.live != staging->bytes || !hrr_box_is_linear(&target.box))
         return hrr_box_write(call, &target);
-    }
     if (!hrr_replay_read_payload(call, target.payload, target.live))
         return false;
     hrr_pointers_translate(call, target.live, target.payload->size);
@@ -183,7 +182,7 @@ bool hrr_uploads_write(struct hrr_replay_call *call)
 {
     const struct hrr_value *attachments = &call->recorded->before;
     for (const struct hrr_value *upload = NULL;
-         (upload = hrr_value_find_next(attachments, "upload", upload));)
+         (upload = hrr_attachments_next(attachments, HRR_ATTACHED_UPLOAD, upload));)
         if (!write_upload(call, upload))
             return false;
     return true;

@@ -1,280 +1,409 @@
 #include "playback/engine/memory/host.h"
 
 #include "archive/notes.h"
-#include "model/api/hip_flags.h"
+#include "common/clock.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
+#include "playback/engine/lane.h"
 #include "playback/engine/memory/allocators.h"
 #include "playback/engine/memory/checks.h"
-#include "playback/engine/memory/uncertain.h"
-#include "playback/engine/memory/unwaited.h"
+#include "playback/engine/memory/due.h"
+#include "playback/engine/memory/shared/accesses.h"
+#include "playback/engine/memory/shared/callbacks.h"
+#include "playback/engine/memory/shared/forecast.h"
+#include "playback/engine/memory/shared/inputs.h"
+#include "playback/engine/memory/shared/queued.h"
+#include "playback/engine/memory/shared/results.h"
+#include "playback/engine/operations.h"
+#include "playback/options.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* For a kernel that polls and yet may be making progress. */
+#define LONGEST_POLLING (10000 * HRR_MILLISECOND)
 
 enum {
-    /* Results that a stall may turn out to be waiting for: flags, and the data beside them. */
-    FORESEEN_SIZE = 64 << 10,
-    FORESEEN_COUNT = 64,
+    SLOWDOWN = 4,
+    PAUSE_US = 1000,
 };
 
-static bool is(const struct hrr_value *attachment, const char *name)
+static bool has_note(const struct hrr_replay *replay, enum hrr_attachment_kind kind)
 {
-    return attachment->name && strcmp(attachment->name, name) == 0;
+    return hrr_note_next(replay->process, hrr_attachment_name(kind), NULL) != NULL;
 }
 
-/* NULL if the call that made it was not replayed, which has been reported. */
-static struct hrr_allocation *host_allocation(const struct hrr_replay_call *call, uint64_t recorded)
+bool hrr_host_start(struct hrr_replay *replay)
 {
-    struct hrr_allocation *allocation =
-        hrr_allocations_find(&call->replay->memory->allocations, recorded);
-    return allocation && allocation->origin.host ? allocation : NULL;
-}
+    struct hrr_shared *shared = replay->memory->shared;
+    const char *as_on_hardware = getenv("HRR_FOLLOW_POINTERS");
 
-static bool reach(struct hrr_replay_call *call, const struct hrr_value *attachment)
-{
-    struct hrr_allocation *allocation = host_allocation(call, hrr_value_number(attachment, 0));
-    if (!allocation)
-        return true;
-    if (!allocation->busy)
-        allocation->busy_since_ns = call->recorded->entry_ns;
-    allocation->busy = true;
-    hrr_unwaited_expect_check(call, allocation);
-    if (!allocation->mirror)
-        allocation->mirror = calloc(1, allocation->origin.size);
-    return allocation->mirror || hrr_replay_fail_memory(call);
-}
-
-void hrr_host_mark(struct hrr_replay_call *call)
-{
-    static _Thread_local void *configured;
-    void *stream;
-    if (call->function->effect == HRR_EFFECT_CONFIGURE_LAUNCH)
-        configured = hrr_pointer_to(hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_STREAM), 0));
-    if (!hrr_value_find(&call->recorded->before, "host_reach") &&
-        !hrr_value_find(&call->recorded->after, "host_reach"))
-        return;
-    if (!hrr_memory_stream(call, &stream))
-        stream = configured;
-    uint64_t key = (uintptr_t)stream ^ (uint64_t)call->recorded->device << 48;
-    if ((uintptr_t)stream == HRR_STREAM_PER_THREAD)
-        key ^= (uint64_t)call->recorded->thread << 8;
-    struct hrr_map_entry *mark = hrr_map_insert(&call->replay->memory->marks, key);
-    if (mark && (mark->pointer || HRR_HIP(hipEventCreateWithFlags, (void *)&mark->pointer,
-                                          HRR_FLAG_EVENT_DISABLE_TIMING) == 0))
-        HRR_HIP(hipEventRecord, .event = mark->pointer, .stream = stream);
-}
-
-void hrr_host_forget_marks(struct hrr_replay_memory *memory)
-{
-    for (const struct hrr_map_entry *mark = NULL; (mark = hrr_map_next(&memory->marks, mark));)
-        if (mark->pointer)
-            HRR_HIP(hipEventDestroy, mark->pointer);
-    hrr_map_free(&memory->marks);
-}
-
-static bool uploads_are_over(const struct hrr_replay_call *call)
-{
-    for (const struct hrr_value *change = NULL;
-         (change = hrr_value_find_next(&call->recorded->before, "upload_uncertain", change));) {
-        uint64_t stream;
-        if (hrr_handles_find(call->replay->handles, HRR_HANDLE_STREAM,
-                             hrr_note_number(change, "stream"), &stream) &&
-            HRR_HIP(hipStreamQuery, hrr_pointer_to(stream)) == HRR_HIP_NOT_READY)
-            return false;
+    shared->replay = replay;
+    shared->softgpu = as_on_hardware && strcmp(as_on_hardware, "1") == 0 ? NULL : replay->softgpu;
+    /* Replay must not write the source of an upload that is still queued. */
+    shared->runs_singly =
+        has_note(replay, HRR_ATTACHED_UPLOAD_CHANGED) || has_note(replay, HRR_ATTACHED_CALLBACK);
+    for (const struct hrr_value *caveat = NULL;
+         (caveat = hrr_note_next(replay->process, "caveat", caveat));) {
+        if (hrr_note_number(caveat, "blind") ||
+            !strcmp(hrr_note_text(caveat, "kind"), "host_memory"))
+            hrr_report_note(replay->report, HRR_SECTION_SUSPECT,
+                            "the recording may lack some inputs, for the reason given beside this");
     }
-    return true;
+    return hrr_range_history_load(shared, HRR_TOPIC_WITHHELD, &shared->withheld) &&
+           (hrr_report_pass(replay->report)->is_plain
+                ? hrr_range_history_add(shared, HRR_TOPIC_WRITES, HRR_HISTORY_RESTART, 0, 0)
+                : hrr_range_history_load(shared, HRR_TOPIC_WRITES, &shared->writes));
 }
 
-static bool marks_are_passed(const struct hrr_replay_call *call)
+static bool read_attachment(struct hrr_replay_call *call, const struct hrr_value *attachments,
+                            size_t place, struct hrr_attachment *attachment)
 {
-    const struct hrr_map *marks = &call->replay->memory->marks;
-    if (call->replay->memory->unmarked > 0)
-        return false;
-    for (const struct hrr_map_entry *mark = NULL; (mark = hrr_map_next(marks, mark));)
-        if (mark->pointer && HRR_HIP(hipEventQuery, mark->pointer) == HRR_HIP_NOT_READY)
-            return false;
-    return true;
+    const struct hrr_value *value = &attachments->list.items[place];
+
+    return hrr_attachment_read(value, attachment) || hrr_memory_damaged(call, value->name);
 }
 
-static bool keep_uncertain(struct hrr_replay_call *call, const struct hrr_value *attachment,
-                           enum hrr_change_kind kind)
-{
-    struct hrr_live_box change;
-    if (!hrr_box_locate(call, attachment, NULL, &change))
-        return false;
-    if (kind == HRR_CHANGE_SOURCE)
-        hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                        "an uncertain write: the source of a queued upload changed before the "
-                        "program had waited for it");
-    else if (!change.mirror)
-        return true;
-    if (kind == HRR_CHANGE_RESULT && change.payload->size > FORESEEN_SIZE)
-        return true;
-    if (kind == HRR_CHANGE_SHARED)
-        change.allocation->changed = true;
-    return hrr_uncertain_add(call, kind, &change);
-}
-
-static bool write_unnamed(struct hrr_replay_call *call, const struct hrr_live_box *target)
-{
-    hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                    "host memory changed while kernels ran that were not given it, and that was "
-                    "taken for the CPU's work; if an earlier kernel kept a pointer to it for them, "
-                    "their results went unchecked, or their input came late");
-    return hrr_box_write(call, target);
-}
-
-static bool enter(struct hrr_replay_call *call, const struct hrr_value *attachment)
+static bool write_source(struct hrr_replay_call *call, const struct hrr_attachment *change)
 {
     struct hrr_live_box target;
-    if (is(attachment, "managed_variable"))
-        return hrr_managed_variable_bind(call, attachment);
-    if (is(attachment, "host_reach"))
-        return reach(call, attachment);
-    if (is(attachment, "host_write"))
-        return hrr_box_locate(call, attachment, NULL, &target) && hrr_box_write(call, &target);
-    if (is(attachment, "host_unnamed"))
-        return hrr_box_locate(call, attachment, NULL, &target) && write_unnamed(call, &target);
-    if (is(attachment, "download_due"))
-        return hrr_unwaited_expect_download(call, hrr_value_number(attachment, 0));
-    if (is(attachment, "host_uncertain"))
-        return keep_uncertain(call, attachment, HRR_CHANGE_SHARED);
-    return true;
+
+    hrr_replay_note(call, HRR_SECTION_SUSPECT,
+                    "the source of a queued upload changed before the program had waited for it, "
+                    "so what was uploaded is not known: wait before reusing it, and record again");
+    return hrr_watched_at(call->replay->memory->shared, change->box.start) ||
+           (hrr_box_locate(call, change, NULL, &target) && hrr_box_write(call, &target));
 }
 
-static bool queues_work(const struct hrr_replay_call *call)
+/* Frees them too. */
+static bool foresee(struct hrr_replay_call *call, struct hrr_coming_change *changes)
 {
-    unsigned effect = call->function->effect;
-    return effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH ||
-           effect == HRR_EFFECT_COPY || effect == HRR_EFFECT_FILL ||
-           effect == HRR_EFFECT_WRITE_VALUE || effect == HRR_EFFECT_WAIT_VALUE ||
-           effect == HRR_EFFECT_BATCH_VALUES;
+    bool ok = true;
+
+    for (struct hrr_coming_change *next; changes; changes = next) {
+        ok = ok && hrr_inputs_foresee(call, &changes->attachment);
+        next = changes->next;
+        free(changes);
+    }
+    return ok;
 }
 
-static bool foresee(struct hrr_replay_call *call, const char *name)
+static bool drain(struct hrr_replay_call *call)
 {
-    const struct hrr_value *result = NULL;
-    for (int i = 0;
-         i < FORESEEN_COUNT && (result = hrr_value_find_next(&call->recorded->after, name, result));
-         i++)
-        if (!keep_uncertain(call, result, HRR_CHANGE_RESULT))
-            return false;
-    return true;
-}
+    struct hrr_coming_change *sources;
+    enum hrr_gpu_state state;
 
-static bool await_mark(struct hrr_replay_call *call)
-{
-    if (!hrr_value_find(&call->recorded->before, "host_reach"))
-        return true;
-    struct hrr_memory_call *state = hrr_memory_call_of(call);
-    if (!state)
+    if (!hrr_queued_drain(call, &state))
         return false;
-    state->unmarked = true;
-    call->replay->memory->unmarked++;
+    if (state == HRR_GPU_IDLE || !has_note(call->replay, HRR_ATTACHED_UPLOAD_CHANGED))
+        return true;
+    /* An upload that has yet to run will find its source as the CPU leaves it. */
+    bool ok = hrr_forecast_sources(call, &sources);
+    for (; ok && sources; sources = sources->next)
+        ok = write_source(call, &sources->attachment);
+    return ok;
+}
+
+static bool reach(struct hrr_replay_call *call, const struct hrr_attachment *attachment)
+{
+    struct hrr_shared *shared = call->replay->memory->shared;
+    struct hrr_watched *watched;
+
+    if (!hrr_shared_watch(call, attachment->box.start, &watched))
+        return false;
+    if (watched && attachment->kind == HRR_ATTACHED_HOST_EXPOSED)
+        watched->is_exposed = true;
+    else if (watched)
+        watched->observed_for = hrr_next_work_number(shared);
     return true;
+}
+
+/* The recording's first copy of an allocation comes with its first `host_reach`. */
+static void end_changes(struct hrr_shared *shared, const struct hrr_value *attachments)
+{
+    for (const struct hrr_value *value = NULL;
+         (value = hrr_attachments_next(attachments, HRR_ATTACHED_HOST_REACH, value));) {
+        struct hrr_watched *watched = hrr_watched_at(shared, hrr_value_number(value, 0));
+
+        if (watched)
+            watched->is_fresh = false;
+    }
+    hrr_inputs_flush(shared);
+}
+
+/* Format 1 has these on entry, and no note that announces them. */
+static bool await_source(struct hrr_replay_call *call, const struct hrr_attachment *change)
+{
+    struct hrr_shared *shared = call->replay->memory->shared;
+    uint64_t handle = 0;
+
+    if (!shared->runs_singly &&
+        hrr_handles_find(call->replay->handles, HRR_HANDLE_STREAM, change->stream, &handle)) {
+        struct hrr_work *work = hrr_queued_add(call, false);
+        void *stream = hrr_pointer_to(handle);
+
+        if (!work)
+            return false;
+        hrr_queued_made(call, work, &stream);
+        work->is_open = false;
+    }
+    shared->runs_singly = true;
+    return drain(call) && write_source(call, change);
+}
+
+static bool enter(struct hrr_replay_call *call, const struct hrr_attachment *attachment)
+{
+    struct hrr_shared *shared = call->replay->memory->shared;
+
+    switch (attachment->kind) {
+    case HRR_ATTACHED_MANAGED_VARIABLE:
+        return hrr_managed_variable_bind(call, attachment);
+    case HRR_ATTACHED_HOST_REACH:
+    case HRR_ATTACHED_HOST_EXPOSED:
+        return reach(call, attachment);
+    case HRR_ATTACHED_HOST_CHANGE:
+        return hrr_inputs_observe(call, attachment);
+    case HRR_ATTACHED_HOST_CHECK:
+        shared->all_observed_for = hrr_next_work_number(shared);
+        return true;
+    case HRR_ATTACHED_UPLOAD_CHANGED:
+        return await_source(call, attachment);
+    default:
+        return true;
+    }
+}
+
+static bool enter_all(struct hrr_replay_call *call, const struct hrr_value *attachments)
+{
+    struct hrr_attachment attachment;
+
+    for (size_t i = 0; i < hrr_value_count(attachments); i++) {
+        if (!read_attachment(call, attachments, i, &attachment) || !enter(call, &attachment))
+            return false;
+    }
+    end_changes(call->replay->memory->shared, attachments);
+    return true;
+}
+
+static bool begin_work(struct hrr_replay_call *call, bool joins)
+{
+    struct hrr_memory_call *state = hrr_memory_call_of(call);
+
+    if (!state || !(state->work = hrr_queued_add(call, joins)))
+        return false;
+    /* A call that blocks on stalled work may need another thread's to end it. */
+    call->keeps_turn = !state->may_stall;
+    return true;
+}
+
+static bool expect_write(struct hrr_replay_call *call, struct hrr_work *work,
+                         const struct hrr_box *box)
+{
+    /* A pitched fill is checked with the memory that it names, though the CPU may make it. */
+    bool is_download = call->operation->kind != HRR_WORK_FILL || !work || !work->names_memory;
+
+    return (!is_download || hrr_due_expect(call, box->start)) &&
+           (!work || !box->width || hrr_accesses_write(call, work, box, is_download));
+}
+
+static bool announce_writes(struct hrr_replay_call *call)
+{
+    const struct hrr_value *before = &call->recorded->before;
+    struct hrr_work *work = call->memory ? call->memory->work : NULL;
+    struct hrr_attachment attachment;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < hrr_value_count(before); i++) {
+        enum hrr_attachment_kind kind = hrr_attachment_kind(&before->list.items[i]);
+
+        if (kind == HRR_ATTACHED_DOWNLOAD_DUE)
+            ok = read_attachment(call, before, i, &attachment) &&
+                 expect_write(call, work, &attachment.box);
+        else if (kind == HRR_ATTACHED_CALLBACK && work)
+            ok = read_attachment(call, before, i, &attachment) &&
+                 hrr_callback_stand_in(call, work, attachment.number);
+    }
+    return ok;
 }
 
 bool hrr_host_enter(struct hrr_replay_call *call)
 {
-    const struct hrr_value *before = &call->recorded->before;
-    /* Earlier uploads come first, since the CPU's writes may go where they read. */
-    for (const struct hrr_value *change = NULL;
-         (change = hrr_value_find_next(before, "upload_uncertain", change));)
-        if (!keep_uncertain(call, change, HRR_CHANGE_SOURCE))
-            return false;
-    if (queues_work(call) && hrr_value_find(before, "upload_uncertain"))
-        hrr_uncertain_settle(call, HRR_CHANGE_SOURCE, uploads_are_over);
-    for (size_t i = 0; i < hrr_value_count(before); i++)
-        if (!enter(call, hrr_value_at(before, i)))
-            return false;
-    if (queues_work(call))
-        hrr_uncertain_settle(call, HRR_CHANGE_SHARED, marks_are_passed);
+    const struct hrr_shared *shared = call->replay->memory->shared;
+    const struct hrr_operation *operation = call->operation;
+    const struct hrr_call *recorded = call->recorded;
+    struct hrr_coming_change *coming = NULL;
+    struct hrr_attachment launch;
 
-    return await_mark(call) && foresee(call, "host_result") && foresee(call, "host_unnamed");
+    if (call->parent || call->function->effect == HRR_EFFECT_CONFIGURE_LAUNCH ||
+        call->function->effect == HRR_EFFECT_SET_ARGUMENT)
+        return true;
+    if (operation->kind == HRR_WORK_HOST)
+        hrr_replay_note(call, HRR_SECTION_SUSPECT,
+                        "the program's callback did not run, and may have changed more than the "
+                        "recording saw: do its work after a wait instead, and record again");
+    if (hrr_attachments_find(&recorded->before, HRR_ATTACHED_HOST_LAUNCH, &launch) &&
+        launch.number && !hrr_forecast_take_launch(call, launch.number, &coming))
+        return false;
+    bool joins = !coming && hrr_queued_joins(call);
+    /* Managed variables may come to exist within a launch, whose kernel then writes them. */
+    bool ok =
+        joins || (drain(call) && enter_all(call, &recorded->before) &&
+                  (!hrr_operation_runs_kernels(operation) || enter_all(call, &recorded->after)));
+    ok = foresee(call, coming) && ok;
+    hrr_inputs_flush(call->replay->memory->shared);
+    if (ok && shared->unfinished && operation->waits && !operation->failed &&
+        (ok = hrr_memory_call_of(call) != NULL))
+        call->memory->may_stall = true;
+    if (ok && shared->runs_singly && hrr_operation_is_work(operation) &&
+        !operation->order.captured && call->recorded_status == HRR_HIP_SUCCESS)
+        ok = begin_work(call, joins);
+    return ok && announce_writes(call);
 }
 
-static bool check(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
+static bool foresee_return(struct hrr_replay_call *call)
 {
-    struct hrr_box part =
-        hrr_box_linear(hrr_note_number(attachment, "address"), hrr_note_number(attachment, "size"));
-    struct hrr_allocation *allocation = host_allocation(call, part.start);
-    if (!allocation || !allocation->mirror)
-        return true;
-    if (part.width == 0 || !hrr_allocation_holds(allocation, part.start, part.width))
-        return hrr_memory_damaged(call, attachment);
-    allocation->check.api = NULL;
-    hrr_unwaited_settle(call->replay->memory, &part);
-    if (!checks)
-        return true;
-    /* Memory that the GPU only read, or whose changes were all ours, shows nothing by agreeing. */
-    uint64_t made = hrr_uncertain_conclude(call, allocation);
-    uint64_t checked = allocation->changed && made < part.width ? part.width - made : 0;
-    allocation->busy = false;
-    allocation->changed = false;
-    return hrr_check_mirror(call, allocation, &part, checked);
+    const struct hrr_value *after = &call->recorded->after;
+    struct hrr_attachment change;
+
+    for (size_t i = 0; i < hrr_value_count(after); i++) {
+        if (!read_attachment(call, after, i, &change) ||
+            (change.kind == HRR_ATTACHED_HOST_CHANGE && !hrr_inputs_foresee(call, &change)) ||
+            (change.kind == HRR_ATTACHED_UPLOAD_CHANGED && !write_source(call, &change)))
+            return false;
+    }
+    hrr_inputs_flush(call->replay->memory->shared);
+    return true;
 }
 
-static bool take_download(struct hrr_replay_call *call, const struct hrr_value *download,
+static bool give_up(struct hrr_replay_call *call, enum hrr_gpu_state state)
+{
+    hrr_replay_note(call, HRR_SECTION_DOUBT,
+                    "the work that it waits for is waiting for the CPU to write host memory, which "
+                    "the recording sees only at calls: %s",
+                    state == HRR_GPU_STALLED
+                        ? "end the kernel before each answer, and record again"
+                        : "if it is only slow, --sync-watchdog-ms sets a longer limit");
+    hrr_report_stop(call->replay->report);
+    return false;
+}
+
+bool hrr_host_release_work(struct hrr_replay_call *call)
+{
+    const struct hrr_shared *shared = call->replay->memory->shared;
+    uint64_t limit = LONGEST_POLLING + SLOWDOWN * call->recorded->duration_ns;
+    enum hrr_gpu_state state;
+
+    if (!call->memory->may_stall)
+        return true;
+    hrr_lane_await_return(call->lane);
+    if (!hrr_queued_drain(call, &state) || state == HRR_GPU_IDLE)
+        return !hrr_report_stopped(call->replay->report);
+    if (!foresee_return(call))
+        return false;
+    while (hrr_queued_drain(call, &state)) {
+        if (state == HRR_GPU_IDLE || !hrr_queued_awaits_cpu(call))
+            return true;
+        if (state == HRR_GPU_STALLED ||
+            (!call->replay->options->sync_watchdog_ms && hrr_now() - shared->calm_since_ns > limit))
+            return give_up(call, state);
+        usleep(PAUSE_US);
+    }
+    return false;
+}
+
+void hrr_host_invoked(struct hrr_replay_call *call)
+{
+    bool is_queued =
+        (call->outcome == HRR_OUTCOME_REPLAYED || call->outcome == HRR_OUTCOME_STUBBED) &&
+        call->result.status == HRR_HIP_SUCCESS && !call->operation->waits;
+    void *stream = hrr_call_stream(call);
+
+    hrr_queued_made(call, call->memory->work, is_queued ? &stream : NULL);
+}
+
+static bool take_download(struct hrr_replay_call *call, const struct hrr_attachment *download,
                           bool checks)
 {
-    const struct hrr_memory_call *state = call->memory;
+    struct hrr_watched *watched = hrr_watched_at(call->replay->memory->shared, download->box.start);
     struct hrr_live_box target;
-    if (!hrr_box_locate(call, download, state ? &state->download : NULL, &target))
+
+    if (!hrr_box_locate(call, download, call->memory ? &call->memory->download : NULL, &target))
         return false;
-    hrr_unwaited_settle(call->replay->memory, &target.box);
-    return (!checks || hrr_check_download(call, download, &target)) &&
-           hrr_box_reflect(call, &target);
+    hrr_due_settle(call->replay->memory, &download->box);
+    if (watched && target.allocation)
+        return hrr_results_of_download(call, watched, download, &target, checks);
+    return !checks || hrr_check_download(call, download, &target);
 }
 
-/* Every kernel has finished, so this run shows whether one of them writes those bytes. */
-static bool take_unnamed(struct hrr_replay_call *call, const struct hrr_value *attachment,
-                         bool checks)
+/* Format 1 checks one part of an allocation at a time, once no work reaches it. */
+static bool check_part(struct hrr_replay_call *call, const struct hrr_attachment *part)
 {
-    struct hrr_live_box target;
-    bool untouched = true;
-    if (!hrr_box_locate(call, attachment, NULL, &target))
-        return false;
-    if (checks && target.mirror && hrr_box_is_linear(&target.box) &&
-        !hrr_check_untouched(call, &target, &untouched))
-        return false;
-    if (untouched)
-        return write_unnamed(call, &target);
-    bool made = hrr_uncertain_conclude(call, target.allocation) > 0;
-    return hrr_box_reflect(call, &target) &&
-           hrr_check_mirror(call, target.allocation, &target.box, made ? 0 : target.box.width);
-}
+    struct hrr_watched *watched = hrr_watched_at(call->replay->memory->shared, part->box.start);
 
-static bool leave(struct hrr_replay_call *call, const struct hrr_value *attachment, bool checks)
-{
-    struct hrr_live_box target;
-    if (is(attachment, "managed_variable"))
-        return hrr_managed_variable_bind(call, attachment);
-    if (is(attachment, "host_reach"))
-        return reach(call, attachment);
-    if (is(attachment, "host_check"))
-        return check(call, attachment, checks);
-    if (is(attachment, "download"))
-        return take_download(call, attachment, checks);
-    if (is(attachment, "host_unnamed"))
-        return take_unnamed(call, attachment, checks);
-    if (!is(attachment, "host_result"))
+    if (!watched)
         return true;
-    if (!hrr_box_locate(call, attachment, NULL, &target))
-        return false;
-    if (target.allocation)
-        target.allocation->changed = true;
-    return hrr_box_reflect(call, &target);
+    if (part->box.width == 0 ||
+        part->box.width > watched->size - (part->box.start - watched->start))
+        return hrr_memory_damaged(call, hrr_attachment_name(part->kind));
+    hrr_due_settle(call->replay->memory, &part->box);
+    return hrr_results_in_range(call, watched, part->box.start, part->box.width, NULL);
+}
+
+static bool leave(struct hrr_replay_call *call, const struct hrr_attachment *attachment,
+                  bool checks, bool checks_all)
+{
+    switch (attachment->kind) {
+    case HRR_ATTACHED_DOWNLOAD:
+        return take_download(call, attachment, checks);
+    case HRR_ATTACHED_UPLOAD_CHANGED:
+        return write_source(call, attachment);
+    case HRR_ATTACHED_HOST_CHANGE:
+        return hrr_inputs_observe(call, attachment) &&
+               (checks_all || !checks || check_part(call, attachment));
+    case HRR_ATTACHED_HOST_CHECK:
+        return checks_all || !checks || check_part(call, attachment);
+    default:
+        return enter(call, attachment);
+    }
 }
 
 bool hrr_host_return(struct hrr_replay_call *call, bool checks)
 {
+    struct hrr_shared *shared = call->replay->memory->shared;
     const struct hrr_value *after = &call->recorded->after;
-    const struct hrr_memory_call *state = call->memory;
-    call->replay->memory->unmarked -= state && state->unmarked;
-    hrr_uncertain_return(call);
-    for (size_t i = 0; i < hrr_value_count(after); i++)
-        if (!leave(call, hrr_value_at(after, i), checks))
-            return false;
-    return true;
+    struct hrr_attachment attachment;
+    bool ok = !call->memory || !call->memory->work || hrr_queued_returned(call, call->memory->work);
+
+    if (call->parent || hrr_operation_runs_kernels(call->operation) ||
+        (!call->operation->waits && hrr_value_count(after) == 0))
+        return ok;
+    bool checks_all = hrr_attachments_find(after, HRR_ATTACHED_HOST_CHECK, &attachment) &&
+                      attachment.box.start == 0;
+    ok = ok && drain(call);
+    for (size_t i = 0; ok && i < hrr_value_count(after); i++)
+        ok = read_attachment(call, after, i, &attachment) &&
+             leave(call, &attachment, checks, checks_all);
+    end_changes(shared, after);
+    for (struct hrr_work *work; ok && (work = hrr_queued_take(shared, false));) {
+        ok = hrr_results_of_work(call, work, checks && checks_all);
+        hrr_queued_free(shared, work);
+    }
+    hrr_results_report(call);
+    if (checks_all && !shared->unfinished)
+        shared->early_calls = 0;
+    return ok;
+}
+
+void hrr_host_finish(struct hrr_replay *replay)
+{
+    struct hrr_call end = {.index = HRR_NO_CALL, .entry_order = UINT64_MAX};
+    struct hrr_replay_call call = {.replay = replay,
+                                   .recorded = &end,
+                                   .function = &hrr_functions[HRR_API_hipDeviceSynchronize]};
+    enum hrr_gpu_state state;
+
+    if (hrr_queued_drain(&call, &state))
+        hrr_results_finish(&call);
+    hrr_due_report(replay, 0, UINT64_MAX);
 }

@@ -6,9 +6,9 @@
 #include "playback/engine/memory/copies.h"
 #include "playback/engine/memory/host.h"
 #include "playback/engine/memory/pointers.h"
+#include "playback/engine/memory/shared/inputs.h"
+#include "playback/engine/memory/shared/queued.h"
 #include "playback/engine/memory/tokens.h"
-#include "playback/engine/memory/uncertain.h"
-#include "playback/engine/memory/unwaited.h"
 #include "playback/engine/placement/placement.h"
 #include "playback/options.h"
 
@@ -20,7 +20,7 @@ struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struc
 {
     const struct hrr_replay_options *options = replay->options;
     struct hrr_replay_memory *memory = calloc(1, sizeof *memory);
-    if (!memory || !(memory->uncertain = hrr_uncertain_new(replay))) {
+    if (!memory || !(memory->shared = calloc(1, sizeof *memory->shared))) {
         hrr_fail_memory(error);
         goto fail;
     }
@@ -31,7 +31,7 @@ struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struc
         return memory;
 fail:
     if (memory)
-        free(memory->uncertain);
+        free(memory->shared);
     free(memory);
     return NULL;
 }
@@ -40,7 +40,6 @@ bool hrr_replay_memory_before(struct hrr_replay_call *call)
 {
     if (!call->function->effect)
         return true;
-    hrr_uncertain_touch(call->replay->memory->uncertain);
     /* A copy's uploads wait until its arguments say where they go. */
     return hrr_host_enter(call) &&
            (call->function->effect == HRR_EFFECT_COPY || hrr_uploads_write(call));
@@ -102,7 +101,7 @@ bool hrr_replay_memory_rebuilt(struct hrr_replay_call *call)
     case HRR_EFFECT_IMPORT:
         return hrr_token_fetch(call);
     case HRR_EFFECT_RESET_DEVICE:
-        hrr_host_forget_marks(call->replay->memory);
+        hrr_queued_forget_markers(call->replay->memory->shared);
         return true;
     case HRR_EFFECT_COPY:
         return hrr_copies_prepare(call) && hrr_uploads_write(call);
@@ -142,14 +141,14 @@ bool hrr_replay_memory_invoke(struct hrr_replay_call *call)
 static bool follow_success(struct hrr_replay_call *call)
 {
     unsigned effect = call->function->effect;
-    hrr_host_mark(call);
     if (effect == HRR_EFFECT_EXPORT)
         return hrr_token_publish(call);
     if (effect == HRR_EFFECT_MAP || effect == HRR_EFFECT_UNMAP)
         hrr_mapping_finish(call);
     if (effect == HRR_EFFECT_RESET_DEVICE)
         hrr_reset_finish(call);
-    const struct hrr_value *allocated = hrr_value_find(&call->recorded->after, "allocated");
+    const struct hrr_value *allocated =
+        hrr_attachments_next(&call->recorded->after, HRR_ATTACHED_ALLOCATED, NULL);
     return !allocated || hrr_allocator_bind(call, allocated);
 }
 
@@ -196,11 +195,17 @@ void hrr_replay_memory_finish(struct hrr_replay *replay)
 {
     /* A replay that stopped, or a recording that was cut off, has said so already. */
     if (!hrr_report_stopped(replay->report) && hrr_process_info(replay->process)->complete)
-        hrr_unwaited_report_all(replay);
+        hrr_host_finish(replay);
     if (replay->memory->tolerated)
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
                         "%" PRIu64 " values differed, but within --tolerance %s",
                         replay->memory->tolerated, replay->options->tolerance);
+}
+
+void hrr_replay_memory_faulted(struct hrr_replay *replay)
+{
+    if (replay->memory && replay->memory->shared->replay)
+        hrr_inputs_doubt_foreseen(replay->memory->shared);
 }
 
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,

@@ -47,6 +47,9 @@ void hrr_replay_memory_abandon(struct hrr_replay_call *call);
 /* The last call is over, and the devices are idle. */
 void hrr_replay_memory_finish(struct hrr_replay *replay);
 
+/* The GPU has faulted. Any thread may say so. */
+void hrr_replay_memory_faulted(struct hrr_replay *replay);
+
 /* The live allocation that holds a live address. Any thread may ask, the software GPU's too. */
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);

@@ -119,9 +119,6 @@ void hrr_mismatch_report(struct hrr_replay_call *call, const struct hrr_mismatch
     struct message message = {0};
     describe_values(&message, mismatch, call->replay->memory->tolerance.type);
     describe_place(&message, call, mismatch);
-    if (mismatch->shared)
-        hrr_buffer_append_text(&message.text, "; a write by the CPU while the GPU was using this "
-                                              "memory would look the same");
     if (!call->replay->same_devices)
         hrr_buffer_append_text(&message.text,
                                "; this is another kind of device than the recorded one, so "

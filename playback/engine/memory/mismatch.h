@@ -10,7 +10,6 @@ struct hrr_mismatch {
     /* Where the first wrong byte came from: in a variable, at a recorded address, or not known. */
     uint64_t variable;
     uint64_t address; /* in a variable, the offset */
-    bool shared;      /* the CPU could write the memory too */
 };
 
 void hrr_mismatch_report(struct hrr_replay_call *call, const struct hrr_mismatch *mismatch);

@@ -23,12 +23,12 @@ bool hrr_memory_stream(const struct hrr_replay_call *call, void **stream)
     return call->operation->names_stream;
 }
 
-bool hrr_memory_damaged(struct hrr_replay_call *call, const struct hrr_value *attachment)
+bool hrr_memory_damaged(struct hrr_replay_call *call, const char *attachment)
 {
     struct hrr_error error;
     hrr_fail(&error, HRR_ERROR_INVALID,
              "the archive is damaged: the call's %s is malformed, or lies outside its memory",
-             attachment->name);
+             attachment);
     return hrr_replay_fail(call, &error);
 }
 

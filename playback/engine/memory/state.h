@@ -14,10 +14,8 @@ struct hrr_replay_memory {
     struct hrr_allocations allocations;
     struct hrr_windows windows;
     struct hrr_placement *placement; /* NULL if nothing is placed */
-    struct hrr_uncertain *uncertain;
-    struct hrr_map marks; /* an event behind the last work of each stream that reaches the host */
-    size_t unmarked;      /* calls under way that reach the host, and get their marks on return */
-    struct hrr_range_map downloads; /* the first byte of each that is queued, with its hrr_due */
+    struct hrr_shared *shared;
+    struct hrr_range_map downloads; /* the first byte of each that is queued, with its call */
     struct hrr_tolerance tolerance;
     uint64_t tolerated; /* values that agreed only within it */
 };
@@ -34,9 +32,10 @@ struct hrr_memory_call {
     struct hrr_map unresolved; /* input addresses that lie in no allocation */
     struct hrr_staging upload;
     struct hrr_staging download;
-    bool must_fail;  /* it failed when recorded, but our memory would let it through */
-    bool from_pools; /* as for the allocation that it makes or ends */
-    bool unmarked;
+    bool must_fail;        /* it failed when recorded, but our memory would let it through */
+    bool from_pools;       /* as for the allocation that it makes or ends */
+    bool may_stall;        /* it waits, and work that was queued has not finished */
+    struct hrr_work *work; /* NULL unless work runs singly */
     bool releases;
     struct hrr_allocation_origin released;
     uint64_t announced_at; /* where tools know it, or 0 */
@@ -52,7 +51,7 @@ struct hrr_leaf hrr_memory_leaf(const struct hrr_replay_call *call, unsigned rol
 bool hrr_memory_stream(const struct hrr_replay_call *call, void **stream);
 
 /* Reports an attachment that cannot be right. Returns false. */
-bool hrr_memory_damaged(struct hrr_replay_call *call, const struct hrr_value *attachment);
+bool hrr_memory_damaged(struct hrr_replay_call *call, const char *attachment);
 
 /* Reports a recorded address that lies in no allocation. `what` is a noun, such as "its source". */
 void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint64_t recorded);

@@ -2,19 +2,18 @@
 
 #include "model/api/leaves.h"
 #include "model/api/slot.h"
+#include "model/attachments.h"
 #include "playback/engine/hip.h"
 #include "playback/ranks.h"
 
 #include <hrr/archive.h>
-#include <string.h>
 
 static bool key_in(const struct hrr_value *attachments, struct hrr_hash *key)
 {
-    const struct hrr_value *token = hrr_value_find(attachments, "token");
-    if (!token || token->kind != HRR_VALUE_BYTES || token->bytes.size != sizeof *key)
-        return false;
-    memcpy(key, token->bytes.data, sizeof *key);
-    return true;
+    struct hrr_attachment token;
+    bool found = hrr_attachments_find(attachments, HRR_ATTACHED_TOKEN, &token);
+    *key = token.token;
+    return found;
 }
 
 static void *handle_of(const struct hrr_replay_call *call, size_t *size)

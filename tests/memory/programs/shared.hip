@@ -139,7 +139,6 @@ static void back_to_back()
 // The CPU fills one slot while the GPU may be reading another of the same allocation.
 static void ring()
 {
-    // The larger is beyond what a launch compares whole.
     for (int stride : {count, 1 << 17}) {
         int *slots = pinned_array<int>(4 * stride), *total = zeros();
         for (int slot = 0; slot < 4; slot++) {
@@ -392,7 +391,6 @@ static void kept()
     write_through_kept(1 << 15, 0);
 }
 
-// These are too large to be compared at each wait.
 static void kept_large()
 {
     write_through_kept(1 << 19, 0);
@@ -408,6 +406,103 @@ static void kept_large_used()
     int *total = zeros(), *host = write_through_kept(1 << 19, 0);
     add<<<1, count>>>(host, total);
     EXPECT(download(total, count) == ramp(count, 8));
+}
+
+// Only the first launch after a wait has all host memory compared.
+static void launch_something_else()
+{
+    static int **table = device_array<int *>(1);
+    keep<<<1, 1>>>(table, nullptr);
+}
+
+static void kept_read_late()
+{
+    int *host = pinned_array<int>(count), **table = keep_pointer(host), *total = zeros();
+    launch_something_else();
+    put_ramp(host, 4);
+    add_through<<<1, count>>>(table, total);
+    EXPECT(download(total, count) == ramp(count, 4));
+}
+
+static void update_kept_late(int first)
+{
+    int *host = pinned_array<int>(count), **table = keep_pointer(host);
+    launch_something_else();
+    put_ramp(host, first);
+    add_to_kept<<<1, count>>>(table);
+    HIP(hipDeviceSynchronize());
+    EXPECT(is_ramp(host, first + 7));
+}
+
+static void kept_updated_late()
+{
+    update_kept_late(0);
+}
+
+static void kept_written_by_both()
+{
+    update_kept_late(100);
+}
+
+static void freed_at_once()
+{
+    int *total = pinned_array<int>(count);
+    put_ramp(total, 0);
+    add<<<1, count>>>(upload(ramp(count, 1)), total);
+    HIP(hipHostFree(total));
+}
+
+static void never_awaited()
+{
+    int *total = managed_array(count);
+    add<<<1, count>>>(upload(ramp(count, 1)), total);
+    while (__atomic_load_n(total, __ATOMIC_SEQ_CST) != 1)
+        usleep(100);
+}
+
+static void double_values(hipStream_t, hipError_t, void *values)
+{
+    for (int i = 0; i < count; i++)
+        static_cast<int *>(values)[i] *= 2;
+}
+
+// Callbacks change a kernel's results for the next, and fill the source of an upload.
+static void callbacks_in_place()
+{
+    int *total = managed_array(count), *staged = pinned_array<int>(count), *in = zeros();
+    hipStream_t stream = new_stream();
+    put_ramp(staged, 1);
+    for (int round = 0; round < 2; round++) {
+        HIP(hipStreamAddCallback(stream, double_values, staged, 0));
+        HIP(hipMemcpyAsync(in, staged, bytes, hipMemcpyHostToDevice, stream));
+        add<<<1, count, 0, stream>>>(in, total);
+        HIP(hipStreamAddCallback(stream, double_values, total, 0));
+    }
+    HIP(hipStreamSynchronize(stream));
+    EXPECT(total[0] == 16);
+}
+
+// A wait spoils the capture. Releases differ on whether the stream is of any use afterwards.
+static void failed_capture()
+{
+    int *in = pinned_array<int>(count), *total = managed_array(count);
+    hipStream_t spoilt = new_stream(), other;
+    hipGraph_t graph = nullptr;
+    HIP(hipStreamCreateWithFlags(&other, hipStreamNonBlocking));
+    HIP(hipStreamBeginCapture(spoilt, hipStreamCaptureModeRelaxed));
+    add<<<1, count, 0, spoilt>>>(in, total);
+    EXPECT(hipStreamEndCapture(spoilt, nullptr) != hipSuccess);
+    (void)hipStreamSynchronize(spoilt);
+    (void)hipStreamEndCapture(spoilt, &graph);
+    hipStreamCaptureStatus status;
+    HIP(hipStreamIsCapturing(spoilt, &status));
+    hipStream_t stream = status == hipStreamCaptureStatusNone ? spoilt : other;
+    for (int round = 0; round < 2; round++) {
+        put_ramp(in, round);
+        add<<<1, count, 0, stream>>>(in, total);
+        HIP(hipStreamSynchronize(stream));
+    }
+    EXPECT(total[5] == 11);
 }
 
 __global__ void add_upper_halves(const uint64_t *keys, uint64_t extra, uint64_t *sum)
@@ -488,6 +583,13 @@ int main(int argc, char **argv)
                       MODE(kept_large),
                       MODE(kept_large_freed),
                       MODE(kept_large_used),
+                      MODE(kept_read_late),
+                      MODE(kept_updated_late),
+                      MODE(kept_written_by_both),
+                      MODE(freed_at_once),
+                      MODE(never_awaited),
+                      MODE(callbacks_in_place),
+                      MODE(failed_capture),
                       MODE(unlucky_upload),
                       MODE(unlucky_argument)});
 }
