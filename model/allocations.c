@@ -3,7 +3,7 @@
 #include "common/arithmetic.h"
 #include "model/api/hip_flags.h"
 
-static enum hrr_memory_kind kind_of(const struct hrr_meaning *meaning)
+enum hrr_memory_kind hrr_memory_kind_of(const struct hrr_meaning *meaning)
 {
     if (meaning->effect == HRR_EFFECT_IMPORT)
         return HRR_MEMORY_IMPORTED;
@@ -21,7 +21,7 @@ static enum hrr_memory_kind kind_of(const struct hrr_meaning *meaning)
 struct hrr_allocation hrr_allocation_of(const struct hrr_operation *operation,
                                         const struct hrr_attachment *allocated)
 {
-    enum hrr_memory_kind kind = kind_of(&operation->meaning);
+    enum hrr_memory_kind kind = hrr_memory_kind_of(&operation->meaning);
 
     return (struct hrr_allocation){
         .start = allocated->box.start,

@@ -33,6 +33,9 @@ struct hrr_allocations {
     uint64_t lowest, highest;    /* of all there ever were */
 };
 
+/* Of the memory that a function makes or finds. */
+enum hrr_memory_kind hrr_memory_kind_of(const struct hrr_meaning *meaning);
+
 /* What an operation made, given its `allocated` attachment. */
 struct hrr_allocation hrr_allocation_of(const struct hrr_operation *operation,
                                         const struct hrr_attachment *allocated);

@@ -37,7 +37,7 @@ struct hrr_request {
 /* Each returns its exit status, and fills in `error` if that is 2. */
 typedef int hrr_command(const struct hrr_request *request, struct hrr_error *error);
 hrr_command hrr_run_info, hrr_run_dump, hrr_run_diff, hrr_run_timeline, hrr_run_extract,
-    hrr_run_pack, hrr_run_repair;
+    hrr_run_export, hrr_run_pack, hrr_run_repair;
 
 enum {
     HRR_EXIT_TROUBLE = 2

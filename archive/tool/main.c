@@ -19,11 +19,12 @@ static const char help[] =
     "  diff      the first call or payload where two runs differ; exit status as diff(1)\n"
     "  timeline  a trace that Perfetto opens\n"
     "  extract   its code objects and payloads, as files in a new folder\n"
+    "  export    a C program that makes the same calls without hrr, in a new folder\n"
     "  pack      one compressed file, which every command reads in place\n"
     "  repair    finishes a cut-off archive, or all that are under a folder\n"
     "\n"
     "Options:\n"
-    "  -o, --output PATH     where timeline (stdout), pack (ARCHIVE.pack) and extract write\n"
+    "  -o, --output PATH     where timeline (stdout), pack (ARCHIVE.pack) and others write\n"
     "  --json                info, dump: print JSON\n"
     "  --process PID         only this process\n"
     "  --salvage             use what is intact of a damaged archive, with warnings\n"
@@ -95,6 +96,7 @@ static const struct command commands[] = {
     {"diff", hrr_run_diff, 2, {DATA, TOLERANCE}},
     {"timeline", hrr_run_timeline, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
     {"extract", hrr_run_extract, 1, {OUTPUT, PROCESS, SALVAGE, RANGE}},
+    {"export", hrr_run_export, 1, {OUTPUT, PROCESS}},
     {"pack", hrr_run_pack, 1, {OUTPUT, SALVAGE, WHOLE_CODE}},
     {"repair", hrr_run_repair, 1, {0}},
 };
@@ -156,6 +158,11 @@ static const char *name_of(int option)
     return known->name;
 }
 
+static bool makes_folder(const struct command *command)
+{
+    return command->run == hrr_run_extract || command->run == hrr_run_export;
+}
+
 /* Returns NULL, with the status set, once it has said what is wrong. */
 static const struct command *choose_command(struct invocation *invocation, int count, char **words)
 {
@@ -178,10 +185,10 @@ static const struct command *choose_command(struct invocation *invocation, int c
         hrr_cli_usage_error(cli, "--payloads needs --json; extract writes payloads as files");
     else if (given[TOLERANCE] && !given[DATA])
         hrr_cli_usage_error(cli, "--tolerance needs --data");
-    else if (command->run == hrr_run_extract && !given[OUTPUT])
-        hrr_cli_usage_error(cli, "extract needs a folder to make: -o FOLDER");
+    else if (makes_folder(command) && !given[OUTPUT])
+        hrr_cli_usage_error(cli, "%s needs a folder to make: -o FOLDER", command->name);
     else if (given[OUTPUT] && !invocation->request.output &&
-             (command->run == hrr_run_extract || command->run == hrr_run_pack))
+             (makes_folder(command) || command->run == hrr_run_pack))
         hrr_cli_usage_error(cli, "%s cannot write to standard output; give -o a path",
                             command->name);
     else
