@@ -153,25 +153,32 @@ static struct hrr_region *region_to_release(const struct hrr_observer *observer,
  * The release is about to wait for the device, after which its memory can no longer be read. So we
  * wait first, unless that would end a stream capture.
  */
-static void await_last_results(struct hrr_observer *observer, const struct hrr_capture_call *call)
+static bool await_last_results(struct hrr_observer *observer, const struct hrr_capture_call *call,
+                               struct hrr_operation *wait)
 {
     const struct hrr_operation *operation = &call->observation->operation;
     hrr_lock(&observer->lock);
     const struct hrr_region *region = region_to_release(observer, operation);
-    bool waits = region && region->shadow && region->release_waits && !operation->names_stream &&
-                 region->memory.kind != HRR_MEMORY_REGISTERED && observer->reaching.count &&
-                 region->memory.device == call->device && !observer->model.graphs.captures;
+    const struct hrr_allocation *memory = region ? &region->memory : NULL;
+    bool waits =
+        region && region->release_waits && !operation->names_stream &&
+        memory->kind != HRR_MEMORY_REGISTERED && memory->device == call->device &&
+        !observer->model.graphs.captures &&
+        ((region->shadow && observer->reaching.count) ||
+         hrr_range_map_overlap(&observer->shadows.downloads.pieces, memory->start, memory->size)) &&
+        hrr_streams_enter(&observer->model.streams, wait);
     hrr_unlock(&observer->lock);
-    if (waits)
-        hrr_capture_ask(HRR_API_hipDeviceSynchronize, &(struct hrr_args_hipDeviceSynchronize){0});
+    return waits && hrr_capture_ask(HRR_API_hipDeviceSynchronize,
+                                    &(struct hrr_args_hipDeviceSynchronize){0}) == 0;
 }
 
 void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
     struct hrr_capture_observation *observation = call->observation;
     struct hrr_operation *operation = &observation->operation;
-    if (hrr_observer_is_active(observer))
-        await_last_results(observer, call);
+    struct hrr_operation wait = {
+        .meaning.effect = HRR_EFFECT_WAIT_DEVICE, .memory_device = call->device, .waits = true};
+    bool has_waited = hrr_observer_is_active(observer) && await_last_results(observer, call, &wait);
     hrr_observer_lock(observer);
     observation->holds_lock = true;
     struct hrr_region *region = region_to_release(observer, operation);
@@ -180,6 +187,9 @@ void hrr_observe_release_entry(struct hrr_observer *observer, struct hrr_capture
         operation->memory_device = region->memory.device;
     }
     hrr_observation_enter(observer, observation);
+    if (has_waited && hrr_streams_leave(&observer->model.streams, &wait))
+        hrr_transfers_finish(&observer->transfers, call, &observer->model.streams);
+    hrr_clock_free(&wait.order.follows);
     if (!region || region->memory.kind == HRR_MEMORY_REGISTERED)
         return;
     if (region->shadow && observer->reaching.count)

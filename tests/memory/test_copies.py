@@ -61,9 +61,9 @@ class Copies(scenarios.Test):
                     [ramp(first) for first in firsts])
                 self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
 
-    def test_downloads_that_no_call_waited_for_are_a_caveat(self):
+    def test_downloads_that_no_call_waited_for_leave_a_doubt(self):
         replay = self.replay(self.record(self.program(), "unwaited"))
-        self.assert_verdict(replay, "reproduced")
+        self.assert_verdict(replay, "inconclusive")
         self.assertCountEqual(re.findall(r"(\w+)\): the program did not wait", str(replay["caveats"])),
                               ["hipMemcpyDtoHAsync", "hipMemcpy2DAsync", "hipGraphLaunch"])
 

@@ -58,22 +58,29 @@ class Shared(scenarios.Test):
         self.assert_verdict(self.replay(archive, "--drop", "hipLaunchKernel"), "diverged")
 
     def test_what_could_not_be_checked_is_a_caveat(self):
-        # The last leaves a download that no call waits for.
-        replay = self.replay(self.record(self.program(), "indexes", "unmapped", "unwaited"))
+        replay = self.replay(self.record(self.program(), "indexes", "unmapped"))
         self.assert_verdict(replay, "reproduced")
-        for words in ("they were not translated", "became unreadable",
-                      "(hipMemcpyAsync): the program did not wait"):
+        for words in ("they were not translated", "became unreadable"):
             self.assertIn(words, "".join(replay["caveats"]))
 
     def test_results_that_only_a_release_waits_for_are_checked(self):
         archive = self.record(self.program(), "freed_at_once", gpu=("--delay", DELAY))
         self.assert_verdict(self.replay(archive), "reproduced")
-        self.assert_verdict(self.replay(archive, *self.swap("add", "IDLE")), "diverged")
+        idle = self.replay(archive, *self.swap("add", "IDLE"))
+        self.assert_verdict(idle, "diverged")
+        self.assertEqual([mismatch["api"] for mismatch in idle["mismatches"]], ["hipHostFree"] * 2)
 
     def test_results_that_nothing_waits_for_leave_a_doubt(self):
         replay = self.replay(self.record(self.program(), "registered", "never_awaited"))
         self.assert_verdict(replay, "inconclusive")
         self.assertIn("did not wait", replay["doubts"][0]["text"])
+        replay = self.replay(self.record(self.program(), "unwaited"))
+        self.assert_verdict(replay, "inconclusive")
+        self.assertEqual([doubt["api"] for doubt in replay["doubts"]], ["hipMemcpyAsync"])
+
+    def test_a_flag_that_frees_the_cpu_to_overwrite_a_download_is_no_divergence(self):
+        for scenario in ("download_cleared", "download_repeated"):
+            self.assert_verdict(self.replay(self.record(self.program(), scenario)), "inconclusive")
 
     def test_a_write_through_a_pointer_that_a_kernel_kept_is_checked(self):
         archive = self.record(self.program(), "kept")

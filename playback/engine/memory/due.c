@@ -22,6 +22,11 @@ bool hrr_due_expect(struct hrr_replay_call *call, uint64_t recorded)
     return true;
 }
 
+bool hrr_due_is_expected(const struct hrr_replay_memory *memory, uint64_t recorded)
+{
+    return hrr_range_map_find(&memory->downloads, recorded) != NULL;
+}
+
 static void forget(struct hrr_range_map *downloads, const struct hrr_range *download)
 {
     free(download->pointer);
@@ -44,11 +49,12 @@ static void report(const struct hrr_replay *replay, const struct due *due)
 {
     hrr_report_add(
         replay->report,
-        &(struct hrr_finding){.section = HRR_SECTION_CAVEAT,
-                              .index = due->index,
-                              .api = due->api,
-                              .text = "the program did not wait for it through HIP while its host "
-                                      "memory lasted, so what it wrote there was not compared"});
+        &(struct hrr_finding){
+            .section = HRR_SECTION_DOUBT,
+            .index = due->index,
+            .api = due->api,
+            .text = "the program did not wait for it through HIP, so the recording lacks what it "
+                    "downloaded: wait for it before exiting, and record again"});
 }
 
 void hrr_due_report(const struct hrr_replay *replay, uint64_t start, uint64_t size)

@@ -152,6 +152,33 @@ static bool await_source(struct hrr_replay_call *call, const struct hrr_attachme
     return drain(call) && write_source(call, change);
 }
 
+static bool take_download(struct hrr_replay_call *call, const struct hrr_attachment *download,
+                          bool checks)
+{
+    const struct hrr_shared *shared = call->replay->memory->shared;
+    struct hrr_watched *watched = hrr_watched_at(shared, download->box.start);
+    struct hrr_live_box target;
+
+    if (!hrr_box_locate(call, download, call->memory ? &call->memory->download : NULL, &target))
+        return false;
+    if (hrr_shared_is_signalled(shared) &&
+        hrr_due_is_expected(call->replay->memory, download->box.start))
+        hrr_replay_note(call, HRR_SECTION_SUSPECT, HRR_MAY_BE_OVERWRITTEN);
+    hrr_due_settle(call->replay->memory, &download->box);
+    if (watched && target.allocation)
+        return hrr_results_of_download(call, watched, download, &target, checks);
+    return !checks || hrr_check_download(call, download, &target);
+}
+
+/* A release brings these on entry, since their memory is gone by its return. */
+static bool take_last_download(struct hrr_replay_call *call, const struct hrr_attachment *download)
+{
+    HRR_HIP(hipDeviceSynchronize, 0);
+    bool ok = take_download(call, download, true);
+    hrr_results_report(call);
+    return ok;
+}
+
 static bool enter(struct hrr_replay_call *call, const struct hrr_attachment *attachment)
 {
     struct hrr_shared *shared = call->replay->memory->shared;
@@ -164,6 +191,8 @@ static bool enter(struct hrr_replay_call *call, const struct hrr_attachment *att
         return reach(call, attachment);
     case HRR_ATTACHED_HOST_CHANGE:
         return hrr_inputs_observe(call, attachment);
+    case HRR_ATTACHED_DOWNLOAD:
+        return take_last_download(call, attachment);
     case HRR_ATTACHED_HOST_CHECK:
         shared->all_observed_for = hrr_next_work_number(shared);
         return true;
@@ -203,6 +232,9 @@ static bool expect_write(struct hrr_replay_call *call, struct hrr_work *work,
     /* A pitched fill is checked with the memory that it names, though the CPU may make it. */
     bool is_download = call->operation->kind != HRR_WORK_FILL || !work || !work->names_memory;
 
+    if (is_download && hrr_shared_is_signalled(call->replay->memory->shared) &&
+        hrr_due_is_expected(call->replay->memory, box->start))
+        hrr_replay_note(call, HRR_SECTION_DOUBT, HRR_OVERWROTE_SIGNALLED);
     return (!is_download || hrr_due_expect(call, box->start)) &&
            (!work || !box->width || hrr_accesses_write(call, work, box, is_download));
 }
@@ -225,6 +257,20 @@ static bool announce_writes(struct hrr_replay_call *call)
                  hrr_callback_stand_in(call, work, attachment.number);
     }
     return ok;
+}
+
+/* Streams take turns in the order of the calls, so that one archive gives one verdict. */
+static void await_other_streams(const struct hrr_replay_call *call)
+{
+    const struct hrr_replay *replay = call->replay;
+    struct hrr_shared *shared = replay->memory->shared;
+    uint64_t stream = hrr_stream_key(call->operation);
+
+    /* A wait may be dropped to see whether it matters. */
+    if (stream != shared->last_stream && shared->last_stream && replay->softgpu &&
+        replay->options->drop.count == 0)
+        replay->softgpu->settle();
+    shared->last_stream = stream;
 }
 
 bool hrr_host_enter(struct hrr_replay_call *call)
@@ -255,9 +301,13 @@ bool hrr_host_enter(struct hrr_replay_call *call)
     if (ok && shared->unfinished && operation->waits && !operation->failed &&
         (ok = hrr_memory_call_of(call) != NULL))
         call->memory->may_stall = true;
-    if (ok && shared->runs_singly && hrr_operation_is_work(operation) &&
-        !operation->order.captured && call->recorded_status == HRR_HIP_SUCCESS)
-        ok = begin_work(call, joins);
+    if (ok && hrr_operation_is_work(operation) && !operation->order.captured &&
+        call->recorded_status == HRR_HIP_SUCCESS) {
+        if (shared->runs_singly)
+            ok = begin_work(call, joins);
+        else
+            await_other_streams(call);
+    }
     return ok && announce_writes(call);
 }
 
@@ -320,20 +370,6 @@ void hrr_host_invoked(struct hrr_replay_call *call)
     void *stream = hrr_call_stream(call);
 
     hrr_queued_made(call, call->memory->work, is_queued ? &stream : NULL);
-}
-
-static bool take_download(struct hrr_replay_call *call, const struct hrr_attachment *download,
-                          bool checks)
-{
-    struct hrr_watched *watched = hrr_watched_at(call->replay->memory->shared, download->box.start);
-    struct hrr_live_box target;
-
-    if (!hrr_box_locate(call, download, call->memory ? &call->memory->download : NULL, &target))
-        return false;
-    hrr_due_settle(call->replay->memory, &download->box);
-    if (watched && target.allocation)
-        return hrr_results_of_download(call, watched, download, &target, checks);
-    return !checks || hrr_check_download(call, download, &target);
 }
 
 /* Format 1 checks one part of an allocation at a time, once no work reaches it. */

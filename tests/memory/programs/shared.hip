@@ -450,6 +450,40 @@ static void freed_at_once()
     put_ramp(total, 0);
     add<<<1, count>>>(upload(ramp(count, 1)), total);
     HIP(hipHostFree(total));
+
+    int *copied = pinned_array<int>(count);
+    add<<<1, count>>>(upload(ramp(count, 1)), total = zeros());
+    HIP(hipMemcpyAsync(copied, total, bytes, hipMemcpyDeviceToHost));
+    HIP(hipHostFree(copied));
+}
+
+// The CPU learns from a stream's write that a download is over.
+static void download_behind_flag(uint64_t rounds, bool clears)
+{
+    uint64_t *done = pinned_array<uint64_t>(1);
+    int *copied = pinned_array<int>(count), *device = upload(ramp(2 * count, 0));
+    hipStream_t stream = new_stream();
+    *done = 0;
+    for (uint64_t round = 1; round <= rounds; round++) {
+        HIP(hipMemcpyAsync(copied, device + round, bytes, hipMemcpyDeviceToHost, stream));
+        HIP(hipStreamWriteValue64(stream, done, round, 0));
+        while (__atomic_load_n(done, __ATOMIC_SEQ_CST) != round)
+            usleep(100);
+        EXPECT(is_ramp(copied, static_cast<int>(round)));
+    }
+    if (clears)
+        std::memset(copied, 0, bytes);
+    HIP(hipStreamSynchronize(stream));
+}
+
+static void download_cleared()
+{
+    download_behind_flag(1, true);
+}
+
+static void download_repeated()
+{
+    download_behind_flag(2, false);
 }
 
 static void never_awaited()
@@ -587,6 +621,8 @@ int main(int argc, char **argv)
                       MODE(kept_updated_late),
                       MODE(kept_written_by_both),
                       MODE(freed_at_once),
+                      MODE(download_cleared),
+                      MODE(download_repeated),
                       MODE(never_awaited),
                       MODE(callbacks_in_place),
                       MODE(failed_capture),

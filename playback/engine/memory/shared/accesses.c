@@ -172,10 +172,7 @@ static bool conclude(struct marking *marking)
     if (marking->misjudged_input && hrr_report_pass(report)->is_plain)
         hrr_report_ask_again(report);
     if (marking->overwrote_signalled)
-        hrr_work_note(marking->shared, marking->work, HRR_SECTION_DOUBT,
-                      "it overwrote results that the CPU may have read after a flag, with no call "
-                      "at which they could be recorded: wait for the stream before reading them, "
-                      "and record again");
+        hrr_work_note(marking->shared, marking->work, HRR_SECTION_DOUBT, HRR_OVERWROTE_SIGNALLED);
     return !marking->failed;
 }
 

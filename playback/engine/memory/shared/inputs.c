@@ -209,10 +209,20 @@ bool hrr_inputs_foresee(struct hrr_replay_call *call, const struct hrr_attachmen
 void hrr_inputs_flush(struct hrr_shared *shared)
 {
     const struct late_write *writes = (const struct late_write *)shared->late_writes.data;
+    size_t count = shared->late_writes.size / sizeof *writes;
 
-    atomic_thread_fence(memory_order_seq_cst);
-    for (size_t i = 0; i < shared->late_writes.size / sizeof *writes; i++)
-        *writes[i].live = writes[i].value;
+    /* A kernel must never see half of a flag, which may be a pointer. */
+    for (size_t i = 0; i < count;) {
+        uint8_t *first = writes[i].live - (uintptr_t)writes[i].live % sizeof(uint64_t);
+        uint8_t bytes[sizeof(uint64_t)];
+        uint64_t word;
+
+        memcpy(bytes, first, sizeof bytes);
+        for (; i < count && (size_t)(writes[i].live - first) < sizeof bytes; i++)
+            bytes[writes[i].live - first] = writes[i].value;
+        memcpy(&word, bytes, sizeof word);
+        atomic_store((_Atomic uint64_t *)first, word);
+    }
     hrr_buffer_clear(&shared->late_writes);
 }
 

@@ -205,10 +205,7 @@ static void report(struct hrr_replay_call *call, const struct hrr_watched *watch
     if (watched->comparison.mismatches == 0)
         return;
     if (watched->has_signalled_mismatch || !watched->has_changed_mismatch)
-        hrr_replay_note(call, HRR_SECTION_SUSPECT,
-                        "the CPU may have overwritten these results before this call, if a flag "
-                        "told it that they were ready: wait for the stream before writing there, "
-                        "and record again");
+        hrr_replay_note(call, HRR_SECTION_SUSPECT, HRR_MAY_BE_OVERWRITTEN);
     hrr_mismatch_report(call, &(struct hrr_mismatch){
                                   .subject = "host memory that the GPU wrote",
                                   .size = watched->size,

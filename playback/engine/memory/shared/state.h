@@ -79,6 +79,7 @@ struct hrr_shared {
     uint64_t host_fences;
     bool is_polled; /* the unfinished work keeps reading watched memory */
     uint64_t calm_since_ns;
+    uint64_t last_stream;         /* that was given work, by the model's key */
     struct hrr_map spare_markers; /* by device */
 
     struct hrr_lookahead *forecast;
@@ -93,6 +94,12 @@ struct hrr_shared {
 static inline uint32_t hrr_next_work_number(const struct hrr_shared *shared)
 {
     return shared->last_number % HRR_MARK_NUMBER_MASK + 1;
+}
+
+/* Whether a flag may have told the CPU that work is over for which it has not waited. */
+static inline bool hrr_shared_is_signalled(const struct hrr_shared *shared)
+{
+    return shared->work_count > 0 && shared->signalled > shared->quiet_at;
 }
 
 /* The watched allocation that holds a recorded address, or NULL. */
@@ -132,3 +139,10 @@ const struct hrr_history_range *hrr_range_history_find(const struct hrr_range_hi
 
 #define HRR_TOPIC_WRITES "host writes"
 #define HRR_TOPIC_WITHHELD "host results"
+
+#define HRR_OVERWROTE_SIGNALLED                                                                    \
+    "it overwrote results that the CPU may have read after a flag, with no call at which they "    \
+    "could be recorded: wait for the stream before reading them, and record again"
+#define HRR_MAY_BE_OVERWRITTEN                                                                     \
+    "the CPU may have overwritten these results before this call, if a flag told it that they "    \
+    "were ready: wait for the stream before writing there, and record again"
