@@ -141,6 +141,18 @@ void hrr_stream_delay_return(struct hrr_stream *stream);
 void hrr_stream_commit_return(struct hrr_stream *stream);
 
 /*
+ * A shorter way for a caller who knows that a call has the values of an earlier one. The key names
+ * the call that was committed last, or is 0 if the stream does not remember it.
+ */
+uint64_t hrr_stream_repeat_key(const struct hrr_stream *stream);
+
+/* Commits that call's entry again. On false it has done nothing, and the long way must be taken. */
+bool hrr_stream_repeat_entry(struct hrr_stream *stream, uint64_t key, int32_t device);
+
+/* Commits its return again, with no attachment. Any other return takes the two steps above. */
+void hrr_stream_repeat_return(struct hrr_stream *stream);
+
+/*
  * Attaches one value, which the caller puts next, to whichever of entry and return is committed
  * next. It has its own encoder, so it may be used in the middle of a parameter.
  */

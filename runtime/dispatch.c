@@ -14,6 +14,7 @@
 #include "runtime/lifecycle.h"
 #include "runtime/memory/memory.h"
 #include "runtime/plan_run.h"
+#include "runtime/routine.h"
 #include "runtime/session.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"
@@ -115,6 +116,7 @@ void hrr_capture_leave(struct hrr_capture_call *call)
     if (call->succeeded && why_unreplayable(call))
         hrr_caveat_unreplayable(call->function->name, why_unreplayable(call));
     hrr_stream_commit_return(thread->stream);
+    hrr_routine_learn(call);
 
     if (call->succeeded && (call->function->traits & HRR_TRAIT_CHANGES_DEVICE)) {
         thread->device = hrr_devices_current(thread->device);
@@ -122,18 +124,10 @@ void hrr_capture_leave(struct hrr_capture_call *call)
     }
 }
 
-__attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
-                                          union hrr_result *result)
+static __attribute__((noinline, flatten)) void record(struct hrr_capture_thread *thread,
+                                                      unsigned function, void *arguments,
+                                                      union hrr_result *result)
 {
-    struct hrr_capture_thread *thread = &hrr_this_thread;
-    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-
-    /* The runtime calls its own exports. */
-    if (thread->call && !hrr_thread_recover(thread, frame)) {
-        invoke(function, arguments, result);
-        return;
-    }
-
     /* With a member left out, gcc clears the whole with a slow string instruction. */
     struct hrr_capture_call call = {
         .api = function,
@@ -155,8 +149,6 @@ __attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
     thread->call = &call;
     thread->program_errno = errno;
     thread->proven_count = 0;
-    thread->frame = frame;
-    thread->stack_in_use = hrr_thread_stack_from(thread, frame);
     if (!hrr_hip_function(function) && !(hrr_hip_find(NULL) && hrr_hip_function(function))) {
         hrr_capture_forward(&call);
     } else if (call.function->capture_hook) {
@@ -168,4 +160,42 @@ __attribute__((flatten)) void hrr_capture(unsigned function, void *arguments,
     }
     thread->call = NULL;
     errno = thread->program_errno;
+}
+
+static __attribute__((noinline)) void record_new_return(struct hrr_capture_thread *thread)
+{
+    struct hrr_capture_call call = *thread->call;
+
+    call.device = thread->device;
+    thread->call = &call;
+    thread->program_errno = errno;
+    thread->proven_count = 0;
+    hrr_capture_leave(&call);
+    thread->call = NULL;
+    errno = thread->program_errno;
+}
+
+void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
+{
+    struct hrr_capture_thread *thread = &hrr_this_thread;
+    uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+
+    /* The runtime calls its own exports. */
+    if (thread->call && !hrr_thread_recover(thread, frame)) {
+        invoke(function, arguments, result);
+        return;
+    }
+    thread->frame = frame;
+    thread->stack_in_use = hrr_thread_stack_from(thread, frame);
+    switch (hrr_routine_make(thread, function, arguments, result)) {
+    case HRR_ROUTINE_UNKNOWN:
+        record(thread, function, arguments, result);
+        break;
+    case HRR_ROUTINE_DIFFERED:
+        record_new_return(thread);
+        break;
+    case HRR_ROUTINE_RECORDED:
+        thread->call = NULL;
+        break;
+    }
 }

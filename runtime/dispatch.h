@@ -5,6 +5,8 @@
  *   forward  the runtime makes the call
  *   leave    the outputs are walked, the observers attach, the return is committed
  *
+ * A routine call takes a shorter way: see runtime/routine.h.
+ *
  * Until the call is over, the thread's other HIP calls go straight to the runtime, unrecorded.
  * errno is saved and restored around all of it, so hooks, codecs and observers may clobber it.
  */

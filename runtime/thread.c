@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 
 /* The kernel places no mapping within 128 MiB of the top of the main thread's stack. */
@@ -27,6 +28,8 @@ static void close_stream(void *value)
     if (thread->stream && !thread->call) {
         hrr_stream_close(thread->stream);
         thread->stream = NULL;
+        free(thread->routines);
+        thread->routines = NULL;
     }
 }
 

@@ -11,6 +11,7 @@
 /* Windows grow with the lane, so a quiet thread reserves little and a busy one rarely moves. */
 enum {
     SMALLEST_WINDOW = 2 * HRR_PAGE,
+    BUSY_WINDOW = 64 << 10,
     LARGEST_WINDOW = 2 << 20,
     WINDOW_SHARE = 4,
 };
@@ -86,6 +87,18 @@ static size_t window_size(const struct hrr_lane *lane, size_t needed)
     return hrr_round_up(size, HRR_PAGE);
 }
 
+/*
+ * A write brings a busy lane's pages into memory in large pieces, at half the cost of a fault for
+ * each. All from `position` on is uncommitted, and nothing depends on the outcome.
+ */
+static void prepare_pages(int descriptor, uint64_t position, size_t size)
+{
+    static uint8_t zeros[LARGEST_WINDOW];
+
+    if (size >= BUSY_WINDOW)
+        hrr_disk_write(descriptor, zeros, hrr_lesser(size, sizeof zeros), position);
+}
+
 static bool move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t needed,
                         struct hrr_error *error)
 {
@@ -103,6 +116,8 @@ static bool move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t
         if (descriptor < 0)
             return false;
         lane->window = hrr_journal_map(descriptor, position - lead, size);
+        if (lane->window)
+            prepare_pages(descriptor, position, size - lead);
         hrr_disk_close(descriptor);
     }
     lane->mapped = lane->window != NULL;

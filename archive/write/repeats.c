@@ -13,6 +13,7 @@ void hrr_repeats_free(struct hrr_repeats *repeats)
 /* Without memory, the call is merely written in full again. */
 static bool remember(struct hrr_repeat_slot *slot, const struct hrr_encoded_call *call)
 {
+    static _Atomic uint64_t last_serial;
     const struct hrr_encoder *inputs = &call->inputs, *outputs = &call->outputs;
     int saved_errno = errno;
     struct hrr_written_call *written =
@@ -21,7 +22,8 @@ static bool remember(struct hrr_repeat_slot *slot, const struct hrr_encoded_call
     errno = saved_errno;
     if (!written)
         return false;
-    *written = (struct hrr_written_call){.function = call->function,
+    *written = (struct hrr_written_call){.serial = ++last_serial,
+                                         .function = call->function,
                                          .input_size = (uint16_t)inputs->size,
                                          .output_size = (uint16_t)outputs->size,
                                          .local = call->local};

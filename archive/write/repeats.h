@@ -17,6 +17,7 @@ struct hrr_encoded_call {
 };
 
 struct hrr_written_call {
+    uint64_t serial; /* no other call that this process has remembered has it */
     uint32_t function;
     uint16_t input_size;
     uint16_t output_size;

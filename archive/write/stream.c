@@ -25,6 +25,7 @@ struct hrr_stream {
     struct hrr_repeat_slot *slot; /* NULL without `repeats` */
     bool slot_has_entry;
     bool entry_is_short;
+    const struct hrr_written_call *written; /* the same call in its slot, once that is known */
     uint64_t return_order;
     uint64_t return_ticks;
 
@@ -48,20 +49,21 @@ static inline void add_check(struct hrr_stream *stream, uint8_t *end, uint32_t c
 
 /* The size is written last, as a varint that is padded to the most that it might need. */
 static void write_record(struct hrr_stream *stream, enum hrr_record_kind kind,
-                         const uint64_t *numbers, size_t count, const struct hrr_encoder *values)
+                         const uint64_t *numbers, size_t count, const uint8_t *values,
+                         size_t values_size)
 {
     uint8_t *start = stream->lane.next;
     uint8_t *content = start + 2;
     uint8_t *end;
     size_t size;
 
-    for (size_t bound = values->size + NUMBERS_MAX; bound >= 0x80; bound >>= 7)
+    for (size_t bound = values_size + NUMBERS_MAX; bound >= 0x80; bound >>= 7)
         content++;
     end = content;
     for (size_t i = 0; i < count; i++)
         end = hrr_varint_store(end, numbers[i]);
-    if (values->size > 0)
-        end = mempcpy(end, values->data, values->size);
+    if (values_size > 0)
+        end = mempcpy(end, values, values_size);
     start[0] = (uint8_t)kind;
     size = (size_t)(end - content);
     for (uint8_t *digit = start + 1; digit < content - 1; digit++, size >>= 7)
@@ -72,12 +74,13 @@ static void write_record(struct hrr_stream *stream, enum hrr_record_kind kind,
 
 static void write_number(struct hrr_stream *stream, enum hrr_record_kind kind, uint64_t number)
 {
-    write_record(stream, kind, &number, 1, &(struct hrr_encoder){0});
+    write_record(stream, kind, &number, 1, NULL, 0);
 }
 
 static void write_attachments(struct hrr_stream *stream)
 {
-    write_record(stream, HRR_RECORD_ATTACHMENTS, NULL, 0, &stream->attachments);
+    write_record(stream, HRR_RECORD_ATTACHMENTS, NULL, 0, stream->attachments.data,
+                 stream->attachments.size);
     stream->attachments.size = 0;
 }
 
@@ -118,7 +121,8 @@ static inline void write_entry(struct hrr_stream *stream, struct steps steps)
                     steps, HRR_SHORT_ENTRY_TICKS_SHIFT);
     if (!stream->entry_is_short)
         write_record(stream, call->local ? HRR_RECORD_LOCAL_ENTRY : HRR_RECORD_ENTRY,
-                     (uint64_t[]){call->function, steps.order, steps.ticks}, 3, &call->inputs);
+                     (uint64_t[]){call->function, steps.order, steps.ticks}, 3, call->inputs.data,
+                     call->inputs.size);
 }
 
 static void write_long_return(struct hrr_stream *stream, struct steps steps, bool remembers)
@@ -132,7 +136,7 @@ static void write_long_return(struct hrr_stream *stream, struct steps steps, boo
         numbers[count++] = steps.order;
     numbers[count++] = steps.ticks;
     write_record(stream, remembers ? HRR_RECORD_REMEMBERED_RETURN : HRR_RECORD_RETURN, numbers,
-                 count, &stream->call.outputs);
+                 count, stream->call.outputs.data, stream->call.outputs.size);
 }
 
 static inline void write_return(struct hrr_stream *stream, struct steps steps)
@@ -140,9 +144,13 @@ static inline void write_return(struct hrr_stream *stream, struct steps steps)
     struct hrr_repeat_slot *slot = stream->slot;
 
     if (!stream->slot_has_entry || !hrr_repeats_return(slot->call, &stream->call)) {
-        write_long_return(stream, steps, slot && hrr_repeats_offer(slot, &stream->call));
+        bool remembers = slot && hrr_repeats_offer(slot, &stream->call);
+
+        write_long_return(stream, steps, remembers);
+        stream->written = remembers ? slot->call : NULL;
         return;
     }
+    stream->written = slot->call;
     slot->candidate = 0;
     if (!stream->entry_is_short ||
         !write_short(stream, HRR_RECORD_SHORT_RETURN, steps, HRR_SHORT_RETURN_TICKS_SHIFT))
@@ -203,11 +211,20 @@ struct hrr_encoder *hrr_stream_begin_entry(struct hrr_stream *stream, unsigned f
     return &stream->call.inputs;
 }
 
+static inline struct steps steps_to_entry(struct hrr_stream *stream)
+{
+    struct hrr_writer *writer = stream->writer;
+    /* A local call only looks at the counter, which places it among the other threads' calls. */
+    uint64_t order = stream->call.local ? atomic_load_explicit(&writer->order, memory_order_relaxed)
+                                        : take_order(writer);
+
+    return (struct steps){advance(&stream->lane_order, order),
+                          advance(&stream->lane_ticks, hrr_clock_ticks(&writer->clock))};
+}
+
 void hrr_stream_commit_entry(struct hrr_stream *stream)
 {
     struct hrr_writer *writer = stream->writer;
-    struct steps steps;
-    uint64_t order;
 
     if (!prepare_commit(stream, &stream->call.inputs))
         return;
@@ -221,20 +238,27 @@ void hrr_stream_commit_entry(struct hrr_stream *stream)
     }
     if (stream->attachments.size > 0)
         write_attachments(stream);
-    /* A local call only looks at the counter, which places it among the other threads' calls. */
-    order = stream->call.local ? atomic_load_explicit(&writer->order, memory_order_relaxed)
-                               : take_order(writer);
-    steps.order = advance(&stream->lane_order, order);
-    steps.ticks = advance(&stream->lane_ticks, hrr_clock_ticks(&writer->clock));
-    write_entry(stream, steps);
+    write_entry(stream, steps_to_entry(stream));
     hrr_lane_commit(&stream->lane, writer);
 }
 
-struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
+static inline void note_return(struct hrr_stream *stream)
 {
     stream->return_ticks = hrr_clock_ticks(&stream->writer->clock);
     if (!stream->call.local)
         stream->return_order = take_order(stream->writer);
+}
+
+static inline struct steps steps_to_return(struct hrr_stream *stream)
+{
+    return (struct steps){stream->call.local ? 0
+                                             : advance(&stream->lane_order, stream->return_order),
+                          advance(&stream->lane_ticks, stream->return_ticks)};
+}
+
+struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
+{
+    note_return(stream);
     stream->call.outputs.size = 0;
     return &stream->call.outputs;
 }
@@ -246,15 +270,79 @@ void hrr_stream_delay_return(struct hrr_stream *stream)
 
 void hrr_stream_commit_return(struct hrr_stream *stream)
 {
-    struct steps steps;
-
+    stream->written = NULL;
     if (!prepare_commit(stream, &stream->call.outputs))
         return;
     if (stream->attachments.size > 0)
         write_attachments(stream);
-    steps.order = stream->call.local ? 0 : advance(&stream->lane_order, stream->return_order);
-    steps.ticks = advance(&stream->lane_ticks, stream->return_ticks);
-    write_return(stream, steps);
+    write_return(stream, steps_to_return(stream));
+    hrr_lane_commit(&stream->lane, stream->writer);
+}
+
+uint64_t hrr_stream_repeat_key(const struct hrr_stream *stream)
+{
+    return stream->written ? stream->written->serial << HRR_REPEAT_SLOT_BITS | slot_number(stream)
+                           : 0;
+}
+
+/* Where the steps are too long for a short record. */
+static __attribute__((noinline)) void rewrite_entry(struct hrr_stream *stream, struct steps steps)
+{
+    const struct hrr_written_call *written = stream->written;
+
+    write_record(stream, written->local ? HRR_RECORD_LOCAL_ENTRY : HRR_RECORD_ENTRY,
+                 (uint64_t[]){written->function, steps.order, steps.ticks}, 3, written->bytes,
+                 written->input_size);
+}
+
+static __attribute__((noinline)) void rewrite_return(struct hrr_stream *stream, struct steps steps)
+{
+    const struct hrr_written_call *written = stream->written;
+    const uint64_t numbers[] = {steps.order, steps.ticks};
+
+    write_record(stream, HRR_RECORD_RETURN, numbers + written->local, 2U - written->local,
+                 written->bytes + written->input_size, written->output_size);
+}
+
+bool hrr_stream_repeat_entry(struct hrr_stream *stream, uint64_t key, int32_t device)
+{
+    uint32_t number = key % HRR_REPEAT_SLOTS;
+    const struct hrr_written_call *written =
+        stream->repeats ? stream->repeats->slots[number].call : NULL;
+    struct steps steps;
+
+    /* The room is for the return too. */
+    if (!written || written->serial != key >> HRR_REPEAT_SLOT_BITS ||
+        device != stream->lane_device || stream->thread != stream->lane_thread ||
+        stream->attachments.size > 0 ||
+        stream->lane.end - stream->lane.next < 2 * COMMIT_OVERHEAD + HRR_LIMIT_REPEAT_SIZE ||
+        atomic_load_explicit(&stream->writer->stopped, memory_order_relaxed))
+        return false;
+    stream->written = written;
+    stream->call.local = written->local;
+    /* `call` lacks the inputs, so a return that differs cannot be remembered. */
+    stream->slot = NULL;
+    stream->slot_has_entry = false;
+    steps = steps_to_entry(stream);
+    stream->entry_is_short =
+        write_short(stream, HRR_RECORD_SHORT_ENTRY | number << HRR_SHORT_SLOT_SHIFT, steps,
+                    HRR_SHORT_ENTRY_TICKS_SHIFT);
+    if (!stream->entry_is_short)
+        rewrite_entry(stream, steps);
+    hrr_lane_commit(&stream->lane, stream->writer);
+    return true;
+}
+
+void hrr_stream_repeat_return(struct hrr_stream *stream)
+{
+    struct steps steps;
+
+    note_return(stream);
+    steps = steps_to_return(stream);
+    if (!stream->entry_is_short ||
+        !write_short(stream, HRR_RECORD_SHORT_RETURN, steps, HRR_SHORT_RETURN_TICKS_SHIFT))
+        rewrite_return(stream, steps);
+    stream->written = NULL;
     hrr_lane_commit(&stream->lane, stream->writer);
 }
 
@@ -326,15 +414,14 @@ static void free_encoders(struct hrr_stream *stream)
 
 void hrr_stream_close(struct hrr_stream *stream)
 {
-    const struct hrr_encoder nothing = {0};
     struct hrr_writer *writer;
 
     if (!stream)
         return;
     writer = stream->writer;
     free_encoders(stream);
-    if (stream->lane_thread != 0 && prepare_commit(stream, &nothing)) {
-        write_record(stream, HRR_RECORD_THREAD_END, NULL, 0, &nothing);
+    if (stream->lane_thread != 0 && prepare_commit(stream, &stream->call.inputs)) {
+        write_record(stream, HRR_RECORD_THREAD_END, NULL, 0, NULL, 0);
         hrr_lane_commit(&stream->lane, writer);
     }
     stream->lane_thread = 0;

@@ -58,13 +58,16 @@ class Order(harness.Test):
 
     def test_a_call_that_is_made_over_and_over_is_checked_each_time(self):
         archive = self.record(harness.program(ORDER), "routine")
-        asked = [call["index"] for call in self.dump(archive) if call["api"] == "hipStreamIsCapturing"]
-        self.assertEqual(self.replay(archive)["apis"]["hipStreamIsCapturing"], {"replayed": 120})
+        calls = [call for call in self.dump(archive) if call["api"] == "hipStreamIsCapturing"]
+        self.assertEqual(["Active" in str(call) for call in calls],
+                         [False] * 110 + [True] * 10 + [False] * 10)
+        asked = [call["index"] for call in calls]
+        self.assertEqual(self.replay(archive)["apis"]["hipStreamIsCapturing"], {"replayed": 130})
         self.assertEqual(self.replay(archive, "--stop-at", asked[-3])["calls"], asked[-3] + 1)
         replay = self.replay(archive, "--drop", "hipStreamEndCapture", "--continue-on-error")
         self.assert_verdict(replay, "diverged")
-        self.assertEqual(replay["apis"]["hipStreamIsCapturing"], {"replayed": 110, "diverged": 10})
+        self.assertEqual(replay["apis"]["hipStreamIsCapturing"], {"replayed": 120, "diverged": 10})
         # Every stream is then alive, so one that was kept from an earlier call would be the wrong one.
         replay = self.replay(archive, "--drop", "hipStreamDestroy", "--drop", "hipStreamEndCapture",
                              "--continue-on-error")
-        self.assertEqual(replay["apis"]["hipStreamIsCapturing"], {"replayed": 110, "diverged": 10})
+        self.assertEqual(replay["apis"]["hipStreamIsCapturing"], {"replayed": 120, "diverged": 10})

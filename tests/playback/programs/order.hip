@@ -238,7 +238,7 @@ static void ask_often(hipStream_t stream)
         HIP(hipStreamIsCapturing(stream, &status));
 }
 
-// The same question, of streams that share an address, and before and after a capture.
+// The same question, of streams that share an address, and before, in and after a capture.
 static void routine(char **)
 {
     hipStream_t stream;
@@ -252,6 +252,7 @@ static void routine(char **)
     HIP(hipStreamCreate(&stream));
     ask_often(stream);
     HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+    ask_often(stream);
     HIP(hipStreamEndCapture(stream, &graph));
     ask_often(stream);
 }
