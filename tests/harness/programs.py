@@ -5,16 +5,13 @@ linked to HIP only if it includes a HIP header. Any source may include "case.h",
 in its own folder.
 """
 
-import contextlib
-import fcntl
-import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .commands import run
-from .paths import CACHE, CASES, ROOT
+from .paths import CASES, ROOT, cache_folder
 from .sdks import Sdk, installed_sdk, unpacked
 
 COMPILE_TIME_LIMIT = 900
@@ -74,16 +71,6 @@ def hip_libraries(text: str, sdk: Sdk) -> list[str]:
         libraries.append(hiprtc)
     # A sysroot's libraries need a newer libc than the linker sees here.
     return [*map(str, libraries), "-Wl,--allow-shlib-undefined"]
-
-
-@contextlib.contextmanager
-def cache_folder(*recipe: object) -> Iterator[Path]:
-    """The place for what `recipe` makes. Only one test at a time is inside."""
-    folder = CACHE / hashlib.sha256(repr(recipe).encode()).hexdigest()[:24]
-    folder.mkdir(parents=True, exist_ok=True)
-    with open(folder / "lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield folder
 
 
 def precompiled_prelude(words: list[str]) -> Path:

@@ -7,6 +7,7 @@ import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import compiler_cache
 from .commands import run
 from .paths import ROOT, SDK_DIR
 
@@ -34,18 +35,25 @@ class Sdk:
     def installed(self) -> bool:
         return self.prefix == Path("/usr")
 
+    @property
+    def library_path(self) -> str:
+        libraries = self.library.parent
+        if compiler_cache.is_enabled and self.name != CONDA_RELEASE and self.version < (7,):
+            return f"{compiler_cache.folder_for(libraries)}:{libraries}"
+        return str(libraries)
+
     def launcher(self) -> list[str]:
         """What goes in front of a program so that it runs on this runtime."""
         if self.installed:
             return []
         loader = self.loader or "/lib64/ld-linux-x86-64.so.2"
-        return [str(loader), "--library-path", str(self.library.parent)]
+        return [str(loader), "--library-path", self.library_path]
 
     def replay_options(self) -> list[str]:
         """What makes hrr-replay use this runtime."""
         options = ["--runtime", str(self.library)]
         if self.loader:
-            options += ["--loader", str(self.loader), "--library-path", str(self.library.parent)]
+            options += ["--loader", str(self.loader), "--library-path", self.library_path]
         return options
 
 
