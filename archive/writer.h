@@ -53,6 +53,7 @@ struct hrr_writer_options {
     const struct hrr_function *functions;
     size_t function_count;
     const struct hrr_release *release; /* may be NULL until hrr_writer_set_release */
+    bool is_told_time;                 /* by hrr_writer_tell_time, where others read a clock */
     /* Runs at most once, and must not use the writer. May be NULL. */
     void (*on_stop)(const char *reason, void *context);
     void *context;
@@ -69,6 +70,12 @@ void hrr_writer_finish(struct hrr_writer *writer);
 
 /* Finishes the part and frees the writer with all its streams, which must be idle. */
 void hrr_writer_close(struct hrr_writer *writer);
+
+/* The same, but the part stays as it is: cut off, unless it was finished. */
+void hrr_writer_free(struct hrr_writer *writer);
+
+/* For a writer that `is_told_time`: the time of the entries and returns that follow. */
+void hrr_writer_tell_time(struct hrr_writer *writer, uint64_t ns);
 
 /*
  * For a forked child, which inherits no mapping: closes the descriptors and touches nothing else.
@@ -108,6 +115,9 @@ bool hrr_writer_payload(struct hrr_writer *writer, const void *data, size_t size
 bool hrr_writer_payload_rows(struct hrr_writer *writer, const struct hrr_rows *rows,
                              struct hrr_payload *payload);
 
+/* Whether the part has the bytes that `payload` names by hash and size. If so, sets its offset. */
+bool hrr_writer_find_payload(struct hrr_writer *writer, struct hrr_payload *payload);
+
 /*
  * Calls. Each is written in two steps, with no other call of the stream between them:
  *
@@ -130,6 +140,9 @@ struct hrr_stream *hrr_stream_open(struct hrr_writer *writer, uint32_t *thread);
 
 /* The thread is exiting. Its space passes to the next thread that opens a stream. */
 void hrr_stream_close(struct hrr_stream *stream);
+
+/* Between calls: those that follow are another thread's. */
+void hrr_stream_set_thread(struct hrr_stream *stream, uint32_t thread);
 
 /* A `local` call is a query that keeps only its own thread's order. */
 struct hrr_encoder *hrr_stream_begin_entry(struct hrr_stream *stream, unsigned function,

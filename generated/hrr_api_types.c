@@ -359,9 +359,9 @@ static const struct hrr_type enum_hipArray_Format = {"hipArray_Format", HRR_SHAP
     {"HIP_AD_FORMAT_FLOAT", 32},
 }};
 static const struct hrr_type struct_HIP_ARRAY3D_DESCRIPTOR = {"HIP_ARRAY3D_DESCRIPTOR", HRR_SHAPE_STRUCT, .size = 40, .length = 6, .fields = (const struct hrr_field[]){
-    {"Width", &unsigned64, .offset = 0},
-    {"Height", &unsigned64, .offset = 8},
-    {"Depth", &unsigned64, .offset = 16},
+    {"Width", &unsigned64, .offset = 0, .role = HRR_ROLE_COLUMNS},
+    {"Height", &unsigned64, .offset = 8, .role = HRR_ROLE_HEIGHT},
+    {"Depth", &unsigned64, .offset = 16, .role = HRR_ROLE_DEPTH},
     {"Format", &enum_hipArray_Format, .offset = 24},
     {"NumChannels", &unsigned32, .offset = 28},
     {"Flags", &unsigned32, .offset = 32},
@@ -376,8 +376,8 @@ static const struct hrr_type args_hipArray3DGetDescriptor = {"hipArray3DGetDescr
     {"array", &handle_array, .offset = offsetof(struct hrr_args_hipArray3DGetDescriptor, array), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type struct_HIP_ARRAY_DESCRIPTOR = {"HIP_ARRAY_DESCRIPTOR", HRR_SHAPE_STRUCT, .size = 24, .length = 4, .fields = (const struct hrr_field[]){
-    {"Width", &unsigned64, .offset = 0},
-    {"Height", &unsigned64, .offset = 8},
+    {"Width", &unsigned64, .offset = 0, .role = HRR_ROLE_COLUMNS},
+    {"Height", &unsigned64, .offset = 8, .role = HRR_ROLE_HEIGHT},
     {"Format", &enum_hipArray_Format, .offset = 16},
     {"NumChannels", &unsigned32, .offset = 20},
 }};
@@ -4467,8 +4467,8 @@ static const struct hrr_type args_hipMalloc3DArray = {"hipMalloc3DArray", HRR_SH
 static const struct hrr_type args_hipMallocArray = {"hipMallocArray", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMallocArray), .length = 5, .fields = (const struct hrr_field[]){
     {"array", &pointer_to_handle_array, .offset = offsetof(struct hrr_args_hipMallocArray, array), .flags = HRR_FIELD_OUT},
     {"desc", &pointer_to_struct_hipChannelFormatDesc, .offset = offsetof(struct hrr_args_hipMallocArray, desc), .flags = HRR_FIELD_IN},
-    {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMallocArray, width), .flags = HRR_FIELD_IN},
-    {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMallocArray, height), .flags = HRR_FIELD_IN},
+    {"width", &unsigned64, .offset = offsetof(struct hrr_args_hipMallocArray, width), .flags = HRR_FIELD_IN, .role = HRR_ROLE_COLUMNS},
+    {"height", &unsigned64, .offset = offsetof(struct hrr_args_hipMallocArray, height), .flags = HRR_FIELD_IN, .role = HRR_ROLE_HEIGHT},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipMallocArray, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMallocAsync = {"hipMallocAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMallocAsync), .length = 3, .fields = (const struct hrr_field[]){
@@ -4956,14 +4956,14 @@ static const struct hrr_type args_hipMemRetainAllocationHandle = {"hipMemRetainA
     {"addr", &address64, .offset = offsetof(struct hrr_args_hipMemRetainAllocationHandle, addr), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMemSetAccess = {"hipMemSetAccess", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemSetAccess), .length = 4, .fields = (const struct hrr_field[]){
-    {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemSetAccess, ptr), .flags = HRR_FIELD_IN},
-    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, size), .flags = HRR_FIELD_IN},
+    {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemSetAccess, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
+    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, size), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SIZE},
     {"desc", &pointer_to_struct_hipMemAccessDesc, .offset = offsetof(struct hrr_args_hipMemSetAccess, desc), .flags = HRR_FIELD_IN, .count_from = 4},
     {"count", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, count), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipMemSetAccess_form2 = {"hipMemSetAccess", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemSetAccess), .length = 4, .fields = (const struct hrr_field[]){
-    {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemSetAccess, ptr), .flags = HRR_FIELD_IN},
-    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, size), .flags = HRR_FIELD_IN},
+    {"ptr", &address64, .offset = offsetof(struct hrr_args_hipMemSetAccess, ptr), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
+    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, size), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SIZE},
     {"desc", &pointer_to_struct_hipMemAccessDesc_form2, .offset = offsetof(struct hrr_args_hipMemSetAccess, desc), .flags = HRR_FIELD_IN, .count_from = 4},
     {"count", &unsigned64, .offset = offsetof(struct hrr_args_hipMemSetAccess, count), .flags = HRR_FIELD_IN},
 }};

@@ -2,8 +2,11 @@
 handles:
   array: {types: [hipArray_t, hipArray_const_t]}
   mipmapped_array: {types: [hipMipmappedArray_t, hipMipmappedArray_const_t]}
+types:
+  HIP_ARRAY_DESCRIPTOR: {Width: role=columns, Height: role=height}
+  HIP_ARRAY3D_DESCRIPTOR: {Width: role=columns, Height: role=height, Depth: role=depth}
 real:
-  hipMallocArray: {params: {array: out}}
+  hipMallocArray: {params: {array: out, width: role=columns, height: role=height}}
   hipMalloc3DArray: {params: {array: out}}
   hipArrayCreate: {params: {pHandle: out}}
   hipArray3DCreate: {params: {array: out}}

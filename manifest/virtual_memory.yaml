@@ -9,6 +9,7 @@ effects:
     means: takes it away again
     needs: [address, size]
 traits:
+  counts_references: it takes a reference to the handle that it returns, or gives one up
   reserves:
     means: its allocation is a range of addresses, with no memory behind it yet
     takes: [hint]
@@ -40,11 +41,11 @@ real:
   hipMemAddressFree: {effect: release, traits: [reserves], params: {devPtr: address role=address}}
   hipMemCreate: {params: {handle: out}}
   # A handle that was retained is released more than once, so it stays bound.
-  hipMemRelease: {}
-  hipMemRetainAllocationHandle: {params: {handle: out, addr: address}}
+  hipMemRelease: {traits: [counts_references]}
+  hipMemRetainAllocationHandle: {traits: [counts_references], params: {handle: out, addr: address}}
   hipMemMap: {effect: map, params: {ptr: address role=address, size: role=size}}
   hipMemUnmap: {effect: unmap, params: {ptr: address role=address, size: role=size}}
-  hipMemSetAccess: {params: {ptr: address, desc: count=count}}
+  hipMemSetAccess: {params: {ptr: address role=address, size: role=size, desc: count=count}}
   hipMemGetAccess: {params: {flags: out, ptr: address}}
   hipMemGetAllocationGranularity: {params: {granularity: out machine}}
   hipMemGetAllocationPropertiesFromHandle: {params: {prop: out}}

@@ -7,6 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS api/*.c)
 add_library(hrr_api STATIC ${sources})
 target_link_libraries(hrr_api PUBLIC hrr_generated hrr_common)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c graph/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c checkpoint/*.c graph/*.c)
 add_library(hrr_model STATIC ${sources})
 target_link_libraries(hrr_model PUBLIC hrr_archive hrr_archive_writer hrr_api hrr_code_object)

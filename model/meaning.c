@@ -17,19 +17,24 @@ struct hrr_meaning hrr_function_meaning(unsigned function, const struct hrr_rele
     };
 }
 
+const struct hrr_release *hrr_recorded_release(const struct hrr_process *process)
+{
+    const struct hrr_release *release =
+        hrr_release_find(hrr_note_text(hrr_note_next(process, "runtime", NULL), "release"));
+
+    return release ? release : &hrr_releases[HRR_RELEASE_COUNT - 1];
+}
+
 struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error)
 {
     const struct hrr_process_info *info = hrr_process_info(process);
-    const struct hrr_value *runtime = hrr_value_find(&info->notes, "runtime");
-    const struct hrr_release *release = hrr_release_find(hrr_note_text(runtime, "release"));
+    const struct hrr_release *release = hrr_recorded_release(process);
     struct hrr_meaning *meanings = calloc((size_t)info->api_count + 1, sizeof *meanings);
 
     if (!meanings) {
         hrr_fail_memory(error);
         return NULL;
     }
-    if (!release)
-        release = &hrr_releases[HRR_RELEASE_COUNT - 1];
     for (uint32_t i = 0; i < info->api_count; i++) {
         int number = hrr_function_find(info->api_names[i]);
 

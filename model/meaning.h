@@ -18,6 +18,9 @@ struct hrr_meaning {
 
 struct hrr_meaning hrr_function_meaning(unsigned function, const struct hrr_release *release);
 
+/* The layouts with which a process was recorded, or else the newest. */
+const struct hrr_release *hrr_recorded_release(const struct hrr_process *process);
+
 /* An array by `api_index`, for free(). */
 struct hrr_meaning *hrr_meanings_load(const struct hrr_process *process, struct hrr_error *error);
 

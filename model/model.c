@@ -3,6 +3,8 @@
 #include "model/graph/capture.h"
 #include "model/graph/edits.h"
 
+#include <stdlib.h>
+
 bool hrr_model_enter(struct hrr_model *model, struct hrr_operation *operation,
                      struct hrr_error *error)
 {
@@ -22,8 +24,36 @@ bool hrr_model_leave(struct hrr_model *model, struct hrr_operation *operation,
                                     hrr_stream_capture_leave(&model->graphs, operation, error));
 }
 
+bool hrr_model_read(struct hrr_model *model, const struct hrr_meaning *meaning,
+                    const struct hrr_call *call, struct hrr_operation *operation,
+                    struct hrr_error *error)
+{
+    struct hrr_map_entry *caller = hrr_map_insert(&model->callers, call->thread);
+
+    if (caller && !caller->pointer)
+        caller->pointer = calloc(1, sizeof(struct hrr_caller));
+    if (!caller || !caller->pointer)
+        return hrr_fail_memory(error);
+    ((struct hrr_caller *)caller->pointer)->id = call->thread;
+    hrr_operation_of_record(operation, meaning, call, caller->pointer);
+    return true;
+}
+
+bool hrr_model_pass(struct hrr_model *model, struct hrr_operation *operation,
+                    struct hrr_error *error)
+{
+    bool succeeded =
+        hrr_model_enter(model, operation, error) && hrr_model_leave(model, operation, error);
+
+    hrr_clock_free(&operation->order.follows);
+    return succeeded;
+}
+
 void hrr_model_free(struct hrr_model *model)
 {
+    for (struct hrr_map_entry *entry = NULL; (entry = hrr_map_next(&model->callers, entry));)
+        free(entry->pointer);
+    hrr_map_free(&model->callers);
     hrr_streams_free(&model->streams);
     hrr_stream_captures_free(&model->graphs);
     hrr_graphs_free(&model->graphs);

@@ -13,6 +13,7 @@
 struct hrr_model {
     struct hrr_streams streams;
     struct hrr_graphs graphs;
+    struct hrr_map callers; /* for hrr_model_read(), by thread */
 };
 
 /* Fills in the operation's `order`, whose clock the caller frees in the end. */
@@ -21,5 +22,13 @@ bool hrr_model_enter(struct hrr_model *model, struct hrr_operation *operation,
 
 bool hrr_model_leave(struct hrr_model *model, struct hrr_operation *operation,
                      struct hrr_error *error);
+
+/* For an owner that takes recorded calls one at a time: the first reads an operation, and the
+ * second has it enter and leave. */
+bool hrr_model_read(struct hrr_model *model, const struct hrr_meaning *meaning,
+                    const struct hrr_call *call, struct hrr_operation *operation,
+                    struct hrr_error *error);
+bool hrr_model_pass(struct hrr_model *model, struct hrr_operation *operation,
+                    struct hrr_error *error);
 
 void hrr_model_free(struct hrr_model *model);

@@ -10,7 +10,7 @@ target_link_libraries(hrr_playback PUBLIC hrr_model hrr_archive hrr_code_object 
 
 file(GLOB supervisor CONFIGURE_DEPENDS supervisor/*.c)
 hrr_command(hrr-replay ${supervisor})
-target_link_libraries(hrr-replay PRIVATE hrr_playback ${HRR_JANSSON_LIBRARY})
+target_link_libraries(hrr-replay PRIVATE hrr_playback hrr_model ${HRR_JANSSON_LIBRARY})
 
 file(GLOB_RECURSE worker CONFIGURE_DEPENDS engine/*.c tools/*.c)
 add_executable(hrr-replay-worker worker.c ${worker} ${PROJECT_SOURCE_DIR}/generated/hrr_playback.c)

@@ -45,9 +45,13 @@ static const char help[] =
     "  --trace-kernels             print each launch\n"
     "  --print INDEX:ARG:TYPE[:N]  show what a launch's pointer argument holds, before and after\n"
     "  --save INDEX:ARG:TYPE[:N]   write that as .npy files, into the folder that -o names\n"
-    "  --isolate INDEX[:NODE]      cut one launch out, into the archive that -o names\n"
-    "  -o, --output PATH           where --isolate or --save writes\n"
     "  --drop FUNCTION             leave this function's calls out, to see that it matters\n"
+    "\n"
+    "Cutting an archive down:\n"
+    "  --trim FIRST:LAST           keep these calls, behind a checkpoint; LAST may be left out\n"
+    "  --isolate LAUNCH            keep one launch: INDEX[:NODE], KERNEL, KERNEL#N or last\n"
+    "  --reduce                    keep only the calls and bytes that its failure needs\n"
+    "  -o, --output PATH           the new archive, or the folder for --save\n"
     "\n"
     "Tuning a kernel:\n"
     "  --timing                    print the time that each kernel took\n"
@@ -70,7 +74,8 @@ enum value_kind {
     VALUE_INDEX, /* from 0 */
     VALUE_COUNT, /* from 1 */
     VALUE_SECONDS,
-    VALUE_POSITION,
+    VALUE_RANGE,
+    VALUE_LAUNCH,
 };
 
 enum purpose {
@@ -78,6 +83,7 @@ enum purpose {
     SHOWS,
     EXAMINES,
     ALTERS,
+    CUTS,
 };
 
 struct row {
@@ -115,10 +121,12 @@ static const struct row rows[] = {
     {"timing", VALUE_SWITCH, FIELD(timing), EXAMINES},
     {"kernel-filter", VALUE_TEXT, FIELD(kernel_filter), EXAMINES},
     {"repeat", VALUE_COUNT, FIELD(repeat), EXAMINES},
-    {"isolate", VALUE_POSITION, FIELD(isolate), EXAMINES},
     {"print", VALUE_LIST, FIELD(print), EXAMINES},
     {"save", VALUE_LIST, FIELD(save), EXAMINES},
-    {"output", VALUE_TEXT, FIELD(output), EXAMINES},
+    {"trim", VALUE_RANGE, FIELD(trim), CUTS},
+    {"isolate", VALUE_LAUNCH, FIELD(isolate), CUTS},
+    {"reduce", VALUE_SWITCH, FIELD(reduce), CUTS},
+    {"output", VALUE_TEXT, FIELD(output), CUTS},
     {"info", VALUE_SWITCH, FIELD(info), SHOWS},
     {"events", VALUE_SWITCH, FIELD(events), SHOWS},
     {"repair", VALUE_SWITCH, FIELD(repair), SHOWS},
@@ -151,6 +159,41 @@ static bool parse_position(const char *text, struct hrr_position *position, stru
     return *colon == '\0' || hrr_number_parse(colon + 1, 1, INT64_MAX, &position->node, error);
 }
 
+static bool parse_range(const char *text, struct hrr_call_range *range, struct hrr_error *error)
+{
+    const char *colon = strchr(text, ':');
+    char first[32];
+
+    if (!colon)
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "'%s' is not FIRST:LAST, two indexes as hrr-archive dump shows them", text);
+    snprintf(first, sizeof first, "%.*s", (int)(colon - text), text);
+    *range = (struct hrr_call_range){0, HRR_NO_CALL};
+    return (!*first || hrr_number_parse(first, 0, INT64_MAX, &range->first, error)) &&
+           (!colon[1] || hrr_number_parse(colon + 1, 0, INT64_MAX, &range->last, error)) &&
+           (range->first <= range->last ||
+            hrr_fail(error, HRR_ERROR_INVALID, "'%s' ends before it begins", text));
+}
+
+static bool parse_launch(const char *text, struct hrr_launch_choice *choice,
+                         struct hrr_error *error)
+{
+    const char *sign = strrchr(text, '#');
+    /* A lambda's name has that sign in it too. */
+    bool has_number = sign && sign[1 + strspn(sign + 1, "-0123456789")] == '\0';
+
+    *choice = (struct hrr_launch_choice){.by = HRR_CHOOSE_KERNEL};
+    if (strchr("-0123456789", *text)) {
+        choice->by = HRR_CHOOSE_POSITION;
+        return parse_position(text, &choice->position, error);
+    }
+    if (strcmp(text, "last") == 0)
+        choice->by = HRR_CHOOSE_LAST;
+    snprintf(choice->kernel, sizeof choice->kernel, "%.*s",
+             (int)(has_number ? (size_t)(sign - text) : strlen(text)), text);
+    return !has_number || hrr_number_parse(sign + 1, 0, INT64_MAX, &choice->number, error);
+}
+
 static bool append(struct hrr_option_list *list, const char *text, struct hrr_error *error)
 {
     const char **items = reallocarray((void *)list->items, list->count + 1, sizeof *items);
@@ -162,13 +205,30 @@ static bool append(struct hrr_option_list *list, const char *text, struct hrr_er
     return true;
 }
 
+static bool keep_if_lasting(struct hrr_replay_options *options, const struct row *row,
+                            const char *text, struct hrr_error *error)
+{
+    char *word;
+
+    if (row->purpose == CUTS || row->offset == FIELD(process) || row->offset == FIELD(stop_at))
+        return true;
+    if (asprintf(&word, "--%s%s%s", row->name, text ? "=" : "", text ? text : "") < 0)
+        return hrr_fail_memory(error);
+    if (append(&options->lasting, word, error))
+        return true;
+    free(word);
+    return false;
+}
+
 static bool store(struct hrr_replay_options *options, const struct row *row, const char *text,
                   struct hrr_error *error)
 {
     void *field = (char *)options + row->offset;
 
-    options->examines |= row->purpose == EXAMINES;
+    options->examines |= row->purpose == EXAMINES || row->purpose == CUTS;
     options->alters |= row->purpose == ALTERS;
+    if (!keep_if_lasting(options, row, text, error))
+        return false;
     switch (row->kind) {
     case VALUE_SWITCH:
         *(bool *)field = true;
@@ -184,8 +244,11 @@ static bool store(struct hrr_replay_options *options, const struct row *row, con
         return hrr_number_parse(text, 1, UINT32_MAX, field, error);
     case VALUE_SECONDS:
         return parse_seconds(text, field, error);
-    case VALUE_POSITION:
-        return parse_position(text, field, error);
+    case VALUE_RANGE:
+        options->trims = true;
+        return parse_range(text, field, error);
+    case VALUE_LAUNCH:
+        return parse_launch(text, field, error);
     }
     return true;
 }
@@ -193,14 +256,21 @@ static bool store(struct hrr_replay_options *options, const struct row *row, con
 /* What is wrong with the options taken together, or NULL. */
 static const char *find_conflict(const struct hrr_replay_options *options)
 {
-    bool isolates = options->isolate.index != HRR_NO_CALL;
+    int cuts = options->trims + options->reduce + (options->isolate.by != HRR_CHOOSE_NONE);
 
-    if (isolates && !options->output)
-        return "--isolate needs -o, to name the archive that it writes";
-    if (options->save.count > 0 && (isolates || !options->output))
+    if (cuts > 1)
+        return "give only one of --trim, --isolate and --reduce";
+    if (cuts && (!options->output || !*options->output))
+        return "a cut needs -o, to name the archive that it writes";
+    if (options->save.count > 0 && (cuts || !options->output))
         return "--save needs a -o of its own, to name the folder for its files";
-    if (!isolates && options->save.count == 0 && options->output)
-        return "-o only goes with --isolate or --save";
+    if (!cuts && options->save.count == 0 && options->output)
+        return "-o only goes with --trim, --isolate, --reduce or --save";
+    if (cuts && options->alters)
+        return "a cut keeps the recorded kernels and calls: use --replace-kernel and --drop on the "
+               "archive that it writes";
+    if (cuts && options->stop_at != HRR_OPTION_UNSET)
+        return "--stop-at does not go with a cut: --trim :LAST ends an archive there";
     if (options->events && !options->info)
         return "--events only goes with --info";
     if (options->info && options->repair)
@@ -282,7 +352,6 @@ bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char
         .stop_at = HRR_OPTION_UNSET,
         .sync_watchdog_ms = HRR_OPTION_UNSET,
         .repeat = HRR_OPTION_UNSET,
-        .isolate.index = HRR_NO_CALL,
     };
     list_for_getopt(list);
     while ((option = hrr_cli_next(&cli, argc, argv)) != HRR_CLI_END) {
@@ -316,4 +385,7 @@ void hrr_replay_options_free(struct hrr_replay_options *options)
     free((void *)options->drop.items);
     free((void *)options->print.items);
     free((void *)options->save.items);
+    for (size_t i = 0; i < options->lasting.count; i++)
+        free((void *)options->lasting.items[i]);
+    free((void *)options->lasting.items);
 }

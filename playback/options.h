@@ -13,6 +13,23 @@ struct hrr_option_list {
     size_t count;
 };
 
+struct hrr_call_range {
+    uint64_t first;
+    uint64_t last;
+};
+
+struct hrr_launch_choice {
+    enum {
+        HRR_CHOOSE_NONE,
+        HRR_CHOOSE_POSITION,
+        HRR_CHOOSE_KERNEL,
+        HRR_CHOOSE_LAST,
+    } by;
+    struct hrr_position position;
+    char kernel[4096];
+    uint64_t number; /* among that kernel's launches, from 0 */
+};
+
 /* A number that was not given. */
 #define HRR_OPTION_UNSET UINT64_MAX
 
@@ -48,10 +65,16 @@ struct hrr_replay_options {
     bool timing;
     const char *kernel_filter;
     uint64_t repeat;
-    struct hrr_position isolate;  /* its index is HRR_NO_CALL if it was not given */
     struct hrr_option_list print; /* see view_request.h */
     struct hrr_option_list save;
+
+    struct hrr_call_range trim; /* its `last` is HRR_NO_CALL for the end */
+    bool trims;
+    bool reduce;
+    struct hrr_launch_choice isolate;
     const char *output;
+    /* The options that also hold for an archive cut from this one, each as one word. */
+    struct hrr_option_list lasting;
 
     bool info;
     bool events;
@@ -69,6 +92,12 @@ bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char
                               bool is_quiet, int *status);
 
 void hrr_replay_options_free(struct hrr_replay_options *options);
+
+/* Whether they ask for a smaller archive. */
+static inline bool hrr_options_cut(const struct hrr_replay_options *options)
+{
+    return options->trims || options->reduce || options->isolate.by != HRR_CHOOSE_NONE;
+}
 
 /* One value of --replace-kernel, taken apart. */
 struct hrr_replacement_request {

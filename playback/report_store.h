@@ -58,6 +58,7 @@ struct hrr_report_store {
     _Atomic bool stopped;
     _Atomic bool asks_again;
     _Atomic uint64_t history_added; /* bytes of whole records */
+    bool has_cut;                   /* the archive of --trim or --isolate is written */
     int runtime_version;            /* 0 until the runtime is loaded */
     char device[256];               /* the name of the first one */
     _Atomic uint64_t checks_passed;

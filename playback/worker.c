@@ -107,7 +107,7 @@ static void make_calls(struct hrr_replay *replay)
     whole = !hrr_report_stopped(replay->report);
     if (replay->ranks && whole)
         hrr_ranks_advance(replay->ranks, HRR_RANKS_NEVER);
-    if (whole || replay->progress->calls > replay->options->stop_at)
+    if (whole || replay->drains_after_stop || replay->progress->calls > replay->options->stop_at)
         drain(replay);
     hrr_replay_memory_finish(replay);
     replay->progress->stage = HRR_STAGE_CONCLUDING;

@@ -23,8 +23,7 @@ struct dump {
     struct hrr_places places;
     bool follows_graphs;
     struct hrr_model model;
-    struct hrr_map callers; /* by thread */
-    uint64_t exec;          /* that the present call names */
+    uint64_t exec; /* that the present call names */
 };
 
 static bool matches_function(const struct hrr_patterns *patterns, const char *api)
@@ -166,20 +165,12 @@ static bool write_call(struct dump *dump, const struct hrr_call *call, struct hr
 static bool follow(struct dump *dump, const struct hrr_meaning *meaning,
                    const struct hrr_call *call, struct hrr_error *error)
 {
-    struct hrr_map_entry *caller = hrr_map_insert(&dump->callers, call->thread);
     struct hrr_operation operation;
 
-    if (caller && !caller->pointer)
-        caller->pointer = calloc(1, sizeof(struct hrr_caller));
-    if (!caller || !caller->pointer)
-        return hrr_fail_memory(error);
-    ((struct hrr_caller *)caller->pointer)->id = call->thread;
-    hrr_operation_of_record(&operation, meaning, call, caller->pointer);
+    if (!hrr_model_read(&dump->model, meaning, call, &operation, error))
+        return false;
     dump->exec = operation.exec;
-    bool ok = hrr_model_enter(&dump->model, &operation, error) &&
-              hrr_model_leave(&dump->model, &operation, error);
-    hrr_clock_free(&operation.order.follows);
-    return ok;
+    return hrr_model_pass(&dump->model, &operation, error);
 }
 
 static bool take_call(struct dump *dump, struct hrr_reader *reader, const struct hrr_call *call,
@@ -233,13 +224,9 @@ static bool dump_process(const struct hrr_process *process, size_t index, void *
     dump->meanings = hrr_meanings_load(process, error);
     dump->follows_graphs = request->nodes || request->kernels.count > 0;
     dump->model = (struct hrr_model){.graphs = {.keep = hrr_graphs_copy_call, .release = free}};
-    dump->callers = (struct hrr_map){0};
     ok = dump->meanings && choose(dump, hrr_process_info(process), error) &&
          dump_calls(dump, process, error);
     hrr_model_free(&dump->model);
-    for (struct hrr_map_entry *caller = NULL; (caller = hrr_map_next(&dump->callers, caller));)
-        free(caller->pointer);
-    hrr_map_free(&dump->callers);
     hrr_places_free(&dump->places);
     hrr_map_free(&dump->chosen_kernels);
     free(dump->chosen_apis);

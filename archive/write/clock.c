@@ -55,5 +55,5 @@ void hrr_clock_sample(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *
 {
     read_both(clock, ticks, ns);
     *ticks -= clock->start_ticks;
-    *ns -= clock->start_ns;
+    *ns = clock->is_told ? *ticks : *ns - clock->start_ns;
 }

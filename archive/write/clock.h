@@ -8,6 +8,8 @@
 
 struct hrr_clock {
     bool counts_cycles;
+    bool is_told; /* it shows `told_ns`, and starts at 0 */
+    uint64_t told_ns;
     uint64_t start_ticks;
     uint64_t start_ns;
 };
@@ -22,5 +24,5 @@ static inline uint64_t hrr_clock_ticks(const struct hrr_clock *clock)
     /* Single cycles are noise, which would cost bytes in every record. */
     if (clock->counts_cycles)
         return __builtin_ia32_rdtsc() >> 3;
-    return hrr_now();
+    return clock->is_told ? clock->told_ns : hrr_now();
 }

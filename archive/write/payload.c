@@ -98,20 +98,39 @@ static bool write_rows(struct hrr_writer *writer, const struct hrr_rows *rows,
            hrr_part_fail_write(error);
 }
 
+static const struct hrr_payload *find_known(const struct hrr_writer *writer,
+                                            const struct hrr_payload *payload)
+{
+    const struct hrr_payload *known = hrr_map_get(&writer->payload_index, payload->hash_low);
+
+    return known && known->hash_high == payload->hash_high && known->size == payload->size ? known
+                                                                                           : NULL;
+}
+
 /* Gives the payload its offset, and returns whether its bytes are already there. */
 static bool find_or_reserve(struct hrr_writer *writer, struct hrr_payload *payload)
 {
     const struct hrr_payload *known;
-    bool found;
 
     pthread_mutex_lock(&writer->payloads_lock);
-    known = hrr_map_get(&writer->payload_index, payload->hash_low);
-    found = known && known->hash_high == payload->hash_high && known->size == payload->size;
-    payload->offset = found ? known->offset : writer->payloads_reserved;
-    if (!found)
+    known = find_known(writer, payload);
+    payload->offset = known ? known->offset : writer->payloads_reserved;
+    if (!known)
         writer->payloads_reserved += payload->size;
     pthread_mutex_unlock(&writer->payloads_lock);
-    return found;
+    return known != NULL;
+}
+
+bool hrr_writer_find_payload(struct hrr_writer *writer, struct hrr_payload *payload)
+{
+    const struct hrr_payload *known;
+
+    pthread_mutex_lock(&writer->payloads_lock);
+    known = find_known(writer, payload);
+    if (known)
+        payload->offset = known->offset;
+    pthread_mutex_unlock(&writer->payloads_lock);
+    return known != NULL;
 }
 
 /* Only now may others refer to it: a thread that waited for this one could wait for a disk. */

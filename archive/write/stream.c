@@ -412,6 +412,11 @@ static void free_encoders(struct hrr_stream *stream)
     hrr_encoder_free(&stream->attachments);
 }
 
+void hrr_stream_set_thread(struct hrr_stream *stream, uint32_t thread)
+{
+    stream->thread = thread;
+}
+
 void hrr_stream_close(struct hrr_stream *stream)
 {
     struct hrr_writer *writer;

@@ -97,7 +97,9 @@ static bool start_writer(struct hrr_writer *writer, struct hrr_error *error)
     struct hrr_error refusal;
     int folder;
 
-    hrr_clock_start(&writer->clock);
+    writer->clock.is_told = writer->options.is_told_time;
+    if (!writer->clock.is_told)
+        hrr_clock_start(&writer->clock);
     writer->status = (struct hrr_status){
         .magic = HRR_MAGIC_STATUS,
         .id = writer->id,
@@ -192,14 +194,26 @@ void hrr_writer_finish(struct hrr_writer *writer)
     hrr_guard_leave(guard);
 }
 
+void hrr_writer_tell_time(struct hrr_writer *writer, uint64_t ns)
+{
+    if (writer->clock.is_told)
+        writer->clock.told_ns = ns;
+}
+
 void hrr_writer_close(struct hrr_writer *writer)
+{
+    if (writer)
+        hrr_writer_finish(writer);
+    hrr_writer_free(writer);
+}
+
+void hrr_writer_free(struct hrr_writer *writer)
 {
     struct hrr_guard guard;
 
     if (!writer)
         return;
     guard = hrr_guard_enter();
-    hrr_writer_finish(writer);
     /* Space that stays reserved harms nothing. */
     if (hrr_held_check(&writer->part, NULL))
         (void)hrr_disk_trim_lanes(writer->part.descriptor, writer->lane_count);

@@ -6,6 +6,7 @@
 #include "playback/engine/lane.h"
 #include "playback/engine/phases.h"
 #include "playback/engine/routine.h"
+#include "playback/engine/tool.h"
 #include "playback/engine/values/repeat.h"
 #include "playback/ranks.h"
 
@@ -25,6 +26,7 @@ struct hrr_schedule {
     struct hrr_reader *reader;
     const struct hrr_call *next; /* read, and not yet taken by a lane */
     bool read_all;
+    bool has_paused;
     struct hrr_map lanes;  /* by recorded thread */
     struct hrr_lane *open; /* in the order of their returns */
     bool slot_taken[HRR_PROGRESS_THREADS];
@@ -67,6 +69,8 @@ static struct hrr_lane *start_lane(struct hrr_schedule *schedule, uint32_t threa
     *lane = (struct hrr_lane){
         .schedule = schedule, .thread = thread, .caller.id = thread, .queue_end = &lane->queue};
     lane->activity = take_slot(schedule);
+    /* A checkpoint does not repeat the calls that failed. */
+    lane->last_error_differs = hrr_value_find(&schedule->info->notes, "checkpoint") != NULL;
     sem_init(&lane->turn, 0, 0);
     errno = pthread_create(&started, NULL, run_lane, lane);
     if (errno != 0) {
@@ -125,6 +129,13 @@ static void tell_ranks(struct hrr_schedule *schedule, uint64_t elapsed_ns)
                                                        : schedule->info->start_ns + elapsed_ns);
 }
 
+static bool is_pause_due(const struct hrr_schedule *schedule)
+{
+    uint64_t index = schedule->replay->pause_at;
+
+    return index && !schedule->has_paused && schedule->next->index >= index;
+}
+
 /* The lane whose entry or return comes next, or NULL if replay is over. */
 static struct hrr_lane *choose_lane(struct hrr_schedule *schedule)
 {
@@ -140,7 +151,8 @@ static struct hrr_lane *choose_lane(struct hrr_schedule *schedule)
     }
     if (!returning)
         return entering;
-    if (entering && !entering->open && schedule->next->entry_order <= returning->return_order)
+    if (entering && !entering->open && schedule->next->entry_order <= returning->return_order &&
+        (!is_pause_due(schedule) || returning->return_order == UINT64_MAX))
         return entering;
     /* A program that exited did not wait for its calls in flight, and they may never return. */
     if (!entering && returning->return_order == UINT64_MAX && schedule->info->complete)
@@ -267,6 +279,10 @@ static bool replay_next(struct hrr_lane *lane)
 
     if (replay_routine_calls(lane))
         return false;
+    if (is_pause_due(schedule)) {
+        schedule->has_paused = true;
+        hrr_tools_notify(HRR_ON_PAUSE, (struct hrr_event){.replay = schedule->replay});
+    }
     schedule->next = NULL;
     if (!is_overlapped(next)) {
         replay_call(lane, next, false);

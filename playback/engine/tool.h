@@ -14,6 +14,7 @@
 
 enum hrr_event_kind {
     HRR_ON_START,         /* HIP, memory and code are ready, and no call has been made */
+    HRR_ON_PAUSE,         /* the calls before `pause_at` are over, and no later one has begun */
     HRR_ON_BEFORE_CALL,   /* INVOKE */
     HRR_ON_PLAN_LAUNCH,   /* a kernel is to run: a tool may add to the launch's `needs` */
     HRR_ON_BEFORE_RUN,    /* it is about to be queued, for the first time or again */

@@ -107,8 +107,8 @@ static void report_cut(const struct hrr_job *job, struct hrr_run *run)
         snprintf(what, sizeof what, "the replay was interrupted");
         break;
     case HRR_CUT_PEER:
-        /* --stop-at and --isolate end every rank, and leave none of them inconclusive. */
-        if (job->options->stop_at != HRR_OPTION_UNSET || job->options->isolate.index != HRR_NO_CALL)
+        /* --stop-at and a cut end every rank, and leave none of them inconclusive. */
+        if (job->options->stop_at != HRR_OPTION_UNSET || hrr_options_cut(job->options))
             section = HRR_SECTION_CAVEAT;
         snprintf(what, sizeof what, "ended early, with a process whose memory it shares");
         break;

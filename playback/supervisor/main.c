@@ -2,8 +2,10 @@
 #include "common/cli.h"
 #include "common/install_tree.h"
 #include "common/log.h"
+#include "playback/supervisor/cut.h"
 #include "playback/supervisor/passes.h"
 #include "playback/supervisor/plan.h"
+#include "playback/supervisor/reduce.h"
 #include "playback/supervisor/spawn.h"
 #include "playback/supervisor/summary.h"
 #include "playback/supervisor/verdict.h"
@@ -73,6 +75,24 @@ static bool replay(struct hrr_job *job, int *status, struct hrr_error *error)
     return succeeded;
 }
 
+static bool cut(const struct hrr_replay_options *options, int *status, struct hrr_error *error)
+{
+    struct hrr_cutting cutting = {0};
+    struct hrr_cutter cutter;
+    bool succeeded;
+
+    if (!hrr_cutter_open(&cutter, options, error))
+        return false;
+    if (options->reduce)
+        succeeded = hrr_reduce(&cutter, error);
+    else
+        succeeded = hrr_cut_as_asked(&cutter, &cutting, error) &&
+                    conclude(&cutting.source.job, status, error);
+    hrr_trial_close(&cutting.source);
+    hrr_drafts_close(&cutter.drafts);
+    return succeeded;
+}
+
 int main(int argc, char **argv)
 {
     struct hrr_replay_options options;
@@ -85,7 +105,8 @@ int main(int argc, char **argv)
 
         if (delegated)
             run_archive_tool(&options, &error);
-        if (delegated || !replay(&job, &status, &error)) {
+        if (delegated || !(hrr_options_cut(&options) ? cut(&options, &status, &error)
+                                                     : replay(&job, &status, &error))) {
             hrr_log_error("%s", error.message);
             status = HRR_EXIT_USAGE;
         }

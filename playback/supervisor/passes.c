@@ -154,7 +154,7 @@ static bool settle(struct run_group *group, bool is_quiet, unsigned limit, struc
             return false;
         if (is_final || !any(group, asks_again) || group->job->cut != HRR_CUT_NONE)
             return true;
-        if (!is_quiet)
+        if (!is_quiet && !group->job->is_silent)
             hrr_log_info("replaying again, with what pass %u has shown", group->passes);
         if (!discard_pass(group, error))
             return false;
@@ -226,7 +226,7 @@ static bool replay_group(struct run_group *group, struct hrr_error *error)
     }
     /* A quiet pass that was cut short is reported, since it says how far replay came. */
     if (!prepares || job->cut == HRR_CUT_NONE) {
-        /* --isolate can write its archive only once. */
+        /* A cut can write its archive only once. */
         unsigned limit = prepares || options->output ? 0 : PASS_LIMIT - options->alters;
 
         if ((prepares && !discard_pass(group, error)) || !settle(group, false, limit, error))

@@ -23,7 +23,7 @@ static bool is_chosen(const struct hrr_job *job, const struct hrr_archive *archi
     struct hrr_process *process;
     bool chosen;
 
-    if (job->options->process == HRR_OPTION_UNSET)
+    if (job->options->process == HRR_OPTION_UNSET || job->has_peers)
         return true;
     /* Damage to another process does not keep this one from being replayed. */
     process = hrr_process_open(archive, index, NULL);
@@ -59,10 +59,6 @@ static bool check_options(const struct hrr_job *job, struct hrr_error *error)
                             "hrr-archive info lists its kernels",
                             request.name);
     }
-    if (options->output && job->run_count > 1)
-        return hrr_fail(error, HRR_ERROR_INVALID,
-                        "the archive holds %zu processes: choose one for --isolate with --process",
-                        job->run_count);
     if (options->stop_at != HRR_OPTION_UNSET && job->run_count == 1 &&
         options->stop_at >= job->runs[0].recorded_calls)
         return hrr_fail(error, HRR_ERROR_NOT_FOUND,

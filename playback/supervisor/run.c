@@ -73,6 +73,12 @@ static void note_gaps(const struct hrr_run *run)
         hrr_report_note(run->report,
                         hrr_note_number(note, "blind") ? HRR_SECTION_UNSEEN : HRR_SECTION_CAVEAT,
                         "while recording: %s", hrr_note_text(note, "text"));
+    while ((note = hrr_note_next(run->process, "checkpoint", note))) {
+        bool is_gap = hrr_note_number(note, "gap");
+
+        hrr_report_note(run->report, is_gap ? HRR_SECTION_SUSPECT : HRR_SECTION_NOTE, "%s%s",
+                        is_gap ? "its checkpoint does not hold " : "", hrr_note_text(note, "text"));
+    }
     if (info->stop_reason)
         hrr_report_note(run->report, HRR_SECTION_UNSEEN,
                         "the recording was cut off while the program went on: %s",

@@ -50,6 +50,8 @@ struct hrr_job {
     const struct hrr_replay_options *options;
     char **arguments; /* the command line, without the command */
     bool softgpu;
+    bool is_silent; /* nothing that its workers print is shown */
+    bool has_peers; /* --process names the rank to cut, and all are replayed */
     struct hrr_run *runs;
     size_t run_count;
     double start;     /* in the seconds of hrr_seconds() */

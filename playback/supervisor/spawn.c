@@ -29,7 +29,7 @@ bool hrr_spawn_prepare(struct hrr_job *job, struct hrr_error *error)
     job->softgpu = options->softgpu || options->check_memory;
     if (!job->softgpu && access("/dev/kfd", F_OK) == 0)
         return true;
-    if (!job->softgpu)
+    if (!job->softgpu && !job->is_silent)
         hrr_log_info("this machine has no AMD GPU, so the software GPU stands in");
     job->softgpu = true;
     library = hrr_private_path("libhrr-softgpu.so", error);
@@ -117,7 +117,7 @@ static _Noreturn void become_worker(const struct hrr_job *job, const struct hrr_
     /* What kernels print must not get into the JSON. */
     if (job->options->json)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    if (assignment->pass.is_quiet)
+    if (assignment->pass.is_quiet || job->is_silent)
         silence();
     if (job->softgpu)
         imitate_devices(run->process);

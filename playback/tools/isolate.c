@@ -1,7 +1,7 @@
 /* --isolate: chooses the launch, and the moments at which its archive is written. */
 #include "playback/tools/isolated_archive.h"
 
-#include <sys/stat.h>
+#include <hrr/archive.h>
 
 struct isolation {
     atomic_bool is_reached;
@@ -11,25 +11,15 @@ struct isolation {
 
 static bool is_wanted(const struct hrr_replay *replay)
 {
-    return replay->options->isolate.index != HRR_NO_CALL;
-}
+    uint64_t chosen = replay->options->process;
 
-static bool start(const struct hrr_event *event)
-{
-    const struct hrr_replay_options *options = event->replay->options;
-    struct stat existing;
-
-    if (options->replace_kernel.count > 0)
-        return HRR_TOOL_FAIL(event, "--isolate keeps the recorded kernel: use --replace-kernel on "
-                                    "the archive that it writes");
-    return lstat(options->output, &existing) != 0 ||
-           HRR_TOOL_FAIL(event, "%s already exists: remove it, or name another archive",
-                         options->output);
+    return replay->options->isolate.by != HRR_CHOOSE_NONE &&
+           (chosen == HRR_OPTION_UNSET || chosen == hrr_process_info(replay->process)->pid);
 }
 
 static bool is_chosen(const struct hrr_event *event)
 {
-    struct hrr_position wanted = event->replay->options->isolate;
+    struct hrr_position wanted = event->replay->options->isolate.position;
 
     return event->launch->position.index == wanted.index &&
            event->launch->position.node == wanted.node;
@@ -56,9 +46,7 @@ static bool begin_archive(struct isolation *isolation, struct hrr_launch *launch
 {
     struct hrr_error error;
 
-    if (!isolation->archive)
-        isolation->archive = hrr_isolate_begin(launch->snapshot, nearby, &error);
-    return isolation->archive || fail(launch, &error);
+    return hrr_isolate_begin(isolation->archive, nearby, &error) || fail(launch, &error);
 }
 
 static bool end_archive(struct isolation *isolation, struct hrr_launch *launch, bool has_finished)
@@ -69,9 +57,7 @@ static bool end_archive(struct isolation *isolation, struct hrr_launch *launch, 
     isolation->archive = NULL;
     if (!hrr_isolate_end(archive, has_finished, &error))
         return fail(launch, &error);
-    hrr_replay_note(launch->call, HRR_SECTION_CAVEAT,
-                    "replay stopped here, and --isolate wrote the launch to %s",
-                    launch->call->replay->options->output);
+    hrr_replay_note(launch->call, HRR_SECTION_CAVEAT, "replay stopped at the isolated launch");
     hrr_report_stop(launch->call->replay->report);
     return true;
 }
@@ -79,9 +65,13 @@ static bool end_archive(struct isolation *isolation, struct hrr_launch *launch, 
 static bool before_run(const struct hrr_event *event)
 {
     struct isolation *isolation = event->state;
+    struct hrr_error error;
 
-    if (!is_chosen(event))
+    if (!is_chosen(event) || isolation->archive)
         return true;
+    isolation->archive = hrr_isolate_new(event->launch->snapshot, &error);
+    if (!isolation->archive)
+        return fail(event->launch, &error);
     isolation->running = event->launch;
     /* Hardware gives no warning of a fault, so there the archive must be whole beforehand. */
     return event->launch->snapshot->watcher || begin_archive(isolation, event->launch, 0);
@@ -101,7 +91,7 @@ static bool launch_failed(const struct hrr_event *event)
     struct isolation *isolation = event->state;
 
     return !is_chosen(event) || !atomic_exchange(&isolation->running, NULL) ||
-           !isolation->archive || end_archive(isolation, event->launch, false);
+           end_archive(isolation, event->launch, false);
 }
 
 static bool fault(const struct hrr_event *event)
@@ -120,7 +110,7 @@ static bool fault(const struct hrr_event *event)
 
 static bool whole_graph(const struct hrr_event *event)
 {
-    if (event->call->recorded->index != event->replay->options->isolate.index)
+    if (event->call->recorded->index != event->replay->options->isolate.position.index)
         return true;
     hrr_replay_note(event->call, HRR_SECTION_ERROR, "cannot isolate a node of this graph: %s",
                     event->reason);
@@ -130,7 +120,7 @@ static bool whole_graph(const struct hrr_event *event)
 static bool returned(const struct hrr_event *event)
 {
     const struct isolation *isolation = event->state;
-    struct hrr_position wanted = event->replay->options->isolate;
+    struct hrr_position wanted = event->replay->options->isolate.position;
     struct hrr_replay_call *call = event->call;
 
     if (call->parent || call->recorded->index != wanted.index || isolation->is_reached ||
@@ -150,7 +140,7 @@ static bool returned(const struct hrr_event *event)
 static bool finish(const struct hrr_event *event)
 {
     const struct isolation *isolation = event->state;
-    struct hrr_position wanted = event->replay->options->isolate;
+    struct hrr_position wanted = event->replay->options->isolate.position;
     struct hrr_report *report = event->replay->report;
 
     if (!isolation->is_reached)
@@ -163,8 +153,7 @@ static bool finish(const struct hrr_event *event)
 const struct hrr_tool hrr_isolate_tool = {
     .is_wanted = is_wanted,
     .state_size = sizeof(struct isolation),
-    .on = {[HRR_ON_START] = start,
-           [HRR_ON_PLAN_LAUNCH] = plan,
+    .on = {[HRR_ON_PLAN_LAUNCH] = plan,
            [HRR_ON_BEFORE_RUN] = before_run,
            [HRR_ON_LAUNCHED] = launched,
            [HRR_ON_LAUNCH_FAILED] = launch_failed,

@@ -1,278 +1,292 @@
 #include "playback/tools/isolated_archive.h"
 
 #include "archive/notes.h"
-#include "common/map.h"
-#include "playback/engine/code/code.h"
-#include "playback/engine/handles.h"
+#include "model/checkpoint/values.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/reach.h"
-#include "playback/tools/script.h"
+#include "playback/engine/launch/wait.h"
+#include "playback/engine/memory/memory.h"
+#include "playback/report_store.h"
+#include "playback/tools/gpu_access.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct hrr_isolate {
     const struct hrr_snapshot *snapshot;
-    struct hrr_replay_call *call;
+    struct hrr_replay *replay;
+    const struct hrr_call *launch;
+    struct hrr_gpu_access gpu;
+    struct hrr_inventory inventory;
     struct hrr_script script;
-    struct hrr_map made; /* the addresses of the regions that the script has */
-    uint64_t global_count;
-    struct hrr_error failure; /* why the writer stopped */
+    struct hrr_map arrays;  /* their contents before the launch, by handle */
+    struct hrr_map globals; /* the live addresses of those that the script has */
 };
 
-static void on_stop(const char *reason, void *context)
+static bool read_arrays(struct hrr_isolate *isolate)
 {
-    struct hrr_isolate *isolate = context;
+    for (const struct hrr_object *object = isolate->inventory.objects; object;
+         object = object->next) {
+        if (!object->references || object->contents != HRR_CONTENTS_ARRAY)
+            continue;
 
-    hrr_fail(&isolate->failure, HRR_ERROR_SYSTEM, "%s", reason);
-}
-
-static void copy_key(struct hrr_encoder *note, const struct hrr_value *from, const char *key)
-{
-    const struct hrr_value *value = hrr_value_find(from, key);
-
-    if (value)
-        hrr_put_value(hrr_put_key(note, key), value);
-}
-
-static void note_machine(const struct hrr_isolate *isolate)
-{
-    const struct hrr_replay *replay = isolate->call->replay;
-    const struct hrr_value *device = hrr_note_next(replay->process, "device", NULL);
-    struct hrr_writer *writer = isolate->script.writer;
-    struct hrr_encoder process = {0};
-    struct hrr_encoder runtime = {0};
-    struct hrr_encoder gpu = {0};
-
-    hrr_put_unsigned(hrr_put_key(&process, "pid"), (uint64_t)getpid());
-    hrr_put_unsigned(hrr_put_key(&process, "parent_pid"), (uint64_t)getppid());
-    copy_key(&process, hrr_note_next(replay->process, "process", NULL), "program");
-    hrr_writer_note(writer, "process", &process);
-
-    hrr_put_unsigned(hrr_put_key(&runtime, "version"), (uint64_t)hrr_hip_version());
-    hrr_put_string(hrr_put_key(&runtime, "release"), replay->release->name);
-    hrr_writer_note(writer, "runtime", &runtime);
-
-    while (device &&
-           hrr_note_number(device, "ordinal") != (uint64_t)isolate->call->recorded->device)
-        device = hrr_note_next(replay->process, "device", device);
-    hrr_put_unsigned(hrr_put_key(&gpu, "ordinal"), 0);
-    copy_key(&gpu, device, "name");
-    copy_key(&gpu, device, "target");
-    copy_key(&gpu, device, "memory");
-    copy_key(&gpu, device, "compute_units");
-    hrr_writer_note(writer, "device", &gpu);
-}
-
-static void note_code(const struct hrr_isolate *isolate, const struct hrr_kernel_code *code)
-{
-    struct hrr_writer *writer = isolate->script.writer;
-    struct hrr_payload payload = {0};
-    struct hrr_encoder module = {0};
-    struct hrr_encoder object = {0};
-    struct hrr_encoder kernel = {0};
-
-    hrr_put_unsigned(hrr_put_key(&module, "id"), HRR_SCRIPT_ID);
-    hrr_put_string(hrr_put_key(&module, "origin"),
-                   isolate->script.is_registered ? "fat_binary" : "image");
-    hrr_writer_note(writer, "module", &module);
-
-    hrr_writer_payload(writer, code->bytes, code->size, &payload);
-    hrr_put_unsigned(hrr_put_key(&object, "module"), HRR_SCRIPT_ID);
-    hrr_put_unsigned(hrr_put_key(&object, "device"), 0);
-    hrr_put_string(hrr_put_key(&object, "target"), code->target);
-    hrr_put_payload(hrr_put_key(&object, "payload"), &payload);
-    hrr_writer_note(writer, "code_object", &object);
-
-    hrr_put_unsigned(hrr_put_key(&kernel, "id"), HRR_SCRIPT_ID);
-    copy_key(&kernel, isolate->snapshot->launch->kernel, "name");
-    hrr_put_unsigned(hrr_put_key(&kernel, "module"), HRR_SCRIPT_ID);
-    hrr_put_opaque(hrr_put_key(&kernel, "handle"), HRR_SCRIPT_KERNEL_HANDLE);
-    copy_key(&kernel, isolate->snapshot->launch->kernel, "arguments");
-    hrr_writer_note(writer, "kernel", &kernel);
-}
-
-/* It weakens the new archive's verdict, and this replay's user should know of it now. */
-static void note_lack(const struct hrr_isolate *isolate, const char *text)
-{
-    struct hrr_encoder note = {0};
-
-    hrr_put_string(hrr_put_key(&note, "kind"), "isolated");
-    hrr_put_string(hrr_put_key(&note, "text"), text);
-    hrr_put_unsigned(hrr_put_key(&note, "blind"), 0);
-    hrr_writer_note(isolate->script.writer, "caveat", &note);
-    hrr_replay_note(isolate->call, HRR_SECTION_CAVEAT, "%s", text);
-}
-
-static bool make_region(const struct hrr_region *region, void *context)
-{
-    struct hrr_isolate *isolate = context;
-
-    if (hrr_map_find(&isolate->made, region->address))
-        return true;
-    if (region->global)
-        hrr_script_global(&isolate->script, ++isolate->global_count, region->global,
-                          region->address, region->size);
-    else
-        hrr_script_allocate(&isolate->script, region->address, region->size);
-    return hrr_map_insert(&isolate->made, region->address) != NULL;
-}
-
-/* What is only pointed to is made too, so that each pointer means something. It costs no bytes. */
-static bool make_regions(struct hrr_isolate *isolate, uint64_t nearby)
-{
-    const struct hrr_snapshot *snapshot = isolate->snapshot;
-    const struct hrr_globals *globals = snapshot->globals;
-    bool succeeded =
-        hrr_reach_scan(globals, snapshot->launch->arguments, snapshot->launch->argument_size,
-                       make_region, isolate) &&
-        hrr_reach_scan(globals, (const uint8_t *)&nearby, sizeof nearby, make_region, isolate);
-
-    for (size_t i = 0; succeeded && i < snapshot->piece_count; i++) {
-        const struct hrr_piece *piece = &snapshot->pieces[i];
-
-        succeeded = make_region(&piece->region, isolate) &&
-                    hrr_reach_scan(globals, piece->before, piece->size, make_region, isolate);
+        struct hrr_array_contents *contents = malloc(sizeof *contents);
+        if (!contents || !hrr_map_put(&isolate->arrays, object->handle, contents)) {
+            free(contents);
+            return false;
+        }
+        *contents = hrr_array_contents_read(object, &isolate->gpu);
     }
-    return succeeded;
-}
-
-static bool check_possible(const struct hrr_snapshot *snapshot, struct hrr_error *error)
-{
-    const struct hrr_launch *launch = snapshot->launch;
-    struct hrr_handles *handles = launch->call->replay->handles;
-    bool has_texture = hrr_handles_occur_in(handles, launch->arguments, launch->argument_size);
-
-    for (size_t i = 0; i < snapshot->piece_count; i++)
-        has_texture |=
-            hrr_handles_occur_in(handles, snapshot->pieces[i].before, snapshot->pieces[i].size);
-    if (has_texture)
-        return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "the kernel is given a texture or surface");
-    if (!launch->came_packed && !hrr_value_find(launch->kernel, "arguments"))
-        return hrr_fail(error, HRR_ERROR_UNSUPPORTED,
-                        "the archive does not describe the kernel's arguments");
-    return true;
-}
-
-static bool open_script(struct hrr_isolate *isolate, struct hrr_error *error)
-{
-    const struct hrr_replay *replay = isolate->call->replay;
-    const struct hrr_launch *launch = isolate->snapshot->launch;
-    struct hrr_writer_options options = {
-        .path = replay->options->output,
-        .functions = hrr_functions,
-        .function_count = HRR_API_COUNT,
-        .release = replay->release,
-        .on_stop = on_stop,
-        .context = isolate,
-    };
-    struct hrr_script *script = &isolate->script;
-    uint32_t thread = 0;
-
-    script->is_registered = hrr_code_is_stub(replay, isolate->call->kernel) &&
-                            !launch->came_packed && !hrr_launch_is_ragged(launch);
-    if (hrr_folder_create(options.path, NULL, HRR_EXISTING_REFUSE, error))
-        script->writer = hrr_writer_open(&options, error);
-    if (!script->writer)
-        return false;
-    script->stream = hrr_stream_open(script->writer, &thread);
-    return script->stream || hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
-}
-
-static bool write_opening(struct hrr_isolate *isolate, const struct hrr_kernel_code *code,
-                          uint64_t nearby, struct hrr_error *error)
-{
-    const struct hrr_snapshot *snapshot = isolate->snapshot;
-
-    note_machine(isolate);
-    note_code(isolate, code);
-    if (snapshot->globals->has_hidden)
-        note_lack(isolate, "the isolated kernel's module has variables that HIP cannot reach, "
-                           "which start with their first values");
-    if (snapshot->touched_other)
-        note_lack(isolate, "the isolated kernel used memory of the runtime's, as printf, malloc "
-                           "and texture references do, which is left out");
-    hrr_script_load(&isolate->script, hrr_note_text(snapshot->launch->kernel, "name"));
-    if (!make_regions(isolate, nearby))
-        return hrr_fail_memory(error);
-    for (size_t i = 0; i < snapshot->piece_count; i++)
-        hrr_script_upload(&isolate->script, snapshot->pieces[i].address, snapshot->pieces[i].before,
-                          snapshot->pieces[i].size);
-    hrr_script_launch(&isolate->script, snapshot->launch);
-    hrr_script_begin_wait(&isolate->script);
     return true;
 }
 
 static void free_isolate(struct hrr_isolate *isolate)
 {
-    if (isolate->script.writer)
-        hrr_writer_close(isolate->script.writer);
-    hrr_map_free(&isolate->made);
+    for (struct hrr_map_entry *entry = NULL; (entry = hrr_map_next(&isolate->arrays, entry));) {
+        free(((struct hrr_array_contents *)entry->pointer)->bytes);
+        free(entry->pointer);
+    }
+    hrr_map_free(&isolate->arrays);
+    hrr_map_free(&isolate->globals);
+    hrr_inventory_free(&isolate->inventory);
     free(isolate);
 }
 
-struct hrr_isolate *hrr_isolate_begin(const struct hrr_snapshot *snapshot, uint64_t nearby,
-                                      struct hrr_error *error)
+struct hrr_isolate *hrr_isolate_new(const struct hrr_snapshot *snapshot, struct hrr_error *error)
 {
-    struct hrr_replay_call *call = snapshot->launch->call;
+    const struct hrr_replay_call *call = snapshot->launch->call;
     struct hrr_isolate *isolate = calloc(1, sizeof *isolate);
-    struct hrr_kernel_code code = {0};
+    /* The launch may be what tells of a managed variable. But it uses up its configuration. */
+    uint64_t end =
+        snapshot->launch->position.index + !(call->function->traits & HRR_TRAIT_CONFIGURED);
 
     if (!isolate) {
         hrr_fail_memory(error);
         return NULL;
     }
     isolate->snapshot = snapshot;
-    isolate->call = call;
-    bool succeeded = check_possible(snapshot, error) &&
-                     hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device,
-                                        &code, error) &&
-                     open_script(isolate, error) && write_opening(isolate, &code, nearby, error);
-    free(code.bytes);
+    isolate->replay = call->replay;
+    isolate->launch = call->recorded;
+    isolate->gpu = hrr_replay_gpu_access(call->replay);
+    isolate->gpu.is_watched = NULL;
+
+    int mode = hrr_capture_relax();
+    bool succeeded = hrr_inventory_take(&isolate->inventory, call->replay->process, end, error) &&
+                     (read_arrays(isolate) || hrr_fail_memory(error));
+    hrr_capture_restore(mode);
     if (succeeded)
         return isolate;
-    if (isolate->script.writer)
-        hrr_writer_stop(isolate->script.writer, error->message);
     free_isolate(isolate);
     return NULL;
 }
 
-/* For playback/tools/unchecked_writes.c. */
-static void note_checked(const struct hrr_snapshot *snapshot, struct hrr_writer *writer)
+static uint64_t recorded_address(const struct hrr_isolate *isolate, const struct hrr_region *region,
+                                 uint64_t live)
 {
+    uint64_t start = region->global ? region->address : region->identity;
+
+    if (region->global)
+        hrr_replay_memory_to_recorded(isolate->replay, &start, sizeof start);
+    return start + (live - region->address);
+}
+
+static struct hrr_global global_of(const struct hrr_isolate *isolate,
+                                   const struct hrr_region *region)
+{
+    return (struct hrr_global){
+        .module = hrr_note_number(isolate->snapshot->launch->kernel, "module"),
+        .name = region->global,
+        .size = region->size,
+        .device = isolate->launch->device,
+        .address = recorded_address(isolate, region, region->address),
+    };
+}
+
+/* The loader fills in constants, with this run's addresses of code. */
+static bool has_own_contents(const struct hrr_isolate *isolate, const struct hrr_region *region)
+{
+    struct hrr_global global = global_of(isolate, region);
+
+    return !region->global ||
+           (!region->is_constant && hrr_global_is_plain(isolate->replay->process, &global));
+}
+
+/* What is only pointed to is made too, so that each pointer means something. It costs no bytes. */
+static bool choose_objects(struct hrr_isolate *isolate, uint64_t nearby)
+{
+    const struct hrr_snapshot *snapshot = isolate->snapshot;
+    struct hrr_inventory *inventory = &isolate->inventory;
+
+    hrr_replay_memory_to_recorded(isolate->replay, &nearby, sizeof nearby);
+
+    bool succeeded = hrr_inventory_choose_for(inventory, isolate->launch) &&
+                     hrr_inventory_choose_named_in(inventory, &nearby, sizeof nearby);
+    for (size_t i = 0; succeeded && i < snapshot->piece_count; i++) {
+        const struct hrr_piece *piece = &snapshot->pieces[i];
+
+        hrr_replay_memory_to_recorded(isolate->replay, piece->before, piece->size);
+        hrr_inventory_choose_at(
+            inventory, recorded_address(isolate, &piece->region, piece->address), piece->size);
+        succeeded = hrr_inventory_choose_named_in(inventory, piece->before, piece->size);
+    }
+    return succeeded;
+}
+
+/* An archive of one device's calls can run on any one GPU. */
+static int find_only_device(const struct hrr_isolate *isolate)
+{
+    const struct hrr_inventory *inventory = &isolate->inventory;
+
+    for (size_t i = 0; i < inventory->step_count; i++) {
+        const struct hrr_kept_call *step = &inventory->steps[i];
+
+        if (step->names_device || step->call->device != isolate->launch->device)
+            return -1;
+    }
+    return isolate->launch->device;
+}
+
+static bool write_global(const struct hrr_region *region, void *context)
+{
+    struct hrr_isolate *isolate = context;
+    struct hrr_global global = global_of(isolate, region);
+
+    if (!region->global || hrr_map_find(&isolate->globals, region->address))
+        return true;
+    if (hrr_global_is_plain(isolate->replay->process, &global))
+        hrr_checkpoint_global(&isolate->script, &isolate->inventory, &global);
+    return hrr_map_insert(&isolate->globals, region->address) != NULL;
+}
+
+static bool write_globals(struct hrr_isolate *isolate)
+{
+    const struct hrr_snapshot *snapshot = isolate->snapshot;
+    bool succeeded = true;
+
+    for (size_t i = 0; succeeded && i < snapshot->piece_count; i++) {
+        const struct hrr_piece *piece = &snapshot->pieces[i];
+
+        succeeded =
+            (!has_own_contents(isolate, &piece->region) || write_global(&piece->region, isolate)) &&
+            hrr_reach_scan(snapshot->globals, piece->before, piece->size, write_global, isolate);
+    }
+    return succeeded && hrr_reach_scan(snapshot->globals, snapshot->launch->arguments,
+                                       snapshot->launch->argument_size, write_global, isolate);
+}
+
+static bool is_in_snapshot(const struct hrr_isolate *isolate, const struct hrr_object *object)
+{
+    for (size_t i = 0; i < isolate->snapshot->piece_count; i++) {
+        if (isolate->snapshot->pieces[i].region.identity == object->handle)
+            return true;
+    }
+    return false;
+}
+
+static void write_contents(struct hrr_isolate *isolate)
+{
+    const struct hrr_snapshot *snapshot = isolate->snapshot;
+    int device = isolate->launch->device;
+
+    for (const struct hrr_object *object = isolate->inventory.objects; object;
+         object = object->next) {
+        if (!object->is_needed || !object->references || object->contents == HRR_CONTENTS_NONE)
+            continue;
+        if (object->contents == HRR_CONTENTS_ARRAY) {
+            hrr_checkpoint_array(&isolate->script, object,
+                                 hrr_map_get(&isolate->arrays, object->handle));
+        } else if (!snapshot->watcher && !is_in_snapshot(isolate, object)) {
+            /* No pointer leads to the memory behind a texture, or to the next mapping. */
+            hrr_checkpoint_contents(&isolate->script, object, &isolate->gpu);
+            HRR_HIP(hipSetDevice, device);
+        }
+    }
+    for (size_t i = 0; i < snapshot->piece_count; i++) {
+        const struct hrr_piece *piece = &snapshot->pieces[i];
+
+        if (has_own_contents(isolate, &piece->region))
+            hrr_checkpoint_upload(&isolate->script, device,
+                                  recorded_address(isolate, &piece->region, piece->address),
+                                  piece->before, piece->size);
+    }
+}
+
+/* It weakens the new archive's verdict, and this replay's user should know of it now. */
+static void note_gap(const struct hrr_isolate *isolate, const char *what)
+{
+    hrr_checkpoint_note_gap(isolate->script.writer, what);
+    hrr_replay_note(isolate->snapshot->launch->call, HRR_SECTION_CAVEAT,
+                    "the isolated archive does not hold %s", what);
+}
+
+bool hrr_isolate_begin(struct hrr_isolate *isolate, uint64_t nearby, struct hrr_error *error)
+{
+    const struct hrr_snapshot *snapshot = isolate->snapshot;
+    struct hrr_script *script = &isolate->script;
+
+    if (script->writer)
+        return true;
+    if (!choose_objects(isolate, nearby))
+        return hrr_fail_memory(error);
+    if (!snapshot->watcher)
+        hrr_inventory_choose_neighbours(&isolate->inventory);
+    if (!hrr_inventory_sweep(&isolate->inventory, error) ||
+        !hrr_script_create(script, isolate->replay->options->output, isolate->replay->process,
+                           error))
+        return false;
+    script->only_device = find_only_device(isolate);
+    hrr_script_copy_notes(script);
+    hrr_checkpoint_objects(script, &isolate->inventory);
+    if (!write_globals(isolate))
+        return hrr_fail_memory(error);
+    write_contents(isolate);
+    if (script->lack)
+        return hrr_fail(error, HRR_ERROR_UNSUPPORTED, "a checkpoint cannot hold %s", script->lack);
+    if (snapshot->globals->has_hidden)
+        note_gap(isolate, "variables that HIP cannot name");
+    if (snapshot->touched_other)
+        note_gap(isolate, "memory of the runtime's that the kernel used, as printf and malloc do");
+    hrr_script_repeat(script, isolate->launch);
+    hrr_script_enter(script, HRR_API_hipDeviceSynchronize, isolate->launch->device);
+    hrr_script_succeed(script);
+    isolate->replay->report->store->has_cut = true;
+    return hrr_script_check(script, error);
+}
+
+static void write_checks(struct hrr_isolate *isolate)
+{
+    const struct hrr_snapshot *snapshot = isolate->snapshot;
     struct hrr_encoder note = {0};
 
     hrr_put_list(hrr_put_key(&note, "checked"));
     for (size_t i = 0; i < snapshot->piece_count; i++) {
         const struct hrr_piece *piece = &snapshot->pieces[i];
+        uint64_t address = recorded_address(isolate, &piece->region, piece->address);
 
-        if (!piece->after)
+        if (!piece->after || !has_own_contents(isolate, &piece->region))
             continue;
+        hrr_replay_memory_to_recorded(isolate->replay, piece->after, piece->size);
+        hrr_checkpoint_check(&isolate->script, isolate->launch->device, address, piece->after,
+                             piece->size);
         hrr_put_record(&note);
-        hrr_put_address(hrr_put_key(&note, "address"), piece->address);
+        hrr_put_address(hrr_put_key(&note, "address"), address);
         hrr_put_unsigned(hrr_put_key(&note, "size"), piece->size);
         hrr_put_end(&note);
     }
     hrr_put_end(&note);
-    hrr_writer_note(writer, "isolated", &note);
+    /* For playback/tools/unchecked_writes.c. */
+    if (snapshot->watcher)
+        hrr_writer_note(isolate->script.writer, "isolated", &note);
+    hrr_encoder_free(&note);
 }
 
 bool hrr_isolate_end(struct hrr_isolate *isolate, bool has_finished, struct hrr_error *error)
 {
-    const struct hrr_snapshot *snapshot = isolate->snapshot;
-
-    if (has_finished && snapshot->watcher)
-        note_checked(snapshot, isolate->script.writer);
-    if (has_finished)
-        hrr_script_end_wait(&isolate->script);
-    for (size_t i = 0; has_finished && i < snapshot->piece_count; i++) {
-        const struct hrr_piece *piece = &snapshot->pieces[i];
-
-        if (piece->after)
-            hrr_script_download(&isolate->script, piece->address, piece->after, piece->size);
+    if (has_finished) {
+        hrr_script_leave(&isolate->script);
+        write_checks(isolate);
     }
-    bool succeeded = !hrr_writer_stopped(isolate->script.writer) ||
-                     hrr_fail(error, HRR_ERROR_SYSTEM, "%s", isolate->failure.message);
+
+    bool succeeded = hrr_script_close(&isolate->script, true, error);
     free_isolate(isolate);
     return succeeded;
 }

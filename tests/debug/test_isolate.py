@@ -39,7 +39,7 @@ class Isolate(DebugTest):
                     small = self.isolate(archive, self.launches(archive)[1], sdk=sdk, env=env)
                     sizes = [call["args"]["size"] for call in self.dump(small)
                              if call["api"] == "hipMalloc"]
-                    self.assertEqual(sorted(sizes), [4, 16, 16, 16, 16])  # and not the 4 MiB
+                    self.assertEqual(sorted(sizes), [16, 16, 16])  # and not the 4 MiB
                     replay = self.replay(small, sdk=sdk)
                     self.assert_verdict(replay, "reproduced")
                     self.assertGreaterEqual(replay["checks"]["passed"], 3)
@@ -56,12 +56,6 @@ class Isolate(DebugTest):
         archive = self.workload("second_device", gpu=("--gpus", 2))
         small = self.isolate(archive, self.launches(archive)[1])
         self.assert_verdict(self.replay(small, env={"HRR_SOFTGPU_GPUS": 1}), "reproduced")
-
-    def test_a_texture_is_refused(self):
-        archive, small = self.workload("textured"), self.new_path()
-        result = self.replay(archive, "--isolate", self.launches(archive)[0], "-o", small).result
-        self.assertEqual((result.status, small.exists()), (2, False), result)
-        self.assertIn("is given a texture", result.stdout + result.stderr)
 
     def test_a_launch_that_faults(self):
         archive = self.record(harness.case("out_of_bounds"))
@@ -101,7 +95,7 @@ class Isolate(DebugTest):
                 self.assertFalse(small.exists())
         result = self.replay(archive, "--isolate", launch, "-o", small, *wrong("add")).result
         self.assertEqual((result.status, small.exists()), (2, False), result)
-        self.assertIn("--isolate keeps the recorded kernel", result.stderr)
+        self.assertIn("a cut keeps the recorded kernels", result.stderr)
 
 
 class Tune(DebugTest):

@@ -130,7 +130,7 @@ class Options(harness.Test):
         for options, message in (
                 (("--max-wall-seconds", "soon"), "'soon' is not a positive number of seconds"),
                 (("--isolate", "3:0", "-o", "small.hrr"), "--isolate: "),
-                (("--isolate", 3, "-o", "small.hrr"), "choose one for --isolate with --process"),
+                (("--isolate", 3, "-o", "small.hrr"), "choose one to cut with --process"),
                 (("--library-path", "."), "only goes with --loader"),
                 (("--drop", "hipNothing"), "'hipNothing' is no function of HIP"),
                 (("--loader", "./none"), "cannot run ./none"),

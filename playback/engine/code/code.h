@@ -39,3 +39,7 @@ bool hrr_code_of_kernel(const struct hrr_code *code, uint64_t kernel, int device
 
 /* The live address of a variable that the code object of `call->kernel` defines, or NULL. */
 void *hrr_code_global(const struct hrr_replay_call *call, const char *name, size_t size);
+
+/* The same for a variable of a registered module, on the current device. */
+void *hrr_code_registered_global(const struct hrr_code *code, uint64_t module, const char *name,
+                                 size_t size);

@@ -98,3 +98,11 @@ void *hrr_code_global(const struct hrr_replay_call *call, const char *name, size
     return binary ? find_registered(binary, name, size)
                   : find_loaded(hrr_map_get(&code->modules, module), name, size);
 }
+
+void *hrr_code_registered_global(const struct hrr_code *code, uint64_t module, const char *name,
+                                 size_t size)
+{
+    void **binary = hrr_map_get(&code->binaries, module);
+
+    return binary ? find_registered(binary, name, size) : NULL;
+}

@@ -2,7 +2,7 @@
 
 #include "archive/notes.h"
 #include "common/array.h"
-#include "common/code_object/elf.h"
+#include "common/code_object/globals.h"
 #include "common/hash.h"
 #include "common/map.h"
 #include "playback/engine/code/code.h"
@@ -40,7 +40,7 @@ bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint6
     const struct hrr_range *range = hrr_range_map_overlap(&allocations, address, size);
     bool exists = range != NULL;
     if (range)
-        *found = (struct hrr_region){range->start, range->size, range->number, NULL};
+        *found = (struct hrr_region){range->start, range->size, range->number, NULL, false};
     pthread_mutex_unlock(&lock);
 
     for (size_t i = 0; i < globals->count; i++) {
@@ -64,38 +64,8 @@ static void free_globals(struct hrr_globals *globals)
     free(globals);
 }
 
-static bool ends_with(const char *text, const char *suffix)
-{
-    return strlen(text) >= strlen(suffix) &&
-           strcmp(text + strlen(text) - strlen(suffix), suffix) == 0;
-}
-
-static bool is_data(const struct hrr_elf *elf, const struct hrr_elf_symbol *symbol)
-{
-    return ELF64_ST_TYPE(symbol->entry.st_info) == STT_OBJECT && symbol->entry.st_size > 0 &&
-           symbol->entry.st_shndx != SHN_UNDEF && symbol->entry.st_shndx < elf->header.e_shnum &&
-           !ends_with(symbol->name, ".kd") && !ends_with(symbol->name, ".managed");
-}
-
-static bool has_hidden_data(const struct hrr_elf *elf)
-{
-    struct hrr_elf_symbols symbols = hrr_elf_symbols(elf, SHT_SYMTAB);
-
-    for (size_t i = 0; i < symbols.count; i++) {
-        struct hrr_elf_symbol symbol = hrr_elf_symbol(&symbols, i);
-
-        if (!is_data(elf, &symbol) || ELF64_ST_BIND(symbol.entry.st_info) != STB_LOCAL)
-            continue;
-        Elf64_Shdr section = hrr_elf_section(elf, symbol.entry.st_shndx);
-        const char *name = hrr_elf_section_name(elf, &section);
-        if (strcmp(name, ".data") == 0 || strcmp(name, ".bss") == 0)
-            return true;
-    }
-    return false;
-}
-
 static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call,
-                       const struct hrr_elf_symbol *symbol)
+                       const struct hrr_elf *elf, const struct hrr_elf_symbol *symbol)
 {
     void *address = hrr_code_global(call, symbol->name, symbol->entry.st_size);
 
@@ -107,9 +77,9 @@ static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call
         return false;
     char *name = strdup(symbol->name);
     if (name)
-        globals->items[globals->count++] =
-            (struct hrr_region){(uintptr_t)address, symbol->entry.st_size,
-                                hrr_hash_bytes(name, strlen(name)).low, name};
+        globals->items[globals->count++] = (struct hrr_region){
+            (uintptr_t)address, symbol->entry.st_size, hrr_hash_bytes(name, strlen(name)).low, name,
+            !hrr_elf_is_writable(elf, symbol)};
     return name != NULL;
 }
 
@@ -124,7 +94,7 @@ static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *ca
     if (!hrr_code_of_kernel(call->replay->code, call->kernel, call->recorded->device, &code, error))
         return false;
     bool is_readable = hrr_elf_open(&elf, code.bytes, code.size, NULL);
-    globals->has_hidden = !is_readable || has_hidden_data(&elf);
+    globals->has_hidden = !is_readable || hrr_elf_has_hidden_globals(&elf);
     if (is_readable) {
         struct hrr_elf_symbols symbols = hrr_elf_symbols(&elf, SHT_DYNSYM);
         int mode = hrr_capture_relax();
@@ -132,7 +102,8 @@ static bool list_globals(struct hrr_globals *globals, struct hrr_replay_call *ca
         for (size_t i = 0; succeeded && i < symbols.count; i++) {
             struct hrr_elf_symbol symbol = hrr_elf_symbol(&symbols, i);
 
-            succeeded = !is_data(&elf, &symbol) || add_global(globals, call, &symbol);
+            succeeded =
+                !hrr_elf_is_global(&elf, &symbol) || add_global(globals, call, &elf, &symbol);
         }
         hrr_capture_restore(mode);
     }

@@ -9,6 +9,7 @@ struct hrr_region {
     uint64_t size;
     uint64_t identity;  /* the same in every replay of the archive */
     const char *global; /* its name, or NULL for an allocation */
+    bool is_constant;
 };
 
 struct hrr_globals {

@@ -222,6 +222,21 @@ bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
     return allocation != NULL;
 }
 
+uint64_t hrr_replay_memory_to_live(const struct hrr_replay *replay, uint64_t recorded)
+{
+    const struct hrr_allocation *allocation =
+        hrr_allocations_find(&replay->memory->allocations, recorded);
+    return allocation ? hrr_allocation_live(allocation, recorded) : 0;
+}
+
+bool hrr_replay_memory_is_watched(const struct hrr_replay *replay, uint64_t recorded,
+                                  bool *is_exposed)
+{
+    const struct hrr_watched *watched = hrr_watched_at(replay->memory->shared, recorded);
+    *is_exposed = watched && watched->is_exposed;
+    return watched != NULL;
+}
+
 void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size)
 {
     hrr_pointers_translate_back(replay, data, size);

@@ -54,5 +54,12 @@ void hrr_replay_memory_faulted(struct hrr_replay *replay);
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);
 
+/* The live form of a recorded address, or 0. Only in its turn may a thread ask. */
+uint64_t hrr_replay_memory_to_live(const struct hrr_replay *replay, uint64_t recorded);
+
+/* Whether the recording compares the host allocation at a recorded address with a copy. */
+bool hrr_replay_memory_is_watched(const struct hrr_replay *replay, uint64_t recorded,
+                                  bool *is_exposed);
+
 /* Turns the live pointers and texture handles in `data` into recorded ones, from any thread. */
 void hrr_replay_memory_to_recorded(struct hrr_replay *replay, void *data, size_t size);
