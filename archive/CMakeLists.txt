@@ -1,4 +1,4 @@
-add_library(hrr_archive_format STATIC disk.c format.c)
+add_library(hrr_archive_format STATIC disk.c format.c roster.c)
 target_link_libraries(hrr_archive_format PUBLIC hrr_common)
 
 file(GLOB sources CONFIGURE_DEPENDS write/*.c)

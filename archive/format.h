@@ -25,6 +25,7 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are read and w
 
 #define HRR_FILE_FORMAT "format"
 #define HRR_FILE_LEDGER "ledger"
+#define HRR_FILE_ROSTER "roster"
 #define HRR_FILE_MANIFEST "manifest.json"
 #define HRR_PART_PREFIX "process-"
 #define HRR_FILE_STATUS "status"

@@ -105,11 +105,12 @@ struct hrr_rows {
     size_t row_pitch;
     size_t slices;
     size_t slice_pitch;
-    /* Someone may write them meanwhile, so they are copied on the way to keep the hash true. */
-    bool changing;
 };
 
-/* Stores bytes, unless the part has them. Returns false if the writer has stopped. */
+/*
+ * Stores bytes, unless the part has them. The payload is whole even if another thread changes them
+ * meanwhile. Returns false if the writer has stopped.
+ */
 bool hrr_writer_payload(struct hrr_writer *writer, const void *data, size_t size,
                         struct hrr_payload *payload);
 bool hrr_writer_payload_rows(struct hrr_writer *writer, const struct hrr_rows *rows,

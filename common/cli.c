@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -128,6 +129,16 @@ int hrr_cli_finish(int status)
     hrr_log_error("cannot write to standard output%s%s", flushed ? "" : ": ",
                   flushed ? "" : strerror(cause));
     return HRR_EXIT_USAGE;
+}
+
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+void hrr_cli_survive_file_limit(void)
+{
+    signal(SIGXFSZ, do_nothing);
 }
 
 bool hrr_cli_use_colour(FILE *stream)

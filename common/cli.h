@@ -54,3 +54,7 @@ int hrr_cli_finish(int status);
 
 /* Whether `stream` is a terminal that takes colour, and NO_COLOR is not set. */
 bool hrr_cli_use_colour(FILE *stream);
+
+/* Makes a write past `ulimit -f` fail with EFBIG. A program that this one runs does not inherit
+ * that. */
+void hrr_cli_survive_file_limit(void);

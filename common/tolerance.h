@@ -17,6 +17,9 @@ enum hrr_element_type {
 /*
  * Two numbers agree if |actual - expected| <= absolute + relative * |expected|. A NaN agrees
  * only with a NaN, and an infinity only with itself. A zeroed tolerance compares bytes.
+ *
+ * Small integers, read as floats, are all next to zero or NaN, and would all agree. So data that
+ * holds nothing else is compared exactly.
  */
 struct hrr_tolerance {
     enum hrr_element_type type;
@@ -27,11 +30,16 @@ struct hrr_tolerance {
 struct hrr_comparison {
     size_t mismatches;   /* elements that do not agree */
     size_t tolerated;    /* elements that agree, though their bytes differ */
+    size_t ambiguous;    /* those of them that may be integers, among floats */
     size_t first_offset; /* the first mismatch, in bytes */
     double expected;     /* its two values */
     double actual;
     double largest_error; /* the largest finite |actual - expected| of any element */
 };
+
+#define HRR_AMBIGUITY_TEXT                                                                         \
+    "values that --tolerance would pass may be small integers, not floats near zero: see the "     \
+    "first of them without --tolerance"
 
 /* TYPE:ATOL:RTOL, where TYPE is f16, bf16, f32 or f64. */
 bool hrr_tolerance_parse(const char *text, struct hrr_tolerance *tolerance,

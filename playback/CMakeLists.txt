@@ -5,7 +5,7 @@ find_library(HRR_ELF_LIBRARY libelf.a REQUIRED)
 # What the supervisor and its workers share.
 add_library(hrr_playback STATIC history.c options.c position.c ranks.c report.c
                                 report_store.c shared_memory.c view_request.c)
-target_link_libraries(hrr_playback PUBLIC hrr_model hrr_archive hrr_code_object hrr_demangle
+target_link_libraries(hrr_playback PUBLIC hrr_model hrr_code_object hrr_demangle
                                           ${CMAKE_DL_LIBS})
 
 file(GLOB supervisor CONFIGURE_DEPENDS supervisor/*.c)

@@ -1,5 +1,6 @@
 #include "playback/shared_memory.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,8 @@ int hrr_shared_memory_create(const char *name, size_t size, struct hrr_error *er
 
     if (descriptor >= 0 && ftruncate(descriptor, (off_t)size) == 0)
         return descriptor;
-    hrr_fail_errno(error, "cannot make memory to share with a worker");
+    hrr_fail_errno(error, "cannot make memory to share with a worker%s",
+                   errno == EFBIG ? ", which counts as a file for ulimit -f" : "");
     if (descriptor >= 0)
         close(descriptor);
     return -1;

@@ -18,6 +18,7 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/host.h"
 #include "playback/engine/memory/memory.h"
+#include "playback/engine/messages.h"
 #include "playback/engine/operations.h"
 #include "playback/engine/preflight.h"
 #include "playback/engine/schedule.h"
@@ -74,6 +75,7 @@ static bool load_runtime(struct hrr_replay *replay, struct hrr_error *error)
     replay->same_runtime = hrr_release_major(loaded) == hrr_release_major(recorded) &&
                            hrr_release_minor(loaded) == hrr_release_minor(recorded);
     replay->report->store->runtime_version = loaded;
+    hrr_messages_start(replay);
     return hrr_devices_find(replay, error);
 }
 
@@ -96,6 +98,7 @@ static void drain(struct hrr_replay *replay)
                             "the runtime reports a GPU fault after the last call: %s",
                             hrr_hip_status_name(status));
     }
+    hrr_messages_compare(replay);
 }
 
 static void make_calls(struct hrr_replay *replay)

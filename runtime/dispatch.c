@@ -14,6 +14,7 @@
 #include "runtime/lifecycle.h"
 #include "runtime/memory/memory.h"
 #include "runtime/plan_run.h"
+#include "runtime/printed.h"
 #include "runtime/routine.h"
 #include "runtime/session.h"
 #include "runtime/status.h"
@@ -113,6 +114,8 @@ void hrr_capture_leave(struct hrr_capture_call *call)
         hrr_loading_after(call);
     if (!is_local(call))
         hrr_capture_memory_after(call);
+    if (call->function->effect)
+        hrr_printed_attach(call);
     if (call->succeeded && why_unreplayable(call))
         hrr_caveat_unreplayable(call->function->name, why_unreplayable(call));
     hrr_stream_commit_return(thread->stream);

@@ -14,6 +14,7 @@
 #include "runtime/interpose/survey.h"
 #include "runtime/last_error.h"
 #include "runtime/lock.h"
+#include "runtime/printed.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"
 
@@ -40,6 +41,7 @@ static void identify_runtime(void)
                            version / 10000000, version / 100000 % 100, release->name);
     hrr_caveat_inherit();
     hrr_devices_discover();
+    hrr_printed_listen();
 }
 
 bool hrr_lifecycle_start(const struct hrr_capture_call *call)
@@ -66,6 +68,7 @@ static void restart_in_child(void)
     hrr_thread_after_fork();
     hrr_caveat_after_fork();
     hrr_devices_after_fork();
+    hrr_printed_after_fork();
     hrr_survey_after_fork();
     hrr_module_after_fork();
     hrr_kernel_after_fork();

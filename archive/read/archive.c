@@ -1,6 +1,7 @@
 /* Opens a folder or a pack, and says what a path is if it is neither. */
 #include "archive/read/source.h"
 #include "archive/read/unpack.h"
+#include "archive/roster.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,13 +98,36 @@ static bool check_folder_header(struct hrr_archive *archive, struct hrr_error *e
     return ok;
 }
 
+static bool check_roster(const struct hrr_archive *archive, struct hrr_buffer *roster,
+                         struct hrr_error *error)
+{
+    const char *missing = hrr_roster_find_missing(roster, &archive->parts);
+
+    return !missing ||
+           hrr_fail(error, HRR_ERROR_INVALID,
+                    "%s lacks the folder %.80s: copy the archive again, or to do without that "
+                    "process, delete its line from the file \"" HRR_FILE_ROSTER "\"",
+                    archive->path, missing);
+}
+
+/* The roster is read first, since a part that is being made joins it last. */
+static bool list_parts(struct hrr_archive *archive, struct hrr_error *error)
+{
+    struct hrr_buffer roster = {0};
+    bool ok = (hrr_roster_read(archive->folder, &roster) &&
+               hrr_disk_list(archive->folder, HRR_PART_PREFIX, &archive->parts)) ||
+              hrr_fail_errno(error, "cannot read %s", archive->path);
+
+    ok = ok && check_folder_header(archive, error) && check_roster(archive, &roster, error);
+    hrr_buffer_free(&roster);
+    return ok;
+}
+
 static bool open_folder(struct hrr_archive *archive, struct hrr_error *error)
 {
     struct hrr_error *damage = &archive->damage;
 
-    if (!hrr_disk_list(archive->folder, HRR_PART_PREFIX, &archive->parts))
-        return hrr_fail_errno(error, "cannot read %s", archive->path);
-    if (!check_folder_header(archive, damage)) {
+    if (!list_parts(archive, damage)) {
         if (!(archive->flags & HRR_OPEN_SALVAGE) || damage->code != HRR_ERROR_INVALID ||
             archive->parts.count == 0)
             return hrr_fail(error, damage->code, "%s", damage->message);

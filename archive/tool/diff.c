@@ -28,7 +28,8 @@ struct diff {
     struct hrr_buffer cause;  /* of the difference in hand; empty for none */
     struct hrr_buffer report; /* of the earliest one */
     uint64_t reported_index;
-    bool found_results; /* for --data */
+    bool found_results;     /* for --data */
+    struct hrr_error doubt; /* why runs with no difference may still not be the same */
 };
 
 static void explain_bytes(struct diff *diff, const struct hrr_comparison *comparison)
@@ -82,6 +83,8 @@ static bool compare_payloads(struct diff *diff, struct hrr_error *error)
         align_pointers(diff, first, second, size);
         if (!hrr_tolerance_compare(&diff->request->tolerance, first, second, size, &comparison))
             explain_bytes(diff, &comparison);
+        else if (comparison.ambiguous > 0)
+            hrr_fail(&diff->doubt, HRR_ERROR_UNSUPPORTED, HRR_AMBIGUITY_TEXT);
     }
     free(first);
     free(second);
@@ -143,6 +146,19 @@ static void report_steps(struct diff *diff)
     }
 }
 
+static bool lacks_later_calls(const struct run *run)
+{
+    const struct hrr_process_info *info = hrr_process_info(run->process);
+
+    return info->stop_reason || info->live;
+}
+
+/* What follows in the other run is then no difference. */
+static bool has_reached_cut(const struct run *run)
+{
+    return lacks_later_calls(run) && (!run->step.call || !run->step.call->returned);
+}
+
 static bool compare_twins(struct diff *diff, struct hrr_twins twins,
                           struct hrr_steps_options options, struct hrr_error *error)
 {
@@ -156,8 +172,10 @@ static bool compare_twins(struct diff *diff, struct hrr_twins twins,
     }
     while (ok && diff->cause.size == 0) {
         ok = hrr_steps_next(&runs[0].steps, &runs[0].step, error) &&
-             hrr_steps_next(&runs[1].steps, &runs[1].step, error) && compare_steps(diff, error) &&
-             (!diff->cause.failed || hrr_fail_memory(error));
+             hrr_steps_next(&runs[1].steps, &runs[1].step, error);
+        if (!ok || has_reached_cut(&runs[0]) || has_reached_cut(&runs[1]))
+            break;
+        ok = compare_steps(diff, error) && (!diff->cause.failed || hrr_fail_memory(error));
         if (!runs[0].step.call)
             break;
     }
@@ -185,15 +203,14 @@ static void compare_endings(struct diff *diff)
     }
 }
 
-/* Two recordings that stop at the same call would otherwise pass for equal runs. */
-static void warn_of_missing_calls(const struct run *run)
+static void note_cut(struct diff *diff, const struct run *run)
 {
     const struct hrr_process_info *info = hrr_process_info(run->process);
 
-    if (info->stop_reason || info->live)
-        hrr_log_warning("%s lacks the later calls of process %" PRIu32 ", since %s", run->path,
-                        info->pid,
-                        info->stop_reason ? info->stop_reason : "it is still being recorded");
+    if (lacks_later_calls(run))
+        hrr_fail(&diff->doubt, HRR_ERROR_NOT_FOUND,
+                 "%s lacks the later calls of process %" PRIu32 ", since %s", run->path, info->pid,
+                 info->stop_reason ? info->stop_reason : "it is still being recorded");
 }
 
 static bool look_for_results(struct diff *diff, struct hrr_steps_options options,
@@ -220,8 +237,8 @@ static bool compare_processes(struct diff *diff, struct hrr_error *error)
     for (size_t side = 0; ok && side < 2; side++) {
         struct hrr_survey survey;
 
-        warn_of_missing_calls(&diff->runs[side]);
-        ok = hrr_survey_take(&survey, diff->request, processes[side], error);
+        note_cut(diff, &diff->runs[side]);
+        ok = hrr_survey_take(&survey, diff->request, processes[side], NULL, error);
         thread_counts[side] = survey.threads;
         options.host_results &= survey.uncertain_writes == 0;
         hrr_survey_free(&survey);
@@ -302,6 +319,20 @@ static bool compare_archives(struct diff *diff, struct hrr_error *error)
     return ok;
 }
 
+/* No difference was found, which is not yet to say that there is none. */
+static bool confirm_sameness(const struct diff *diff, struct hrr_error *error)
+{
+    if (diff->doubt.code != HRR_ERROR_NONE)
+        return hrr_fail(error, diff->doubt.code, "the runs agree as far as can be told, but %s",
+                        diff->doubt.message);
+    if (hrr_archive_info(diff->runs[0].archive)->process_count == 0)
+        return hrr_fail(error, HRR_ERROR_NOT_FOUND,
+                        "diff compared nothing, since neither archive holds a process");
+    return !diff->request->data || diff->found_results ||
+           hrr_fail(error, HRR_ERROR_NOT_FOUND,
+                    "--data compared nothing, since the runs have no downloads");
+}
+
 int hrr_run_diff(const struct hrr_request *request, struct hrr_error *error)
 {
     struct diff diff = {.request = request,
@@ -314,10 +345,7 @@ int hrr_run_diff(const struct hrr_request *request, struct hrr_error *error)
     }
     ok = ok && compare_archives(&diff, error);
     differs = diff.report.size > 0;
-    if (ok && !differs && hrr_archive_info(diff.runs[0].archive)->process_count == 0)
-        hrr_log_warning("diff compared nothing, since neither archive holds a process");
-    else if (ok && !differs && request->data && !diff.found_results)
-        hrr_log_warning("--data compared nothing, since the runs have no downloads");
+    ok = ok && (differs || confirm_sameness(&diff, error));
     ok = ok && (hrr_emit(&diff.report, error) || error->code == HRR_ERROR_NONE);
     hrr_buffer_free(&diff.cause);
     hrr_buffer_free(&diff.report);

@@ -9,6 +9,7 @@ struct info {
     const struct hrr_request *request;
     struct hrr_buffer out;
     struct hrr_forecast forecast; /* the worst so far */
+    struct hrr_map exports;
     size_t shown;
 };
 
@@ -17,7 +18,7 @@ static bool add_process(const struct hrr_process *process, size_t index, void *c
 {
     struct info *info = context;
     struct hrr_survey survey;
-    bool ok = hrr_survey_take(&survey, info->request, process, error);
+    bool ok = hrr_survey_take(&survey, info->request, process, &info->exports, error);
 
     (void)index;
     if (ok && info->request->json) {
@@ -29,6 +30,23 @@ static bool add_process(const struct hrr_process *process, size_t index, void *c
     if (info->shown++ == 0 || survey.forecast.outlook > info->forecast.outlook)
         info->forecast = survey.forecast;
     hrr_survey_free(&survey);
+    return ok;
+}
+
+/* Of the processes that a replay with the same options would take. */
+static bool collect_exports(struct info *info, const struct hrr_archive *archive,
+                            struct hrr_error *error)
+{
+    uint64_t pid = info->request->pid;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < hrr_archive_info(archive)->process_count; i++) {
+        struct hrr_process *process = hrr_process_open(archive, i, NULL);
+
+        if (process && (pid == HRR_ANY || pid == hrr_process_info(process)->pid))
+            ok = hrr_exports_collect(process, &info->exports, error);
+        hrr_process_close(process);
+    }
     return ok;
 }
 
@@ -68,7 +86,6 @@ static void end(struct info *info)
 int hrr_run_info(const struct hrr_request *request, struct hrr_error *error)
 {
     static const struct hrr_forecast empty = {HRR_OUTLOOK_REFUSED, "no: it holds no process"};
-    static const struct hrr_forecast damaged = {HRR_OUTLOOK_REFUSED, "no: the archive is damaged"};
     struct hrr_archive *archive = hrr_open_requested(request, request->path, error);
     struct info info = {.request = request, .forecast = empty};
     const struct hrr_archive_info *whole;
@@ -78,12 +95,14 @@ int hrr_run_info(const struct hrr_request *request, struct hrr_error *error)
         return HRR_EXIT_TROUBLE;
     whole = hrr_archive_info(archive);
     begin(&info, whole);
-    ok = hrr_visit_processes(request, archive, add_process, &info, error);
+    ok = collect_exports(&info, archive, error) &&
+         hrr_visit_processes(request, archive, add_process, &info, error);
     if (whole->damage || (request->pid == HRR_ANY && info.shown < whole->process_count))
-        info.forecast = damaged;
+        info.forecast = hrr_damaged_forecast;
     end(&info);
     ok = ok && hrr_emit(&info.out, error);
     hrr_buffer_free(&info.out);
+    hrr_map_free(&info.exports);
     hrr_archive_close(archive);
     return hrr_exit_status(ok);
 }

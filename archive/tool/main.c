@@ -276,6 +276,7 @@ int main(int argc, char **argv)
     };
     int status;
 
+    hrr_cli_survive_file_limit();
     if (!patterns) {
         hrr_log_error("out of memory");
         return HRR_EXIT_TROUBLE;

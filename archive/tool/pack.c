@@ -13,7 +13,7 @@ static bool verify(const struct hrr_process *process, size_t index, void *reques
                    struct hrr_error *error)
 {
     struct hrr_survey survey;
-    bool ok = hrr_survey_take(&survey, request, process, error);
+    bool ok = hrr_survey_take(&survey, request, process, NULL, error);
 
     (void)index;
     hrr_survey_free(&survey);

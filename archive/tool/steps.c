@@ -265,6 +265,9 @@ static bool queue_payload(const struct hrr_payload *payload, const char *name, v
     bool host_result = strcmp(name, "host_result") == 0;
     bool is_result = host_result || strcmp(name, "download") == 0;
 
+    /* Which call gets a kernel's message is a matter of time. */
+    if (strcmp(name, "device_output") == 0)
+        return true;
     if (hrr_is_uncertain(name) || (host_result && !steps->options.host_results) ||
         (steps->options.results_only && !is_result))
         return true;

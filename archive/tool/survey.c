@@ -1,12 +1,8 @@
 #include "archive/tool/survey.h"
 
-#include "archive/notes.h"
 #include "archive/tool/values.h"
 #include "common/array.h"
-#include "model/api/lookup.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +13,7 @@ enum {
 struct surveyor {
     struct hrr_survey *survey;
     const struct hrr_request *request;
+    const struct hrr_map *exports;
     struct hrr_meaning *meanings;
     struct hrr_map launches; /* by kernel */
     struct hrr_map verified; /* offsets of payloads, to the low halves of their hashes */
@@ -90,6 +87,8 @@ static bool take_call(struct surveyor *surveyor, struct hrr_reader *reader,
 {
     struct hrr_survey *survey = surveyor->survey;
     unsigned effect = surveyor->meanings[call->api_index].effect;
+    const struct hrr_function *function = surveyor->meanings[call->api_index].function;
+    bool may_be_refused = effect == HRR_EFFECT_IMPORT || hrr_function_obstacle(function).reason;
     bool verifies = surveyor->request->verify;
 
     survey->calls++;
@@ -99,11 +98,13 @@ static bool take_call(struct surveyor *surveyor, struct hrr_reader *reader,
         survey->threads = call->thread + 1;
     if (call->entry_ns + call->duration_ns > survey->end_ns)
         survey->end_ns = call->entry_ns + call->duration_ns;
-    if (effect != HRR_EFFECT_LAUNCH && call->returned && !call->has_before && !verifies)
+    if (effect != HRR_EFFECT_LAUNCH && call->returned && !call->has_before && !verifies &&
+        !may_be_refused)
         return true;
     if (!hrr_reader_decode(reader, error))
         return false;
     count_uncertain(survey, call);
+    hrr_forecast_call(&survey->forecast, function, call, surveyor->exports);
     return (effect != HRR_EFFECT_LAUNCH || count_launch(surveyor, call, error)) &&
            (call->returned || keep_in_flight(survey, reader, error)) &&
            (!verifies || hrr_visit_call_payloads(call, verify, surveyor, error));
@@ -180,73 +181,15 @@ static bool tally_kernels(struct surveyor *surveyor, struct hrr_error *error)
     return true;
 }
 
-static HRR_PRINTF(3, 4) void foresee(struct hrr_forecast *forecast, enum hrr_outlook outlook,
-                                     const char *format, ...)
-{
-    va_list arguments;
-
-    if (outlook <= forecast->outlook)
-        return;
-    forecast->outlook = outlook;
-    va_start(arguments, format);
-    vsnprintf(forecast->text, sizeof forecast->text, format, arguments);
-    va_end(arguments);
-}
-
-/* This build's manifest has the last word, so a function that has become replayable is. */
-static void foresee_functions(struct hrr_survey *survey)
-{
-    for (size_t i = 0; i < survey->apis.count; i++) {
-        const char *name = survey->apis.items[i].name;
-        int number = hrr_function_find(name);
-        const struct hrr_function *function = number >= 0 ? &hrr_functions[number] : NULL;
-
-        if (!function)
-            foresee(&survey->forecast, HRR_OUTLOOK_REFUSED,
-                    "no: this hrr does not know %.100s; use a newer one", name);
-        else if (function->pending)
-            foresee(&survey->forecast, HRR_OUTLOOK_REFUSED, "no: this hrr cannot replay %s", name);
-        else if (function->replay_class == HRR_CLASS_UNCLASSIFIED)
-            foresee(&survey->forecast, HRR_OUTLOOK_INCONCLUSIVE,
-                    "not conclusively: %s is unclassified, and will be skipped", name);
-    }
-}
-
-static void foresee_all(struct hrr_survey *survey)
-{
-    const struct hrr_process_info *info = hrr_process_info(survey->process);
-    struct hrr_forecast *forecast = &survey->forecast;
-    const struct hrr_value *note = hrr_value_find(&info->notes, "unreplayable");
-
-    strcpy(forecast->text, "yes");
-    if (note)
-        foresee(forecast, HRR_OUTLOOK_REFUSED, "no: %.100s will be refused, since %.250s",
-                hrr_value_text(hrr_value_find(note, "api"), "a call"),
-                hrr_value_text(hrr_value_find(note, "reason"), "it is unreplayable"));
-    if (hrr_survey_is_damaged(survey))
-        foresee(forecast, HRR_OUTLOOK_REFUSED, "no: the archive is damaged");
-    for (note = NULL; (note = hrr_value_find_next(&info->notes, "caveat", note));) {
-        if (hrr_note_number(note, "blind"))
-            foresee(forecast, HRR_OUTLOOK_INCONCLUSIVE, "not conclusively: %.300s",
-                    hrr_value_text(hrr_value_find(note, "text"), "calls went unseen"));
-    }
-    foresee_functions(survey);
-    if (info->stop_reason)
-        foresee(forecast, HRR_OUTLOOK_INCONCLUSIVE,
-                "not conclusively: calls are missing, since %.300s", info->stop_reason);
-    if (!info->complete)
-        foresee(forecast, HRR_OUTLOOK_PARTLY, "yes, up to where the recording %s",
-                info->live ? "has come" : "ends");
-}
-
 bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *request,
-                     const struct hrr_process *process, struct hrr_error *error)
+                     const struct hrr_process *process, const struct hrr_map *exports,
+                     struct hrr_error *error)
 {
     const struct hrr_process_info *info = hrr_process_info(process);
-    struct surveyor surveyor = {.survey = survey, .request = request};
+    struct surveyor surveyor = {.survey = survey, .request = request, .exports = exports};
     bool ok;
 
-    *survey = (struct hrr_survey){.process = process};
+    *survey = (struct hrr_survey){.process = process, .forecast.text = "yes"};
     if (info->damage)
         hrr_fail(&survey->damage, HRR_ERROR_INVALID, "%s", info->damage);
     survey->apis.items = calloc((size_t)info->api_count + 1, sizeof *survey->apis.items);
@@ -260,7 +203,9 @@ bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *reques
           overlook(&surveyor, error));
     survey->complete = info->complete && !hrr_survey_is_damaged(survey);
     rank(&survey->apis);
-    foresee_all(survey);
+    hrr_forecast_process(&survey->forecast, process);
+    if (hrr_survey_is_damaged(survey))
+        survey->forecast = hrr_damaged_forecast;
     hrr_map_free(&surveyor.launches);
     hrr_map_free(&surveyor.verified);
     free(surveyor.meanings);

@@ -2,21 +2,8 @@
 #pragma once
 
 #include "archive/tool/command.h"
-#include "common/map.h"
+#include "archive/tool/forecast.h"
 #include "model/meaning.h"
-
-/* An outlook hides all that are above it here. */
-enum hrr_outlook {
-    HRR_OUTLOOK_REPLAYS,
-    HRR_OUTLOOK_PARTLY, /* it replays as far as it was recorded */
-    HRR_OUTLOOK_INCONCLUSIVE,
-    HRR_OUTLOOK_REFUSED,
-};
-
-struct hrr_forecast {
-    enum hrr_outlook outlook;
-    char text[400]; /* not escaped */
-};
 
 struct hrr_tally {
     const char *name;
@@ -53,7 +40,8 @@ static inline bool hrr_survey_is_damaged(const struct hrr_survey *survey)
     return survey->damage.code != HRR_ERROR_NONE;
 }
 
-/* Free the survey even after a failure. */
+/* `exports` is as for hrr_forecast_call(). Free the survey even after a failure. */
 bool hrr_survey_take(struct hrr_survey *survey, const struct hrr_request *request,
-                     const struct hrr_process *process, struct hrr_error *error);
+                     const struct hrr_process *process, const struct hrr_map *exports,
+                     struct hrr_error *error);
 void hrr_survey_free(struct hrr_survey *survey);

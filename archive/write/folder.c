@@ -115,6 +115,8 @@ static bool remove_parts(int folder, const char *path, const struct hrr_names *p
                             "%s is still being recorded by process %u; choose another name", path,
                             status.pid);
     }
+    if (unlinkat(folder, HRR_FILE_ROSTER, 0) != 0 && errno != ENOENT)
+        return hrr_fail_errno(error, "cannot remove %s/" HRR_FILE_ROSTER, path);
     for (size_t i = 0; i < parts->count; i++) {
         if (!hrr_folder_remove_part(folder, parts->items[i]))
             return hrr_fail_errno(error, "cannot remove %s/%s", path, parts->items[i]);

@@ -46,6 +46,10 @@ static struct hrr_hash hash_rows(const struct hrr_rows *rows, size_t size)
 /* Copies `size` bytes of the payload, from `offset` on. */
 static void gather(const struct hrr_rows *rows, size_t offset, uint8_t *to, size_t size)
 {
+    if (is_contiguous(rows)) {
+        memcpy(to, (const uint8_t *)rows->data + offset, size);
+        return;
+    }
     while (size > 0) {
         size_t column = offset % rows->width;
         size_t count = rows->width - column < size ? rows->width - column : size;
@@ -57,6 +61,8 @@ static void gather(const struct hrr_rows *rows, size_t offset, uint8_t *to, size
     }
 }
 
+/* Another thread may be changing the bytes, so the hash is taken again, of the copy that is stored.
+ */
 static bool write_staged(int descriptor, const struct hrr_rows *rows, struct hrr_payload *payload,
                          uint64_t position, struct hrr_error *error)
 {
@@ -72,13 +78,11 @@ static bool write_staged(int descriptor, const struct hrr_rows *rows, struct hrr
         size_t count = size - done < STAGE_SIZE ? size - done : STAGE_SIZE;
 
         gather(rows, done, stage, count);
-        if (rows->changing)
-            hrr_hasher_add(&hasher, stage, count);
+        hrr_hasher_add(&hasher, stage, count);
         ok =
             hrr_disk_write(descriptor, stage, count, position + done) || hrr_part_fail_write(error);
     }
-    if (rows->changing)
-        set_hash(payload, hrr_hasher_finish(&hasher));
+    set_hash(payload, hrr_hasher_finish(&hasher));
     free(stage);
     return ok;
 }
@@ -87,15 +91,10 @@ static bool write_rows(struct hrr_writer *writer, const struct hrr_rows *rows,
                        struct hrr_payload *payload, struct hrr_error *error)
 {
     uint64_t position = sizeof(struct hrr_journal_header) + payload->offset;
-    int descriptor = writer->payloads_file.descriptor;
 
-    if (!hrr_part_claim_space(writer, payload->size, payload->offset + payload->size, error) ||
-        !hrr_held_check(&writer->payloads_file, error))
-        return false;
-    if (rows->changing || !is_contiguous(rows))
-        return write_staged(descriptor, rows, payload, position, error);
-    return hrr_disk_write(descriptor, rows->data, payload->size, position) ||
-           hrr_part_fail_write(error);
+    return hrr_part_claim_space(writer, payload->size, payload->offset + payload->size, error) &&
+           hrr_held_check(&writer->payloads_file, error) &&
+           write_staged(writer->payloads_file.descriptor, rows, payload, position, error);
 }
 
 static const struct hrr_payload *find_known(const struct hrr_writer *writer,

@@ -1,7 +1,9 @@
 /* A part's life: its files, its status, and the stop that follows a failure. */
 #include "archive/disk.h"
+#include "archive/roster.h"
 #include "archive/write/folder.h"
 #include "archive/write/guard.h"
+#include "archive/write/ledger.h"
 #include "archive/write/part.h"
 #include "common/arithmetic.h"
 
@@ -61,6 +63,19 @@ static bool create_files(struct hrr_writer *writer, const char *name)
                hrr_journal_create(&writer->payloads, part, writer->id, HRR_FILE_PAYLOADS));
 }
 
+static void enrol(struct hrr_writer *writer, const char *name)
+{
+    struct hrr_error error;
+    int ledger = hrr_ledger_open(writer->folder.descriptor, &error);
+    bool ok = ledger >= 0 && (hrr_roster_add(writer->folder.descriptor, name, writer->file_limit) ||
+                              hrr_part_fail_write(&error));
+
+    if (ledger >= 0)
+        hrr_ledger_close(ledger);
+    if (!ok)
+        hrr_writer_stop(writer, error.message);
+}
+
 /* The part gets its name last, so that a reader never finds half of one. read/part.c parses it. */
 static bool create_part(struct hrr_writer *writer, struct hrr_error *error)
 {
@@ -72,8 +87,10 @@ static bool create_part(struct hrr_writer *writer, struct hrr_error *error)
              writer->status.start_ns, writer->status.pid, (uint32_t)writer->id);
     if ((create_files(writer, unfinished) || hrr_part_fail_write(error)) &&
         hrr_part_store_status(writer, 0, error) &&
-        (renameat(folder, unfinished, folder, name) == 0 || hrr_part_fail_write(error)))
+        (renameat(folder, unfinished, folder, name) == 0 || hrr_part_fail_write(error))) {
+        enrol(writer, name);
         return true;
+    }
     hrr_folder_remove_part(folder, unfinished);
     return false;
 }

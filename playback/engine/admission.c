@@ -1,6 +1,7 @@
 #include "playback/engine/admission.h"
 
 #include "common/log.h"
+#include "model/obstacle.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/values/callback.h"
 #include "playback/options.h"
@@ -27,25 +28,20 @@ static const char *machine_failure(int32_t status)
 static bool admit_class(struct hrr_replay_call *call, const struct hrr_api_use *use)
 {
     const struct hrr_function *function = call->function;
+    struct hrr_obstacle obstacle = hrr_function_obstacle(function);
 
-    switch (function->replay_class) {
-    case HRR_CLASS_NOOP:
-        call->outcome = HRR_OUTCOME_SKIPPED;
-        return false;
-    case HRR_CLASS_UNCLASSIFIED:
-        call->outcome = HRR_OUTCOME_SKIPPED;
-        hrr_warn_once("%s is skipped, since the manifest does not classify it", function->name);
-        hrr_replay_note(call, HRR_SECTION_UNSEEN, "skipped: the manifest does not classify it");
-        return false;
-    case HRR_CLASS_UNREPLAYABLE:
-        if (use->takes_callback)
-            return hrr_callback_admit(call, function->reason);
-        return hrr_replay_refuse(call, "%s", function->reason);
-    case HRR_CLASS_MANUAL:
-    case HRR_CLASS_REAL:
-        break;
+    if (obstacle.outlook == HRR_OUTLOOK_REFUSED)
+        return use->takes_callback && function->replay_class == HRR_CLASS_UNREPLAYABLE
+                   ? hrr_callback_admit(call, obstacle.reason)
+                   : hrr_replay_refuse(call, "%s", obstacle.reason);
+    if (obstacle.reason) {
+        hrr_warn_once("%s is skipped, since %s", function->name, obstacle.reason);
+        hrr_replay_note(call, HRR_SECTION_UNSEEN, "skipped: %s", obstacle.reason);
+    } else if (function->replay_class != HRR_CLASS_NOOP) {
+        return true;
     }
-    return !function->pending || hrr_replay_refuse(call, "its replay hook is not written yet");
+    call->outcome = HRR_OUTCOME_SKIPPED;
+    return false;
 }
 
 bool hrr_admit(struct hrr_replay_call *call, const struct hrr_api_use *use)

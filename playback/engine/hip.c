@@ -22,6 +22,11 @@ bool hrr_hip_has(unsigned function)
     return functions[function] != NULL;
 }
 
+void (*hrr_hip_address(unsigned function))(void)
+{
+    return functions[function];
+}
+
 void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *result)
 {
     hrr_invokers[function](functions[function], arguments, result);

@@ -41,6 +41,7 @@ int32_t hrr_hip_call(unsigned function, const void *arguments);
 void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *result);
 
 bool hrr_hip_has(unsigned function);
+void (*hrr_hip_address(unsigned function))(void);
 
 /* This thread's uses of hrr_hip_call, which disturb the last error that the program would see. */
 struct hrr_own_calls {

@@ -6,6 +6,7 @@
 #include "playback/engine/handles.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/memory/memory.h"
+#include "playback/engine/messages.h"
 #include "playback/engine/operations.h"
 #include "playback/engine/routine.h"
 #include "playback/engine/status.h"
@@ -120,6 +121,8 @@ static void compare(struct hrr_replay_call *call)
 void hrr_phase_compare(struct hrr_replay_call *call)
 {
     compare(call);
+    if (call->function->effect)
+        hrr_messages_expect(call);
     hrr_status_follow(call);
     if (call->repeat)
         hrr_routine_learn(call);

@@ -142,7 +142,11 @@ static void report_death(struct hrr_run *run)
         snprintf(what, sizeof what, "signal %d (%s)", signal_number, strsignal(signal_number));
     else
         snprintf(what, sizeof what, "exit status %d", WEXITSTATUS(run->wait_status));
-    if (store->progress.stage == HRR_STAGE_STARTING) {
+    if (signal_number == SIGXFSZ) {
+        hrr_report_note(run->report, HRR_SECTION_ERROR,
+                        "the worker met the limit on the size of files, which GPU memory may count "
+                        "as: raise it with ulimit -f");
+    } else if (store->progress.stage == HRR_STAGE_STARTING) {
         hrr_report_note(run->report, HRR_SECTION_ERROR,
                         "the worker ended with %s before the first call: check that the runtime "
                         "works here, and can load the recorded code",

@@ -100,6 +100,7 @@ int main(int argc, char **argv)
     struct hrr_error error;
     int status;
 
+    hrr_cli_survive_file_limit();
     if (hrr_replay_options_parse(&options, argc, argv, false, &status)) {
         bool delegated = options.info || options.repair;
 

@@ -52,20 +52,6 @@ static bool asks_again(const struct hrr_run *run)
     return run->report->store->asks_again;
 }
 
-/* Damage is for the replay to report. */
-static bool reaches_host_memory(const struct hrr_run *run)
-{
-    struct hrr_reader *reader = hrr_reader_open(run->process, NULL);
-    const struct hrr_call *call;
-    bool reaches = false;
-
-    while (!reaches && reader && hrr_reader_next(reader, &call, NULL) && call)
-        reaches = hrr_attachments_have(&call->before, HRR_ATTACHED_HOST_REACH) ||
-                  hrr_attachments_have(&call->after, HRR_ATTACHED_HOST_REACH);
-    hrr_reader_close(reader);
-    return reaches;
-}
-
 static bool is_clean(const struct run_group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
@@ -216,7 +202,8 @@ static bool replay_group(struct run_group *group, struct hrr_error *error)
 {
     const struct hrr_job *job = group->job;
     const struct hrr_replay_options *options = job->options;
-    bool prepares = (options->alters || options->examines) && any(group, reaches_host_memory);
+    bool prepares = ((options->alters || options->examines) && any(group, hrr_run_reaches_host)) ||
+                    (options->alters && any(group, hrr_run_may_print_unrecorded));
     bool is_settled = true;
 
     if (prepares) {

@@ -3,8 +3,8 @@
  *
  * A plain replay that finds nothing takes one. A pass may ask for another. Options that alter or
  * examine the replay also get quiet, plain passes: first, if kernels reach host memory, since only
- * the recorded work can show who wrote it; and otherwise afterwards, if that can settle a
- * suspicion.
+ * the recorded work can show who wrote it, or print what the archive lacks; and otherwise
+ * afterwards, if that can settle a suspicion.
  */
 #pragma once
 

@@ -2,9 +2,12 @@
 
 #include "archive/notes.h"
 #include "model/api/lookup.h"
+#include "model/attachments.h"
+#include "model/obstacle.h"
 #include "playback/shared_memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* For the first call of a function. Returns its number, or -1. */
@@ -15,9 +18,8 @@ static int note_function(struct hrr_run *run, const struct hrr_call *call)
 
     if (number < 0) {
         hrr_report_add(run->report,
-                       &(struct hrr_finding){
-                           HRR_SECTION_REFUSAL, call->index, .api = call->api,
-                           .text = "this hrr does not know it: use the release that recorded it"});
+                       &(struct hrr_finding){HRR_SECTION_REFUSAL, call->index, .api = call->api,
+                                             .text = hrr_function_obstacle(NULL).reason});
         return -1;
     }
     effect = hrr_functions[number].effect;
@@ -64,31 +66,29 @@ static bool survey_calls(struct hrr_run *run, struct hrr_error *error)
     return succeeded;
 }
 
+static void note_gap(struct hrr_obstacle gap, void *report)
+{
+    hrr_report_note(report,
+                    gap.outlook == HRR_OUTLOOK_PARTLY ? HRR_SECTION_CAVEAT : HRR_SECTION_UNSEEN,
+                    "%s", gap.reason);
+}
+
 static void note_gaps(const struct hrr_run *run)
 {
-    const struct hrr_process_info *info = hrr_process_info(run->process);
     const struct hrr_value *note = NULL;
 
-    while ((note = hrr_note_next(run->process, "caveat", note)))
-        hrr_report_note(run->report,
-                        hrr_note_number(note, "blind") ? HRR_SECTION_UNSEEN : HRR_SECTION_CAVEAT,
-                        "while recording: %s", hrr_note_text(note, "text"));
+    while ((note = hrr_note_next(run->process, "caveat", note))) {
+        if (!hrr_note_number(note, "blind"))
+            hrr_report_note(run->report, HRR_SECTION_CAVEAT, "while recording: %s",
+                            hrr_note_text(note, "text"));
+    }
     while ((note = hrr_note_next(run->process, "checkpoint", note))) {
         bool is_gap = hrr_note_number(note, "gap");
 
         hrr_report_note(run->report, is_gap ? HRR_SECTION_SUSPECT : HRR_SECTION_NOTE, "%s%s",
                         is_gap ? "its checkpoint does not hold " : "", hrr_note_text(note, "text"));
     }
-    if (info->stop_reason)
-        hrr_report_note(run->report, HRR_SECTION_UNSEEN,
-                        "the recording was cut off while the program went on: %s",
-                        info->stop_reason);
-    else if (info->live)
-        hrr_report_note(run->report, HRR_SECTION_CAVEAT,
-                        "the recording is cut off, since the program is still running");
-    else if (!info->complete)
-        hrr_report_note(run->report, HRR_SECTION_CAVEAT,
-                        "the recording was cut off before the program could exit");
+    hrr_gaps_visit(run->process, note_gap, run->report);
 }
 
 static bool start_report(struct hrr_run *run, struct hrr_error *error)
@@ -119,6 +119,44 @@ bool hrr_run_again(const struct hrr_run *run, struct hrr_run *next, struct hrr_e
 {
     *next = (struct hrr_run){.process = run->process, .process_index = run->process_index};
     return start_report(next, error);
+}
+
+bool hrr_run_reaches_host(const struct hrr_run *run)
+{
+    struct hrr_reader *reader = hrr_reader_open(run->process, NULL);
+    const struct hrr_call *call;
+    bool reaches = false;
+
+    while (!reaches && reader && hrr_reader_next(reader, &call, NULL) && call)
+        reaches = hrr_attachments_have(&call->before, HRR_ATTACHED_HOST_REACH) ||
+                  hrr_attachments_have(&call->after, HRR_ATTACHED_HOST_REACH);
+    hrr_reader_close(reader);
+    return reaches;
+}
+
+/* A kernel that prints has one of these kinds of argument in its metadata. */
+static bool can_print(const struct hrr_process *process, const struct hrr_payload *payload)
+{
+    static const char hostcall[] = "hidden_hostcall_buffer", buffered[] = "hidden_printf_buffer";
+    void *code = payload ? hrr_payload_load(process, payload, NULL) : NULL;
+    bool can = code && (memmem(code, payload->size, hostcall, strlen(hostcall)) ||
+                        memmem(code, payload->size, buffered, strlen(buffered)));
+
+    free(code);
+    return can;
+}
+
+bool hrr_run_may_print_unrecorded(const struct hrr_run *run)
+{
+    const struct hrr_value *object = NULL;
+
+    if (hrr_note_next(run->process, "device_output", NULL))
+        return false;
+    while ((object = hrr_note_next(run->process, "code_object", object))) {
+        if (can_print(run->process, hrr_value_payload(hrr_value_find(object, "payload"))))
+            return true;
+    }
+    return false;
 }
 
 void hrr_run_discard(struct hrr_run *run)

@@ -65,6 +65,12 @@ bool hrr_run_open(struct hrr_run *run, const struct hrr_archive *archive, size_t
 /* Sets `*next` up for another pass over the same process. Discard it even if this fails. */
 bool hrr_run_again(const struct hrr_run *run, struct hrr_run *next, struct hrr_error *error);
 
+/* Whether kernels reach host memory. Like the next, it leaves damage for the replay to report. */
+bool hrr_run_reaches_host(const struct hrr_run *run);
+
+/* Whether kernels can print, in a recording that does not hold what they did. */
+bool hrr_run_may_print_unrecorded(const struct hrr_run *run);
+
 /* Frees what belongs to the pass, and leaves the process open. */
 void hrr_run_discard(struct hrr_run *run);
 

@@ -34,7 +34,6 @@ bool hrr_box_store(struct hrr_attachment *attachment, const void *bytes)
         .row_pitch = box->pitch,
         .slices = box->slices,
         .slice_pitch = box->slice_pitch,
-        .changing = true,
     };
     return hrr_writer_payload_rows(hrr_capture_writer(), &rows, &attachment->data);
 }

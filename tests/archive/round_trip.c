@@ -89,7 +89,7 @@ UNIT_TEST(values_come_back_from_folder_and_pack)
 UNIT_TEST(payloads_are_stored_once_and_without_gaps)
 {
     static uint8_t image[3][700][1024], plain[3][600][1000];
-    struct hrr_rows rows = {image, 1000, 600, 1024, 3, sizeof image[0], false};
+    struct hrr_rows rows = {image, 1000, 600, 1024, 3, sizeof image[0]};
     struct hrr_writer_options options = sample_options("a");
     struct hrr_writer *writer = sample_open(&options);
     struct hrr_payload pitched, same, changed, empty;
@@ -102,7 +102,6 @@ UNIT_TEST(payloads_are_stored_once_and_without_gaps)
     assert_true(hrr_writer_payload(writer, plain, sizeof plain, &same));
     assert_memory_equal(&pitched, &same, sizeof same);
     image[2][599][999]++;
-    rows.changing = true;
     assert_true(hrr_writer_payload_rows(writer, &rows, &changed));
     assert_true(hrr_writer_payload(writer, NULL, 0, &empty));
     hrr_writer_close(writer);

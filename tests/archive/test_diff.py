@@ -58,7 +58,7 @@ class Diff(harness.Test):
     def test_runs_without_downloads_do_not_pass_in_silence(self):
         self.assertEqual(self.diff(self.plain, "--data", status=0).stderr, "")
         self.plain = self.variant("idle")
-        self.assertIn("compared nothing", self.diff(self.plain, "--data", status=0).stderr)
+        self.assertIn("compared nothing", self.diff(self.plain, "--data", status=2).stderr)
 
     def test_host_memory_that_no_kernel_was_given_is_compared(self):
         self.plain = self.variant("pinned 1")
@@ -68,7 +68,7 @@ class Diff(harness.Test):
     def test_empty_archives_do_not_pass_in_silence(self):
         self.plain = self.new_path()
         harness.run([harness.command("hrr-record"), "-o", self.plain, "true"])
-        self.assertIn("neither archive holds a process", self.diff(self.plain, status=0).stderr)
+        self.assertIn("neither archive holds a process", self.diff(self.plain, status=2).stderr)
 
     def job(self, *ranks):
         archive = self.new_path()

@@ -99,7 +99,7 @@ class Forged(harness.Test):
         archive = process.write(self.new_path())
         report = tool("info", archive).stdout
         for words in ("and 2 more, which --json lists", "and 2 more, which dump lists",
-                      "caveat        it bypassed", "replay: not conclusively: it bypassed"):
+                      "caveat        it bypassed", "replay: not conclusively: while recording: it bypassed"):
             self.assertIn(words, report)
         [facts] = self.info(archive)["processes"]
         self.assertEqual((len(facts["kernels"]), facts["calls_in_flight"]), (12, 1026))

@@ -35,9 +35,10 @@ class Live(harness.Test):
         self.assertIn("not yet: it is still being recorded", tool("info", archive).stdout)
         self.assertIn("still being written", tool("repair", archive, status=2).stderr)
         tool("pack", archive, "-o", packed)
-        warnings = tool("diff", archive, packed).stderr
-        self.assertRegex(warnings, "hrr lacks the later calls .* it is still being recorded")
-        self.assertRegex(warnings, "pack lacks the later calls .* packed while still being recorded")
+        self.assertRegex(tool("diff", packed, archive, status=2).stderr,
+                         "hrr lacks the later calls .* it is still being recorded")
+        self.assertRegex(tool("diff", archive, packed, status=2).stderr,
+                         "pack lacks the later calls .* packed while still being recorded")
 
         os.kill(process["pid"], signal.SIGKILL)
         recorder.wait()

@@ -77,6 +77,31 @@ UNIT_TEST(tolerance_never_passes_a_nan_or_an_infinity_for_a_number)
     assert_int_equal(comparison.first_offset, 4);
 }
 
+UNIT_TEST(tolerance_does_not_read_integers_as_floats)
+{
+    const int32_t labels[] = {0, 3, -1, 9};
+    const int32_t wrong[] = {1, 500000000, -2, 9};
+    const struct {
+        float score;
+        int32_t label;
+    } hit = {0.5F, 3}, miss = {0.5000001F, 4};
+    const float zeros[2] = {0}, noise[] = {1e-9F, 0};
+    struct hrr_tolerance tolerance = {HRR_ELEMENT_F16, 1e-3, 0};
+    struct hrr_comparison comparison;
+
+    for (; tolerance.type <= HRR_ELEMENT_F64; tolerance.type++) {
+        assert_false(hrr_tolerance_compare(&tolerance, labels, wrong, sizeof wrong, &comparison));
+        assert_int_equal(comparison.tolerated, 0);
+    }
+    tolerance.type = HRR_ELEMENT_F32;
+    assert_false(hrr_tolerance_compare(&tolerance, labels, wrong, sizeof *wrong, &comparison));
+    assert_true(hrr_tolerance_compare(&tolerance, &hit, &miss, sizeof hit, &comparison));
+    assert_int_equal(comparison.tolerated, 2);
+    assert_int_equal(comparison.ambiguous, 1);
+    assert_true(hrr_tolerance_compare(&tolerance, zeros, noise, sizeof noise, &comparison));
+    assert_int_equal(comparison.ambiguous, 0);
+}
+
 static void assert_tolerates_only_the_first(const char *text, const void *expected,
                                             const void *actual, size_t size)
 {
@@ -132,6 +157,7 @@ int main(void)
         cmocka_unit_test(sizes_are_in_powers_of_1024),
         cmocka_unit_test(every_half_has_its_defined_value_and_ties_go_to_even),
         cmocka_unit_test(tolerance_never_passes_a_nan_or_an_infinity_for_a_number),
+        cmocka_unit_test(tolerance_does_not_read_integers_as_floats),
         cmocka_unit_test(tolerance_is_written_in_full),
         cmocka_unit_test(tolerance_reads_each_type),
         cmocka_unit_test(hash_is_xxh3_128_however_the_bytes_arrive),

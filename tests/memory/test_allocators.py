@@ -38,17 +38,12 @@ class Allocators(scenarios.Test):
                                       options=("--fill", "0x5a"), gpu=("--delay", DELAY))
                 self.assert_verdict(next(self.replays(archive, sdk)), "reproduced")
 
-    def test_memory_from_below_hip_is_reported(self):
-        replay = self.replay(self.record(self.program(), "below_hip"))
-        self.assert_verdict(replay, "inconclusive")
-        self.assertIn("argument 0 of ignore", replay["unresolved"][0]["text"])
-        self.assertEqual(replay["checks"]["passed"], 1, "the pointer must not be nulled")
-
-    def test_pointers_that_no_call_gave_are_a_caveat(self):
-        replay = self.replay(self.record(self.program(), "kernel_made_pointer", "stray_in_struct"))
+    def test_a_pointer_into_no_allocation_matters_only_if_a_check_fails(self):
+        replay = self.replay(self.record(self.program(), "kernel_made_pointer", "stray_in_struct",
+                                         "below_hip"))
         self.assert_verdict(replay, "reproduced")
-        self.assertIn("only device code knew", replay["caveats"][0])
-        self.assertIn("it was passed on unchanged", replay["caveats"][1])
+        self.assertEqual(replay["caveats"], [])
+        self.assertIn("only device code knew", replay["notes"][0]["text"])
 
     def test_a_mismatch_says_where_it_lies(self):
         archive = self.record(self.program(), "plain")

@@ -29,6 +29,7 @@ class AllReduce(harness.Test):
                 replay = self.replay(archive, sdk=sdk)
                 self.assert_verdict(replay, "reproduced")
                 self.assertEqual((len(replay["processes"]), replay["launches"]), (2, 6))
+                self.assertEqual(self.info(archive)["outlook"], "yes")
                 pooled = sdk.version >= (5, 7)
                 self.assertEqual(replay["checks"], {"passed": 4 + 2 * pooled, "failed": 0,
                                                     "bytes": 2 * (256 + 264 + 256 * pooled)})
@@ -45,7 +46,11 @@ class AllReduce(harness.Test):
         self.assert_verdict(replay, "refused")
 
     def test_an_import_is_refused_without_its_exporter(self):
-        replay = self.replay(self.record_job(None, "--ranks", "1"))
+        archive = self.record_job(None, "--ranks", "1")
+        replay = self.replay(archive)
         self.assert_verdict(replay, "refused")
         self.assertEqual(replay["refused"][0]["api"], "hipIpcOpenMemHandle")
         self.assertIn("not in the archive", replay["refused"][0]["reason"])
+        info = self.info(archive)
+        self.assertFalse(info["should_replay"])
+        self.assertIn(replay["refused"][0]["reason"], info["outlook"])

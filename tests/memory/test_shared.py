@@ -60,8 +60,7 @@ class Shared(scenarios.Test):
     def test_what_could_not_be_checked_is_a_caveat(self):
         replay = self.replay(self.record(self.program(), "indexes", "unmapped"))
         self.assert_verdict(replay, "reproduced")
-        for words in ("they were not translated", "became unreadable"):
-            self.assertIn(words, "".join(replay["caveats"]))
+        self.assertIn("became unreadable", *replay["caveats"])
 
     def test_results_that_only_a_release_waits_for_are_checked(self):
         archive = self.record(self.program(), "freed_at_once", gpu=("--delay", DELAY))

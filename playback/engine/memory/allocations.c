@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define FREED_LIMIT 65536
+#define NEAR 65536
 
 static struct hrr_allocation *allocation_of(const struct hrr_range *range)
 {
@@ -105,4 +106,15 @@ struct hrr_allocation *hrr_allocations_resolve_freed(const struct hrr_allocation
                                                      uint64_t recorded)
 {
     return resolve(&table->freed, recorded);
+}
+
+struct hrr_allocation *hrr_allocations_near(const struct hrr_allocations *table, uint64_t recorded)
+{
+    const struct hrr_range *below = hrr_range_map_floor(&table->by_recorded, recorded);
+    const struct hrr_range *above = hrr_range_map_ceiling(&table->by_recorded, recorded);
+    uint64_t past = below ? recorded - below->start - below->size : UINT64_MAX;
+    uint64_t before = above ? above->start - recorded : UINT64_MAX;
+    if ((past > NEAR && before > NEAR) || hrr_range_map_find(&table->freed, recorded))
+        return NULL;
+    return allocation_of(before <= past ? above : below);
 }

@@ -56,6 +56,12 @@ struct hrr_allocation *hrr_allocations_resolve(const struct hrr_allocations *tab
 struct hrr_allocation *hrr_allocations_resolve_freed(const struct hrr_allocations *table,
                                                      uint64_t recorded);
 
+/*
+ * For an address in no allocation: the nearest one within 64 KiB, as a shifted pointer would be.
+ * NULL if there is none, or the address lies in a freed one.
+ */
+struct hrr_allocation *hrr_allocations_near(const struct hrr_allocations *table, uint64_t recorded);
+
 static inline uint64_t hrr_allocation_live(const struct hrr_allocation *allocation,
                                            uint64_t recorded)
 {

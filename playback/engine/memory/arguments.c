@@ -4,14 +4,15 @@
 #include "playback/engine/memory/pointers.h"
 #include "playback/kernel_name.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Values outside these are flags, whatever the argument's type. */
 #define LOWEST_ADDRESS (UINT64_C(1) << 20)
 #define ADDRESS_LIMIT (UINT64_C(1) << 47)
 
-#define NEAR (UINT64_C(1) << 35)
+#define SHIFT_LIMIT                                                                                \
+    256               /* a pointer this close to the next allocation may be meant for that one     \
+                       */
 #define HALF_LIMIT 64 /* arguments beyond these are not tried as halves of an address */
 
 struct argument {
@@ -41,13 +42,6 @@ static void mark_launch(const struct hrr_replay_call *call, struct hrr_allocatio
     allocation->launches[allocation->launch_count++ % HRR_RECENT_LAUNCHES] = mark;
 }
 
-static bool is_near_allocation(const struct hrr_replay_call *call, uint64_t word)
-{
-    const struct hrr_range_map *all = &call->replay->memory->allocations.by_recorded;
-    return word >= 2 * NEAR && word < ADDRESS_LIMIT &&
-           hrr_range_map_overlap(all, word - NEAR, 2 * NEAR);
-}
-
 /* The compiler marks a texture or surface object as a pointer, like any other. */
 static bool is_device_handle(const struct hrr_replay_call *call, uint64_t word)
 {
@@ -56,25 +50,35 @@ static bool is_device_handle(const struct hrr_replay_call *call, uint64_t word)
            hrr_handles_find(call->replay->handles, HRR_HANDLE_SURFACE, word, &live);
 }
 
-static void report_stray(struct hrr_replay_call *call, const struct argument *argument,
-                         uint64_t word)
+/*
+ * A pointer into no allocation may be unused, or shifted by a first index, and then no check
+ * fails. So it only explains a failure.
+ */
+static void suspect_stray(struct hrr_replay_call *call, const struct argument *argument,
+                          uint64_t word)
 {
-    bool is_address = argument->is_pointer ? word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT
-                                           : is_near_allocation(call, word);
-    if (!is_address || call->recorded_status != 0 || is_device_handle(call, word))
-        return;
-    char what[600];
-    snprintf(what, sizeof what, "argument %zu of %.200s", argument->number,
-             call->kernel ? hrr_kernel_name_of(call->replay->process, call->kernel).text
-                          : "a kernel");
+    const struct hrr_allocation *near =
+        hrr_allocations_near(&call->replay->memory->allocations, word);
     /* A struct's padding and its host pointers look just the same, and no kernel follows those. */
-    if (argument->is_pointer)
-        hrr_memory_unresolved(call, what, word);
-    else
-        hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                        "%s holds what may be a pointer to memory that no replayed call "
-                        "allocated; it was passed on unchanged",
-                        what);
+    bool is_suspect = near ? hrr_allocation_has_moved(near)
+                           : argument->is_pointer && word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT;
+    if (!is_suspect || call->recorded_status != 0 || is_device_handle(call, word))
+        return;
+    hrr_replay_note(call, HRR_SECTION_SUSPECT,
+                    "argument %zu of %s points to memory that no replayed call allocated, or that "
+                    "was freed: see with --check-memory whether the kernel uses it",
+                    argument->number,
+                    call->kernel ? hrr_kernel_name_of(call->replay->process, call->kernel).text
+                                 : "a kernel");
+}
+
+/* Whether it may be a shifted pointer to the next allocation, which has moved elsewhere. */
+static bool is_torn(const struct hrr_allocations *table, const struct hrr_allocation *allocation,
+                    uint64_t word)
+{
+    const struct hrr_range *next = hrr_range_map_ceiling(&table->by_recorded, word);
+    return next && next->start - word <= SHIFT_LIMIT && word != allocation->origin.recorded &&
+           hrr_allocation_live(next->pointer, word) != hrr_allocation_live(allocation, word);
 }
 
 /* Returns whether it is declared as a pointer, and leads to memory that has moved. */
@@ -91,7 +95,9 @@ static bool inspect(struct hrr_replay_call *call, const struct argument *argumen
         if (allocation)
             mark_launch(call, allocation);
         else
-            report_stray(call, argument, word);
+            suspect_stray(call, argument, word);
+        if (allocation && is_torn(&call->replay->memory->allocations, allocation, word))
+            hrr_pointers_note_guess(call);
         moved = allocation && hrr_allocation_has_moved(allocation);
     }
     return moved && argument->is_pointer;
@@ -165,6 +171,26 @@ static void translate_stale(const struct hrr_allocations *table, uint8_t *data, 
     }
 }
 
+/* A pointer just outside an allocation moves with it. `recorded` holds the untranslated bytes. */
+static void translate_shifted(const struct hrr_allocations *table,
+                              const struct hrr_kernel_layout *layout, uint8_t *recorded,
+                              uint8_t *data, size_t size)
+{
+    struct argument argument;
+    uint64_t word;
+    for (size_t i = 0; layout && i < layout->argument_count; i++) {
+        if (!find_argument(layout, i, recorded, size, &argument) || !argument.is_pointer)
+            continue;
+        memcpy(&word, argument.bytes, sizeof word);
+        const struct hrr_allocation *near =
+            hrr_allocations_resolve(table, word) ? NULL : hrr_allocations_near(table, word);
+        if (near) {
+            word = hrr_allocation_live(near, word);
+            memcpy(data + (argument.bytes - recorded), &word, sizeof word);
+        }
+    }
+}
+
 bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
                                  const struct hrr_kernel_layout *layout, void *data, size_t size)
 {
@@ -183,9 +209,17 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
             highs |= (uint64_t)may_be_high_half(&call->replay->memory->allocations, &argument) << i;
         }
     }
+    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    uint8_t *recorded = table->moved_span ? hrr_replay_scratch(call, size) : NULL;
+    if (recorded)
+        memcpy(recorded, data, size);
+    else if (table->moved_span)
+        return false;
     translate_halves(call, layout, halves, highs, data, size);
-    if (hrr_pointers_translate_arguments(call->replay, data, size) > declared)
+    if (hrr_pointers_translate_arguments(call, data, size) > declared)
         hrr_pointers_note_guess(call);
-    translate_stale(&call->replay->memory->allocations, data, size);
+    translate_stale(table, data, size);
+    if (recorded)
+        translate_shifted(table, layout, recorded, data, size);
     return true;
 }

@@ -29,6 +29,8 @@ void hrr_check_bytes(struct hrr_replay_call *call, const void *expected, const v
         total->largest_error = comparison.largest_error;
     total->mismatches += comparison.mismatches;
     memory->tolerated += comparison.tolerated;
+    if (comparison.ambiguous > 0)
+        hrr_replay_note(call, HRR_SECTION_DOUBT, HRR_AMBIGUITY_TEXT);
 }
 
 static bool compare_stored(const void *data, size_t size, uint64_t offset, void *context,

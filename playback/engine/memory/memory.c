@@ -60,6 +60,18 @@ static bool find_registered(struct hrr_replay_call *call, uint64_t recorded, voi
     return *live || hrr_replay_fail_memory(call);
 }
 
+/* The runtime carves allocations from blocks, and its answer depends on what else they hold. */
+static bool asks_beside_allocation(const struct hrr_replay_call *call, uint64_t recorded)
+{
+    const uint64_t block = 2 << 20;
+    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    uint64_t start = hrr_round_down(recorded, block);
+    return (call->function->traits & HRR_TRAIT_ASKS_ADDRESS ||
+            call->function->effect == HRR_EFFECT_MEASURE) &&
+           (hrr_range_map_overlap(&table->by_recorded, start, block) ||
+            hrr_range_map_overlap(&table->freed, start, block));
+}
+
 bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_slot *slot,
                                uint64_t recorded, void **live)
 {
@@ -79,6 +91,8 @@ bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_sl
     }
     if (hrr_copies_may_hold(call))
         return note_unresolved(call, recorded);
+    if (asks_beside_allocation(call, recorded))
+        return false;
     if (call->recorded_status != HRR_HIP_SUCCESS || function->traits & HRR_TRAIT_ASKS_ADDRESS) {
         *live = hrr_foreign_address();
         return true;

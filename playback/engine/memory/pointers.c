@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#define MOVE_LESS "replay without --no-placement, so that less memory moves"
+
 enum {
     WORD = sizeof(uint64_t),
     SMALL = 4096, /* up to this size, data is searched at every byte, and beyond it every fourth */
@@ -52,8 +54,9 @@ static bool is_pair_of_integers(const struct hrr_allocation *allocation, const u
     return true;
 }
 
-static size_t translate(struct hrr_replay *replay, void *data, size_t size, bool may_be_array)
+static size_t translate(struct hrr_replay_call *call, void *data, size_t size, bool may_be_array)
 {
+    struct hrr_replay *replay = call->replay;
     const struct hrr_allocations *table = &replay->memory->allocations;
     const uint64_t low = table->moved_low;
     const uint64_t span = table->moved_span;
@@ -65,9 +68,10 @@ static size_t translate(struct hrr_replay *replay, void *data, size_t size, bool
         const struct hrr_allocation *allocation =
             word - low < span ? hrr_allocations_resolve(table, word) : NULL;
         if (allocation && may_be_array && is_pair_of_integers(allocation, bytes, size, offset)) {
-            hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
+            hrr_replay_note(call, HRR_SECTION_SUSPECT,
                             "two numbers in an array of small integers also spell an address in "
-                            "an allocation; they were not translated");
+                            "memory that has moved, and were left alone, which is wrong if they "
+                            "were a pointer: " MOVE_LESS);
         } else if (allocation) {
             changed += hrr_allocation_has_moved(allocation);
             word = hrr_allocation_live(allocation, word);
@@ -83,20 +87,19 @@ void hrr_pointers_note_guess(struct hrr_replay_call *call)
 {
     hrr_replay_add(call, HRR_SECTION_SUSPECT,
                    "a word in its data was taken for a pointer to memory that has moved, and was "
-                   "rewritten, which is wrong if it was a plain number: replay without "
-                   "--no-placement, so that less memory moves",
+                   "rewritten, which is wrong if it was a plain number: " MOVE_LESS,
                    NULL, 0);
 }
 
 void hrr_pointers_translate(struct hrr_replay_call *call, void *data, size_t size)
 {
-    if (translate(call->replay, data, size, true))
+    if (translate(call, data, size, true))
         hrr_pointers_note_guess(call);
 }
 
-size_t hrr_pointers_translate_arguments(struct hrr_replay *replay, void *data, size_t size)
+size_t hrr_pointers_translate_arguments(struct hrr_replay_call *call, void *data, size_t size)
 {
-    return translate(replay, data, size, false);
+    return translate(call, data, size, false);
 }
 
 static bool stands_for(const struct hrr_allocation *allocation, uint64_t recorded, uint64_t live)
@@ -121,7 +124,7 @@ static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live
         .recorded = recorded, .live = live, .size = 1, .index = HRR_NO_CALL};
     if (!hrr_allocations_add(table, &origin))
         return false;
-    hrr_replay_note(call, HRR_SECTION_CAVEAT,
+    hrr_replay_note(call, HRR_SECTION_NOTE,
                     "the data holds an address that only device code knew, such as a function's; "
                     "it was paired with this run's, and not compared");
     return true;

@@ -10,7 +10,7 @@ void hrr_pointers_translate(struct hrr_replay_call *call, void *data, size_t siz
  * The same for a kernel's arguments, where whatever spells an address is taken for one. Returns the
  * number of addresses that it changed.
  */
-size_t hrr_pointers_translate_arguments(struct hrr_replay *replay, void *data, size_t size);
+size_t hrr_pointers_translate_arguments(struct hrr_replay_call *call, void *data, size_t size);
 
 /* Says that the call's data was changed where only its value made it look like a pointer. */
 void hrr_pointers_note_guess(struct hrr_replay_call *call);

@@ -1,0 +1,97 @@
+"""Right programs that invite a wrong verdict. The first comment of each says how.
+
+HRR_TEST_TIMES=N repeats each test, as scripts/sweep-verdicts does, and adds the large ones.
+"""
+
+import functools
+import os
+import shutil
+
+import harness
+from harness import command, run
+
+SOURCE = "tests/verdicts/cases.hip"
+TIMES = int(os.environ.get("HRR_TEST_TIMES", 0))
+
+
+def case(*arguments, since=(), is_large=False):
+    """Makes `test_NAME(self, archive)` run on recordings of cases/NAME.h."""
+
+    def decorate(check):
+        @functools.wraps(check)
+        def test(self):
+            if is_large and not TIMES:
+                self.skipTest("it is large: run scripts/sweep-verdicts")
+            name = check.__name__.removeprefix("test_")
+            for self.sdk in self.each_sdk(since):
+                self.program = harness.program(SOURCE, self.sdk)
+                for time in range(TIMES or 1):
+                    with self.subTest(sdk=self.sdk.name, time=time):
+                        archive = self.record(self.program, name, *arguments)
+                        self.assertTrue(self.recording.stdout.endswith("ok\n"), self.recording)
+                        check(self, archive)
+                    shutil.rmtree(self.folder)
+                    self.folder.mkdir()
+
+        return test
+
+    return decorate
+
+
+class Cases(harness.Test):
+    def ends(self, archive, verdict, *options):
+        replay = self.replay(archive, *options, sdk=self.sdk)
+        self.assert_verdict(replay, verdict)
+        return replay
+
+    def reproduces(self, archive):
+        self.assertEqual(self.ends(archive, "reproduced")["caveats"], [])
+
+    def is_caught(self, archive, kernel, *options):
+        wrong = harness.code_object(SOURCE, self.sdk, flags=["-DWRONG"])
+        return self.ends(archive, "diverged", "--replace-kernel", f"{kernel}={wrong}", *options)
+
+    def is_not_blamed(self, archive):
+        replay = self.replay(archive, "--max-wall-seconds", 60, sdk=self.sdk)
+        self.assertIn(replay["verdict"], ("reproduced", "inconclusive"), replay)
+
+    @case()
+    def test_one_based(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_query_past_end(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_source_changes_during_upload(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_stack_padding(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_device_function_table(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_printf_only(self, archive):
+        self.reproduces(archive)
+        self.is_caught(archive, "show")
+
+    @case()
+    def test_int_tolerance(self, archive):
+        self.reproduces(archive)
+        self.is_caught(archive, "classify")
+        self.is_caught(archive, "classify", "--tolerance", "f32:1e-6:0")
+
+    @case()
+    def test_steps(self, archive):
+        diff = [command("hrr-archive"), "diff", "--data"]
+        cut, other_cut = (self.record(self.program, "steps", step, options=("--max-size", "200K"))
+                          for step in (200, 100))
+        other = self.record(self.program, "steps", 100)
+        run([*diff, archive, other], status=1)
+        for pair in ((cut, other_cut), (cut, other), (archive, other_cut)):
+            self.assertIn("lacks the later calls", run([*diff, *pair], status=2).stderr)
