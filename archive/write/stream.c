@@ -265,7 +265,9 @@ struct hrr_encoder *hrr_stream_begin_return(struct hrr_stream *stream)
 
 void hrr_stream_delay_return(struct hrr_stream *stream)
 {
-    stream->return_order = take_order(stream->writer);
+    /* A gap in the order would make replay take the call for one that others overlap. */
+    if (stream->writer->order != stream->return_order)
+        stream->return_order = take_order(stream->writer);
 }
 
 void hrr_stream_commit_return(struct hrr_stream *stream)
