@@ -235,9 +235,72 @@ HRR_ISA_INLINE bool is_consecutive(const struct hrr_isa_wave *wave,
 {
     uint64_t difference = 0;
 
+    if (addresses->of[1] != addresses->of[0] + size)
+        return false;
     FOR_EACH_LANE (lane, wave->size)
         difference |= addresses->of[lane] - lane * size - addresses->of[0];
     return difference == 0;
+}
+
+/* Windows are far smaller than 2^63 bytes, so a lane outside makes one difference negative. */
+HRR_ISA_INLINE bool holds_all(const struct hrr_isa_wave *wave, const struct hrr_isa_window *window,
+                              const struct hrr_isa_addresses *addresses, uint32_t size)
+{
+    uint64_t last = window->address + window->size - size;
+    uint64_t differences = 0;
+
+    FOR_EACH_LANE (lane, wave->size)
+        differences |= (addresses->of[lane] - window->address) | (last - addresses->of[lane]);
+    return (int64_t)differences >= 0;
+}
+
+/* Loads 16 bytes for each of four lanes, and turns them into four words of each of four rows. */
+HRR_ISA_INLINE void load_four_quads(const struct hrr_isa_window *window, const uint64_t *addresses,
+                                    uint32_t *rows)
+{
+    hrr_isa_quad quads[4];
+
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++)
+        quads[i] = *(volatile hrr_isa_quad *)host_address(window, addresses[i]);
+
+    hrr_isa_quad low[2] = {__builtin_shufflevector(quads[0], quads[1], 0, 4, 1, 5),
+                           __builtin_shufflevector(quads[2], quads[3], 0, 4, 1, 5)};
+    hrr_isa_quad high[2] = {__builtin_shufflevector(quads[0], quads[1], 2, 6, 3, 7),
+                            __builtin_shufflevector(quads[2], quads[3], 2, 6, 3, 7)};
+
+    *(hrr_isa_quad *)&rows[0] = __builtin_shufflevector(low[0], low[1], 0, 1, 4, 5);
+    *(hrr_isa_quad *)&rows[HRR_ISA_LANES] = __builtin_shufflevector(low[0], low[1], 2, 3, 6, 7);
+    *(hrr_isa_quad *)&rows[2 * HRR_ISA_LANES] =
+        __builtin_shufflevector(high[0], high[1], 0, 1, 4, 5);
+    *(hrr_isa_quad *)&rows[3 * HRR_ISA_LANES] =
+        __builtin_shufflevector(high[0], high[1], 2, 3, 6, 7);
+}
+
+/* Every lane takes part, and lies in the window. Of two stores to one place, the higher lane's
+ * wins. */
+HRR_ISA_INLINE void move_wave(const struct hrr_isa_wave *wave, struct hrr_isa_window window,
+                              const struct hrr_isa_addresses *addresses, uint32_t *rows,
+                              uint32_t size, enum hrr_isa_access access)
+{
+    size_t count = wave->size;
+
+    if (window.notes && is_consecutive(wave, addresses, size)) {
+        note(wave, &window, addresses->of[0], count * size, access);
+    } else if (window.notes) {
+        for (size_t lane = 0; lane < count; lane++)
+            note(wave, &window, addresses->of[lane], size, access);
+    }
+    for (size_t first = 0; first < count; first += 4) {
+        if (size == sizeof(hrr_isa_quad) && access == HRR_ISA_READ) {
+            load_four_quads(&window, &addresses->of[first], &rows[first]);
+            continue;
+        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            move_lane(host_address(&window, addresses->of[first + i]), rows, first + i, size,
+                      access);
+    }
 }
 
 HRR_ISA_INLINE bool move_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
@@ -250,14 +313,8 @@ HRR_ISA_INLINE bool move_lanes(struct hrr_isa_wave *wave, const struct hrr_isa_a
 
     if (place.kind == IN_MEMORY)
         window = place.window;
-    if (addresses->lanes == wave->all_lanes &&
-        holds(&window, addresses->of[0], wave->size * size) &&
-        is_consecutive(wave, addresses, size)) {
-        uint8_t *host = host_address(&window, addresses->of[0]);
-
-        note(wave, &window, addresses->of[0], (uint64_t)wave->size * size, access);
-        FOR_EACH_LANE (lane, wave->size)
-            move_lane(host + lane * size, rows, lane, size, access);
+    if (addresses->lanes == wave->all_lanes && holds_all(wave, &window, addresses, size)) {
+        move_wave(wave, window, addresses, rows, size, access);
         return true;
     }
     for (uint64_t left = addresses->lanes; left; left &= left - 1) {

@@ -231,7 +231,8 @@ HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
         ordinary = 4 * (hrr_isa_bits(descriptor->resources_3, 5, 0) + 1);
         accumulators = total > ordinary ? total - ordinary : 0;
     }
-    memset(wave->sgprs, 0, sizeof wave->sgprs);
+    for (size_t i = 0; i < HRR_ISA_NULL; i++)
+        wave->sgprs[i] = 0;
     clear_rows(wave, 0, ordinary);
     clear_rows(wave, HRR_ISA_FIRST_ACCUMULATOR, accumulators);
 }

@@ -2,6 +2,7 @@
 #include "softgpu/isa/buffer.h"
 #include "softgpu/isa/transfer.h"
 #include "softgpu/isa/vector.h"
+#include "softgpu/isa/whole.h"
 
 #include <stdatomic.h>
 
@@ -129,6 +130,13 @@ HRR_ISA_INLINE void *find_row(struct hrr_isa_wave *wave,
     return difference ? NULL : hrr_isa_find_span(wave, address, 4 * wave->size, access);
 }
 
+HRR_ISA_INLINE void copy_row(const struct hrr_isa_wave *wave, hrr_isa_any_u32 *to,
+                             const hrr_isa_any_u32 *from)
+{
+    FOR_EACH_LANE (lane, wave->size)
+        to[lane] = from[lane];
+}
+
 HRR_ISA_WIDE static void load_word(struct hrr_isa_wave *wave,
                                    const struct hrr_isa_instruction *instruction)
 {
@@ -136,7 +144,7 @@ HRR_ISA_WIDE static void load_word(struct hrr_isa_wave *wave,
         instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_READ) : NULL;
 
     if (row)
-        memcpy(hrr_isa_row(wave, instruction->destination.index), row, 4 * wave->size);
+        copy_row(wave, hrr_isa_row(wave, instruction->destination.index), row);
     else
         load(wave, instruction);
 }
@@ -147,7 +155,7 @@ HRR_ISA_WIDE static void store_word(struct hrr_isa_wave *wave,
     void *row = instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_WRITE) : NULL;
 
     if (row)
-        memcpy(row, hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index), 4 * wave->size);
+        copy_row(wave, row, hrr_isa_row(wave, instruction->sources[HRR_ISA_DATA].index));
     else
         store(wave, instruction);
 }

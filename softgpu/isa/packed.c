@@ -19,35 +19,81 @@ static struct hrr_isa_operand half_of(struct hrr_isa_operand operand, bool high)
     return operand;
 }
 
-void hrr_isa_run_packed(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+/* With every modifier and mode. Returns false after a refusal. */
+static bool evaluate_half(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
+                          bool high, struct hrr_isa_outcome *outcome)
 {
     const struct hrr_isa_packing *packing = &instruction->packing;
-    const struct hrr_isa_operand *destination = &instruction->destination;
     struct hrr_isa_instruction part = *instruction;
+
+    part.destination = half_of(instruction->destination, false);
+    for (unsigned i = 0; i < 3; i++) {
+        part.sources[i] =
+            half_of(instruction->sources[i],
+                    hrr_isa_bit(high ? packing->select_high : packing->select_low, i));
+        part.sources[i].negate = hrr_isa_bit(high ? packing->negate_high : packing->negate_low, i);
+    }
+    return hrr_isa_evaluate(wave, &part, outcome);
+}
+
+/* Without them. `wholes` are the rows of the sources. */
+HRR_ISA_INLINE void compute_half(const struct hrr_isa_wave *wave,
+                                 const struct hrr_isa_instruction *instruction,
+                                 const uint32_t *const wholes[3], uint8_t selected,
+                                 uint32_t *result)
+{
+    const uint32_t *sources[4] = {wholes[0], wholes[1], wholes[2], hrr_isa_no_source.words};
+    _Alignas(64) uint32_t shifted[3][HRR_ISA_LANES];
+
+    for (unsigned i = 0; i < 3; i++) {
+        if (!hrr_isa_bit(selected, i))
+            continue;
+        if (instruction->destination.words == 2) {
+            sources[i] += HRR_ISA_LANES;
+            continue;
+        }
+        FOR_EACH_LANE (lane, wave->size)
+            shifted[i][lane] = wholes[i][lane] >> 16;
+        sources[i] = shifted[i];
+    }
+    instruction->meaning->lanes(wave, result, sources);
+}
+
+HRR_ISA_WIDE static void run_packed(struct hrr_isa_wave *wave,
+                                    const struct hrr_isa_instruction *instruction)
+{
+    const struct hrr_isa_packing *packing = &instruction->packing;
+    uint32_t *destination = hrr_isa_row(wave, instruction->destination.index);
     struct hrr_isa_outcome halves[2];
     uint32_t *low = halves[0].result.words;
-    const uint32_t *high = halves[1].result.words;
+    uint32_t *high = halves[1].result.words;
 
-    part.destination = half_of(*destination, false);
-    for (size_t half = 0; half < 2; half++) {
-        uint8_t selected = half ? packing->select_high : packing->select_low;
-        uint8_t negated = half ? packing->negate_high : packing->negate_low;
+    if (instruction->is_plain && !packing->negate_low && !packing->negate_high &&
+        hrr_isa_is_plain_now(wave, instruction)) {
+        struct hrr_isa_rows spares[3];
+        const uint32_t *wholes[3];
 
-        for (unsigned i = 0; i < 3; i++) {
-            part.sources[i] = half_of(instruction->sources[i], hrr_isa_bit(selected, i));
-            part.sources[i].negate = hrr_isa_bit(negated, i);
-        }
-        if (!hrr_isa_evaluate(wave, &part, &halves[half]))
-            return;
+        for (unsigned i = 0; i < 3; i++)
+            wholes[i] = hrr_isa_source_rows(wave, &instruction->sources[i], &spares[i]);
+        compute_half(wave, instruction, wholes, packing->select_low, low);
+        compute_half(wave, instruction, wholes, packing->select_high, high);
+        halves[0].lanes = hrr_isa_exec(wave);
+    } else if (!evaluate_half(wave, instruction, false, &halves[0]) ||
+               !evaluate_half(wave, instruction, true, &halves[1])) {
+        return;
     }
-    if (destination->words == 2) {
-        memcpy(low + HRR_ISA_LANES, high, sizeof(uint32_t[HRR_ISA_LANES]));
+    if (instruction->destination.words == 2) {
+        hrr_isa_merge_rows(wave, destination + HRR_ISA_LANES, high, 1, halves[0].lanes);
     } else {
         FOR_EACH_LANE (lane, wave->size)
             low[lane] = high[lane] << 16 | (u16)low[lane];
     }
-    hrr_isa_merge_rows(wave, hrr_isa_row(wave, destination->index), low, destination->words,
-                       halves[0].lanes);
+    hrr_isa_merge_rows(wave, destination, low, 1, halves[0].lanes);
+}
+
+void hrr_isa_run_packed(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
+{
+    run_packed(wave, instruction);
 }
 
 static void move_halves(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)

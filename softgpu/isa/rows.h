@@ -11,10 +11,18 @@ struct hrr_isa_rows {
 /* What a lane function reads for a source that its meaning lacks. */
 extern const struct hrr_isa_rows hrr_isa_no_source;
 
-/* Whether a mask has the lane. It is taken in halves, which are as wide as the lanes' words. */
+#define EIGHT_BITS(first)                                                                          \
+    1U << (first), 2U << (first), 4U << (first), 8U << (first), 16U << (first), 32U << (first),    \
+        64U << (first), 128U << (first)
+
+/* Masks are taken in halves, so that their bits are as wide as the words that they go with. */
+_Alignas(64) static const uint32_t lane_bits[HRR_ISA_SHORT_WAVE] = {EIGHT_BITS(0), EIGHT_BITS(8),
+                                                                    EIGHT_BITS(16), EIGHT_BITS(24)};
+
+/* `first_lane` starts the lane's half of the wave. */
 HRR_ISA_INLINE uint32_t has_lane(uint64_t mask, size_t first_lane, size_t lane)
 {
-    return (uint32_t)(mask >> first_lane) >> (uint32_t)(lane - first_lane) & 1;
+    return ((uint32_t)(mask >> first_lane) & lane_bits[lane - first_lane]) != 0;
 }
 
 /* The rows of an operand, without modifiers: a register's own, or `spare` filled with a scalar. */

@@ -1,12 +1,5 @@
 #include "softgpu/isa/vector.h"
 
-enum {
-    ROUNDING_MODES = HRR_ISA_MODE_ROUND_32 | HRR_ISA_MODE_ROUND_16_64,
-    SUBNORMAL_MODES = HRR_ISA_MODE_SUBNORMAL_IN_32 | HRR_ISA_MODE_SUBNORMAL_OUT_32 |
-                      HRR_ISA_MODE_SUBNORMAL_IN_16_64 | HRR_ISA_MODE_SUBNORMAL_OUT_16_64,
-    FLOAT_MODES = ROUNDING_MODES | SUBNORMAL_MODES | HRR_ISA_MODE_F16_SATURATES,
-};
-
 HRR_ISA_INLINE void write_conditions(struct hrr_isa_wave *wave,
                                      const struct hrr_isa_instruction *instruction, uint64_t mask)
 {
@@ -66,17 +59,6 @@ void hrr_isa_run_uniform(struct hrr_isa_wave *wave, const struct hrr_isa_instruc
         hrr_isa_write_scalar(wave, &instruction->destination, outcome.result.words[0]);
 }
 
-/* Whether the modes leave the meaning of an instruction without modifiers alone. */
-HRR_ISA_INLINE bool is_plain_now(const struct hrr_isa_wave *wave,
-                                 const struct hrr_isa_instruction *instruction)
-{
-    if ((wave->mode & (FLOAT_MODES | HRR_ISA_MODE_INDEXING)) == SUBNORMAL_MODES)
-        return true;
-    return !(wave->mode & HRR_ISA_MODE_INDEXING) &&
-           !hrr_isa_type_is_float(instruction->destination.type) &&
-           !hrr_isa_type_is_float(instruction->sources[0].type);
-}
-
 /* The condition comes first, as the result may replace a source. */
 HRR_ISA_INLINE void run_plain(struct hrr_isa_wave *wave,
                               const struct hrr_isa_instruction *instruction, unsigned source_count)
@@ -89,14 +71,14 @@ HRR_ISA_INLINE void run_plain(struct hrr_isa_wave *wave,
     struct hrr_isa_rows spares[4];
     struct hrr_isa_rows result;
 
-    if (!is_plain_now(wave, instruction)) {
+    if (!hrr_isa_is_plain_now(wave, instruction)) {
         hrr_isa_run_vector(wave, instruction);
         return;
     }
 #pragma GCC unroll 4
     for (unsigned i = 0; i < source_count; i++)
         sources[i] = hrr_isa_source_rows(wave, &instruction->sources[i], &spares[i]);
-    if (meaning->condition)
+    if (meaning->condition && instruction->mask_destination.index != HRR_ISA_NULL)
         write_conditions(wave, instruction, hrr_isa_test_condition(wave, meaning, sources) & lanes);
     if (!meaning->lanes)
         return;
@@ -149,9 +131,9 @@ HRR_ISA_WIDE static void run_add_with_carry(struct hrr_isa_wave *wave,
         INDEPENDENT_LANES
         for (size_t lane = first; lane < first + HRR_ISA_SHORT_WAVE; lane++) {
             uint32_t sum = a[lane] + b[lane] + has_lane(carries_in, first, lane);
-            uint32_t carry = ((a[lane] & b[lane]) | ((a[lane] | b[lane]) & ~sum)) >> 31;
+            uint32_t carry = (a[lane] & b[lane]) | ((a[lane] | b[lane]) & ~sum);
 
-            half |= carry << (uint32_t)(lane - first);
+            half |= (u32)((i32)carry >> 31) & lane_bits[lane - first];
             sums[lane] = sum;
         }
         carries |= (uint64_t)half << first;

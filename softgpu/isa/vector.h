@@ -30,3 +30,19 @@ bool hrr_isa_evaluate(struct hrr_isa_wave *wave, const struct hrr_isa_instructio
 uint64_t hrr_isa_dpp_permute(struct hrr_isa_wave *wave,
                              const struct hrr_isa_instruction *instruction, uint32_t *rows);
 bool hrr_isa_dpp_is_valid(const struct hrr_isa_architecture *architecture, uint32_t control);
+
+/* Whether the modes leave the meaning of an instruction without modifiers alone. */
+HRR_ISA_INLINE bool hrr_isa_is_plain_now(const struct hrr_isa_wave *wave,
+                                         const struct hrr_isa_instruction *instruction)
+{
+    const uint32_t usual = HRR_ISA_MODE_SUBNORMAL_IN_32 | HRR_ISA_MODE_SUBNORMAL_OUT_32 |
+                           HRR_ISA_MODE_SUBNORMAL_IN_16_64 | HRR_ISA_MODE_SUBNORMAL_OUT_16_64;
+    const uint32_t unusual = HRR_ISA_MODE_ROUND_32 | HRR_ISA_MODE_ROUND_16_64 |
+                             HRR_ISA_MODE_F16_SATURATES | HRR_ISA_MODE_INDEXING;
+
+    if ((wave->mode & (usual | unusual)) == usual)
+        return true;
+    return !(wave->mode & HRR_ISA_MODE_INDEXING) && instruction->destination.type != F16X2 &&
+           !hrr_isa_type_is_float(instruction->destination.type) &&
+           !hrr_isa_type_is_float(instruction->sources[0].type);
+}

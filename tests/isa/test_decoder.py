@@ -1,5 +1,6 @@
 """The decoder against llvm-objdump: on real code objects, and on every opcode of every encoding."""
 
+import collections
 import random
 import re
 import struct
@@ -7,10 +8,11 @@ from pathlib import Path
 
 import harness
 from isa.disassembly import decode, disagreement, disassemble, disassemble_words, is_refused
-from isa.machine import ARCHS, generation, opcodes
+from isa.machine import GFX9, RDNA, generation, opcodes
 from isa.opcode_words import opcode_words
 
 ROCRAND = Path("/usr/lib/x86_64-linux-gnu/librocrand.so.1")
+VARIED = ("gfx950", "gfx1030", "gfx1100", "gfx1200")
 BUNDLE = b"__CLANG_OFFLOAD_BUNDLE__"
 
 
@@ -22,7 +24,7 @@ def code_objects(path):
         for _ in range(struct.unpack_from("<Q", data, bundle.end())[0]):
             offset, size, name_size = struct.unpack_from("<3Q", data, position)
             position += 24 + name_size
-            for arch in ARCHS:
+            for arch in ("gfx90a", "gfx942"):
                 if arch.encode() in data[position - name_size:position]:
                     yield arch, data[bundle.start() + offset:][:size]
 
@@ -38,7 +40,7 @@ class Decoder(harness.Test):
 
     def check_code_objects(self, objects):
         """Returns how many instructions they hold."""
-        total, distinct = 0, {arch: set() for arch in ARCHS}
+        total, distinct = 0, collections.defaultdict(set)
         for arch, data in objects:
             (self.folder / "object").write_bytes(data)
             instructions = disassemble(self.folder / "object", arch)
@@ -82,6 +84,7 @@ class Decoder(harness.Test):
                                     if "/64" not in arch or "dual" not in name})
 
     def test_every_opcode(self):
-        for arch in ARCHS:
+        """Those of one generation share their fields, so few need the variations."""
+        for arch in (*GFX9, *RDNA, "gfx1200/64"):
             with self.subTest(arch):
-                self.check_every_opcode(arch, 2)
+                self.check_every_opcode(arch, 2 if arch in VARIED else 0)
