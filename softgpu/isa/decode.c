@@ -57,7 +57,7 @@ unsigned hrr_isa_decode(enum hrr_isa_arch arch, unsigned wave_size,
         part->run =
             part->meaning && !decoder.refused ? hrr_isa_fastest_handler(part) : hrr_isa_refuse;
     }
-    if (parts->run != hrr_isa_refuse)
+    if (parts == decoder.instruction && parts->run != hrr_isa_refuse)
         parts->scope = hrr_isa_decode_scope(&decoder);
     /* A fence has no operands, and orders nothing but its own wave's accesses. */
     if (parts->scope && (parts->encoding == DS || hrr_isa_has_operands(parts->meaning)))

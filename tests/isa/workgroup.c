@@ -10,11 +10,13 @@
 
 /* Encodings, as llvm-mc gives them. */
 #define S_ENDPGM 0xbf810000
+#define S_ENDPGM_GFX11 0xbfb00000
 #define STORE_V1_AT_V2 0xdc708000, 0x00000102 /* global_store_dword v2, v1, s[0:1] */
 
 enum {
     WANTS_KERNARG = 1 << 3,
     WANTS_PRIVATE_SIZE = 1 << 6,
+    WANTS_SHORT_WAVES = 1 << 10,
     TWO_USER_SGPRS = 2 << 1,
     WANTS_WORKGROUP_INFO = 1 << 10,
     WANTS_ALL_ITEM_IDS = 2 << 11,
@@ -270,18 +272,20 @@ UNIT_TEST(any_code_ends_or_faults_cleanly)
 
     dispatch.private_segment_size = 32;
     for (unsigned round = 0; round < 40000; round++) {
+        enum hrr_isa_arch arch = round % (HRR_ISA_GFX1200 + 1);
+
         for (unsigned i = 0; i < 4; i++) {
             uint32_t word = random_word();
 
             kernel.code[i] = word & (random_word() | (i % 2 ? 0 : 0xffff0000));
         }
-        kernel.code[4] = kernel.code[5] = S_ENDPGM;
+        kernel.code[4] = kernel.code[5] = arch < HRR_ISA_GFX1100 ? S_ENDPGM : S_ENDPGM_GFX11;
+        kernel.properties = WANTS_KERNARG | (round % 2 ? WANTS_SHORT_WAVES : 0);
         kernel.resources_1 = random_word() & 0x00fff000;
         hrr_isa_program_destroy(dispatch.program);
-        dispatch.program =
-            hrr_isa_program_create(round % 5 % 2, CODE_ADDRESS, &kernel, sizeof kernel, NULL);
+        dispatch.program = hrr_isa_program_create(arch, CODE_ADDRESS, &kernel, sizeof kernel, NULL);
         assert_true(dispatch.program && start(0, 0));
-        outcomes[hrr_isa_workgroup_run(workgroups[0], 1, &fault)]++;
+        outcomes[hrr_isa_workgroup_run(workgroups[0], 8, &fault)]++;
     }
     assert_in_range(outcomes[HRR_ISA_DONE], 1000, 39000);
     assert_in_range(outcomes[HRR_ISA_FAULTED], 1000, 39000);
