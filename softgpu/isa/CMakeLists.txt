@@ -8,6 +8,6 @@ target_compile_options(hrr_isa PRIVATE
   -Wno-missing-field-initializers -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math
   -ffp-contract=off)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT HRR_SANITIZE)
-  # A row is short: unroll its loop, and do not make it a call of memset or memcpy.
-  target_compile_options(hrr_isa PRIVATE -fpeel-loops -fno-tree-loop-distribute-patterns)
+  # A row is short: unroll its loop.
+  target_compile_options(hrr_isa PRIVATE -fpeel-loops)
 endif()

@@ -5,9 +5,14 @@
 
 #include <math.h>
 
-/* Compiles a function for AVX2 and for SSE2. The loader picks the wider that the CPU has. */
+/*
+ * Compiles a function for AVX2 and for SSE2. The loader picks the wider that the CPU has. Its loops
+ * must not become memset or memcpy, which are slow to start for something as short as a row.
+ */
 #if __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define HRR_ISA_WIDE __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define HRR_ISA_WIDE                                                                               \
+    __attribute__((target_clones("arch=x86-64-v3", "default"),                                     \
+                   optimize("no-tree-loop-distribute-patterns")))
 #else
 #define HRR_ISA_WIDE
 #endif
