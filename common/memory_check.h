@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HRR_MEMORY_CHECK_SYMBOL "hrr_memory_check_v1"
+#define HRR_MEMORY_CHECK_SYMBOL "hrr_memory_check_v2"
 
 /* The granule in which `watch` reports what kernels touch. */
 #define HRR_MEMORY_CHECK_PAGE 4096
@@ -55,7 +55,7 @@ enum {
 };
 
 enum hrr_gpu_state {
-    HRR_GPU_IDLE, /* no work is left */
+    HRR_GPU_IDLE, /* nothing can run. Work may be left that waits for a host function */
     /*
      * Each unfinished wave keeps reading one value from one address, with volatile loads or
      * atomics, or waits at a barrier for one that does. It may count or write meanwhile.
@@ -63,7 +63,7 @@ enum hrr_gpu_state {
     HRR_GPU_POLLING,
     /*
      * The same, and nothing else changes, so only someone else's write can end it. A stream that
-     * waits for a value, or for a host function to return, is stalled too.
+     * waits for a value is stalled too.
      */
     HRR_GPU_STALLED,
 };
@@ -73,6 +73,19 @@ struct hrr_gpu_counts {
     uint64_t dispatches; /* that were started */
     /* Release fences of system scope, and of agent scope where the code does not tell which. */
     uint64_t host_fences;
+};
+
+/* A change that alters no result of a deterministic program. A 0 changes nothing. */
+struct hrr_gpu_variation {
+    uint8_t fresh_byte;     /* what new device memory holds */
+    uint32_t reorder;       /* which other order workgroups and waves run in */
+    uint32_t clock_speedup; /* by how many times its own rate a kernel's clock runs faster */
+};
+
+struct hrr_gpu_kernel {
+    const char *name; /* it comes from the code object, so escape it */
+    bool has_atomics;
+    bool has_read_clock;
 };
 
 /* Any thread may call these, before HIP starts too. Callbacks must call neither them nor HIP. */
@@ -112,4 +125,9 @@ struct hrr_memory_check {
     struct hrr_gpu_counts (*counts)(void);
     /* The replayer has made an allocation out of a block of its own, where ROCr would have. */
     void (*carve)(uint64_t address, uint64_t size);
+    /* Only before HIP starts. */
+    void (*vary)(const struct hrr_gpu_variation *variation);
+    /* The last few of the program's kernels that ran atomics or read a clock, the latest first. */
+    void (*list_unsteady)(void (*visit)(const struct hrr_gpu_kernel *kernel, void *context),
+                          void *context);
 };

@@ -48,8 +48,12 @@ static void seal_finding(struct hrr_stored_finding *finding)
 void hrr_report_seal(struct hrr_report *report)
 {
     struct hrr_report_store *store = report->store;
+    struct hrr_witness *witness = &store->testimony.witness;
 
     END_TEXT(store->device);
+    END_TEXT(witness->with_atomics);
+    END_TEXT(witness->with_clock);
+    witness->count = (uint32_t)hrr_lesser(witness->count, HRR_WITNESS_BYTES);
     for (size_t section = 0; section < HRR_SECTION_COUNT; section++) {
         size_t count = hrr_lesser(store->sections[section].count, HRR_REPORT_FINDINGS);
 

@@ -47,6 +47,7 @@ struct hrr_assignment {
     int ranks_descriptor; /* -1 for a process that is replayed alone */
     size_t rank;
     struct hrr_pass pass;
+    struct hrr_witness witness; /* for a probe to look at */
     int history_descriptor;
     uint64_t history_size;            /* that earlier passes left */
     int devices_used;                 /* one more than the highest ordinal */
@@ -68,6 +69,7 @@ struct hrr_report_store {
     _Atomic size_t timing_count;
     struct hrr_stored_section sections[HRR_SECTION_COUNT];
     struct hrr_progress progress;
+    struct hrr_testimony testimony;
     struct hrr_stored_finding findings[HRR_SECTION_COUNT][HRR_REPORT_FINDINGS];
     struct hrr_stored_timing timings[HRR_REPORT_TIMINGS];
 };

@@ -13,6 +13,7 @@
 #include "playback/engine/apis.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/devices.h"
+#include "playback/engine/dispatches.h"
 #include "playback/engine/fault.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
@@ -21,6 +22,7 @@
 #include "playback/engine/messages.h"
 #include "playback/engine/operations.h"
 #include "playback/engine/preflight.h"
+#include "playback/engine/probe.h"
 #include "playback/engine/schedule.h"
 #include "playback/engine/status.h"
 #include "playback/ranks.h"
@@ -66,6 +68,7 @@ static bool load_runtime(struct hrr_replay *replay, struct hrr_error *error)
     if (!replay->handles)
         return hrr_fail_memory(error);
     hrr_faults_listen(replay);
+    hrr_probe_start(replay);
     replay->memory = hrr_replay_memory_new(replay, error);
     if (!replay->memory ||
         !hrr_hip_load(replay->options->runtime, (unsigned)hrr_release_major(recorded), error))
@@ -99,6 +102,7 @@ static void drain(struct hrr_replay *replay)
                             hrr_hip_status_name(status));
     }
     hrr_messages_compare(replay);
+    hrr_dispatches_check(replay);
 }
 
 static void make_calls(struct hrr_replay *replay)

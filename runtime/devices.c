@@ -1,6 +1,7 @@
 #include "runtime/devices.h"
 
 #include "archive/writer.h"
+#include "common/number.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 #include "model/api/slot.h"
@@ -39,6 +40,16 @@ static uint64_t number_field(const struct hrr_type *type, void *memory, const ch
     return hrr_slot_load(&slot);
 }
 
+/* A setting of the software GPU's that can change a result. Replay takes it over. */
+static void put_setting(struct hrr_encoder *note, const char *key, const char *variable)
+{
+    const char *text = getenv(variable);
+    uint64_t number;
+
+    if (text && hrr_number_parse(text, 1, UINT32_MAX, &number, NULL))
+        hrr_put_unsigned(hrr_put_key(note, key), number);
+}
+
 static void describe(int ordinal, const struct hrr_type *type, void *properties)
 {
     struct hrr_args_hipGetDeviceProperties arguments = {properties, ordinal};
@@ -56,6 +67,8 @@ static void describe(int ordinal, const struct hrr_type *type, void *properties)
                      number_field(type, properties, "totalGlobalMem"));
     hrr_put_unsigned(hrr_put_key(&note, "compute_units"),
                      number_field(type, properties, "multiProcessorCount"));
+    put_setting(&note, "ordered", "HRR_SOFTGPU_ORDERED");
+    put_setting(&note, "shuffle", "HRR_SOFTGPU_SHUFFLE");
     hrr_writer_note(hrr_capture_writer(), "device", &note);
 }
 

@@ -1,11 +1,17 @@
 /* What the software GPU offers to a replayer. */
 #include "common/interpose.h"
+#include "softgpu/config.h"
 #include "softgpu/engine/settle.h"
 #include "softgpu/engine/tally.h"
 #include "softgpu/memory/check.h"
 #include "softgpu/memory/track.h"
 
-HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v1 = {
+static void vary(const struct hrr_gpu_variation *variation)
+{
+    hrr_softgpu_variation = *variation;
+}
+
+HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v2 = {
     .on_fault = hrr_check_on_fault,
     .declare = hrr_check_declare,
     .retire = hrr_check_retire,
@@ -15,4 +21,6 @@ HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v1 = {
     .settle = hrr_settle,
     .counts = hrr_tally_counts,
     .carve = hrr_space_add_allocation,
+    .vary = vary,
+    .list_unsteady = hrr_tally_list_unsteady,
 };

@@ -9,6 +9,7 @@
 #define MIB (UINT64_C(1) << 20)
 
 struct hrr_softgpu_config hrr_softgpu;
+struct hrr_gpu_variation hrr_softgpu_variation;
 
 static bool parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count,
                         struct hrr_error *error)

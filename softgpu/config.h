@@ -1,6 +1,7 @@
 /* The software GPU's settings. Environment variables carry them from a command to the library. */
 #pragma once
 
+#include "common/memory_check.h"
 #include "softgpu/isa/isa.h"
 
 #include <limits.h>
@@ -25,6 +26,9 @@ struct hrr_softgpu_config {
 /* The library's settings. They are read when it is first needed, and only `xnack` changes after
  * that: ROCr may set it as it starts. */
 extern struct hrr_softgpu_config hrr_softgpu;
+
+/* What a replayer has asked for beyond them. */
+extern struct hrr_gpu_variation hrr_softgpu_variation;
 
 struct hrr_softgpu_option {
     const char *name;     /* of the command's option */

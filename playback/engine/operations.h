@@ -11,7 +11,8 @@ struct hrr_operations {
     struct hrr_clock forgotten; /* pending launches that have left the progress's ring */
     /* Any thread may read these. */
     atomic_bool is_capturing;
-    _Atomic uint64_t used_devices; /* a bit for each */
+    _Atomic uint64_t used_devices;     /* a bit for each */
+    _Atomic uint64_t least_dispatches; /* the kernels that the runtime is known to owe */
 };
 
 /* Sets `replay->operations`, once the tools are chosen. */

@@ -1,6 +1,7 @@
 #include "playback/engine/perform.h"
 
 #include "generated/hrr_playback.h"
+#include "playback/engine/dispatches.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/memory/memory.h"
 
@@ -35,6 +36,7 @@ bool hrr_replay_perform(struct hrr_replay_call *call)
 
     if (!(hook ? hrr_replay_hooks[hook](call) : hrr_replay_memory_invoke(call)))
         return false;
+    hrr_dispatches_count_launch(call);
     if ((call->function->traits & HRR_TRAIT_POLL) && call->recorded->returned &&
         call->recorded_status == HRR_HIP_SUCCESS)
         return poll_until_ready(call);

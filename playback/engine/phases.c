@@ -3,6 +3,7 @@
 #include "model/api/type.h"
 #include "playback/engine/admission.h"
 #include "playback/engine/code/code.h"
+#include "playback/engine/dispatches.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/lane.h"
 #include "playback/engine/memory/memory.h"
@@ -109,6 +110,7 @@ static void compare(struct hrr_replay_call *call)
         hrr_replay_memory_abandon(call);
     } else if (hrr_replay_memory_after(call) && hrr_compare_outputs(call)) {
         hrr_code_after(call);
+        hrr_dispatches_count_graph(call);
     } else {
         give_up(call);
     }

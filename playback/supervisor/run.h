@@ -40,6 +40,7 @@ struct hrr_run {
     int wait_status;
     enum hrr_cut cut;
     size_t stuck_thread; /* for HRR_CUT_WATCHDOG: its slot, or SIZE_MAX if the work was queued */
+    double deadline;     /* for a probe, in the seconds of hrr_seconds(); else 0 */
     struct hrr_sighting stage;
     struct hrr_sighting *threads; /* while it is running */
     bool warned_of_hang;

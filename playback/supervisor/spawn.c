@@ -58,6 +58,8 @@ static void imitate_devices(const struct hrr_process *process)
     suggest_number("HRR_SOFTGPU_GPUS", hrr_note_count(process, "device"));
     suggest_number("HRR_SOFTGPU_MEMORY", hrr_note_number(device, "memory"));
     suggest_number("HRR_SOFTGPU_COMPUTE_UNITS", hrr_note_number(device, "compute_units"));
+    suggest_number("HRR_SOFTGPU_ORDERED", hrr_note_number(device, "ordered") != 0);
+    suggest_number("HRR_SOFTGPU_SHUFFLE", hrr_note_number(device, "shuffle"));
 }
 
 static const char **build_command(const struct hrr_job *job, const char *worker,

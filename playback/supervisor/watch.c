@@ -102,7 +102,9 @@ static void watch_worker(const struct hrr_job *job, struct hrr_run *run, double 
     watch_calls(job, run, now);
     if (run->cut != HRR_CUT_NONE)
         return;
-    if (stage == HRR_STAGE_REPLAYING && stopped && seconds > STOP_SECONDS) {
+    if (run->deadline > 0 && now > run->deadline) {
+        cut(run, HRR_CUT_WALL_LIMIT);
+    } else if (stage == HRR_STAGE_REPLAYING && stopped && seconds > STOP_SECONDS) {
         cut(run, HRR_CUT_STOPPED);
     } else if (stage == HRR_STAGE_DRAINING && is_overdue(job->options, seconds)) {
         run->stuck_thread = SIZE_MAX;

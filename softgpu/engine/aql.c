@@ -73,6 +73,8 @@ static bool run_vendor_packet(struct hrr_queue *queue, const hsa_amd_barrier_val
         hrr_code_forget_all();
         return true;
     case HSA_AMD_PACKET_TYPE_BARRIER_VALUE:
+        /* HIP uses these for its own signals too, and only there does it ask for "less". */
+        queue->awaits_value = packet->cond != HSA_SIGNAL_CONDITION_LT;
         return hrr_queue_await(queue, hrr_condition_holds, &condition);
     default:
         hrr_fault_in_packet(NULL, "the software GPU lacks vendor packets of format %u",

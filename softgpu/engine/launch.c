@@ -4,7 +4,6 @@
 #include "softgpu/engine/events.h"
 #include "softgpu/engine/fault.h"
 #include "softgpu/engine/rounds.h"
-#include "softgpu/engine/tally.h"
 #include "softgpu/memory/shortcut.h"
 
 #include <inttypes.h>
@@ -45,9 +44,13 @@ static void count_groups(struct hrr_grid *launch, const struct hrr_kernel *kerne
 static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *kernel,
                       const hsa_kernel_dispatch_packet_t *packet)
 {
+    uint32_t shuffle = hrr_softgpu.shuffle + hrr_softgpu_variation.reorder;
+    struct hrr_tally tally = {.kernel = kernel->name};
     struct hrr_grid launch = {
         .site = site,
         .viewer = kernel->is_runtimes ? HRR_VIEWER_RUNTIME_KERNEL : HRR_VIEWER_KERNEL,
+        .shuffle = shuffle,
+        .tally = kernel->is_runtimes ? NULL : &tally,
         .dispatch =
             {
                 .program = kernel->code->program,
@@ -62,6 +65,8 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *ker
                 .queue_address = (uintptr_t)site->queue,
                 .dispatch_id = site->queue->read_dispatch_id,
                 .sram_ecc = hrr_softgpu.sramecc,
+                .clock_speedup = hrr_softgpu_variation.clock_speedup,
+                .reverses_waves = shuffle % 2,
                 .global_barrier = &site->global_barrier,
                 .device.interrupt = interrupt,
             },
@@ -69,7 +74,7 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *ker
     struct hrr_grid_failure failure;
 
     count_groups(&launch, kernel);
-    if (!kernel->is_runtimes)
+    if (launch.tally)
         hrr_tally_dispatch();
     if (hrr_rounds_run(&launch, &failure))
         return;

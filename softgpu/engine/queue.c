@@ -23,6 +23,7 @@ static void take_packets(struct hrr_queue *queue, bool may_wait)
     queue->may_wait = may_wait;
     for (bool has_run = true; has_run && !queue->site.is_closing && has_packet(queue);) {
         queue->is_busy = true;
+        queue->awaits_value = false;
         has_run = queue->ring.format->run_packet(queue);
         queue->is_busy = false;
         hrr_survey_note_progress();
@@ -83,7 +84,8 @@ static bool is_over_or_closing(void *context)
 
     if (wait->queue->site.is_closing || wait->is_over(wait->context))
         return true;
-    hrr_survey_answer(&wait->queue->site.engine, survey, HRR_GPU_STALLED);
+    hrr_survey_answer(&wait->queue->site.engine, survey,
+                      wait->queue->awaits_value ? HRR_GPU_STALLED : HRR_GPU_IDLE);
     return false;
 }
 

@@ -37,6 +37,7 @@ struct hrr_queue {
     struct hrr_launch_site site;
     uint32_t id;
     bool may_wait;       /* not while it runs on the program's thread */
+    bool awaits_value;   /* for the program, and not for a signal of the runtime's */
     bool was_copying;    /* in its last packet. A long copy takes several */
     atomic_bool is_busy; /* with a packet, which leaves the ring before its signal is set */
     pthread_t thread;

@@ -3,7 +3,6 @@
 #include "softgpu/config.h"
 #include "softgpu/engine/crew.h"
 #include "softgpu/engine/group.h"
-#include "softgpu/engine/tally.h"
 #include "softgpu/engine/thread.h"
 #include "softgpu/memory/track.h"
 
@@ -102,8 +101,8 @@ static void run_slice(struct runner *runner, struct hrr_group *group, bool is_ap
 
     struct hrr_isa_contacts contacts = hrr_isa_workgroup_take_contacts(group->state);
     group->is_in_contact = contacts.has_any;
-    if (launch->viewer == HRR_VIEWER_KERNEL)
-        hrr_tally_contacts(&contacts);
+    if (launch->tally)
+        hrr_tally_contacts(launch->tally, &contacts);
     if (contacts.has_ended_wait || (group->status == HRR_ISA_DONE && group->survey))
         hrr_survey_note_progress();
     if (group->status == HRR_ISA_FAULTED)
@@ -118,7 +117,7 @@ static void run_slice(struct runner *runner, struct hrr_group *group, bool is_ap
 static uint64_t index_at(const struct hrr_grid *launch, uint64_t position)
 {
     const uint64_t stride = 29;
-    uint32_t shuffle = hrr_softgpu.shuffle;
+    uint32_t shuffle = launch->shuffle;
 
     if (shuffle == 0)
         return position;
@@ -141,7 +140,6 @@ static void start(struct rounds *rounds, struct hrr_group *group)
     group->dispatch = launch->dispatch;
     group->dispatch.device.resolve = resolve;
     group->dispatch.device.note = hrr_track_note;
-    group->dispatch.reverses_waves = hrr_softgpu.shuffle % 2;
     if (hrr_isa_workgroup_start(group->state, &group->dispatch, group->id, &error))
         return;
     group->status = HRR_ISA_FAULTED;
@@ -253,7 +251,7 @@ static void run_apart(struct rounds *rounds)
 
     rounds->next_resident = TAILQ_FIRST(&rounds->residents);
     rounds->residents_left = rounds->resident_count;
-    if (hrr_softgpu.is_ordered || hrr_softgpu.shuffle || unfinished == 1) {
+    if (hrr_softgpu.is_ordered || rounds->launch->shuffle || unfinished == 1) {
         run_shares(rounds, HRR_NEVER);
         return;
     }
@@ -264,7 +262,7 @@ static void run_apart(struct rounds *rounds)
 /* Shuffled ones go to and fro, or a chain of waits would take a round for each link. */
 static void run_in_turn(struct rounds *rounds)
 {
-    bool goes_back = hrr_softgpu.shuffle && rounds->number % 2;
+    bool goes_back = rounds->launch->shuffle && rounds->number % 2;
     struct hrr_group *next =
         goes_back ? TAILQ_LAST(&rounds->residents, hrr_groups) : TAILQ_FIRST(&rounds->residents);
     struct runner runner;

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "softgpu/engine/site.h"
+#include "softgpu/engine/tally.h"
 #include "softgpu/memory/view.h"
 
 struct hrr_grid {
@@ -17,7 +18,9 @@ struct hrr_grid {
     struct hrr_isa_dispatch dispatch;
     uint32_t groups[3];
     uint64_t group_count;
-    uint64_t most_resident; /* workgroups that are unfinished at once */
+    uint64_t most_resident;  /* workgroups that are unfinished at once */
+    uint32_t shuffle;        /* 0, or which other order they run in */
+    struct hrr_tally *tally; /* NULL for the runtime's own kernels */
 };
 
 /* What stopped a launch. If several workgroups fail in a round, it is the first of them. */

@@ -62,7 +62,7 @@ static bool gather_answers(enum hrr_gpu_state *state)
          engine = LIST_NEXT(engine, link)) {
         if (engine->answered_survey != current_survey)
             is_complete &= !engine->prod(engine->context);
-        else if (*state != HRR_GPU_POLLING)
+        else if (*state == HRR_GPU_IDLE || engine->answer == HRR_GPU_POLLING)
             *state = engine->answer;
     }
     pthread_mutex_unlock(&engines_lock);

@@ -4,8 +4,19 @@
 #include "common/memory_check.h"
 #include "softgpu/isa/isa.h"
 
+#include <stdatomic.h>
+
+/* What has been counted of one launch. */
+struct hrr_tally {
+    const char *kernel;
+    atomic_bool has_atomics;
+    atomic_bool has_read_clock;
+};
+
 void hrr_tally_dispatch(void);
-void hrr_tally_contacts(const struct hrr_isa_contacts *contacts);
+void hrr_tally_contacts(struct hrr_tally *tally, const struct hrr_isa_contacts *contacts);
 
 /* As in the bridge. */
 struct hrr_gpu_counts hrr_tally_counts(void);
+void hrr_tally_list_unsteady(void (*visit)(const struct hrr_gpu_kernel *kernel, void *context),
+                             void *context);

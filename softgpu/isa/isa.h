@@ -120,8 +120,9 @@ struct hrr_isa_dispatch {
     uint64_t packet_address; /* kernels read these two, so `resolve` must know them */
     uint64_t queue_address;
     uint64_t dispatch_id;
-    bool sram_ecc;       /* with it, a load into half of a register zeroes the other half */
-    bool reverses_waves; /* they take their turns from the last to the first */
+    bool sram_ecc;          /* with it, a load into half of a register zeroes the other half */
+    uint32_t clock_speedup; /* by how many times their rates the clocks run faster */
+    bool reverses_waves;    /* they take their turns from the last to the first */
     struct hrr_isa_global_barrier *global_barrier;
     struct hrr_isa_device device;
 };
@@ -180,8 +181,8 @@ enum hrr_isa_status hrr_isa_workgroup_run(struct hrr_isa_workgroup *workgroup, u
  * without races does can show in which order workgroups ran.
  */
 struct hrr_isa_contacts {
-    bool has_any; /* or a wave was held before one */
-    bool has_atomics;
+    bool has_any;     /* or a wave was held before one */
+    bool has_atomics; /* those in LDS too */
     bool has_read_clock;
     bool has_ended_wait; /* a watched wave saw the value change that it had polled longest */
     uint64_t host_fences;

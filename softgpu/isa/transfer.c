@@ -104,6 +104,7 @@ void hrr_isa_transfer_atomic(struct hrr_isa_wave *wave,
                                                   : data->index + data->words - size / 4;
     struct hrr_isa_rows found = {0};
 
+    wave->workgroup->conduct.contacts.has_atomics = true;
     for (uint64_t left = addresses->lanes; left; left &= left - 1) {
         unsigned lane = hrr_isa_first_lane(left);
         void *host;

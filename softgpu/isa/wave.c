@@ -32,6 +32,7 @@ uint64_t hrr_isa_ticks(struct hrr_isa_wave *wave, uint32_t megahertz)
 {
     uint64_t now = hrr_now();
 
+    megahertz *= 1 + wave->workgroup->dispatch->clock_speedup;
     wave->workgroup->conduct.contacts.has_read_clock = true;
     wave->workgroup->conduct.has_changed = true;
     return now / 1000 * megahertz + now % 1000 * megahertz / 1000;

@@ -1,6 +1,7 @@
 #include "softgpu/memory/backing.h"
 
 #include "common/map.h"
+#include "softgpu/config.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -219,7 +220,10 @@ void hrr_backing_release(struct hrr_backing *backing)
 
 static void write_pattern(struct hrr_backing *backing, struct hrr_extent offsets)
 {
-    memset(backing->bytes + offsets.start, HRR_FRESH_BYTE, offsets.end - offsets.start);
+    uint8_t varied = hrr_softgpu_variation.fresh_byte;
+
+    memset(backing->bytes + offsets.start, varied ? varied : HRR_FRESH_BYTE,
+           offsets.end - offsets.start);
 }
 
 struct hrr_extent hrr_backing_prepare(struct hrr_backing *backing, uint64_t offset)

@@ -4,8 +4,10 @@
 
 #include <hip/hip_cooperative_groups.h>
 
+#include <atomic>
 #include <dlfcn.h>
 #include <map>
+#include <thread>
 
 static const hrr_memory_check &gpu =
     *static_cast<const hrr_memory_check *>(dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL));
@@ -253,6 +255,24 @@ static void settle_value_wait()
     EXPECT(gpu.settle() == HRR_GPU_IDLE && *word == 1);
 }
 
+static void settle_host_function()
+{
+    static std::atomic<bool> may_return;
+    int *word = pinned_array<int>(1);
+    *word = 0;
+    HIP(hipStreamAddCallback(
+        nullptr,
+        [](hipStream_t, hipError_t, void *) {
+            while (!may_return)
+                std::this_thread::yield();
+        },
+        nullptr, 0));
+    write_word<<<1, 1>>>(word);
+    EXPECT(gpu.settle() == HRR_GPU_IDLE && *word == 0);
+    may_return = true;
+    HIP(hipDeviceSynchronize());
+}
+
 __global__ void publish(int *word, bool to_host)
 {
     *word = 1;
@@ -324,5 +344,6 @@ int main(int argc, char **argv)
     return run_modes(argc, argv,
                      {MODE(track_kernel), MODE(track_copies), MODE(track_much),
                       MODE(settle_kernels), MODE(settle_exchanges), MODE(settle_value_wait),
-                      MODE(counts), MODE(print_order), MODE(look_back)});
+                      MODE(settle_host_function), MODE(counts), MODE(print_order),
+                      MODE(look_back)});
 }

@@ -6,7 +6,7 @@ import harness
 
 OWN_QUEUES = {"GPU_MAX_HW_QUEUES": 16}
 MODES = ("track_kernel", "track_copies", "settle_kernels", "settle_exchanges", "settle_value_wait",
-         "counts")
+         "settle_host_function", "counts")
 
 
 class Bridge(harness.Test):

@@ -9,6 +9,7 @@
 #include "playback/engine/launch/regions.h"
 #include "playback/engine/memory/due.h"
 #include "playback/engine/memory/shared/results.h"
+#include "playback/engine/memory/unwritten.h"
 #include "playback/engine/placement/blocks.h"
 #include "playback/engine/placement/placement.h"
 
@@ -243,7 +244,12 @@ bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *al
     if (allocation->announced)
         announce(call, origin, device_view(allocation), true);
     const struct hrr_value *byte = hrr_value_find(allocated, "fill");
-    return !byte || fill(call, &origin, (uint8_t)hrr_value_number(byte, 0));
+    if (byte)
+        return fill(call, &origin, (uint8_t)hrr_value_number(byte, 0));
+
+    uint8_t probing =
+        hrr_unwritten_allocate(call->replay->memory->unwritten, call, &origin, allocation->pooled);
+    return !probing || fill(call, &origin, probing);
 }
 
 bool hrr_managed_variable_bind(struct hrr_replay_call *call,

@@ -3,6 +3,8 @@
 #include "common/arithmetic.h"
 #include "playback/engine/memory/mismatch.h"
 #include "playback/engine/memory/pointers.h"
+#include "playback/engine/memory/unwritten.h"
+#include "playback/engine/probe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,14 +16,18 @@ struct check {
     struct hrr_comparison total;
 };
 
-void hrr_check_bytes(struct hrr_replay_call *call, const void *expected, const void *actual,
-                     size_t size, uint64_t offset, struct hrr_comparison *total)
+void hrr_check_piece(struct hrr_replay_call *call, const struct hrr_result_piece *piece,
+                     struct hrr_comparison *total)
 {
     struct hrr_replay_memory *memory = call->replay->memory;
     struct hrr_comparison comparison = {0};
-    if (!hrr_tolerance_compare(&memory->tolerance, expected, actual, size, &comparison) &&
-        (total->mismatches == 0 || offset + comparison.first_offset < total->first_offset)) {
-        total->first_offset = offset + comparison.first_offset;
+    hrr_probe_look(call, piece);
+    hrr_unwritten_leave_out(memory->unwritten, call, piece);
+    if (!hrr_tolerance_compare(&memory->tolerance, piece->expected, piece->actual, piece->size,
+                               &comparison) &&
+        (total->mismatches == 0 || piece->offset + comparison.first_offset < total->first_offset)) {
+        hrr_witness_take(call, piece, &memory->tolerance, comparison.first_offset);
+        total->first_offset = piece->offset + comparison.first_offset;
         total->expected = comparison.expected;
         total->actual = comparison.actual;
     }
@@ -42,7 +48,16 @@ static bool compare_stored(const void *data, size_t size, uint64_t offset, void 
     if (memcmp(data, check->piece, size) == 0)
         return true;
     hrr_pointers_restore(check->call, data, check->piece, size);
-    hrr_check_bytes(check->call, data, check->piece, size, offset, &check->total);
+    hrr_check_piece(check->call,
+                    &(struct hrr_result_piece){
+                        .box = check->target->box,
+                        .live = (uintptr_t)check->target->live,
+                        .offset = offset,
+                        .size = size,
+                        .expected = data,
+                        .actual = check->piece,
+                    },
+                    &check->total);
     return true;
 }
 

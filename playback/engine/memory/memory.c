@@ -9,6 +9,7 @@
 #include "playback/engine/memory/shared/inputs.h"
 #include "playback/engine/memory/shared/queued.h"
 #include "playback/engine/memory/tokens.h"
+#include "playback/engine/memory/unwritten.h"
 #include "playback/engine/placement/placement.h"
 #include "playback/options.h"
 
@@ -20,7 +21,8 @@ struct hrr_replay_memory *hrr_replay_memory_new(struct hrr_replay *replay, struc
 {
     const struct hrr_replay_options *options = replay->options;
     struct hrr_replay_memory *memory = calloc(1, sizeof *memory);
-    if (!memory || !(memory->shared = calloc(1, sizeof *memory->shared))) {
+    if (!memory || !(memory->unwritten = hrr_unwritten_new(replay)) ||
+        !(memory->shared = calloc(1, sizeof *memory->shared))) {
         hrr_fail_memory(error);
         goto fail;
     }
@@ -155,6 +157,8 @@ bool hrr_replay_memory_invoke(struct hrr_replay_call *call)
 static bool follow_success(struct hrr_replay_call *call)
 {
     unsigned effect = call->function->effect;
+    if (hrr_copies_may_hold(call) && !hrr_unwritten_follow(call->replay->memory->unwritten, call))
+        return false;
     if (effect == HRR_EFFECT_EXPORT)
         return hrr_token_publish(call);
     if (effect == HRR_EFFECT_MAP || effect == HRR_EFFECT_UNMAP)
@@ -210,6 +214,7 @@ void hrr_replay_memory_finish(struct hrr_replay *replay)
     /* A replay that stopped, or a recording that was cut off, has said so already. */
     if (!hrr_report_stopped(replay->report) && hrr_process_info(replay->process)->complete)
         hrr_host_finish(replay);
+    hrr_unwritten_finish(replay->memory->unwritten, replay);
     if (replay->memory->tolerated)
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
                         "%" PRIu64 " values differed, but within --tolerance %s",

@@ -16,6 +16,7 @@ struct hrr_replay_memory {
     struct hrr_placement *placement; /* NULL if nothing is placed */
     struct hrr_shared *shared;
     struct hrr_range_map downloads; /* the first byte of each that is queued, with its call */
+    struct hrr_unwritten *unwritten;
     struct hrr_tolerance tolerance;
     uint64_t tolerated; /* values that agreed only within it */
 };

@@ -30,15 +30,14 @@ static bool is_result(const struct choice *choice, uint32_t mark)
 }
 
 static void add_mismatches(struct hrr_replay_call *call, struct hrr_watched *watched,
-                           uint64_t offset, const uint8_t *expected, const uint8_t *actual,
-                           size_t size, const uint32_t *marks)
+                           const struct hrr_result_piece *piece, const uint32_t *marks)
 {
     const struct hrr_shared *shared = call->replay->memory->shared;
     size_t before = watched->comparison.mismatches;
 
-    hrr_check_bytes(call, expected, actual, size, offset, &watched->comparison);
-    for (size_t i = 0; watched->comparison.mismatches > before && i < size; i++) {
-        if (expected[i] == actual[i])
+    hrr_check_piece(call, piece, &watched->comparison);
+    for (size_t i = 0; watched->comparison.mismatches > before && i < piece->size; i++) {
+        if (piece->expected[i] == piece->actual[i])
             continue;
         watched->has_changed_mismatch |=
             (marks[i] & (HRR_MARK_CHANGED | HRR_MARK_COPIED)) || !(marks[i] & HRR_MARK_WRITTEN);
@@ -72,7 +71,17 @@ static bool compare_span(struct hrr_replay_call *call, struct hrr_watched *watch
         list(call->replay->memory->shared, watched);
         watched->compared += count;
         if (memcmp(actual, expected, size) != 0)
-            add_mismatches(call, watched, offset, expected, actual, size, marks);
+            add_mismatches(call, watched,
+                           &(struct hrr_result_piece){
+                               .box = hrr_box_linear(watched->start, watched->size),
+                               .live = (uintptr_t)watched->live,
+                               .offset = offset,
+                               .size = size,
+                               .part = choice->value,
+                               .expected = expected,
+                               .actual = actual,
+                           },
+                           marks);
     }
     for (size_t i = 0; i < size; i++) {
         if ((marks[i] & choice->mask) == choice->value &&

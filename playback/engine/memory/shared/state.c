@@ -88,7 +88,9 @@ bool hrr_range_history_add(const struct hrr_shared *shared, const char *topic, u
 {
     struct hrr_history_range range = {number, start, size};
 
-    return hrr_history_add(shared->replay->report, topic, &range, sizeof range);
+    /* What a probe does is not what the program did. */
+    return hrr_report_pass(shared->replay->report)->is_probe ||
+           hrr_history_add(shared->replay->report, topic, &range, sizeof range);
 }
 
 static int by_number(const void *first, const void *second)
