@@ -23,6 +23,7 @@ static const struct root {
     {"/proc/modules", NULL},
     {"/sys/module/amdgpu", NULL},
     {"/sys/devices/virtual/kfd", NULL},
+    {"/sys/class/drm/renderD", NULL},
     {"/sys/class/kfd", "/sys/devices/virtual/kfd"},
 };
 
@@ -51,7 +52,8 @@ static struct hrr_file *add(char *path)
         if (!folder)
             return NULL;
         folder->is_folder = true;
-        hrr_buffer_append(&folder->content, slash + 1, strlen(slash + 1) + 1);
+        if (slash[1] != '\0')
+            hrr_buffer_append(&folder->content, slash + 1, strlen(slash + 1) + 1);
     }
     return file;
 }

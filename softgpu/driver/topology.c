@@ -13,6 +13,7 @@
 
 #define TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology"
 #define NODE TOPOLOGY "/nodes/%u"
+#define CARD "/sys/class/drm/renderD%u/device"
 
 #define KIB UINT64_C(1024)
 #define AMD_VENDOR_ID 0x1002
@@ -76,6 +77,8 @@ static uint32_t add_links(hrr_file_maker *add_file, uint32_t from)
 {
     uint32_t count = 0;
 
+    add_file(NODE "/io_links/", from);
+    add_file(NODE "/p2p_links/", from);
     for (uint32_t to = 0; to <= hrr_softgpu.gpus; to++) {
         if (to != from && (from != 0 || hrr_softgpu.has_large_bar))
             add_link(add_file, from, to, count++);
@@ -111,6 +114,17 @@ static uint32_t capabilities(void)
     return HSA_CAP_DOORBELL_TYPE_2_0 << HSA_CAP_DOORBELL_TYPE_TOTALBITS_SHIFT |
            1 << HSA_CAP_ASIC_REVISION_SHIFT | HSA_CAP_SVMAPI_SUPPORTED |
            (hrr_softgpu.sramecc ? HSA_CAP_SRAM_EDCSUPPORTED : 0);
+}
+
+/* ROCm's management library, and so RCCL, looks for each GPU here too. */
+static void add_card(hrr_file_maker *add_file, const struct hrr_gpu *gpu)
+{
+    uint32_t minor = HRR_FIRST_RENDER_MINOR + gpu->index;
+
+    add_file(CARD "/drm/card%u/", minor, gpu->index);
+    add_file(CARD "/drm/renderD%u/", minor, minor);
+    hrr_buffer_printf(add_file(CARD "/vendor", minor), "0x%04x\n", AMD_VENDOR_ID);
+    hrr_buffer_printf(add_file(CARD "/device", minor), "0x%04x\n", hrr_softgpu.arch->chip_id);
 }
 
 static void add_gpu(hrr_file_maker *add_file, const struct hrr_gpu *gpu)
@@ -157,6 +171,7 @@ static void add_gpu(hrr_file_maker *add_file, const struct hrr_gpu *gpu)
     write_properties(add_file(NODE "/properties", node), list, HRR_COUNT(list));
     hrr_buffer_printf(add_file(NODE "/gpu_id", node), "%u\n", gpu->id);
     hrr_buffer_printf(add_file(NODE "/name", node), "%s\n", arch->name);
+    add_card(add_file, gpu);
     add_memory(add_file, node,
                hrr_softgpu.has_large_bar ? HSA_MEM_HEAP_TYPE_FB_PUBLIC
                                          : HSA_MEM_HEAP_TYPE_FB_PRIVATE,

@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static mode_t mode_after(int flags, va_list arguments)
@@ -73,6 +75,35 @@ HRR_INTERPOSED int access(const char *path, int mode)
     if (!file)
         errno = ENOENT;
     return file ? 0 : -1;
+}
+
+static int describe(const char *path, struct stat *status, int flags)
+{
+    const struct hrr_file *file;
+
+    if (!hrr_files_find(path, &file))
+        return (int)syscall(SYS_newfstatat, AT_FDCWD, path, status, flags);
+    if (!file) {
+        errno = ENOENT;
+        return -1;
+    }
+    *status = (struct stat){.st_mode = S_IFREG | 0444, .st_nlink = 1, .st_blksize = BUFSIZ};
+    if (file->is_folder)
+        status->st_mode = S_IFDIR | 0555;
+    if (file->is_device)
+        status->st_mode = S_IFCHR | 0666;
+    return 0;
+}
+
+/* Before glibc 2.33, stat and lstat were inline functions, so these have names of their own. */
+__attribute__((used)) static int describe_target(const char *path, struct stat *status)
+{
+    return describe(path, status, 0);
+}
+
+__attribute__((used)) static int describe_link(const char *path, struct stat *status)
+{
+    return describe(path, status, AT_SYMLINK_NOFOLLOW);
 }
 
 /* For performance counters, which we lack, the thunk of ROCm 5.2 would leave files in /dev/shm. */
@@ -177,3 +208,7 @@ HRR_ALSO_AS(__open_2, open_without_mode);
 HRR_ALSO_AS(__open64_2, open_without_mode);
 HRR_ALSO_AS(fopen64, fopen);
 HRR_ALSO_AS(readdir64, readdir);
+HRR_ALSO_AS(stat, describe_target);
+HRR_ALSO_AS(stat64, describe_target);
+HRR_ALSO_AS(lstat, describe_link);
+HRR_ALSO_AS(lstat64, describe_link);
