@@ -60,6 +60,7 @@ enum hrr_field_flag {
     HRR_FIELD_WHEN = 1 << 6,     /* present only if the tag's value is among `when` */
     HRR_FIELD_ALWAYS = 1 << 7,   /* an output that the runtime writes on failure too */
     HRR_FIELD_KEPT = 1 << 8,     /* the runtime goes on reading the elements after the call */
+    HRR_FIELD_ORDINAL = 1 << 9,  /* the number of a device, which replay may map to another */
 };
 
 /* A field of a struct or union, or a parameter, which is a field of its function's arguments. */

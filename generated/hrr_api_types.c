@@ -549,7 +549,7 @@ static const struct hrr_type struct_hipDeviceProp_t = {"hipDeviceProp_t", HRR_SH
 }};
 static const struct hrr_type pointer_to_struct_hipDeviceProp_t = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipDeviceProp_t};
 static const struct hrr_type args_hipChooseDevice = {"hipChooseDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipChooseDevice), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"prop", &pointer_to_struct_hipDeviceProp_t, .offset = offsetof(struct hrr_args_hipChooseDevice, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type struct_hipDeviceProp_tR0000 = {"hipDeviceProp_tR0000", HRR_SHAPE_STRUCT, .size = 792, .length = 55, .fields = (const struct hrr_field[]){
@@ -611,19 +611,19 @@ static const struct hrr_type struct_hipDeviceProp_tR0000 = {"hipDeviceProp_tR000
 }};
 static const struct hrr_type pointer_to_struct_hipDeviceProp_tR0000 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipDeviceProp_tR0000};
 static const struct hrr_type args_hipChooseDevice_form2 = {"hipChooseDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipChooseDevice), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"prop", &pointer_to_struct_hipDeviceProp_tR0000, .offset = offsetof(struct hrr_args_hipChooseDevice, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipChooseDeviceR0000 = {"hipChooseDeviceR0000", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipChooseDeviceR0000), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0000, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0000, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"prop", &pointer_to_struct_hipDeviceProp_t, .offset = offsetof(struct hrr_args_hipChooseDeviceR0000, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipChooseDeviceR0000_form2 = {"hipChooseDeviceR0000", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipChooseDeviceR0000), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0000, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0000, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"prop", &pointer_to_struct_hipDeviceProp_tR0000, .offset = offsetof(struct hrr_args_hipChooseDeviceR0000, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipChooseDeviceR0600 = {"hipChooseDeviceR0600", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipChooseDeviceR0600), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"prop", &pointer_to_struct_hipDeviceProp_t, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type array16_of_byte8 = {NULL, HRR_SHAPE_ARRAY, .size = 16, .element = &byte8, .length = 16};
@@ -740,7 +740,7 @@ static const struct hrr_type struct_hipDeviceProp_tR0600 = {"hipDeviceProp_tR060
 }};
 static const struct hrr_type pointer_to_struct_hipDeviceProp_tR0600 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipDeviceProp_tR0600};
 static const struct hrr_type args_hipChooseDeviceR0600_form2 = {"hipChooseDeviceR0600", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipChooseDeviceR0600), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"prop", &pointer_to_struct_hipDeviceProp_tR0600, .offset = offsetof(struct hrr_args_hipChooseDeviceR0600, prop), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipConfigureCall = {"hipConfigureCall", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipConfigureCall), .length = 4, .fields = (const struct hrr_field[]){
@@ -873,7 +873,7 @@ static const struct hrr_type pointer_to_handle_context = {NULL, HRR_SHAPE_POINTE
 static const struct hrr_type args_hipCtxCreate = {"hipCtxCreate", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipCtxCreate), .length = 3, .fields = (const struct hrr_field[]){
     {"ctx", &pointer_to_handle_context, .offset = offsetof(struct hrr_args_hipCtxCreate, ctx), .flags = HRR_FIELD_OUT},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipCtxCreate, flags), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipCtxCreate, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipCtxCreate, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipCtxDestroy = {"hipCtxDestroy", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipCtxDestroy), .length = 1, .fields = (const struct hrr_field[]){
     {"ctx", &handle_context, .offset = offsetof(struct hrr_args_hipCtxDestroy, ctx), .flags = HRR_FIELD_IN},
@@ -907,7 +907,7 @@ static const struct hrr_type args_hipCtxGetCurrent = {"hipCtxGetCurrent", HRR_SH
     {"ctx", &pointer_to_handle_context, .offset = offsetof(struct hrr_args_hipCtxGetCurrent, ctx), .flags = HRR_FIELD_OUT},
 }};
 static const struct hrr_type args_hipCtxGetDevice = {"hipCtxGetDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipCtxGetDevice), .length = 1, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipCtxGetDevice, device), .flags = HRR_FIELD_OUT},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipCtxGetDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipCtxGetFlags = {"hipCtxGetFlags", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipCtxGetFlags), .length = 1, .fields = (const struct hrr_field[]){
     {"flags", &pointer_to_unsigned32, .offset = offsetof(struct hrr_args_hipCtxGetFlags, flags), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
@@ -1021,24 +1021,24 @@ static const struct hrr_type args_hipDevSmResourceSplitByCount = {"hipDevSmResou
 }};
 static const struct hrr_type args_hipDeviceCanAccessPeer = {"hipDeviceCanAccessPeer", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceCanAccessPeer), .length = 3, .fields = (const struct hrr_field[]){
     {"canAccessPeer", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceCanAccessPeer, canAccessPeer), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceCanAccessPeer, deviceId), .flags = HRR_FIELD_IN},
-    {"peerDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceCanAccessPeer, peerDeviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceCanAccessPeer, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
+    {"peerDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceCanAccessPeer, peerDeviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceComputeCapability = {"hipDeviceComputeCapability", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceComputeCapability), .length = 3, .fields = (const struct hrr_field[]){
     {"major", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceComputeCapability, major), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"minor", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceComputeCapability, minor), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceComputeCapability, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceComputeCapability, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceDisablePeerAccess = {"hipDeviceDisablePeerAccess", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceDisablePeerAccess), .length = 1, .fields = (const struct hrr_field[]){
-    {"peerDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceDisablePeerAccess, peerDeviceId), .flags = HRR_FIELD_IN, .role = HRR_ROLE_DEVICE},
+    {"peerDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceDisablePeerAccess, peerDeviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL, .role = HRR_ROLE_DEVICE},
 }};
 static const struct hrr_type args_hipDeviceEnablePeerAccess = {"hipDeviceEnablePeerAccess", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceEnablePeerAccess), .length = 2, .fields = (const struct hrr_field[]){
-    {"peerDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceEnablePeerAccess, peerDeviceId), .flags = HRR_FIELD_IN, .role = HRR_ROLE_DEVICE},
+    {"peerDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceEnablePeerAccess, peerDeviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL, .role = HRR_ROLE_DEVICE},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipDeviceEnablePeerAccess, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipDeviceGet = {"hipDeviceGet", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGet), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGet, device), .flags = HRR_FIELD_OUT},
-    {"ordinal", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGet, ordinal), .flags = HRR_FIELD_IN},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGet, device), .flags = HRR_FIELD_OUT | HRR_FIELD_ORDINAL},
+    {"ordinal", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGet, ordinal), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipDeviceAttribute_t = {"hipDeviceAttribute_t", HRR_SHAPE_ENUM, .size = 4, .length = 111, .enumerators = (const struct hrr_enumerator[]){
     {"hipDeviceAttributeCudaCompatibleBegin", 0},
@@ -1156,7 +1156,7 @@ static const struct hrr_type enum_hipDeviceAttribute_t = {"hipDeviceAttribute_t"
 static const struct hrr_type args_hipDeviceGetAttribute = {"hipDeviceGetAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetAttribute), .length = 3, .fields = (const struct hrr_field[]){
     {"pi", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, pi), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attr", &enum_hipDeviceAttribute_t, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, attr), .flags = HRR_FIELD_IN},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipDeviceAttribute_t_form2 = {"hipDeviceAttribute_t", HRR_SHAPE_ENUM, .size = 4, .length = 113, .enumerators = (const struct hrr_enumerator[]){
     {"hipDeviceAttributeCudaCompatibleBegin", 0},
@@ -1276,7 +1276,7 @@ static const struct hrr_type enum_hipDeviceAttribute_t_form2 = {"hipDeviceAttrib
 static const struct hrr_type args_hipDeviceGetAttribute_form2 = {"hipDeviceGetAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetAttribute), .length = 3, .fields = (const struct hrr_field[]){
     {"pi", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, pi), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attr", &enum_hipDeviceAttribute_t_form2, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, attr), .flags = HRR_FIELD_IN},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipDeviceAttribute_t_form3 = {"hipDeviceAttribute_t", HRR_SHAPE_ENUM, .size = 4, .length = 115, .enumerators = (const struct hrr_enumerator[]){
     {"hipDeviceAttributeCudaCompatibleBegin", 0},
@@ -1398,7 +1398,7 @@ static const struct hrr_type enum_hipDeviceAttribute_t_form3 = {"hipDeviceAttrib
 static const struct hrr_type args_hipDeviceGetAttribute_form3 = {"hipDeviceGetAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetAttribute), .length = 3, .fields = (const struct hrr_field[]){
     {"pi", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, pi), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attr", &enum_hipDeviceAttribute_t_form3, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, attr), .flags = HRR_FIELD_IN},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipDeviceAttribute_t_form4 = {"hipDeviceAttribute_t", HRR_SHAPE_ENUM, .size = 4, .length = 120, .enumerators = (const struct hrr_enumerator[]){
     {"hipDeviceAttributeCudaCompatibleBegin", 0},
@@ -1525,7 +1525,7 @@ static const struct hrr_type enum_hipDeviceAttribute_t_form4 = {"hipDeviceAttrib
 static const struct hrr_type args_hipDeviceGetAttribute_form4 = {"hipDeviceGetAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetAttribute), .length = 3, .fields = (const struct hrr_field[]){
     {"pi", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, pi), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attr", &enum_hipDeviceAttribute_t_form4, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, attr), .flags = HRR_FIELD_IN},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipDeviceAttribute_t_form5 = {"hipDeviceAttribute_t", HRR_SHAPE_ENUM, .size = 4, .length = 125, .enumerators = (const struct hrr_enumerator[]){
     {"hipDeviceAttributeCudaCompatibleBegin", 0},
@@ -1657,10 +1657,10 @@ static const struct hrr_type enum_hipDeviceAttribute_t_form5 = {"hipDeviceAttrib
 static const struct hrr_type args_hipDeviceGetAttribute_form5 = {"hipDeviceGetAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetAttribute), .length = 3, .fields = (const struct hrr_field[]){
     {"pi", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, pi), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attr", &enum_hipDeviceAttribute_t_form5, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, attr), .flags = HRR_FIELD_IN},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetAttribute, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceGetByPCIBusId = {"hipDeviceGetByPCIBusId", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetByPCIBusId), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetByPCIBusId, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetByPCIBusId, device), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE | HRR_FIELD_ORDINAL},
     {"pciBusId", &string64, .offset = offsetof(struct hrr_args_hipDeviceGetByPCIBusId, pciBusId), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipDeviceGetCacheConfig = {"hipDeviceGetCacheConfig", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetCacheConfig), .length = 1, .fields = (const struct hrr_field[]){
@@ -1670,10 +1670,10 @@ static const struct hrr_type handle_pool = {"pool", HRR_SHAPE_HANDLE, .size = 8,
 static const struct hrr_type pointer_to_handle_pool = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &handle_pool};
 static const struct hrr_type args_hipDeviceGetDefaultMemPool = {"hipDeviceGetDefaultMemPool", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetDefaultMemPool), .length = 2, .fields = (const struct hrr_field[]){
     {"mem_pool", &pointer_to_handle_pool, .offset = offsetof(struct hrr_args_hipDeviceGetDefaultMemPool, mem_pool), .flags = HRR_FIELD_OUT},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetDefaultMemPool, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetDefaultMemPool, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceGetDevResource = {"hipDeviceGetDevResource", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetDevResource), .length = 3, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetDevResource, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetDevResource, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"resource", &pointer_to_struct_hipDevResource, .offset = offsetof(struct hrr_args_hipDeviceGetDevResource, resource), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"type", &enum_hipDevResourceType, .offset = offsetof(struct hrr_args_hipDeviceGetDevResource, type), .flags = HRR_FIELD_IN},
 }};
@@ -1681,7 +1681,7 @@ static const struct hrr_type handle_execution_context = {"execution_context", HR
 static const struct hrr_type pointer_to_handle_execution_context = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &handle_execution_context};
 static const struct hrr_type args_hipDeviceGetExecutionCtx = {"hipDeviceGetExecutionCtx", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetExecutionCtx), .length = 2, .fields = (const struct hrr_field[]){
     {"ctx", &pointer_to_handle_execution_context, .offset = offsetof(struct hrr_args_hipDeviceGetExecutionCtx, ctx), .flags = HRR_FIELD_OUT},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetExecutionCtx, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetExecutionCtx, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipGraphMemAttributeType = {"hipGraphMemAttributeType", HRR_SHAPE_ENUM, .size = 4, .length = 4, .enumerators = (const struct hrr_enumerator[]){
     {"hipGraphMemAttrUsedMemCurrent", 0},
@@ -1690,7 +1690,7 @@ static const struct hrr_type enum_hipGraphMemAttributeType = {"hipGraphMemAttrib
     {"hipGraphMemAttrReservedMemHigh", 3},
 }};
 static const struct hrr_type args_hipDeviceGetGraphMemAttribute = {"hipDeviceGetGraphMemAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetGraphMemAttribute), .length = 3, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetGraphMemAttribute, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetGraphMemAttribute, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"attr", &enum_hipGraphMemAttributeType, .offset = offsetof(struct hrr_args_hipDeviceGetGraphMemAttribute, attr), .flags = HRR_FIELD_IN},
     {"value", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipDeviceGetGraphMemAttribute, value), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
 }};
@@ -1727,13 +1727,13 @@ static const struct hrr_type args_hipDeviceGetLimit_form3 = {"hipDeviceGetLimit"
 }};
 static const struct hrr_type args_hipDeviceGetMemPool = {"hipDeviceGetMemPool", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetMemPool), .length = 2, .fields = (const struct hrr_field[]){
     {"mem_pool", &pointer_to_handle_pool, .offset = offsetof(struct hrr_args_hipDeviceGetMemPool, mem_pool), .flags = HRR_FIELD_OUT},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetMemPool, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetMemPool, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type pointer_to_char8 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &char8};
 static const struct hrr_type args_hipDeviceGetName = {"hipDeviceGetName", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetName), .length = 3, .fields = (const struct hrr_field[]){
     {"name", &pointer_to_char8, .offset = offsetof(struct hrr_args_hipDeviceGetName, name), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE, .count_from = 2},
     {"len", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetName, len), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetName, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetName, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type enum_hipDeviceP2PAttr = {"hipDeviceP2PAttr", HRR_SHAPE_ENUM, .size = 4, .length = 4, .enumerators = (const struct hrr_enumerator[]){
     {"hipDevP2PAttrPerformanceRank", 0},
@@ -1744,13 +1744,13 @@ static const struct hrr_type enum_hipDeviceP2PAttr = {"hipDeviceP2PAttr", HRR_SH
 static const struct hrr_type args_hipDeviceGetP2PAttribute = {"hipDeviceGetP2PAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetP2PAttribute), .length = 4, .fields = (const struct hrr_field[]){
     {"value", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDeviceGetP2PAttribute, value), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attr", &enum_hipDeviceP2PAttr, .offset = offsetof(struct hrr_args_hipDeviceGetP2PAttribute, attr), .flags = HRR_FIELD_IN},
-    {"srcDevice", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetP2PAttribute, srcDevice), .flags = HRR_FIELD_IN},
-    {"dstDevice", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetP2PAttribute, dstDevice), .flags = HRR_FIELD_IN},
+    {"srcDevice", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetP2PAttribute, srcDevice), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
+    {"dstDevice", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetP2PAttribute, dstDevice), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceGetPCIBusId = {"hipDeviceGetPCIBusId", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetPCIBusId), .length = 3, .fields = (const struct hrr_field[]){
     {"pciBusId", &pointer_to_char8, .offset = offsetof(struct hrr_args_hipDeviceGetPCIBusId, pciBusId), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE, .count_from = 2},
     {"len", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetPCIBusId, len), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetPCIBusId, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetPCIBusId, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceGetSharedMemConfig = {"hipDeviceGetSharedMemConfig", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetSharedMemConfig), .length = 1, .fields = (const struct hrr_field[]){
     {"pConfig", &pointer_to_enum_hipSharedMemConfig, .offset = offsetof(struct hrr_args_hipDeviceGetSharedMemConfig, pConfig), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
@@ -1762,33 +1762,33 @@ static const struct hrr_type args_hipDeviceGetStreamPriorityRange = {"hipDeviceG
 static const struct hrr_type args_hipDeviceGetTexture1DLinearMaxWidth = {"hipDeviceGetTexture1DLinearMaxWidth", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetTexture1DLinearMaxWidth), .length = 3, .fields = (const struct hrr_field[]){
     {"max_width", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipDeviceGetTexture1DLinearMaxWidth, max_width), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"fmtDesc", &pointer_to_struct_hipChannelFormatDesc, .offset = offsetof(struct hrr_args_hipDeviceGetTexture1DLinearMaxWidth, fmtDesc), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetTexture1DLinearMaxWidth, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetTexture1DLinearMaxWidth, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type pointer_to_array16_of_byte8 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &array16_of_byte8};
 static const struct hrr_type args_hipDeviceGetUuid = {"hipDeviceGetUuid", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGetUuid), .length = 2, .fields = (const struct hrr_field[]){
     {"uuid", &pointer_to_array16_of_byte8, .offset = offsetof(struct hrr_args_hipDeviceGetUuid, uuid), .flags = HRR_FIELD_OUT | HRR_FIELD_OMIT},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetUuid, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGetUuid, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDeviceGraphMemTrim = {"hipDeviceGraphMemTrim", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceGraphMemTrim), .length = 1, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGraphMemTrim, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceGraphMemTrim, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDevicePrimaryCtxGetState = {"hipDevicePrimaryCtxGetState", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDevicePrimaryCtxGetState), .length = 3, .fields = (const struct hrr_field[]){
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxGetState, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxGetState, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"flags", &pointer_to_unsigned32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxGetState, flags), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"active", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxGetState, active), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
 }};
 static const struct hrr_type args_hipDevicePrimaryCtxRelease = {"hipDevicePrimaryCtxRelease", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDevicePrimaryCtxRelease), .length = 1, .fields = (const struct hrr_field[]){
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxRelease, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxRelease, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDevicePrimaryCtxReset = {"hipDevicePrimaryCtxReset", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDevicePrimaryCtxReset), .length = 1, .fields = (const struct hrr_field[]){
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxReset, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxReset, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDevicePrimaryCtxRetain = {"hipDevicePrimaryCtxRetain", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDevicePrimaryCtxRetain), .length = 2, .fields = (const struct hrr_field[]){
     {"pctx", &pointer_to_handle_context, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxRetain, pctx), .flags = HRR_FIELD_OUT},
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxRetain, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxRetain, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDevicePrimaryCtxSetFlags = {"hipDevicePrimaryCtxSetFlags", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDevicePrimaryCtxSetFlags), .length = 2, .fields = (const struct hrr_field[]){
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxSetFlags, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxSetFlags, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipDevicePrimaryCtxSetFlags, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipDeviceReset = {"hipDeviceReset", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceReset)};
@@ -1796,7 +1796,7 @@ static const struct hrr_type args_hipDeviceSetCacheConfig = {"hipDeviceSetCacheC
     {"cacheConfig", &enum_hipFuncCache_t, .offset = offsetof(struct hrr_args_hipDeviceSetCacheConfig, cacheConfig), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipDeviceSetGraphMemAttribute = {"hipDeviceSetGraphMemAttribute", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceSetGraphMemAttribute), .length = 3, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceSetGraphMemAttribute, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceSetGraphMemAttribute, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"attr", &enum_hipGraphMemAttributeType, .offset = offsetof(struct hrr_args_hipDeviceSetGraphMemAttribute, attr), .flags = HRR_FIELD_IN},
     {"value", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipDeviceSetGraphMemAttribute, value), .flags = HRR_FIELD_IN},
 }};
@@ -1809,7 +1809,7 @@ static const struct hrr_type args_hipDeviceSetLimit_form2 = {"hipDeviceSetLimit"
     {"value", &unsigned64, .offset = offsetof(struct hrr_args_hipDeviceSetLimit, value), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipDeviceSetMemPool = {"hipDeviceSetMemPool", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceSetMemPool), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceSetMemPool, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceSetMemPool, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"mem_pool", &handle_pool, .offset = offsetof(struct hrr_args_hipDeviceSetMemPool, mem_pool), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipDeviceSetSharedMemConfig = {"hipDeviceSetSharedMemConfig", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceSetSharedMemConfig), .length = 1, .fields = (const struct hrr_field[]){
@@ -1818,7 +1818,7 @@ static const struct hrr_type args_hipDeviceSetSharedMemConfig = {"hipDeviceSetSh
 static const struct hrr_type args_hipDeviceSynchronize = {"hipDeviceSynchronize", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceSynchronize)};
 static const struct hrr_type args_hipDeviceTotalMem = {"hipDeviceTotalMem", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDeviceTotalMem), .length = 2, .fields = (const struct hrr_field[]){
     {"bytes", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipDeviceTotalMem, bytes), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceTotalMem, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipDeviceTotalMem, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipDriverGetVersion = {"hipDriverGetVersion", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDriverGetVersion), .length = 1, .fields = (const struct hrr_field[]){
     {"driverVersion", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipDriverGetVersion, driverVersion), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
@@ -2123,7 +2123,7 @@ static const struct hrr_type enum_hipMemLocationType = {"hipMemLocationType", HR
 }};
 static const struct hrr_type struct_hipMemLocation = {"hipMemLocation", HRR_SHAPE_STRUCT, .size = 8, .length = 2, .fields = (const struct hrr_field[]){
     {"type", &enum_hipMemLocationType, .offset = 0},
-    {"id", &signed32, .offset = 4},
+    {"id", &signed32, .offset = 4, .flags = HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type pointer_to_struct_hipMemLocation = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &struct_hipMemLocation};
 static const struct hrr_type args_hipDrvMemDiscardAndPrefetchBatchAsync = {"hipDrvMemDiscardAndPrefetchBatchAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipDrvMemDiscardAndPrefetchBatchAsync), .length = 8, .fields = (const struct hrr_field[]){
@@ -2373,7 +2373,7 @@ static const struct hrr_type args_hipExecutionCtxGetDevResource = {"hipExecution
     {"type", &enum_hipDevResourceType, .offset = offsetof(struct hrr_args_hipExecutionCtxGetDevResource, type), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipExecutionCtxGetDevice = {"hipExecutionCtxGetDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExecutionCtxGetDevice), .length = 2, .fields = (const struct hrr_field[]){
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipExecutionCtxGetDevice, device), .flags = HRR_FIELD_OUT},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipExecutionCtxGetDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_ORDINAL},
     {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxGetDevice, ctx), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipExecutionCtxGetId = {"hipExecutionCtxGetId", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExecutionCtxGetId), .length = 2, .fields = (const struct hrr_field[]){
@@ -2401,8 +2401,8 @@ static const struct hrr_type args_hipExtDisableLogging = {"hipExtDisableLogging"
 static const struct hrr_type args_hipExtEnableLogging = {"hipExtEnableLogging", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtEnableLogging)};
 static const struct hrr_type args_hipExtGetLastError = {"hipExtGetLastError", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtGetLastError)};
 static const struct hrr_type args_hipExtGetLinkTypeAndHopCount = {"hipExtGetLinkTypeAndHopCount", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtGetLinkTypeAndHopCount), .length = 4, .fields = (const struct hrr_field[]){
-    {"device1", &signed32, .offset = offsetof(struct hrr_args_hipExtGetLinkTypeAndHopCount, device1), .flags = HRR_FIELD_IN},
-    {"device2", &signed32, .offset = offsetof(struct hrr_args_hipExtGetLinkTypeAndHopCount, device2), .flags = HRR_FIELD_IN},
+    {"device1", &signed32, .offset = offsetof(struct hrr_args_hipExtGetLinkTypeAndHopCount, device1), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
+    {"device2", &signed32, .offset = offsetof(struct hrr_args_hipExtGetLinkTypeAndHopCount, device2), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"linktype", &pointer_to_unsigned32, .offset = offsetof(struct hrr_args_hipExtGetLinkTypeAndHopCount, linktype), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"hopcount", &pointer_to_unsigned32, .offset = offsetof(struct hrr_args_hipExtGetLinkTypeAndHopCount, hopcount), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
 }};
@@ -2639,7 +2639,7 @@ static const struct hrr_type args_hipGetCmdName = {"hipGetCmdName", HRR_SHAPE_ST
     {"id", &unsigned32, .offset = offsetof(struct hrr_args_hipGetCmdName, id), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipGetDevice = {"hipGetDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDevice), .length = 1, .fields = (const struct hrr_field[]){
-    {"deviceId", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipGetDevice, deviceId), .flags = HRR_FIELD_OUT},
+    {"deviceId", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipGetDevice, deviceId), .flags = HRR_FIELD_OUT | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipGetDeviceCount = {"hipGetDeviceCount", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDeviceCount), .length = 1, .fields = (const struct hrr_field[]){
     {"count", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipGetDeviceCount, count), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
@@ -2649,27 +2649,27 @@ static const struct hrr_type args_hipGetDeviceFlags = {"hipGetDeviceFlags", HRR_
 }};
 static const struct hrr_type args_hipGetDeviceProperties = {"hipGetDeviceProperties", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDeviceProperties), .length = 2, .fields = (const struct hrr_field[]){
     {"prop", &pointer_to_struct_hipDeviceProp_t, .offset = offsetof(struct hrr_args_hipGetDeviceProperties, prop), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDeviceProperties, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDeviceProperties, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipGetDeviceProperties_form2 = {"hipGetDeviceProperties", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDeviceProperties), .length = 2, .fields = (const struct hrr_field[]){
     {"prop", &pointer_to_struct_hipDeviceProp_tR0000, .offset = offsetof(struct hrr_args_hipGetDeviceProperties, prop), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDeviceProperties, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDeviceProperties, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipGetDevicePropertiesR0000 = {"hipGetDevicePropertiesR0000", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDevicePropertiesR0000), .length = 2, .fields = (const struct hrr_field[]){
     {"prop", &pointer_to_struct_hipDeviceProp_t, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0000, prop), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0000, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0000, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipGetDevicePropertiesR0000_form2 = {"hipGetDevicePropertiesR0000", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDevicePropertiesR0000), .length = 2, .fields = (const struct hrr_field[]){
     {"prop", &pointer_to_struct_hipDeviceProp_tR0000, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0000, prop), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0000, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0000, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipGetDevicePropertiesR0600 = {"hipGetDevicePropertiesR0600", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDevicePropertiesR0600), .length = 2, .fields = (const struct hrr_field[]){
     {"prop", &pointer_to_struct_hipDeviceProp_t, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0600, prop), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0600, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0600, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipGetDevicePropertiesR0600_form2 = {"hipGetDevicePropertiesR0600", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetDevicePropertiesR0600), .length = 2, .fields = (const struct hrr_field[]){
     {"prop", &pointer_to_struct_hipDeviceProp_tR0600, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0600, prop), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0600, deviceId), .flags = HRR_FIELD_IN},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipGetDevicePropertiesR0600, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type pointer_to_opaque64 = {NULL, HRR_SHAPE_POINTER, .size = 8, .element = &opaque64};
 static const struct hrr_type enum_hipDriverEntryPointQueryResult = {"hipDriverEntryPointQueryResult", HRR_SHAPE_ENUM, .size = 4, .length = 3, .enumerators = (const struct hrr_enumerator[]){
@@ -2742,7 +2742,7 @@ static const struct hrr_type args_hipGetProcAddress_spt = {"hipGetProcAddress_sp
 static const struct hrr_type args_hipGetStreamDeviceId = {"hipGetStreamDeviceId", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetStreamDeviceId), .length = 1, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipGetStreamDeviceId, stream), .flags = HRR_FIELD_IN},
 }};
-static const struct hrr_field result_signed32 = {"result", &signed32, .offset = 0, .flags = HRR_FIELD_OUT};
+static const struct hrr_field result_signed32 = {"result", &signed32, .offset = 0, .flags = HRR_FIELD_OUT | HRR_FIELD_ORDINAL};
 static const struct hrr_type codec_variable = {"variable", HRR_SHAPE_CODEC, .size = 8, .kind = HRR_CODEC_VARIABLE};
 static const struct hrr_type args_hipGetSymbolAddress = {"hipGetSymbolAddress", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGetSymbolAddress), .length = 2, .fields = (const struct hrr_field[]){
     {"devPtr", &pointer_to_address64, .offset = offsetof(struct hrr_args_hipGetSymbolAddress, devPtr), .flags = HRR_FIELD_OUT, .role = HRR_ROLE_ADDRESS},
@@ -3016,7 +3016,7 @@ static const struct hrr_type enum_hipMemLocationType_form2 = {"hipMemLocationTyp
 }};
 static const struct hrr_type struct_hipMemLocation_form2 = {"hipMemLocation", HRR_SHAPE_STRUCT, .size = 8, .length = 2, .fields = (const struct hrr_field[]){
     {"type", &enum_hipMemLocationType_form2, .offset = 0},
-    {"id", &signed32, .offset = 4},
+    {"id", &signed32, .offset = 4, .flags = HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type struct_hipMemPoolProps = {"hipMemPoolProps", HRR_SHAPE_STRUCT, .size = 88, .length = 5, .fields = (const struct hrr_field[]){
     {"allocType", &enum_hipMemAllocationType, .offset = 0},
@@ -4024,7 +4024,7 @@ static const struct hrr_type args_hipGraphicsUnregisterResource = {"hipGraphicsU
 static const struct hrr_type args_hipGreenCtxCreate = {"hipGreenCtxCreate", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipGreenCtxCreate), .length = 4, .fields = (const struct hrr_field[]){
     {"ctx", &pointer_to_handle_execution_context, .offset = offsetof(struct hrr_args_hipGreenCtxCreate, ctx), .flags = HRR_FIELD_OUT},
     {"desc", &handle_resource_description, .offset = offsetof(struct hrr_args_hipGreenCtxCreate, desc), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipGreenCtxCreate, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipGreenCtxCreate, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipGreenCtxCreate, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipHccModuleLaunchKernel = {"hipHccModuleLaunchKernel", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipHccModuleLaunchKernel), .length = 13, .fields = (const struct hrr_field[]){
@@ -4194,7 +4194,7 @@ static const struct hrr_type args_hipKernelGetAttribute = {"hipKernelGetAttribut
     {"pi", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipKernelGetAttribute, pi), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"attrib", &enum_hipFunction_attribute_form2, .offset = offsetof(struct hrr_args_hipKernelGetAttribute, attrib), .flags = HRR_FIELD_IN},
     {"kernel", &handle_function, .offset = offsetof(struct hrr_args_hipKernelGetAttribute, kernel), .flags = HRR_FIELD_IN},
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipKernelGetAttribute, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipKernelGetAttribute, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipKernelGetFunction = {"hipKernelGetFunction", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipKernelGetFunction), .length = 2, .fields = (const struct hrr_field[]){
     {"pFunc", &pointer_to_handle_function, .offset = offsetof(struct hrr_args_hipKernelGetFunction, pFunc), .flags = HRR_FIELD_OUT},
@@ -4227,7 +4227,7 @@ static const struct hrr_type args_hipKernelSetAttribute = {"hipKernelSetAttribut
     {"attrib", &enum_hipFunction_attribute_form2, .offset = offsetof(struct hrr_args_hipKernelSetAttribute, attrib), .flags = HRR_FIELD_IN},
     {"value", &signed32, .offset = offsetof(struct hrr_args_hipKernelSetAttribute, value), .flags = HRR_FIELD_IN},
     {"kernel", &handle_function, .offset = offsetof(struct hrr_args_hipKernelSetAttribute, kernel), .flags = HRR_FIELD_IN},
-    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipKernelSetAttribute, dev), .flags = HRR_FIELD_IN},
+    {"dev", &signed32, .offset = offsetof(struct hrr_args_hipKernelSetAttribute, dev), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipLaunchByPtr = {"hipLaunchByPtr", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipLaunchByPtr), .length = 1, .fields = (const struct hrr_field[]){
     {"func", &codec_kernel, .offset = offsetof(struct hrr_args_hipLaunchByPtr, func), .flags = HRR_FIELD_IN, .role = HRR_ROLE_KERNEL},
@@ -4529,7 +4529,7 @@ static const struct hrr_type args_hipMemAdvise = {"hipMemAdvise", HRR_SHAPE_STRU
     {"dev_ptr", &address64, .offset = offsetof(struct hrr_args_hipMemAdvise, dev_ptr), .flags = HRR_FIELD_IN},
     {"count", &unsigned64, .offset = offsetof(struct hrr_args_hipMemAdvise, count), .flags = HRR_FIELD_IN},
     {"advice", &enum_hipMemoryAdvise, .offset = offsetof(struct hrr_args_hipMemAdvise, advice), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipMemAdvise, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipMemAdvise, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipMemAdvise_v2 = {"hipMemAdvise_v2", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemAdvise_v2), .length = 4, .fields = (const struct hrr_field[]){
     {"dev_ptr", &address64, .offset = offsetof(struct hrr_args_hipMemAdvise_v2, dev_ptr), .flags = HRR_FIELD_IN},
@@ -4901,7 +4901,7 @@ static const struct hrr_type args_hipMemPoolTrimTo = {"hipMemPoolTrimTo", HRR_SH
 static const struct hrr_type args_hipMemPrefetchAsync = {"hipMemPrefetchAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemPrefetchAsync), .length = 4, .fields = (const struct hrr_field[]){
     {"dev_ptr", &address64, .offset = offsetof(struct hrr_args_hipMemPrefetchAsync, dev_ptr), .flags = HRR_FIELD_IN},
     {"count", &unsigned64, .offset = offsetof(struct hrr_args_hipMemPrefetchAsync, count), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipMemPrefetchAsync, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipMemPrefetchAsync, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemPrefetchAsync, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
 static const struct hrr_type args_hipMemPrefetchAsync_v2 = {"hipMemPrefetchAsync_v2", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemPrefetchAsync_v2), .length = 5, .fields = (const struct hrr_field[]){
@@ -5579,16 +5579,16 @@ static const struct hrr_type args_hipMemcpyParam2DAsync_form3 = {"hipMemcpyParam
 }};
 static const struct hrr_type args_hipMemcpyPeer = {"hipMemcpyPeer", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemcpyPeer), .length = 5, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemcpyPeer, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"dstDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeer, dstDeviceId), .flags = HRR_FIELD_IN},
+    {"dstDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeer, dstDeviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"src", &address64, .offset = offsetof(struct hrr_args_hipMemcpyPeer, src), .flags = HRR_FIELD_IN, .role = HRR_ROLE_FROM},
-    {"srcDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeer, srcDeviceId), .flags = HRR_FIELD_IN},
+    {"srcDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeer, srcDeviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"sizeBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemcpyPeer, sizeBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
 }};
 static const struct hrr_type args_hipMemcpyPeerAsync = {"hipMemcpyPeerAsync", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMemcpyPeerAsync), .length = 6, .fields = (const struct hrr_field[]){
     {"dst", &address64, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, dst), .flags = HRR_FIELD_IN, .role = HRR_ROLE_TO},
-    {"dstDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, dstDeviceId), .flags = HRR_FIELD_IN},
+    {"dstDeviceId", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, dstDeviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"src", &address64, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, src), .flags = HRR_FIELD_IN, .role = HRR_ROLE_FROM},
-    {"srcDevice", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, srcDevice), .flags = HRR_FIELD_IN},
+    {"srcDevice", &signed32, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, srcDevice), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
     {"sizeBytes", &unsigned64, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, sizeBytes), .flags = HRR_FIELD_IN, .role = HRR_ROLE_WIDTH},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipMemcpyPeerAsync, stream), .flags = HRR_FIELD_IN, .role = HRR_ROLE_STREAM},
 }};
@@ -5868,7 +5868,7 @@ static const struct hrr_type pointer_to_struct_hipArrayMemoryRequirements = {NUL
 static const struct hrr_type args_hipMipmappedArrayGetMemoryRequirements = {"hipMipmappedArrayGetMemoryRequirements", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipMipmappedArrayGetMemoryRequirements), .length = 3, .fields = (const struct hrr_field[]){
     {"memoryRequirements", &pointer_to_struct_hipArrayMemoryRequirements, .offset = offsetof(struct hrr_args_hipMipmappedArrayGetMemoryRequirements, memoryRequirements), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
     {"mipmap", &handle_mipmapped_array, .offset = offsetof(struct hrr_args_hipMipmappedArrayGetMemoryRequirements, mipmap), .flags = HRR_FIELD_IN},
-    {"device", &signed32, .offset = offsetof(struct hrr_args_hipMipmappedArrayGetMemoryRequirements, device), .flags = HRR_FIELD_IN},
+    {"device", &signed32, .offset = offsetof(struct hrr_args_hipMipmappedArrayGetMemoryRequirements, device), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type handle_module = {"module", HRR_SHAPE_HANDLE, .size = 8, .kind = HRR_HANDLE_MODULE};
 static const struct hrr_type args_hipModuleGetFunction = {"hipModuleGetFunction", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipModuleGetFunction), .length = 3, .fields = (const struct hrr_field[]){
@@ -6051,7 +6051,7 @@ static const struct hrr_type args_hipOccupancyMaxPotentialClusterSize = {"hipOcc
 }};
 static const struct hrr_type args_hipPeekAtLastError = {"hipPeekAtLastError", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipPeekAtLastError)};
 static const struct hrr_type union_hipPointerAttributeValue = {"hipPointerAttributeValue", HRR_SHAPE_UNION, .size = 8, .length = 6, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){9}},
+    {"device", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN | HRR_FIELD_ORDINAL, .when_count = 1, .when = (const int64_t[]){9}},
     {"object", &opaque64, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 2, .when = (const int64_t[]){1, 17}},
     {"other", &unsigned8, .offset = 0, .flags = HRR_FIELD_MACHINE | HRR_FIELD_ELSE},
     {"pointer", &address64, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 3, .when = (const int64_t[]){3, 4, 11}},
@@ -6065,7 +6065,7 @@ static const struct hrr_type args_hipPointerGetAttribute = {"hipPointerGetAttrib
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipPointerGetAttribute, ptr), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type union_hipPointerAttributeValue_form2 = {"hipPointerAttributeValue", HRR_SHAPE_UNION, .size = 8, .length = 6, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){9}},
+    {"device", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN | HRR_FIELD_ORDINAL, .when_count = 1, .when = (const int64_t[]){9}},
     {"object", &opaque64, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 2, .when = (const int64_t[]){1, 17}},
     {"other", &unsigned8, .offset = 0, .flags = HRR_FIELD_MACHINE | HRR_FIELD_ELSE},
     {"pointer", &address64, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 3, .when = (const int64_t[]){3, 4, 11}},
@@ -6079,7 +6079,7 @@ static const struct hrr_type args_hipPointerGetAttribute_form2 = {"hipPointerGet
     {"ptr", &address64, .offset = offsetof(struct hrr_args_hipPointerGetAttribute, ptr), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type union_hipPointerAttributeValue_form3 = {"hipPointerAttributeValue", HRR_SHAPE_UNION, .size = 8, .length = 6, .fields = (const struct hrr_field[]){
-    {"device", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 1, .when = (const int64_t[]){9}},
+    {"device", &signed32, .offset = 0, .flags = HRR_FIELD_WHEN | HRR_FIELD_ORDINAL, .when_count = 1, .when = (const int64_t[]){9}},
     {"object", &opaque64, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 2, .when = (const int64_t[]){1, 17}},
     {"other", &unsigned8, .offset = 0, .flags = HRR_FIELD_MACHINE | HRR_FIELD_ELSE},
     {"pointer", &address64, .offset = 0, .flags = HRR_FIELD_WHEN, .when_count = 3, .when = (const int64_t[]){3, 4, 11}},
@@ -6094,7 +6094,7 @@ static const struct hrr_type args_hipPointerGetAttribute_form3 = {"hipPointerGet
 }};
 static const struct hrr_type struct_hipPointerAttribute_t = {"hipPointerAttribute_t", HRR_SHAPE_STRUCT, .size = 32, .length = 6, .fields = (const struct hrr_field[]){
     {"type", &enum_hipMemoryType_form2, .offset = 0},
-    {"device", &signed32, .offset = 4},
+    {"device", &signed32, .offset = 4, .flags = HRR_FIELD_ORDINAL},
     {"devicePointer", &address64, .offset = 8},
     {"hostPointer", &address64, .offset = 16},
     {"isManaged", &signed32, .offset = 24},
@@ -6107,7 +6107,7 @@ static const struct hrr_type args_hipPointerGetAttributes = {"hipPointerGetAttri
 }};
 static const struct hrr_type struct_hipPointerAttribute_t_form2 = {"hipPointerAttribute_t", HRR_SHAPE_STRUCT, .size = 32, .length = 6, .fields = (const struct hrr_field[]){
     {"type", &enum_hipMemoryType_form3, .offset = 0},
-    {"device", &signed32, .offset = 4},
+    {"device", &signed32, .offset = 4, .flags = HRR_FIELD_ORDINAL},
     {"devicePointer", &address64, .offset = 8},
     {"hostPointer", &address64, .offset = 16},
     {"isManaged", &signed32, .offset = 24},
@@ -6120,7 +6120,7 @@ static const struct hrr_type args_hipPointerGetAttributes_form2 = {"hipPointerGe
 }};
 static const struct hrr_type struct_hipPointerAttribute_t_form3 = {"hipPointerAttribute_t", HRR_SHAPE_STRUCT, .size = 32, .length = 6, .fields = (const struct hrr_field[]){
     {"type", &enum_hipMemoryType, .offset = 0},
-    {"device", &signed32, .offset = 4},
+    {"device", &signed32, .offset = 4, .flags = HRR_FIELD_ORDINAL},
     {"devicePointer", &address64, .offset = 8},
     {"hostPointer", &address64, .offset = 16},
     {"isManaged", &signed32, .offset = 24},
@@ -6178,13 +6178,13 @@ static const struct hrr_type args_hipRuntimeGetVersion = {"hipRuntimeGetVersion"
     {"runtimeVersion", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipRuntimeGetVersion, runtimeVersion), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
 }};
 static const struct hrr_type args_hipSetDevice = {"hipSetDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipSetDevice), .length = 1, .fields = (const struct hrr_field[]){
-    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipSetDevice, deviceId), .flags = HRR_FIELD_IN, .role = HRR_ROLE_DEVICE},
+    {"deviceId", &signed32, .offset = offsetof(struct hrr_args_hipSetDevice, deviceId), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL, .role = HRR_ROLE_DEVICE},
 }};
 static const struct hrr_type args_hipSetDeviceFlags = {"hipSetDeviceFlags", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipSetDeviceFlags), .length = 1, .fields = (const struct hrr_field[]){
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipSetDeviceFlags, flags), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipSetValidDevices = {"hipSetValidDevices", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipSetValidDevices), .length = 2, .fields = (const struct hrr_field[]){
-    {"device_arr", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipSetValidDevices, device_arr), .flags = HRR_FIELD_IN, .count_from = 2},
+    {"device_arr", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipSetValidDevices, device_arr), .flags = HRR_FIELD_IN | HRR_FIELD_ORDINAL, .count_from = 2},
     {"len", &signed32, .offset = offsetof(struct hrr_args_hipSetValidDevices, len), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type codec_kernel_argument = {"kernel_argument", HRR_SHAPE_CODEC, .size = 8, .kind = HRR_CODEC_KERNEL_ARGUMENT};
@@ -6335,7 +6335,7 @@ static const struct hrr_type args_hipStreamGetDevResource = {"hipStreamGetDevRes
 }};
 static const struct hrr_type args_hipStreamGetDevice = {"hipStreamGetDevice", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipStreamGetDevice), .length = 2, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipStreamGetDevice, stream), .flags = HRR_FIELD_IN},
-    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipStreamGetDevice, device), .flags = HRR_FIELD_OUT},
+    {"device", &pointer_to_signed32, .offset = offsetof(struct hrr_args_hipStreamGetDevice, device), .flags = HRR_FIELD_OUT | HRR_FIELD_ORDINAL},
 }};
 static const struct hrr_type args_hipStreamGetFlags = {"hipStreamGetFlags", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipStreamGetFlags), .length = 2, .fields = (const struct hrr_field[]){
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipStreamGetFlags, stream), .flags = HRR_FIELD_IN},

@@ -23,4 +23,5 @@ real:
   hipMipmappedArrayDestroy: {params: {hMipmappedArray: releases}}
   hipGetMipmappedArrayLevel: {params: {levelArray: out}}
   hipMipmappedArrayGetLevel: {params: {pLevelArray: out}}
-  hipMipmappedArrayGetMemoryRequirements: {params: {memoryRequirements: out machine}}
+  hipMipmappedArrayGetMemoryRequirements:
+    params: {device: ordinal, memoryRequirements: out machine}

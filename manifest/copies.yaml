@@ -122,11 +122,15 @@ real:
     params: {dst: role=to, src: role=from, sizeBytes: role=width, stream: role=stream}
   hipMemcpyPeer:
     effect: copy
-    params: {dst: address role=to, src: address role=from, sizeBytes: role=width}
+    params:
+      {dst: address role=to, dstDeviceId: ordinal, src: address role=from, srcDeviceId: ordinal,
+       sizeBytes: role=width}
   hipMemcpyPeerAsync:
     effect: copy
     params:
-      {dst: address role=to, src: address role=from, sizeBytes: role=width, stream: role=stream}
+      {srcDevice: ordinal,
+       dstDeviceId: ordinal,
+       dst: address role=to, src: address role=from, sizeBytes: role=width, stream: role=stream}
 
   hipMemcpyToSymbol:
     effect: copy

@@ -19,10 +19,10 @@ types:
 real:
   hipInit: {}
   hipGetDeviceCount: {traits: [local], params: {count: out machine}}
-  hipGetDevice: {traits: [local], params: {deviceId: out}}
-  hipSetDevice: {traits: [changes_device], params: {deviceId: role=device}}
-  hipSetValidDevices: {traits: [changes_device], params: {device_arr: count=len}}
-  hipDeviceGet: {traits: [local], params: {device: out}}
+  hipGetDevice: {traits: [local], params: {deviceId: out ordinal}}
+  hipSetDevice: {traits: [changes_device], params: {deviceId: role=device ordinal}}
+  hipSetValidDevices: {traits: [changes_device], params: {device_arr: count=len ordinal}}
+  hipDeviceGet: {traits: [local], params: {ordinal: ordinal, device: out ordinal}}
   hipDeviceSynchronize: {effect: wait_device}
   hipDeviceReset: {effect: reset_device}
   hipGetDeviceFlags: {params: {flags: out machine}}
@@ -37,33 +37,43 @@ real:
   hipGetDeviceProperties:
     declare: {like: hipGetDevicePropertiesR0000}
     traits: [local]
-    params: {prop: out machine}
+    params: {deviceId: ordinal, prop: out machine}
   hipChooseDevice:
     declare: {like: hipChooseDeviceR0000}
     traits: [local]
-    params: {device: out machine}
-  hipDeviceGetAttribute: {traits: [local, machine_result], params: {pi: out machine}}
-  hipDeviceComputeCapability: {traits: [local], params: {major: out machine, minor: out machine}}
-  hipDeviceGetName: {traits: [local], params: {name: out machine count=len}}
-  hipDeviceGetUuid: {traits: [local], params: {uuid: out omit}}
-  hipDeviceGetPCIBusId: {traits: [local], params: {pciBusId: out machine count=len}}
-  hipDeviceGetByPCIBusId: {traits: [local, machine_result], params: {device: out machine}}
-  hipDeviceTotalMem: {traits: [local], params: {bytes: out machine}}
+    params: {device: out machine ordinal}
+  hipDeviceGetAttribute:
+    traits: [local, machine_result]
+    params: {deviceId: ordinal, pi: out machine}
+  hipDeviceComputeCapability:
+    traits: [local]
+    params: {device: ordinal, major: out machine, minor: out machine}
+  hipDeviceGetName: {traits: [local], params: {device: ordinal, name: out machine count=len}}
+  hipDeviceGetUuid: {traits: [local], params: {device: ordinal, uuid: out omit}}
+  hipDeviceGetPCIBusId:
+    traits: [local]
+    params: {device: ordinal, pciBusId: out machine count=len}
+  hipDeviceGetByPCIBusId: {traits: [local, machine_result], params: {device: out machine ordinal}}
+  hipDeviceTotalMem: {traits: [local], params: {device: ordinal, bytes: out machine}}
   hipDeviceGetStreamPriorityRange:
     traits: [local]
     params: {leastPriority: out machine, greatestPriority: out machine}
   hipDeviceGetTexture1DLinearMaxWidth:
     trust_slot: the public header of 6.4.3 gives it the parameters of hipDeviceGetMemPool
     traits: [local]
-    params: {max_width: out machine}
+    params: {device: ordinal, max_width: out machine}
 
-  hipDeviceCanAccessPeer: {traits: [local], params: {canAccessPeer: out machine}}
-  hipDeviceGetP2PAttribute: {traits: [local, machine_result], params: {value: out machine}}
+  hipDeviceCanAccessPeer:
+    traits: [local]
+    params: {peerDeviceId: ordinal, deviceId: ordinal, canAccessPeer: out machine}
+  hipDeviceGetP2PAttribute:
+    traits: [local, machine_result]
+    params: {dstDevice: ordinal, srcDevice: ordinal, value: out machine}
   hipExtGetLinkTypeAndHopCount:
     traits: [local, machine_result]
-    params: {linktype: out machine, hopcount: out machine}
-  hipDeviceEnablePeerAccess: {effect: enable_peer, params: {peerDeviceId: role=device}}
-  hipDeviceDisablePeerAccess: {effect: disable_peer, params: {peerDeviceId: role=device}}
+    params: {device2: ordinal, device1: ordinal, linktype: out machine, hopcount: out machine}
+  hipDeviceEnablePeerAccess: {effect: enable_peer, params: {peerDeviceId: role=device ordinal}}
+  hipDeviceDisablePeerAccess: {effect: disable_peer, params: {peerDeviceId: role=device ordinal}}
 aliases:
   hipGetDevicePropertiesR0000: hipGetDeviceProperties
   hipGetDevicePropertiesR0600: hipGetDeviceProperties

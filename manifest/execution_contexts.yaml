@@ -14,7 +14,7 @@ types:
     union._oversize: omit when=hipDevResourceTypeInvalid
   hipDevSmResourceGroupParams: {reserved: omit}
 real:
-  hipDeviceGetDevResource: {params: {resource: out machine}}
+  hipDeviceGetDevResource: {params: {device: ordinal, resource: out machine}}
   hipStreamGetDevResource: {params: {resource: out machine}}
   hipDevSmResourceSplit:
     params:
@@ -24,10 +24,10 @@ real:
     params: {result: out machine count=nbGroups, nbGroups: inout machine, remainder: out machine}
   hipDevResourceGenerateDesc: {params: {phDesc: out, resources: count=nbResources}}
 
-  hipGreenCtxCreate: {params: {ctx: out}}
-  hipDeviceGetExecutionCtx: {params: {ctx: out}}
+  hipGreenCtxCreate: {params: {device: ordinal, ctx: out}}
+  hipDeviceGetExecutionCtx: {params: {device: ordinal, ctx: out}}
   hipExecutionCtxDestroy: {params: {ctx: releases}}
-  hipExecutionCtxGetDevice: {params: {device: out}}
+  hipExecutionCtxGetDevice: {params: {device: out ordinal}}
   hipExecutionCtxGetId: {params: {ctxId: out machine}}
   hipExecutionCtxStreamCreate:
     effect: create_stream

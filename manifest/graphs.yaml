@@ -98,9 +98,9 @@ real:
   hipGraphLaunch: {effect: launch_graph, params: {graphExec: role=exec, stream: role=stream}}
   hipGraphExecDestroy: {effect: destroy_exec, params: {graphExec: releases role=exec}}
 
-  hipDeviceGetGraphMemAttribute: {params: {value: out machine as=uint64_t*}}
-  hipDeviceSetGraphMemAttribute: {params: {value: in as=uint64_t*}}
-  hipDeviceGraphMemTrim: {}
+  hipDeviceGetGraphMemAttribute: {params: {device: ordinal, value: out machine as=uint64_t*}}
+  hipDeviceSetGraphMemAttribute: {params: {device: ordinal, value: in as=uint64_t*}}
+  hipDeviceGraphMemTrim: {params: {device: ordinal}}
 noop:
   hipGraphDebugDotPrint: {reason: "it only writes a file, at a path that an archive must not choose"}
 per_thread:

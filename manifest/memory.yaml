@@ -54,6 +54,8 @@ types:
     devicePointer: address
     hostPointer: address
     allocationFlags: machine
+    device: ordinal
+  hipMemLocation: {id: ordinal}
   # This union holds its own tag.
   hipStreamBatchMemOpParams:
     waitValue: tag=operation when=hipStreamMemOpWaitValue32|hipStreamMemOpWaitValue64
@@ -70,7 +72,7 @@ variants:
       when=HIP_POINTER_ATTRIBUTE_DEVICE_POINTER|HIP_POINTER_ATTRIBUTE_HOST_POINTER|HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR
     object: as=void* opaque when=HIP_POINTER_ATTRIBUTE_CONTEXT|HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE
     type: as=hipMemoryType when=HIP_POINTER_ATTRIBUTE_MEMORY_TYPE
-    device: as=int when=HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL
+    device: as=int ordinal when=HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL
     # The runtime writes some of these as one byte, some as four and some as eight.
     other: as=uint8_t machine when=else
     room: as=uint64_t omit
@@ -149,11 +151,13 @@ real:
   hipPointerSetAttribute: {params: {value: in as=uint32_t*}}
 
   # These are hints, which also take memory that the runtime has never seen.
-  hipMemAdvise: {traits: [asks_address, machine_result], params: {dev_ptr: address}}
+  hipMemAdvise:
+    traits: [asks_address, machine_result]
+    params: {device: ordinal, dev_ptr: address}
   hipMemAdvise_v2: {traits: [asks_address, machine_result], params: {dev_ptr: address}}
   hipMemPrefetchAsync:
     traits: [asks_address, machine_result]
-    params: {dev_ptr: address, stream: role=stream}
+    params: {device: ordinal, dev_ptr: address, stream: role=stream}
   hipMemPrefetchAsync_v2:
     traits: [asks_address, machine_result]
     params: {dev_ptr: address, stream: role=stream}

@@ -90,8 +90,8 @@ real:
   # It returns the very handle that it was given.
   hipKernelGetFunction: {effect: none, params: {pFunc: out}}
   hipKernelGetParamInfo: {effect: none, params: {paramOffset: out, paramSize: out}}
-  hipKernelGetAttribute: {params: {pi: out machine}}
-  hipKernelSetAttribute: {}
+  hipKernelGetAttribute: {params: {dev: ordinal, pi: out machine}}
+  hipKernelSetAttribute: {params: {dev: ordinal}}
 
   hipLinkCreate:
     params: {options: count=numOptions kept, optionValues: codec=jit_values kept, stateOut: out}

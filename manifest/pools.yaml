@@ -23,9 +23,9 @@ real:
   hipMemPoolCreate: {params: {mem_pool: out}}
   hipMemPoolDestroy: {params: {mem_pool: releases}}
   hipMemPoolTrimTo: {}
-  hipDeviceGetDefaultMemPool: {params: {mem_pool: out}}
-  hipDeviceGetMemPool: {params: {mem_pool: out}}
-  hipDeviceSetMemPool: {}
+  hipDeviceGetDefaultMemPool: {params: {device: ordinal, mem_pool: out}}
+  hipDeviceGetMemPool: {params: {device: ordinal, mem_pool: out}}
+  hipDeviceSetMemPool: {params: {device: ordinal}}
   hipMemGetMemPool: {params: {pool: out, location: in}}
   hipMemSetMemPool: {params: {location: in}}
   hipMemPoolGetAttribute: {params: {value: out as=hipMemPoolAttrValue* tag=attr}}

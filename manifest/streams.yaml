@@ -43,9 +43,9 @@ real:
   hipStreamWaitEvent: {effect: stream_wait_event, params: {stream: role=stream, event: role=event}}
   hipStreamGetFlags: {params: {flags: out}}
   hipStreamGetPriority: {params: {priority: out machine}}
-  hipStreamGetDevice: {params: {device: out}}
+  hipStreamGetDevice: {params: {device: out ordinal}}
   hipStreamGetId: {params: {streamId: out machine}}
-  hipGetStreamDeviceId: {}
+  hipGetStreamDeviceId: {returns: ordinal}
   hipExtStreamGetCUMask: {traits: [machine_result], params: {cuMask: out machine count=cuMaskSize}}
   hipStreamGetAttribute: {params: {value_out: out tag=attr}}
   hipStreamSetAttribute: {params: {value: in tag=attr}}

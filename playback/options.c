@@ -26,6 +26,8 @@ static const char help[] =
     "  --loader LD_SO              the dynamic loader that this runtime needs\n"
     "  --library-path DIRS         where that loader looks for libraries\n"
     "  --softgpu                   use the software GPU, as a machine with no GPU does\n"
+    "  --gpu                       insist on a real GPU\n"
+    "  --devices N,...             the GPUs that stand in for those that the program used\n"
     "  --no-placement              translate pointers, instead of restoring their addresses\n"
     "  --tolerance TYPE:ATOL:RTOL  compare data as f16, bf16, f32 or f64 numbers\n"
     "  --continue-on-error         go on after a call that is refused or fails\n"
@@ -101,6 +103,8 @@ static const struct row rows[] = {
     {"loader", VALUE_TEXT, FIELD(loader), SETS_UP},
     {"library-path", VALUE_TEXT, FIELD(library_path), SETS_UP},
     {"softgpu", VALUE_SWITCH, FIELD(softgpu), SETS_UP},
+    {"gpu", VALUE_SWITCH, FIELD(gpu), SETS_UP},
+    {"devices", VALUE_TEXT, FIELD(devices), SETS_UP},
     {"no-placement", VALUE_SWITCH, FIELD(no_placement), SETS_UP},
     {"tolerance", VALUE_TEXT, FIELD(tolerance), SETS_UP},
     {"continue-on-error", VALUE_SWITCH, FIELD(continue_on_error), SETS_UP},

@@ -42,6 +42,8 @@ struct hrr_replay_options {
     const char *loader;
     const char *library_path;
     bool softgpu;
+    bool gpu;
+    const char *devices;
 
     bool no_placement;
     const char *tolerance; /* as typed: f32:ATOL:RTOL */

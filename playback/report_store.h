@@ -50,6 +50,7 @@ struct hrr_assignment {
     struct hrr_witness witness; /* for a probe to look at */
     int history_descriptor;
     uint64_t history_size;            /* that earlier passes left */
+    uint64_t devices_worked;          /* a bit for each that had memory, a stream or work */
     int devices_used;                 /* one more than the highest ordinal */
     uint64_t uses_end[HRR_API_COUNT]; /* one more than the index of each function's last call */
 };

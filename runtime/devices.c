@@ -5,6 +5,7 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 #include "model/api/slot.h"
+#include "runtime/caveat.h"
 #include "runtime/last_error.h"
 #include "runtime/lock.h"
 #include "runtime/session.h"
@@ -70,6 +71,10 @@ static void describe(int ordinal, const struct hrr_type *type, void *properties)
     put_setting(&note, "ordered", "HRR_SOFTGPU_ORDERED");
     put_setting(&note, "shuffle", "HRR_SOFTGPU_SHUFFLE");
     hrr_writer_note(hrr_capture_writer(), "device", &note);
+    if (number_field(type, properties, "isLargeBar"))
+        hrr_capture_caveat("large_bar",
+                           "the program was told of a large BAR, so it may use device memory "
+                           "directly, which is neither recorded nor checked");
 }
 
 void hrr_devices_discover(void)

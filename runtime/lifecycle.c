@@ -18,6 +18,8 @@
 #include "runtime/status.h"
 #include "runtime/thread.h"
 
+#include <stdlib.h>
+
 static struct hrr_lock identify_lock = HRR_LOCK_INIT;
 
 static void identify_runtime(void)
@@ -81,6 +83,16 @@ __attribute__((constructor(101))) static void watch_forks(void)
 {
     if (hrr_session_is_wanted())
         pthread_atfork(hrr_registry_lock, hrr_registry_unlock, restart_in_child);
+}
+
+/*
+ * Told of a large BAR, programs read results straight from device memory, where no call shows them.
+ * Otherwise they copy them, and replay has something to check.
+ */
+__attribute__((constructor)) static void hide_large_bar(void)
+{
+    if (hrr_session_is_wanted())
+        setenv("ROC_ENABLE_LARGE_BAR", "0", 0);
 }
 
 __attribute__((destructor)) static void finish(void)

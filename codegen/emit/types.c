@@ -18,7 +18,7 @@ struct writer {
 };
 
 static const char *const flags[] = {"in",   "out",  "machine", "omit", "releases",
-                                    "else", "when", "always",  "kept"};
+                                    "else", "when", "always",  "kept", "ordinal"};
 
 /* Returns the symbol of the constant with this text, which it writes if it is new. */
 static const char *intern(struct writer *writer, const char *tag, const char *label,

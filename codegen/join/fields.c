@@ -107,6 +107,8 @@ static const char *misfit(const struct family *family, const struct hrr_subject 
         return "points to nothing that could be counted";
     if ((annotation->flags & HRR_FIELD_KEPT) && !is_followed)
         return "points to nothing that could be kept";
+    if ((annotation->flags & HRR_FIELD_ORDINAL) && inner != HRR_SHAPE_SIGNED)
+        return "is no signed number, so it cannot be an ordinal";
     if ((annotation->flags & HRR_FIELD_RELEASES) && inner != HRR_SHAPE_HANDLE)
         return "is no handle, so it cannot be released";
     if (hrr_annotation_has_meaning(annotation) && !is_pointer && inner != HRR_SHAPE_HANDLE &&

@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define WORDS                                                                                      \
-    "in out inout always machine omit releases kept address opaque bytes handle= codec= as= "      \
+    "in out inout always machine omit releases kept ordinal address opaque bytes handle= codec= "  \
+    "as= "                                                                                         \
     "count= "                                                                                      \
     "tag= when= name= role="
 #define MOST_WORDS 32
@@ -23,6 +24,7 @@ static const struct {
     {"omit", HRR_FIELD_OMIT},
     {"releases", HRR_FIELD_RELEASES},
     {"kept", HRR_FIELD_KEPT},
+    {"ordinal", HRR_FIELD_ORDINAL},
 };
 
 /* By word, with its '=' if it takes a value. A word that takes none has the value "". */

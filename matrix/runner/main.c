@@ -1,6 +1,7 @@
 /* hrr-matrix: proves each function's class by running it. */
 #include "common/cli.h"
 #include "common/file.h"
+#include "common/gpu_driver.h"
 #include "common/log.h"
 #include "matrix/runner/exports.h"
 #include "matrix/runner/report.h"
@@ -220,7 +221,7 @@ int main(int argc, char **argv)
     if (options->only && !is_workload(options->only))
         return hrr_cli_usage_error(&cli, "there is no workload '%s'", options->only);
     options->workloads = argv[optind];
-    options->softgpu |= access("/dev/kfd", R_OK | W_OK) != 0;
+    options->softgpu |= !hrr_gpu_driver_exists();
     ran = run(&matrix, &error);
     if (!ran)
         hrr_log_error("%s", error.message);

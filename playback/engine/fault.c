@@ -2,6 +2,7 @@
 
 #include "common/buffer.h"
 #include "playback/engine/code/store.h"
+#include "playback/engine/devices.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/kernel_name.h"
 
@@ -101,6 +102,16 @@ static struct origin find_origin(struct hrr_replay *replay, const struct hrr_gpu
     return origin;
 }
 
+/* A null pointer is not, nor an overrun. */
+static bool may_be_pageable(const struct hrr_replay *replay, const struct hrr_gpu_fault *fault)
+{
+    const uint64_t near = UINT64_C(4) << 20;
+
+    return fault->kind == HRR_GPU_FAULT_UNMAPPED && fault->address >= near &&
+           fault->address >> 47 == 0 && hrr_recorded_with_xnack(replay) &&
+           fault->address + near - fault->allocation_address > fault->allocation_size + 2 * near;
+}
+
 static void report_fault(const struct hrr_gpu_fault *fault, void *context)
 {
     struct hrr_replay *replay = context;
@@ -149,12 +160,16 @@ static void report_fault(const struct hrr_gpu_fault *fault, void *context)
         hrr_buffer_append_text(&text, "; --sync-after-launch finds its call");
     else if (!replay->tools && launched_graph(replay, origin.index))
         hrr_buffer_append_text(&text, "; --sync-after-launch finds its node");
-    /* A gap in the software GPU says nothing about the program. */
-    hrr_report_add(
-        replay->report,
-        &(struct hrr_finding){
-            fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL : HRR_SECTION_FAULT,
-            origin.index, origin.node, NULL, hrr_buffer_text(&text), details, detail_count});
+    /* A gap in the software GPU, or in the recording, says nothing about the program. */
+    enum hrr_section section =
+        fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL : HRR_SECTION_FAULT;
+    if (may_be_pageable(replay, fault)) {
+        section = HRR_SECTION_UNRESOLVED;
+        hrr_buffer_append_text(&text, "; " HRR_XNACK_CAUSE);
+    }
+    hrr_report_add(replay->report,
+                   &(struct hrr_finding){section, origin.index, origin.node, NULL,
+                                         hrr_buffer_text(&text), details, detail_count});
     hrr_replay_memory_faulted(replay);
     replay->progress->abort_explained = true;
     hrr_buffer_free(&text);

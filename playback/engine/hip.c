@@ -15,6 +15,7 @@ typedef void any_function(void);
 
 static any_function *functions[HRR_API_COUNT];
 static int version;
+static const struct hrr_ordinals *ordinals; /* NULL while each GPU is the recorded one */
 static _Thread_local struct hrr_own_calls own_calls;
 
 bool hrr_hip_has(unsigned function)
@@ -27,9 +28,22 @@ void (*hrr_hip_address(unsigned function))(void)
     return functions[function];
 }
 
-void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *result)
+static void invoke(unsigned function, const void *arguments, union hrr_result *result)
 {
     hrr_invokers[function](functions[function], arguments, result);
+}
+
+void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *result)
+{
+    if (ordinals)
+        hrr_ordinals_invoke(ordinals, invoke, function, (void *)arguments, result);
+    else
+        invoke(function, arguments, result);
+}
+
+void hrr_hip_map_devices(const struct hrr_ordinals *mapping)
+{
+    ordinals = mapping;
 }
 
 int32_t hrr_hip_call(unsigned function, const void *arguments)

@@ -4,6 +4,7 @@
 #include "common/api.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
+#include "playback/engine/ordinals.h"
 
 #include <hrr/error.h>
 
@@ -42,6 +43,9 @@ void hrr_hip_invoke(unsigned function, const void *arguments, union hrr_result *
 
 bool hrr_hip_has(unsigned function);
 void (*hrr_hip_address(unsigned function))(void);
+
+/* From now on, every call goes through `mapping`, which must last. Call it before any thread. */
+void hrr_hip_map_devices(const struct hrr_ordinals *mapping);
 
 /* This thread's uses of hrr_hip_call, which disturb the last error that the program would see. */
 struct hrr_own_calls {

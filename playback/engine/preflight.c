@@ -13,6 +13,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool refuse(const struct hrr_replay *replay, const char *api, const char *format, ...)
     HRR_PRINTF(3, 4);
@@ -39,15 +40,17 @@ static bool check_device_count(const struct hrr_replay *replay)
         return true;
     if (replay->device_count > 0)
         return refuse(replay, "hipSetDevice",
-                      "the program used %d GPUs, and the runtime finds %d: %s", needed,
+                      "the program used %d GPUs, and the runtime finds %d: %s",
+                      __builtin_popcountll(replay->report->store->assignment.devices_worked),
                       replay->device_count,
                       replay->softgpu ? "raise HRR_SOFTGPU_GPUS, or replay on a larger machine"
                                       : "replay on a larger machine, or with --softgpu");
     if (replay->softgpu)
         return refuse(replay, "hipInit",
                       "the software GPU cannot stand in for %s: replay on that hardware", target);
-    return refuse(replay, "hipInit",
-                  "the runtime finds no GPU: check access to /dev/kfd, or replay with --softgpu");
+    return refuse(
+        replay, "hipInit",
+        "the runtime finds no GPU: check access to /dev/kfd or /dev/dxg, or replay with --softgpu");
 }
 
 /* The target of a code object, from its bundle entry or else from the device that loaded it. */
@@ -69,12 +72,32 @@ static uint64_t key_of(const struct hrr_value *object)
     return hrr_note_number(object, "module") << 16 ^ hrr_note_number(object, "device");
 }
 
+/* A variable that would make this GPU take the code, or "". */
+static void suggest_setting(char *text, size_t size, const struct hrr_target *device,
+                            const struct hrr_target *code)
+{
+    struct hrr_target switched = *device;
+    size_t length = strlen(code->processor);
+    /* Chips of one RDNA family, such as gfx1030 and gfx1032, differ only in their last digit. */
+    bool is_sibling = length == strlen("gfx1030") && strlen(device->processor) == length &&
+                      strncmp(device->processor, code->processor, length - 1) == 0;
+
+    switched.xnack = code->xnack;
+    *text = '\0';
+    if (device->xnack != HRR_FEATURE_ANY && hrr_target_runs(&switched, code))
+        snprintf(text, size, "set HSA_XNACK=%d, or ", code->xnack == HRR_FEATURE_ON);
+    else if (is_sibling)
+        snprintf(text, size, "try HSA_OVERRIDE_GFX_VERSION=%.2s.%c.%c, or ", code->processor + 3,
+                 code->processor[5], code->processor[6]);
+}
+
 /* A module may have several code objects for one device, of which one must run. */
 static bool check_architecture(const struct hrr_replay *replay)
 {
     const struct hrr_value *object = NULL;
     struct hrr_map served = {0};
     bool runs = true;
+    char setting[64];
 
     for (int pass = 0; pass < 2; pass++) {
         while (runs && (object = hrr_note_next(replay->process, "code_object", object))) {
@@ -86,12 +109,13 @@ static bool check_architecture(const struct hrr_replay *replay)
             if (hrr_target_runs(&replay->targets[device], &code) &&
                 hrr_map_insert(&served, key_of(object)))
                 continue;
+            suggest_setting(setting, sizeof setting, &replay->targets[device], &code);
             if (pass == 1 && !hrr_map_find(&served, key_of(object)))
                 runs = refuse(replay, "hipInit",
-                              "the recorded code is for %s, and GPU %d is a %s: replay on the "
+                              "the recorded code is for %s, and GPU %d is a %s: %sreplay on the "
                               "recorded kind%s",
                               hrr_target_format(&code).text, (int)device,
-                              hrr_target_format(&replay->targets[device]).text,
+                              hrr_target_format(&replay->targets[device]).text, setting,
                               replay->softgpu ? "" : ", or with --softgpu");
         }
     }

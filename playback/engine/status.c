@@ -35,7 +35,8 @@ static bool may_differ(const struct hrr_replay_call *call)
     if (traits & HRR_TRAIT_POLL)
         return call->recorded_status == HRR_HIP_NOT_READY && call->result.status == HRR_HIP_SUCCESS;
     /* A program may ask about every GPU of its machine, and use one. */
-    return (traits & HRR_TRAIT_LOCAL) && replay->device_count != replay->recorded_device_count &&
+    return (traits & HRR_TRAIT_LOCAL) &&
+           (replay->maps_devices || replay->device_count != replay->recorded_device_count) &&
            (call->recorded_status == HRR_HIP_INVALID_DEVICE ||
             call->result.status == HRR_HIP_INVALID_DEVICE);
 }

@@ -27,6 +27,13 @@ static int note_function(struct hrr_run *run, const struct hrr_call *call)
     return number;
 }
 
+/* Host memory is the same on any, and memory can be freed from any. */
+static bool needs_its_device(const struct hrr_function *function)
+{
+    return function->effect && function->effect != HRR_EFFECT_RELEASE &&
+           !(function->traits & (HRR_TRAIT_PINNED | HRR_TRAIT_REGISTERED));
+}
+
 static void note_call(struct hrr_run *run, const struct hrr_call *call, int number)
 {
     struct hrr_assignment *assignment = &run->report->store->assignment;
@@ -34,6 +41,8 @@ static void note_call(struct hrr_run *run, const struct hrr_call *call, int numb
     run->recorded_calls++;
     if (number >= 0)
         assignment->uses_end[number] = call->index + 1;
+    if (number >= 0 && (unsigned)call->device < 64 && needs_its_device(&hrr_functions[number]))
+        assignment->devices_worked |= UINT64_C(1) << call->device;
     if (call->device >= assignment->devices_used && call->device < INT32_MAX)
         assignment->devices_used = call->device + 1;
     if (!call->returned)

@@ -3,6 +3,7 @@
 #include "archive/notes.h"
 #include "common/cli.h"
 #include "common/code_object/target.h"
+#include "common/gpu_driver.h"
 #include "common/install_tree.h"
 #include "common/log.h"
 #include "common/memory_check.h"
@@ -24,10 +25,17 @@ bool hrr_spawn_prepare(struct hrr_job *job, struct hrr_error *error)
 
     /* Under hrr-softgpu it is in the environment already. */
     job->softgpu = dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL) != NULL;
+    if (options->gpu && (job->softgpu || options->softgpu || options->check_memory))
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "--gpu rules out the software GPU, which hrr-softgpu, --softgpu and some "
+                        "checks use");
+    if (options->gpu && !hrr_gpu_driver_exists())
+        return hrr_fail(error, HRR_ERROR_NOT_FOUND,
+                        "--gpu needs a real GPU, and this machine has no /dev/kfd or /dev/dxg");
     if (job->softgpu)
         return true;
     job->softgpu = options->softgpu || options->check_memory;
-    if (!job->softgpu && access("/dev/kfd", F_OK) == 0)
+    if (!job->softgpu && hrr_gpu_driver_exists())
         return true;
     if (!job->softgpu && !job->is_silent)
         hrr_log_info("this machine has no AMD GPU, so the software GPU stands in");

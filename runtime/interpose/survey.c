@@ -35,6 +35,8 @@ static const struct {
 struct findings {
     size_t first_loaded;
     size_t hip_copies;
+    bool has_openmp;
+    bool has_rocr;
     bool transport_is_loaded[HRR_COUNT(transports)];
     struct hrr_buffer names; /* each with its NUL */
 };
@@ -175,9 +177,31 @@ void hrr_survey_before_load(bool deep_bound, bool in_new_namespace)
     hrr_survey_latest_load = hrr_survey_own_load;
 }
 
+static bool look_for_offload(const struct hrr_library *library, void *context)
+{
+    struct findings *findings = context;
+
+    findings->has_openmp |= strstr(library->name, "libomptarget") != NULL;
+    findings->has_rocr |= strstr(library->name, "libhsa-runtime64") != NULL;
+    return true;
+}
+
+/* Such a program may make no HIP call at all. */
+static void report_offload(void)
+{
+    struct findings findings = {0};
+
+    hrr_libraries_visit(look_for_offload, &findings);
+    if (findings.has_openmp && findings.has_rocr)
+        hrr_capture_blind_spot("openmp", "OpenMP's runtime gives the GPU work through HSA and not "
+                                         "HIP, so that work is not recorded");
+}
+
 void hrr_survey_at_exit(void)
 {
     hrr_survey_after_load();
+    if (hrr_session_is_wanted())
+        report_offload();
     /* Whether due or not: another thread's survey may have come just before a load was done. */
     if (hrr_capture_writer())
         hrr_survey();

@@ -92,8 +92,7 @@ static void allocate_in_place(struct hrr_replay_call *call, const struct hrr_val
         hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0) != address)
         hrr_replay_note(call, HRR_SECTION_NOTE,
                         "its memory is not at the recorded address, so pointers to it are "
-                        "translated: %s",
-                        hrr_placement_obstacle(placement, address));
+                        "translated: the address is taken, or the runtime chose another");
 }
 
 bool hrr_allocator_invoke(struct hrr_replay_call *call)

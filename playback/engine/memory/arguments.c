@@ -1,4 +1,5 @@
 /* The pointers in a kernel's arguments. */
+#include "playback/engine/devices.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/engine/memory/pointers.h"
@@ -62,8 +63,19 @@ static void suspect_stray(struct hrr_replay_call *call, const struct argument *a
     /* A struct's padding and its host pointers look just the same, and no kernel follows those. */
     bool is_suspect = near ? hrr_allocation_has_moved(near)
                            : argument->is_pointer && word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT;
-    if (!is_suspect || call->recorded_status != 0 || is_device_handle(call, word))
+    bool may_be_pageable = argument->is_pointer && word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT &&
+                           hrr_recorded_with_xnack(call->replay);
+    if (!(is_suspect || may_be_pageable) || call->recorded_status != 0 ||
+        is_device_handle(call, word))
         return;
+    if (may_be_pageable) {
+        hrr_replay_note(call, near ? HRR_SECTION_SUSPECT : HRR_SECTION_UNRESOLVED,
+                        "argument %zu lies in no allocation: " HRR_XNACK_CAUSE, argument->number);
+        /* The kernel could overwrite whatever this process has there. */
+        if (!near)
+            hrr_report_stop(call->replay->report);
+        return;
+    }
     hrr_replay_note(call, HRR_SECTION_SUSPECT,
                     "argument %zu of %s points to memory that no replayed call allocated, or that "
                     "was freed: see with --check-memory whether the kernel uses it",
@@ -221,5 +233,5 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
     translate_stale(table, data, size);
     if (recorded)
         translate_shifted(table, layout, recorded, data, size);
-    return true;
+    return !hrr_report_stopped(call->replay->report);
 }

@@ -11,6 +11,10 @@
 
 #define RELEASE_WAIT_SECONDS 10
 
+/* How ROCr's IPC handle names a piece of a block: this word has a flag, and the offset in pages. */
+#define IPC_PIECE_WORD 6
+#define IPC_PIECE_FLAG 0x80000000u
+
 struct steered_block {
     hsa_amd_memory_pool_t pool;
     uint32_t flags;
@@ -191,6 +195,14 @@ static bool cover(const struct steered_block *model, uint64_t start, uint64_t en
     return true;
 }
 
+static bool can_export(uint64_t address, uint64_t size)
+{
+    const struct hrr_range *block = hrr_range_map_find(&blocks, address);
+
+    return address % HRR_PAGE == 0 && address - block->start < HRR_FRAME &&
+           address + size <= block->start + block->size;
+}
+
 static bool carve(const struct steered_block *model)
 {
     uint64_t start = hrr_round_down(wish.address, HRR_PAGE);
@@ -199,11 +211,36 @@ static bool carve(const struct steered_block *model)
     pthread_mutex_lock(&lock);
     bool is_carved = !hrr_range_map_overlap(&pieces, wish.address, wish.size) &&
                      cover(model, start, end) &&
+                     (!wish.is_exported || can_export(wish.address, wish.size)) &&
                      hrr_range_map_insert(&pieces, wish.address, wish.size, NULL, NULL);
     if (!is_carved)
         release_empty(start, end - start, false);
     pthread_mutex_unlock(&lock);
     return is_carved;
+}
+
+/* Device memory that cannot have its address still gets whole frames, as it would from ROCr. */
+static bool carve_elsewhere(const struct steered_block *model)
+{
+    uint64_t size = hrr_round_up(wish.size, has_frames ? HRR_FRAME : HRR_PAGE);
+    struct steered_block *block = malloc(sizeof *block);
+    void *memory = NULL;
+
+    if (!block || HRR_NEXT_HSA(hsa_amd_memory_pool_allocate)(model->pool, size, model->flags,
+                                                             &memory) != HSA_STATUS_SUCCESS) {
+        free(block);
+        return false;
+    }
+    *block = *model;
+    wish.address = (uintptr_t)memory;
+    pthread_mutex_lock(&lock);
+    bool is_added = hrr_range_map_insert(&blocks, wish.address, size, block, NULL);
+    pthread_mutex_unlock(&lock);
+    if (is_added)
+        return carve(model);
+    HRR_NEXT_HSA(hsa_amd_memory_pool_free)(memory);
+    free(block);
+    return false;
 }
 
 static hsa_status_t try_to_allow(hsa_agent_t agent, void *piece)
@@ -216,8 +253,9 @@ HRR_INTERPOSED hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t p
                                                          uint32_t flags, void **memory)
 {
     bool is_wished = wish.size && hrr_round_up(size, HRR_PAGE) == hrr_round_up(wish.size, HRR_PAGE);
+    struct steered_block model = {.pool = pool, .flags = flags};
 
-    if (is_wished && carve(&(struct steered_block){.pool = pool, .flags = flags})) {
+    if (is_wished && (carve(&model) || (wish.is_on_device && carve_elsewhere(&model)))) {
         *memory = pointer_to(wish.address);
         if (softgpu)
             softgpu->carve(wish.address, wish.size);
@@ -248,6 +286,26 @@ HRR_INTERPOSED hsa_status_t hsa_amd_memory_pool_free(void *memory)
     }
     pthread_mutex_unlock(&lock);
     return is_piece ? HSA_STATUS_SUCCESS : HRR_NEXT_HSA(hsa_amd_memory_pool_free)(memory);
+}
+
+HRR_INTERPOSED hsa_status_t hsa_amd_ipc_memory_create(void *memory, size_t size,
+                                                      hsa_amd_ipc_memory_t *handle)
+{
+    uint64_t address = (uintptr_t)memory;
+    struct hrr_range block = {.start = address, .size = size};
+
+    pthread_mutex_lock(&lock);
+    bool is_piece = hrr_range_map_find(&pieces, address) && can_export(address, size);
+    if (is_piece)
+        block = *hrr_range_map_find(&blocks, address);
+    pthread_mutex_unlock(&lock);
+
+    hsa_status_t status =
+        HRR_NEXT_HSA(hsa_amd_ipc_memory_create)(pointer_to(block.start), block.size, handle);
+    if (is_piece && status == HSA_STATUS_SUCCESS)
+        handle->handle[IPC_PIECE_WORD] |=
+            IPC_PIECE_FLAG | (uint32_t)((address - block.start) / HRR_PAGE);
+    return status;
 }
 
 /* The list replaces the one before, and other pieces may still need that. */

@@ -14,7 +14,8 @@ struct hrr_piece_wish {
     uint64_t address;
     uint64_t size;
     bool is_on_device;
-    bool is_open; /* to every GPU that can reach it */
+    bool is_exported; /* to another process, so it must lie in one block */
+    bool is_open;     /* to every GPU that can reach it */
 };
 
 /* Before the runtime is loaded. `softgpu` may be NULL. */

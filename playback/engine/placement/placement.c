@@ -56,23 +56,22 @@ struct hrr_placement *hrr_placement_new(const struct hrr_replay *replay, struct 
     return placement;
 }
 
-/* ROCr exports only what it has allocated itself, and so no piece of ours. */
-static bool is_exported(const struct hrr_placement *placement, uint64_t address)
-{
-    return hrr_map_find(&placement->plan.exported, address) != NULL;
-}
-
 void hrr_placement_begin(struct hrr_placement *placement, enum hrr_steering kind, uint64_t address,
                          uint64_t size)
 {
-    bool is_on_device = kind == HRR_STEER_DEVICE || kind == HRR_STEER_POOLED;
+    struct hrr_piece_wish wish = {
+        .address = address,
+        .size = size,
+        .is_on_device = kind == HRR_STEER_DEVICE || kind == HRR_STEER_POOLED,
+        .is_exported = hrr_map_find(&placement->plan.exported, address) != NULL,
+    };
 
-    if (kind == HRR_STEER_NOTHING || is_exported(placement, address))
+    if (kind == HRR_STEER_NOTHING)
         return;
     hrr_pools_trim(&placement->pools, address, size);
     /* Where the driver has no SVM, managed memory is pinned. */
     if (kind != HRR_STEER_RESERVED)
-        hrr_blocks_wish(&(struct hrr_piece_wish){address, size, .is_on_device = is_on_device});
+        hrr_blocks_wish(&wish);
     if (kind == HRR_STEER_MANAGED || kind == HRR_STEER_RESERVED) {
         hrr_blocks_trim(address, size);
         hrr_areas_wish(address, hrr_round_up(size, HRR_PAGE), kind == HRR_STEER_MANAGED);
@@ -83,10 +82,4 @@ void hrr_placement_end(void)
 {
     hrr_blocks_end_wish();
     hrr_areas_end_wish();
-}
-
-const char *hrr_placement_obstacle(const struct hrr_placement *placement, uint64_t address)
-{
-    return is_exported(placement, address) ? "it is shared with another process"
-                                           : "the address is taken, or the runtime chose another";
 }

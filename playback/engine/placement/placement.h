@@ -20,6 +20,3 @@ struct hrr_placement *hrr_placement_new(const struct hrr_replay *replay, struct 
 void hrr_placement_begin(struct hrr_placement *placement, enum hrr_steering kind, uint64_t address,
                          uint64_t size);
 void hrr_placement_end(void);
-
-/* Why some memory is not at its address. */
-const char *hrr_placement_obstacle(const struct hrr_placement *placement, uint64_t address);
