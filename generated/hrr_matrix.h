@@ -64,9 +64,6 @@ __attribute__((unused)) static const struct hrr_matrix_group group_leaves_no_rec
 __attribute__((unused)) static const struct hrr_matrix_group group_no_anisotropy = {
     "no-anisotropy", "this runtime refuses valid calls",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
-__attribute__((unused)) static const struct hrr_matrix_group group_no_dma_buf = {
-    "no-dma-buf", "the software GPU exports no dma-buf",
-    HRR_MATRIX_EVIDENCE_FAILS, false, true};
 __attribute__((unused)) static const struct hrr_matrix_group group_no_mipmaps = {
     "no-mipmaps", "the runtime cannot make a mipmapped array",
     HRR_MATRIX_EVIDENCE_FAILS, false, false};
@@ -443,7 +440,7 @@ static const struct {
     [HRR_API_hipMemGetAddressRange] = {4, false, {NULL, NULL, NULL, NULL, NULL, NULL}},
     [HRR_API_hipMemGetAllocationGranularity] = {3, false, {NULL, NULL, NULL, NULL, NULL, NULL}},
     [HRR_API_hipMemGetAllocationPropertiesFromHandle] = {3, false, {NULL, NULL, NULL, NULL, NULL, NULL}},
-    [HRR_API_hipMemGetHandleForAddressRange] = {4, false, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_no_dma_buf, &group_no_dma_buf}},
+    [HRR_API_hipMemGetHandleForAddressRange] = {4, false, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, NULL, NULL}},
     [HRR_API_hipMemGetInfo] = {0, false, {NULL, NULL, NULL, NULL, NULL, NULL}},
     [HRR_API_hipMemGetMemPool] = {4, false, {&group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, &group_absent_from_sdk_headers, NULL}},
     [HRR_API_hipMemImportFromShareableHandle] = {3, false, {&group_no_virtual_memory, NULL, &group_no_virtual_memory, NULL, NULL, NULL}},

@@ -50,11 +50,6 @@ unreachable:
       [hipMallocMipmappedArray, hipGetMipmappedArrayLevel, hipFreeMipmappedArray,
        hipMipmappedArrayCreate, hipMipmappedArrayGetLevel, hipMipmappedArrayDestroy,
        hipBindTextureToMipmappedArray, hipTexRefSetMipmappedArray, hipTexRefGetMipMappedArray]
-  no-dma-buf:
-    reason: the software GPU exports no dma-buf
-    evidence: fails
-    when: softgpu
-    functions: [hipMemGetHandleForAddressRange]
   one-gpu:
     reason: it needs a second GPU
     evidence: none

@@ -59,6 +59,6 @@ void run(const char *)
 #if SINCE(7, 2)
     int descriptor = -1;
 
-    TRY(hipMemGetHandleForAddressRange(&descriptor, data, BYTES, hipMemRangeHandleTypeDmaBufFd, 0));
+    HIP(hipMemGetHandleForAddressRange(&descriptor, data, BYTES, hipMemRangeHandleTypeDmaBufFd, 0));
 #endif
 }

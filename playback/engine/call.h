@@ -29,7 +29,8 @@ struct hrr_replay {
     bool same_runtime;                          /* both have one major and minor version */
     bool same_devices;                          /* of the same kinds as the recorded ones */
     const struct hrr_memory_check *softgpu;     /* its bridge, or NULL on hardware */
-    bool maps_devices;                          /* then the recorded ones all seem to be there */
+    _Atomic bool met_pageable; /* a kernel was given what may be memory from malloc */
+    bool maps_devices;         /* then the recorded ones all seem to be there */
     int device_count;
     int recorded_device_count;
     const struct hrr_target *targets; /* of each device */

@@ -106,10 +106,12 @@ static struct origin find_origin(struct hrr_replay *replay, const struct hrr_gpu
 static bool may_be_pageable(const struct hrr_replay *replay, const struct hrr_gpu_fault *fault)
 {
     const uint64_t near = UINT64_C(4) << 20;
+    bool is_far =
+        fault->address + near - fault->allocation_address > fault->allocation_size + 2 * near;
 
     return fault->kind == HRR_GPU_FAULT_UNMAPPED && fault->address >= near &&
            fault->address >> 47 == 0 && hrr_recorded_with_xnack(replay) &&
-           fault->address + near - fault->allocation_address > fault->allocation_size + 2 * near;
+           (is_far || replay->met_pageable);
 }
 
 static void report_fault(const struct hrr_gpu_fault *fault, void *context)

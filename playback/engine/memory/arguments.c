@@ -71,6 +71,7 @@ static void suspect_stray(struct hrr_replay_call *call, const struct argument *a
     if (may_be_pageable) {
         hrr_replay_note(call, near ? HRR_SECTION_SUSPECT : HRR_SECTION_UNRESOLVED,
                         "argument %zu lies in no allocation: " HRR_XNACK_CAUSE, argument->number);
+        call->replay->met_pageable = true;
         /* The kernel could overwrite whatever this process has there. */
         if (!near)
             hrr_report_stop(call->replay->report);
