@@ -11,7 +11,7 @@ from pathlib import Path
 
 import harness
 
-from . import calls, commands, footprint
+from . import calls, commands, footprint, llama
 from .lab import Lab
 
 GROUPS = {
@@ -19,20 +19,23 @@ GROUPS = {
     "threads": calls.threads,
     "launch": calls.launch,
     "upload": calls.upload,
+    "managed": calls.managed,
     "bytes": footprint.bytes_per_call,
     "start-up": commands.start_up,
     "replay": commands.replay,
     "info": commands.info,
     "memory": footprint.peak_memory,
     "hrrgen": commands.generator,
+    "llama": llama.host_time,
 }
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP",
-                        help=f"some of: {', '.join(GROUPS)} (default: all)")
-    parser.add_argument("--repeats", type=int, default=15, help="of each measurement (default: 15)")
+                        help=f"some of: {', '.join(GROUPS)} (default: all but llama, "
+                             "which fetches 5 GB)")
+    parser.add_argument("--repeats", type=int, default=7, help="of each measurement (default: 7)")
     parser.add_argument("--folder", type=Path, default=harness.BUILD,
                         help="on the disk to measure, with 12 GiB free (default: the build)")
     parser.add_argument("--busy", action="store_true",
@@ -59,7 +62,7 @@ def main() -> None:
     os.environ["HRR_TEST_SDKS"] = "all"
     loads = []
     print("| Work | hrr | Beside | Ratio | Target | Met |\n|---|---|---|---|---|---|")
-    for name in options.groups or GROUPS:
+    for name in options.groups or [name for name in GROUPS if name != "llama"]:
         with tempfile.TemporaryDirectory(prefix="bench-", dir=options.folder) as folder:
             try:
                 rows = GROUPS[name](Lab(Path(folder).resolve(), options.repeats, options.busy))

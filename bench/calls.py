@@ -8,6 +8,7 @@ from .table import Figure, compared, row
 QUERIES = 1_000_000
 LAUNCHES = 25_000
 UPLOADS = 6
+MANAGED_SIZE = 1 << 30
 UPLOAD_SIZE = 16 << 20
 QUERY_ARGUMENTS = {"hipGetDevice": 1}
 # In words, since a dim3 takes two.
@@ -20,7 +21,7 @@ def query(lab: Lab) -> list[str]:
     ours, peer = lab.in_turns(lambda: lab.under_hrr(words, {"hipGetDevice": QUERIES})["added"],
                               lambda: lab.under_uftrace(words, QUERY_ARGUMENTS)["added"])
     return [compared("Added to `hipGetDevice`", Figure.median(ours, "ns"),
-                     "uftrace", Figure.median(peer, "ns"), 0.4)]
+                     "uftrace", Figure.median(peer, "ns"), 0.25)]
 
 
 def threads(lab: Lab) -> list[str]:
@@ -40,7 +41,7 @@ def launch(lab: Lab) -> list[str]:
         lambda: lab.under_hrr(words, calls)["added"],
         lambda: lab.under_uftrace(words, LAUNCH_ARGUMENTS)["added"],
         lambda: lab.under_hrr([*words, "crowded"], calls)["added"]))
-    return [compared("Added to a launch (three calls)", ours, "uftrace", peer, 0.5),
+    return [compared("Added to a launch (three calls)", ours, "uftrace", peer, 0.4),
             compared("The same with 1 GiB pinned and 100,000 allocations", crowded,
                      "without", ours, 1.2)]
 
@@ -62,3 +63,13 @@ def upload(lab: Lab) -> list[str]:
                      "`write()`", median(repeated, "write", "ms"), 0.5),
             row(f"Archive of {UPLOADS + 1} such uploads, beyond one copy", growth, "", "",
                 "no second copy", growth.value < UPLOAD_SIZE / 1024)]
+
+
+def managed(lab: Lab) -> list[str]:
+    words = lab.workload("managed", lab.repeats, MANAGED_SIZE)
+    rounds = lab.run(lab.recording(words)).json_lines()
+    lab.check_archive({"hipLaunchKernel": lab.repeats + 1})
+    ours, peer = (Figure.median([each[key] / 1e6 for each in rounds], "ms")
+                  for key in ("launch", "memcmp"))
+    return [compared("A launch and a wait with 1 GiB of managed memory in reach", ours,
+                     "one `memcmp()`", peer, 1.1)]

@@ -18,10 +18,10 @@ def milliseconds(samples: list[float]) -> Figure:
 def start_up(lab: Lab) -> list[str]:
     words = lab.workload("start_up", BUNDLES, harness.code_object("examples/saxpy.hip"))
     ours, alone = lab.in_turns(lambda: lab.seconds(lab.recording(words)),
-                               lambda: lab.seconds(lab.on_gpu(words)))
+                               lambda: lab.seconds(lab.on_gpu(words)), more=5)
     lab.check_archive({"hipGetDeviceCount": 1})
     return [compared(f"A run that registers {BUNDLES:,} fat binaries", milliseconds(ours),
-                     "unrecorded", milliseconds(alone), 1.1)]
+                     "unrecorded", milliseconds(alone), 1.05)]
 
 
 def replay(lab: Lab) -> list[str]:
@@ -32,7 +32,7 @@ def replay(lab: Lab) -> list[str]:
     if (report := lab.run(replaying).json())["verdict"] != "reproduced":
         raise RuntimeError(f"the replay should reproduce: {report}")
     ours, original = lab.in_turns(lambda: lab.seconds(replaying),
-                                  lambda: lab.seconds(lab.on_gpu(words)))
+                                  lambda: lab.seconds(lab.on_gpu(words)), more=2)
     return [compared("Replay of 1 million calls of a server", milliseconds(ours),
                      "the program", milliseconds(original), 1.1)]
 

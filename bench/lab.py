@@ -30,9 +30,12 @@ class Lab:
     def archive(self) -> Path:
         return self.folder / "run.hrr"
 
-    def in_turns(self, *measurements: Callable[[], Sample]) -> list[list[Sample]]:
-        """The samples of each measurement. They take turns, after one round to warm up."""
-        rounds = [[measure() for measure in measurements] for _ in range(self.repeats + 1)]
+    def in_turns(self, *measurements: Callable[[], Sample], more: int = 1) -> list[list[Sample]]:
+        """The samples of each measurement. They take turns, after one round to warm up.
+
+        Short ones, which vary more, ask for `more` times the repeats.
+        """
+        rounds = [[measure() for measure in measurements] for _ in range(more * self.repeats + 1)]
         return [list(samples) for samples in zip(*rounds[1:])]
 
     def workload(self, *arguments: object, sdk: harness.Sdk | None = None) -> list[str]:
@@ -42,10 +45,13 @@ class Lab:
         """With no queue threads, which would compete for the cores."""
         return [*harness.softgpu("--inline"), *words]
 
-    def recording(self, words: Words) -> list[object]:
+    def recorder(self, *options: object) -> list[object]:
         """Also removes the last archive, so that no measurement pays for that."""
         shutil.rmtree(self.archive, ignore_errors=True)
-        return self.on_gpu([harness.command("hrr-record"), "-o", self.archive, "--", *words])
+        return [harness.command("hrr-record"), "-o", self.archive, *options, "--"]
+
+    def recording(self, words: Words, *options: object) -> list[object]:
+        return self.on_gpu([*self.recorder(*options), *words])
 
     def run(self, words: Words) -> harness.Result:
         return harness.run(words, cwd=self.folder, timeout=3600)

@@ -1,4 +1,4 @@
-// The workloads of bench/run. Each prints what it measured as one JSON object.
+// The workloads of bench/run. Each prints what it measured as lines of JSON.
 //
 // To find the time that a recorder adds, a workload takes turns between two ways to the same
 // function: the linked symbol, which recorders catch, and the runtime's own address, which they do
@@ -172,6 +172,27 @@ static void upload(long count, bool fresh)
     std::printf("{\"added\": %f, \"write\": %f}\n", added / count, written / count);
 }
 
+// The kernel could reach all of it, so capture must see that none has changed.
+static void managed(long count, size_t size)
+{
+    std::vector<char> twin(size, 1);
+    int *values;
+
+    HIP(hipMallocManaged(&values, size));
+    std::memset(values, 1, size);
+    auto launch_and_wait = [&] {
+        nothing<<<1, 1>>>(values, 0, 0);
+        HIP(hipDeviceSynchronize());
+    };
+    launch_and_wait();
+    for (long i = 0; i < count; i++) {
+        double launched = nanoseconds(1, launch_and_wait);
+        double compared = nanoseconds(1, [&] { EXPECT(!std::memcmp(values, twin.data(), size)); });
+
+        std::printf("{\"launch\": %f, \"memcmp\": %f}\n", launched, compared);
+    }
+}
+
 static void uploads_alone(long count)
 {
     std::vector<uint64_t> words(upload_size / sizeof(uint64_t));
@@ -265,6 +286,8 @@ int main(int argc, char **argv)
         launch(count, option == "crowded");
     else if (mode == "upload")
         upload(count, option == "fresh");
+    else if (mode == "managed")
+        managed(count, std::stoul(option));
     else if (mode == "uploads_alone")
         uploads_alone(count);
     else if (mode == "queries_alone")
