@@ -4,9 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "common/gpu_observer.h"
 
 #define HRR_MEMORY_CHECK_SYMBOL "hrr_memory_check_v2"
 
@@ -88,6 +86,17 @@ struct hrr_gpu_kernel {
     bool has_read_clock;
 };
 
+/* Where one workgroup of a running kernel is. */
+struct hrr_gpu_whereabouts {
+    const char *kernel;
+    uint32_t workgroup[3];
+    uint32_t wave_count;
+    uint32_t at_barrier;
+    uint32_t ended;
+    const uint64_t *code_offsets; /* of what it ran for a while, and of those barriers */
+    size_t offset_count;
+};
+
 /* Any thread may call these, before HIP starts too. Callbacks must call neither them nor HIP. */
 struct hrr_memory_check {
     /* `report` runs once, on a GPU thread, and then the process aborts. */
@@ -130,4 +139,11 @@ struct hrr_memory_check {
     /* The last few of the program's kernels that ran atomics or read a clock, the latest first. */
     void (*list_unsteady)(void (*visit)(const struct hrr_gpu_kernel *kernel, void *context),
                           void *context);
+    /* Call it once, before the first launch. `observer` must last. */
+    void (*observe)(const struct hrr_gpu_observer *observer);
+    const struct hrr_gpu_shadow *shadow;
+    /* Once the flag is set, `report` runs once on a GPU thread, if a kernel is running. */
+    void (*on_request)(const _Atomic bool *is_asked,
+                       void (*report)(const struct hrr_gpu_whereabouts *found, void *context),
+                       void *context);
 };

@@ -193,6 +193,36 @@ struct hrr_range *hrr_range_map_next(const struct hrr_range_map *map, const stru
     return hrr_range_map_ceiling(map, range ? range->start + 1 : 0);
 }
 
+bool hrr_range_map_erase(struct hrr_range_map *map, uint64_t start, uint64_t size)
+{
+    for (struct hrr_range *range; size > 0 && (range = hrr_range_map_overlap(map, start, size));) {
+        struct hrr_range old = *range;
+
+        if (old.start < start)
+            range->size = start - old.start;
+        else
+            hrr_range_map_remove(map, old.start);
+        if (old.start + old.size > start + size &&
+            !hrr_range_map_insert(map, start + size, old.start + old.size - (start + size),
+                                  old.pointer, NULL))
+            return false;
+    }
+    return true;
+}
+
+bool hrr_range_map_assign(struct hrr_range_map *map, uint64_t start, uint64_t size, uint64_t number)
+{
+    if (!hrr_range_map_erase(map, start, size))
+        return false;
+
+    struct hrr_range *below = hrr_range_map_floor(map, start);
+    if (below && below->start + below->size == start && below->number == number) {
+        below->size += size;
+        return true;
+    }
+    return size == 0 || hrr_range_map_insert(map, start, size, (void *)(uintptr_t)number, NULL);
+}
+
 static void free_tree(struct hrr_range_node *tree)
 {
     if (!tree)

@@ -35,6 +35,12 @@ hrr_range_map_insert(struct hrr_range_map *map, uint64_t start, uint64_t size, v
 /* Removes the range that starts at `start`, and returns whether there was one. */
 bool hrr_range_map_remove(struct hrr_range_map *map, uint64_t start);
 
+/* For maps whose values own nothing. Both cut the ranges in the way, and fail without memory. */
+__attribute__((warn_unused_result)) bool hrr_range_map_erase(struct hrr_range_map *map,
+                                                             uint64_t start, uint64_t size);
+__attribute__((warn_unused_result)) bool
+hrr_range_map_assign(struct hrr_range_map *map, uint64_t start, uint64_t size, uint64_t number);
+
 /* The range that contains `address`. */
 struct hrr_range *hrr_range_map_find(const struct hrr_range_map *map, uint64_t address);
 

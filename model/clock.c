@@ -45,6 +45,15 @@ bool hrr_clock_add(struct hrr_clock *clock, struct hrr_ticket ticket)
     return true;
 }
 
+bool hrr_clock_join(struct hrr_clock *clock, const struct hrr_clock *other)
+{
+    for (size_t i = 0; i < other->count; i++) {
+        if (!hrr_clock_add(clock, other->tickets[i]))
+            return false;
+    }
+    return true;
+}
+
 void hrr_clock_free(struct hrr_clock *clock)
 {
     free(clock->tickets);

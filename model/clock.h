@@ -21,5 +21,6 @@ bool hrr_clock_covers(const struct hrr_clock *clock, struct hrr_ticket ticket);
 
 /* False without memory. */
 bool hrr_clock_add(struct hrr_clock *clock, struct hrr_ticket ticket);
+bool hrr_clock_join(struct hrr_clock *clock, const struct hrr_clock *other);
 
 void hrr_clock_free(struct hrr_clock *clock);

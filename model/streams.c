@@ -80,11 +80,7 @@ static bool join(const struct hrr_streams *streams, struct hrr_clock *clock,
                  struct hrr_clock *other)
 {
     hrr_streams_prune(streams, other);
-    for (size_t i = 0; i < other->count; i++) {
-        if (!hrr_clock_add(clock, other->tickets[i]))
-            return false;
-    }
-    return true;
+    return hrr_clock_join(clock, other);
 }
 
 static void forget_stream(struct hrr_streams *streams, uint64_t handle)

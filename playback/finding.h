@@ -3,6 +3,7 @@
 
 #include "playback/position.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -44,4 +45,6 @@ struct hrr_finding {
     const char *text; /* a sentence for people, without the index and function */
     const struct hrr_detail *details;
     size_t detail_count;
+    uint64_t place;     /* if not 0, this and not the text tells whether it repeats another */
+    bool is_survivable; /* a fault that does not stop the replay */
 };

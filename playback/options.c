@@ -39,6 +39,11 @@ static const char help[] =
     "\n"
     "Finding a fault:\n"
     "  --check-memory              check each access against the program's allocations\n"
+    "  --check-races               find accesses that no barrier, stream, event or wait orders\n"
+    "  --check-uninitialized       find uses of device memory or LDS that nothing wrote\n"
+    "  --find-nan[=TYPE]           name the first launch that makes a NaN; a GPU needs the TYPE\n"
+    "  --compare OTHER             name the first launch whose outputs differ in another "
+    "recording\n"
     "  --sync-after-launch         wait after each launch, to pin a fault to it\n"
     "  --sync-after-event          wait for the device after every call\n"
     "  --sync-watchdog-ms N        end the replay if one call takes this long\n"
@@ -72,6 +77,7 @@ static const char help[] =
 enum value_kind {
     VALUE_SWITCH,
     VALUE_TEXT,
+    VALUE_OPTIONAL_TEXT,
     VALUE_LIST,
     VALUE_INDEX, /* from 0 */
     VALUE_COUNT, /* from 1 */
@@ -118,6 +124,10 @@ static const struct row rows[] = {
     {"verbose", VALUE_SWITCH, FIELD(verbose), SHOWS},
     {"json", VALUE_SWITCH, FIELD(json), SHOWS},
     {"check-memory", VALUE_SWITCH, FIELD(check_memory), EXAMINES},
+    {"check-races", VALUE_SWITCH, FIELD(check_races), EXAMINES},
+    {"check-uninitialized", VALUE_SWITCH, FIELD(check_uninitialized), EXAMINES},
+    {"find-nan", VALUE_OPTIONAL_TEXT, FIELD(find_nan), EXAMINES},
+    {"compare", VALUE_TEXT, FIELD(compare), SETS_UP},
     {"sync-after-launch", VALUE_SWITCH, FIELD(sync_after_launch), EXAMINES},
     {"sync-after-event", VALUE_SWITCH, FIELD(sync_after_event), EXAMINES},
     {"hash-launches", VALUE_SWITCH, FIELD(hash_launches), EXAMINES},
@@ -238,7 +248,8 @@ static bool store(struct hrr_replay_options *options, const struct row *row, con
         *(bool *)field = true;
         break;
     case VALUE_TEXT:
-        *(const char **)field = text;
+    case VALUE_OPTIONAL_TEXT:
+        *(const char **)field = text ? text : "";
         break;
     case VALUE_LIST:
         return append(field, text, error);
@@ -275,6 +286,9 @@ static const char *find_conflict(const struct hrr_replay_options *options)
                "archive that it writes";
     if (cuts && options->stop_at != HRR_OPTION_UNSET)
         return "--stop-at does not go with a cut: --trim :LAST ends an archive there";
+    if (options->compare &&
+        (options->output || options->print.count > 0 || options->stop_at != HRR_OPTION_UNSET))
+        return "--compare does not go with an option that names a call of one recording";
     if (options->events && !options->info)
         return "--events only goes with --info";
     if (options->info && options->repair)
@@ -321,6 +335,10 @@ static int check(const struct hrr_cli *cli, const struct hrr_replay_options *opt
         if (!*request.name || !*request.path)
             return hrr_cli_usage_error(cli, "--replace-kernel takes NAME=FILE, not '%s'", text);
     }
+    if (options->find_nan && *options->find_nan &&
+        !hrr_element_parse(options->find_nan, &tolerance.type))
+        return hrr_cli_usage_error(cli, "--find-nan: '%s' is not f16, bf16, f32 or f64",
+                                   options->find_nan);
     if (!check_views(&options->print, &error))
         return hrr_cli_usage_error(cli, "--print: %s", error.message);
     if (!check_views(&options->save, &error))
@@ -336,7 +354,9 @@ static int check(const struct hrr_cli *cli, const struct hrr_replay_options *opt
 static void list_for_getopt(struct option *list)
 {
     for (size_t i = 0; i < HRR_COUNT(rows); i++) {
-        int argument = rows[i].kind == VALUE_SWITCH ? no_argument : required_argument;
+        int argument = rows[i].kind == VALUE_SWITCH          ? no_argument
+                       : rows[i].kind == VALUE_OPTIONAL_TEXT ? optional_argument
+                                                             : required_argument;
 
         list[i] = (struct option){rows[i].name, argument, NULL, FIRST_ROW + (int)i};
     }
@@ -373,6 +393,8 @@ bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char
             return false;
         }
     }
+    /* Even a quiet pass must know the other archive of --compare. */
+    options->examines |= options->compare && !is_quiet;
     options->archive = argv[optind];
     if (optind == argc)
         *status = hrr_cli_usage_error(&cli, "name the archive to replay");
@@ -381,6 +403,14 @@ bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char
     else
         *status = check(&cli, options);
     return *status == EXIT_SUCCESS;
+}
+
+void hrr_replay_options_for_other(struct hrr_replay_options *options)
+{
+    options->archive = options->compare;
+    options->replace_kernel.count = 0;
+    options->drop.count = 0;
+    options->alters = false;
 }
 
 void hrr_replay_options_free(struct hrr_replay_options *options)

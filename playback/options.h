@@ -60,6 +60,10 @@ struct hrr_replay_options {
     bool json;
 
     bool check_memory;
+    bool check_races;
+    bool check_uninitialized;
+    const char *find_nan; /* its type, or "" */
+    const char *compare;
     bool sync_after_launch;
     bool sync_after_event;
     bool hash_launches;
@@ -92,6 +96,16 @@ struct hrr_replay_options {
  */
 bool hrr_replay_options_parse(struct hrr_replay_options *options, int argc, char **argv,
                               bool is_quiet, int *status);
+
+/* Whether they ask for what only the software GPU can do. */
+static inline bool hrr_replay_options_need_softgpu(const struct hrr_replay_options *options)
+{
+    return options->softgpu || options->check_memory || options->check_races ||
+           options->check_uninitialized || (options->find_nan && !*options->find_nan);
+}
+
+/* Makes them those for the other recording of --compare, which nothing alters. */
+void hrr_replay_options_for_other(struct hrr_replay_options *options);
 
 void hrr_replay_options_free(struct hrr_replay_options *options);
 

@@ -50,6 +50,16 @@ struct hrr_launch_record {
     bool pending; /* no call has waited for it yet */
 };
 
+/* What the software GPU is running, which the supervisor asks before it ends a worker. */
+struct hrr_running_kernel {
+    _Atomic bool is_asked;
+    _Atomic bool is_known;
+    struct hrr_position position; /* of its launch, if that is known */
+    char kernel[4096];
+    char waves[128];
+    char source[1024]; /* the lines that they are in, or else the addresses */
+};
+
 struct hrr_progress {
     _Atomic enum hrr_stage stage;
     _Atomic uint64_t calls;
@@ -59,6 +69,7 @@ struct hrr_progress {
     /* A ring of the latest launches, for reading once the worker has ended. */
     struct hrr_launch_record recent[HRR_PROGRESS_LAUNCHES];
     uint64_t recent_count;
+    struct hrr_running_kernel running;
     bool pending_forgotten; /* launches have left the ring that no call has waited for yet */
     bool abort_explained;   /* a finding says why the worker is about to abort */
 };

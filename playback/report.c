@@ -17,8 +17,9 @@ static struct hrr_stored_finding *find_equal(struct hrr_report_store *store,
     for (size_t i = 0; i < store->sections[finding->section].count; i++) {
         struct hrr_stored_finding *stored = &store->findings[finding->section][i];
 
-        if (strncmp(stored->api, api, sizeof stored->api - 1) == 0 &&
-            strncmp(stored->text, finding->text, sizeof stored->text - 1) == 0)
+        if (finding->place ? stored->place == finding->place
+                           : strncmp(stored->api, api, sizeof stored->api - 1) == 0 &&
+                                 strncmp(stored->text, finding->text, sizeof stored->text - 1) == 0)
             return stored;
     }
     return NULL;
@@ -28,6 +29,7 @@ static void store_finding(struct hrr_stored_finding *stored, const struct hrr_fi
 {
     stored->index = finding->index;
     stored->node = finding->node;
+    stored->place = finding->place;
     stored->repeats = 1;
     COPY_TEXT(stored->api, finding->api ? finding->api : "");
     COPY_TEXT(stored->text, finding->text);
@@ -70,7 +72,7 @@ bool hrr_report_add(struct hrr_report *report, const struct hrr_finding *finding
         section->omitted++;
     }
     pthread_mutex_unlock(&report->lock);
-    if (stops_replay(report, finding->section))
+    if (!finding->is_survivable && stops_replay(report, finding->section))
         hrr_report_stop(report);
     return is_new;
 }

@@ -54,6 +54,9 @@ void hrr_report_seal(struct hrr_report *report)
     END_TEXT(witness->with_atomics);
     END_TEXT(witness->with_clock);
     witness->count = (uint32_t)hrr_lesser(witness->count, HRR_WITNESS_BYTES);
+    END_TEXT(store->progress.running.kernel);
+    END_TEXT(store->progress.running.waves);
+    END_TEXT(store->progress.running.source);
     for (size_t section = 0; section < HRR_SECTION_COUNT; section++) {
         size_t count = hrr_lesser(store->sections[section].count, HRR_REPORT_FINDINGS);
 

@@ -22,6 +22,7 @@ struct hrr_stored_detail {
 struct hrr_stored_finding {
     uint64_t index;
     uint64_t node;
+    uint64_t place;
     uint64_t repeats; /* how often it was found */
     char api[96];
     char text[2048];
@@ -48,6 +49,8 @@ struct hrr_assignment {
     size_t rank;
     struct hrr_pass pass;
     struct hrr_witness witness; /* for a probe to look at */
+    bool is_other;              /* the archive is the one that --compare names */
+    int log_descriptor;         /* for --compare */
     int history_descriptor;
     uint64_t history_size;            /* that earlier passes left */
     uint64_t devices_worked;          /* a bit for each that had memory, a stream or work */

@@ -45,11 +45,10 @@ bool hrr_view_request_parse(const char *text, struct hrr_view_request *request,
     if (rest || count <= type || count > type + 2 || strlen(text) >= sizeof copy)
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "'%s' is not INDEX[:NODE]:ARGUMENT:TYPE[:COUNT], such as 14:1:f32", text);
-    if (!hrr_number_parse(parts[type - 1], 1, UINT16_MAX, &request->argument, error))
-        return hrr_fail_within(error, "arguments count from 1");
     return hrr_number_parse(parts[0], 0, INT64_MAX, &request->position.index, error) &&
            (type == 2 ||
             hrr_number_parse(parts[1], 1, INT64_MAX, &request->position.node, error)) &&
+           hrr_number_parse(parts[type - 1], 0, UINT16_MAX, &request->argument, error) &&
            parse_type(parts[type], request, error) &&
            (count == type + 1 ||
             hrr_number_parse(parts[type + 1], 1, UINT64_C(1) << 48, &request->count, error));

@@ -7,7 +7,7 @@
 
 struct hrr_view_request {
     struct hrr_position position;
-    uint64_t argument; /* from 1 */
+    uint64_t argument; /* from 0 */
     char kind;         /* 'i', 'u' or 'f', as in NumPy */
     size_t size;       /* of one element */
     enum hrr_element_type float_type;

@@ -16,6 +16,7 @@
 #include "playback/engine/dispatches.h"
 #include "playback/engine/fault.h"
 #include "playback/engine/handles.h"
+#include "playback/engine/hang.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/host.h"
 #include "playback/engine/memory/memory.h"
@@ -30,6 +31,7 @@
 #include "playback/report_store.h"
 
 #include "common/array.h"
+#include "playback/engine/launch/inspect.h"
 #include "playback/engine/launch/running.h"
 #include <limits.h>
 #include <stdlib.h>
@@ -137,12 +139,14 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
         return false;
     replay->running = hrr_running_new();
-    if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)))
+    if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)) ||
+        !hrr_inspect_kernels(replay))
         return hrr_fail_memory(error);
     if (!hrr_host_start(replay))
         return true;
     if (!hrr_operations_start(replay, error))
         return false;
+    hrr_hang_listen(replay);
     if (hrr_tools_notify(HRR_ON_START, (struct hrr_event){.replay = replay}))
         make_calls(replay);
     return true;
@@ -168,6 +172,8 @@ int main(int argc, char **argv)
     if (!hrr_replay_options_parse(&options, argc - 1, argv + 1,
                                   hrr_report_pass(replay.report)->is_quiet, &status))
         return status;
+    if (replay.report->store->assignment.is_other)
+        hrr_replay_options_for_other(&options);
     replay.report->continue_on_error = options.continue_on_error;
     replay.uses_end = replay.report->store->assignment.uses_end;
     replay.progress = &replay.report->store->progress;

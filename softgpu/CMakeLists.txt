@@ -11,7 +11,7 @@ foreach(name kfd_ioctl.h kfd_sysfs.h)
   file(CREATE_LINK ${HRR_KFD_HEADERS}/${name} ${headers}/linux/${name} SYMBOLIC)
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c driver/*.c engine/*.c memory/*.c preload/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c driver/*.c engine/*.c memory/*.c preload/*.c)
 add_library(hrr_softgpu SHARED ${sources})
 target_include_directories(hrr_softgpu SYSTEM PRIVATE ${headers})
 target_link_libraries(hrr_softgpu PRIVATE hrr_isa hrr_code_object ${CMAKE_DL_LIBS})

@@ -1,5 +1,8 @@
 /* What the software GPU offers to a replayer. */
 #include "common/interpose.h"
+#include "softgpu/check/monitor.h"
+#include "softgpu/check/shadow.h"
+#include "softgpu/check/whereabouts.h"
 #include "softgpu/config.h"
 #include "softgpu/engine/settle.h"
 #include "softgpu/engine/tally.h"
@@ -23,4 +26,7 @@ HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v2 = {
     .carve = hrr_space_add_allocation,
     .vary = vary,
     .list_unsteady = hrr_tally_list_unsteady,
+    .observe = hrr_monitor_observe,
+    .shadow = &hrr_shadow,
+    .on_request = hrr_whereabouts_on_request,
 };

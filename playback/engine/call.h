@@ -78,6 +78,12 @@ struct hrr_replay_call {
     const struct hrr_replay_call *parent; /* the call within which it is made, or NULL */
 };
 
+/* Where findings place it: a node has its graph launch's index. */
+static inline struct hrr_position hrr_replay_position(const struct hrr_replay_call *call)
+{
+    return (struct hrr_position){(call->parent ? call->parent : call)->recorded->index, call->node};
+}
+
 /* Calls the runtime's function with `arguments`, and sets `result`. It may be repeated. */
 void hrr_replay_invoke(struct hrr_replay_call *call);
 

@@ -1,38 +1,20 @@
 #include "playback/engine/fault.h"
 
-#include "common/buffer.h"
 #include "playback/engine/code/store.h"
 #include "playback/engine/devices.h"
+#include "playback/engine/launch/message.h"
 #include "playback/engine/memory/memory.h"
 #include "playback/kernel_name.h"
 
-#include "playback/engine/code/code.h"
-#include "playback/engine/code/source_line.h"
-#include "playback/engine/launch/running.h"
 #include <dlfcn.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define MOST_DETAILS 10
-
-struct triple {
-    char text[48];
-};
-
-static struct triple show_triple(const uint32_t *numbers)
+/* The one unfinished launch that can have run this kernel, or NULL. */
+static const struct hrr_launch_record *find_launch(const struct hrr_replay *replay,
+                                                   const char *kernel)
 {
-    struct triple shown;
-
-    snprintf(shown.text, sizeof shown.text, "(%u, %u, %u)", numbers[0], numbers[1], numbers[2]);
-    return shown;
-}
-
-/* The one unfinished launch that can have run this kernel, or HRR_NO_CALL. */
-static uint64_t find_launch(const struct hrr_replay *replay, const char *kernel)
-{
-    uint64_t found = HRR_NO_CALL;
+    const struct hrr_launch_record *found = NULL;
 
     for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++) {
         const struct hrr_launch_record *launch = &replay->progress->recent[i];
@@ -41,65 +23,67 @@ static uint64_t find_launch(const struct hrr_replay *replay, const char *kernel)
         if (!launch->pending ||
             (note && strcmp(hrr_code_kernel_symbol(replay->code, note), kernel) != 0))
             continue;
-        if (found != HRR_NO_CALL || replay->progress->pending_forgotten)
-            return HRR_NO_CALL;
-        found = launch->index;
+        if (found || replay->progress->pending_forgotten)
+            return NULL;
+        found = launch;
     }
     return found;
 }
 
-static bool launched_graph(const struct hrr_replay *replay, uint64_t index)
+/* Unless a tool has launches tracked, only the latest are known, and only their calls. */
+struct hrr_dispatch hrr_fault_identify(struct hrr_replay *replay, const char *kernel)
 {
-    for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++) {
-        const struct hrr_launch_record *launch = &replay->progress->recent[i];
+    struct hrr_dispatch dispatch = {{HRR_NO_CALL, HRR_NO_NODE}, kernel, .is_kernel = true};
+    const struct hrr_dispatch *tracked =
+        replay->running ? hrr_running_find(replay->running, kernel) : NULL;
+    const struct hrr_launch_record *launch = find_launch(replay, kernel);
+    const struct hrr_value *note = NULL;
 
-        if (launch->pending && launch->index == index)
-            return launch->kernel == 0;
+    if (tracked && tracked->kernel)
+        return *tracked;
+    if (launch)
+        dispatch.position.index = launch->index;
+    dispatch.kernel = launch ? launch->kernel : 0;
+    while (!launch && replay->code && (note = hrr_note_next(replay->process, "kernel", note))) {
+        if (strcmp(hrr_code_kernel_symbol(replay->code, note), kernel) != 0)
+            continue;
+        if (dispatch.kernel)
+            return (struct hrr_dispatch){dispatch.position, kernel, .is_kernel = true};
+        dispatch.kernel = hrr_note_number(note, "id");
     }
-    return false;
+    return dispatch;
 }
 
-static void describe_allocation(struct hrr_buffer *text, const struct hrr_gpu_fault *fault,
+static void describe_allocation(struct hrr_message *message, const struct hrr_gpu_fault *fault,
                                 const struct hrr_allocation_origin *allocation)
 {
     uint64_t offset = fault->address - allocation->live;
 
     if (fault->address < allocation->live)
-        hrr_buffer_printf(text, ", %" PRIu64 " bytes before", -offset);
+        hrr_message_add(message, ", %" PRIu64 " bytes before", -offset);
     else if (offset >= allocation->size)
-        hrr_buffer_printf(text, ", %" PRIu64 " bytes past the end of", offset - allocation->size);
+        hrr_message_add(message, ", %" PRIu64 " bytes past the end of", offset - allocation->size);
     else
-        hrr_buffer_printf(text, ", %u bytes from offset %" PRIu64 " of", fault->size, offset);
-    hrr_buffer_printf(text, " a %s%" PRIu64 "-byte allocation",
-                      fault->kind == HRR_GPU_FAULT_FREED ? "freed " : "", allocation->size);
-    if (allocation->api)
-        hrr_buffer_printf(text, " that call %" PRIu64 " made (%s)", allocation->index,
-                          allocation->api);
+        hrr_message_add(message, ", %u bytes from offset %" PRIu64 " of", fault->size, offset);
+    hrr_message_add(message, " a %s%" PRIu64 "-byte allocation",
+                    fault->kind == HRR_GPU_FAULT_FREED ? "freed " : "", allocation->size);
+    if (!allocation->api)
+        return;
+    hrr_message_add(message, " that call %" PRIu64 " made (%s)", allocation->index,
+                    allocation->api);
+    hrr_message_number(message, "allocation_index", allocation->index);
 }
 
-struct origin {
-    uint64_t index; /* of the launch, or HRR_NO_CALL */
-    uint64_t node;
-    char source[512]; /* "FILE:LINE", or "" if the archive has no debug information */
-};
-
-static struct origin find_origin(struct hrr_replay *replay, const struct hrr_gpu_fault *fault)
+/* A fault gives the work-item's three numbers, and not the workgroup's shape. */
+static struct hrr_gpu_site site_of(const struct hrr_gpu_fault *fault, struct hrr_dispatch *dispatch)
 {
-    struct origin origin = {.index = find_launch(replay, fault->kernel)};
-    struct hrr_suspect suspect;
-    struct hrr_kernel_code code;
+    const uint32_t side = 1024;
+    struct hrr_gpu_site site = {dispatch, fault->instruction, fault->code_offset,
+                                .shape = {side, side, side}};
 
-    if (!replay->running || !hrr_running_find(replay->running, fault->kernel, &suspect))
-        return origin;
-    origin = (struct origin){.index = suspect.position.index, .node = suspect.position.node};
-    if (!fault->instruction[0] ||
-        !hrr_code_of_kernel(replay->code, suspect.kernel, suspect.device, &code, NULL))
-        return origin;
-    if (code.is_certain)
-        hrr_source_line(code.bytes, code.size, fault->code_offset, origin.source,
-                        sizeof origin.source);
-    free(code.bytes);
-    return origin;
+    memcpy(site.workgroup, fault->workgroup, sizeof site.workgroup);
+    site.item = fault->work_item[0] + side * (fault->work_item[1] + side * fault->work_item[2]);
+    return site;
 }
 
 /* A null pointer is not, nor an overrun. */
@@ -117,64 +101,51 @@ static bool may_be_pageable(const struct hrr_replay *replay, const struct hrr_gp
 static void report_fault(const struct hrr_gpu_fault *fault, void *context)
 {
     struct hrr_replay *replay = context;
-    struct origin origin = find_origin(replay, fault);
+    struct hrr_dispatch dispatch = hrr_fault_identify(replay, fault->kernel);
+    struct hrr_gpu_site site = site_of(fault, &dispatch);
     struct hrr_allocation_origin allocation = {
         .live = fault->allocation_address, .size = fault->allocation_size, .index = HRR_NO_CALL};
     struct hrr_demangled kernel = hrr_demangle(fault->kernel);
-    struct triple workgroup = show_triple(fault->workgroup);
-    struct triple work_item = show_triple(fault->work_item);
-    struct hrr_buffer text = {0};
+    /* A gap in the software GPU says nothing about the program. */
+    struct hrr_message message = {
+        replay, .finding = {fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL
+                                                                     : HRR_SECTION_FAULT,
+                            dispatch.position.index, .node = dispatch.position.node}};
+    struct hrr_event event = {
+        .replay = replay, .fault = fault, .allocation = &allocation, .message = &message};
 
     if (replay->memory && fault->allocation_size > 0)
         hrr_replay_memory_origin(replay, fault->allocation_address, &allocation);
-    hrr_tools_notify(
-        HRR_ON_FAULT,
-        (struct hrr_event){.replay = replay, .fault = fault, .allocation = &allocation});
-
-    struct hrr_detail details[MOST_DETAILS] = {
-        {"kernel", kernel.text, 0},
-        {"workgroup", workgroup.text, 0},
-        {"work_item", work_item.text, 0},
-        {"instruction", fault->instruction, 0},
-        {"access", fault->is_write ? "write" : "read", 0},
-        {"address", NULL, fault->address},
-        {"size", NULL, fault->size},
-        {"allocation_size", NULL, allocation.size},
-    };
-    size_t detail_count = 0;
-
-    while (details[detail_count].key)
-        detail_count++;
-    if (allocation.api)
-        details[detail_count++] = (struct hrr_detail){"allocation_index", NULL, allocation.index};
-    if (*origin.source)
-        details[detail_count++] = (struct hrr_detail){"source", origin.source, 0};
-    hrr_buffer_printf(&text, "%s: %s",
-                      *fault->kernel ? hrr_name_shorten(kernel.text).text : "a copy", fault->cause);
+    hrr_tools_notify(HRR_ON_FAULT, event);
+    hrr_message_add(&message, "%s: %s",
+                    *fault->kernel ? hrr_name_shorten(kernel.text).text : "a copy", fault->cause);
+    hrr_message_string(&message, "kernel", kernel.text);
+    hrr_message_string(&message, "access", fault->is_write ? "write" : "read");
+    hrr_message_number(&message, "address", fault->address);
+    hrr_message_number(&message, "size", fault->size);
+    hrr_message_number(&message, "allocation_size", allocation.size);
     if (allocation.size > 0)
-        describe_allocation(&text, fault, &allocation);
-    if (*fault->kernel)
-        hrr_buffer_printf(&text, "; workgroup %s, work-item %s, instruction %s", workgroup.text,
-                          work_item.text, fault->instruction);
-    if (*origin.source)
-        hrr_buffer_printf(&text, ", at %s", origin.source);
-    if (origin.index == HRR_NO_CALL)
-        hrr_buffer_append_text(&text, "; --sync-after-launch finds its call");
-    else if (!replay->tools && launched_graph(replay, origin.index))
-        hrr_buffer_append_text(&text, "; --sync-after-launch finds its node");
-    /* A gap in the software GPU, or in the recording, says nothing about the program. */
-    enum hrr_section section =
-        fault->kind == HRR_GPU_FAULT_UNSUPPORTED ? HRR_SECTION_REFUSAL : HRR_SECTION_FAULT;
+        describe_allocation(&message, fault, &allocation);
+    hrr_tools_notify(HRR_ON_FAULT_TEXT, event);
+
+    size_t length = message.text.size;
+    hrr_message_add(&message, "; ");
+    hrr_message_site(&message, "", &site);
+    /* A copy's report has the same keys, but not those words. */
+    if (!*fault->kernel)
+        message.text.size = length;
+    if (dispatch.position.index == HRR_NO_CALL)
+        hrr_message_add(&message, "; --sync-after-launch finds its call");
+    else if (!replay->tools && !dispatch.kernel)
+        hrr_message_add(&message, "; --sync-after-launch finds its node");
+    /* A gap in the recording says nothing about the program either. */
     if (may_be_pageable(replay, fault)) {
-        section = HRR_SECTION_UNRESOLVED;
-        hrr_buffer_append_text(&text, "; " HRR_XNACK_CAUSE);
+        message.finding.section = HRR_SECTION_UNRESOLVED;
+        hrr_message_add(&message, "; " HRR_XNACK_CAUSE);
     }
-    hrr_report_add(replay->report,
-                   &(struct hrr_finding){section, origin.index, origin.node, NULL,
-                                         hrr_buffer_text(&text), details, detail_count});
+    hrr_message_send(&message);
     hrr_replay_memory_faulted(replay);
     replay->progress->abort_explained = true;
-    hrr_buffer_free(&text);
 }
 
 void hrr_faults_listen(struct hrr_replay *replay)

@@ -20,6 +20,7 @@
 
 #include "playback/engine/launch/nodes.h"
 #include "playback/engine/launch/run.h"
+#include "playback/engine/memory/copies.h"
 #include "playback/engine/memory/host.h"
 #include "playback/engine/perform.h"
 #include <hrr/archive.h>
@@ -87,8 +88,13 @@ static bool invoke_for_tools(struct hrr_replay_call *call)
 {
     struct hrr_event event = {.call = call};
 
-    return hrr_tools_notify(HRR_ON_BEFORE_CALL, event) && hrr_launch_follow(call) &&
-           perform_for_tools(call) && hrr_tools_notify(HRR_ON_AFTER_CALL, event);
+    if (!hrr_tools_notify(HRR_ON_BEFORE_CALL, event) || !hrr_launch_follow(call) ||
+        !perform_for_tools(call))
+        return false;
+    if ((call->function->effect == HRR_EFFECT_COPY || call->function->effect == HRR_EFFECT_FILL) &&
+        call->result.status == HRR_HIP_SUCCESS && !call->operation->order.captured)
+        hrr_copies_tell_tools(call);
+    return hrr_tools_notify(HRR_ON_AFTER_CALL, event);
 }
 
 void hrr_phase_invoke(struct hrr_replay_call *call)

@@ -14,6 +14,7 @@ bool hrr_tools_choose(struct hrr_replay *replay, const struct hrr_tool *const *a
         if (!tools || !(tools->items[tools->count].state = calloc(1, all[i]->state_size + 1)))
             return false;
         tools->items[tools->count++].tool = all[i];
+        tools->gpu_checks |= all[i]->gpu_checks;
         if (all[i]->needs > tools->needs)
             tools->needs = all[i]->needs;
     }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "common/memory_check.h"
+#include "model/api/copy.h"
 #include "playback/engine/call.h"
 #include "playback/engine/memory/origin.h"
 #include "playback/options.h"
@@ -22,12 +23,17 @@ enum hrr_event_kind {
     HRR_ON_LAUNCHED,      /* its needs are met: it has finished, if a tool needed that */
     HRR_ON_LAUNCH_FAILED, /* in place of that, or after a tool has failed in it */
     HRR_ON_WHOLE_GRAPH,   /* a graph cannot run node by node, for `reason` */
+    HRR_ON_COPY,          /* INVOKE: the call has queued this `copy` or fill, at live addresses */
     HRR_ON_AFTER_CALL,    /* INVOKE, once the call has been made */
     HRR_ON_ALLOCATE,      /* COMPARE: kernels can now reach `allocation`, at its `live` address */
-    HRR_ON_RELEASE, /* COMPARE. Work that was queued before a stream's release may still run */
-    HRR_ON_RETURN,  /* COMPARE, last, whatever became of the call */
-    HRR_ON_FAULT,   /* on a GPU thread. A tool may say where `allocation` came from */
-    HRR_ON_FINISH,  /* the last call is over */
+    HRR_ON_RELEASE,    /* COMPARE. Work that was queued before a stream's release may still run */
+    HRR_ON_HOST_WRITE, /* the recorded CPU had changed the byte at `address` by this call */
+    HRR_ON_RETURN,     /* COMPARE, last, whatever became of the call */
+    HRR_ON_ACCESS,     /* on a GPU thread, as are the next three: a kernel's `transfer` */
+    HRR_ON_FINDING,    /* one of the `gpu_checks` has a `finding` */
+    HRR_ON_FAULT,      /* the process will abort. A tool may say where `allocation` came from */
+    HRR_ON_FAULT_TEXT, /* a tool may add to that fault's `message` */
+    HRR_ON_FINISH,     /* the last call is over */
     HRR_EVENT_KINDS,
 };
 
@@ -39,13 +45,18 @@ struct hrr_event {
     struct hrr_launch *launch;
     struct hrr_allocation_origin *allocation;
     const struct hrr_gpu_fault *fault;
+    struct hrr_message *message;
+    const struct hrr_copy *copy;
+    uint64_t address;
+    const struct hrr_gpu_transfer *transfer;
+    const struct hrr_gpu_finding *finding;
     const char *reason;
 };
 
 /* What the engine does for a launch. Each level includes those before it. */
 enum hrr_launch_need {
     HRR_NEED_NOTHING,
-    HRR_NEED_TRACKING, /* know when it runs, so that a fault can name it */
+    HRR_NEED_SETTLING, /* wait until it has finished, or is waiting for a later call */
     HRR_NEED_WAIT,     /* wait until it has finished */
     HRR_NEED_CHANGES,  /* run it alone, and take a snapshot of what it writes */
     HRR_NEED_INPUTS,   /* and of what it only reads */
@@ -55,12 +66,14 @@ struct hrr_tool {
     bool (*is_wanted)(const struct hrr_replay *replay);
     size_t state_size;          /* it starts as zeros, which suits a mutex too */
     enum hrr_launch_need needs; /* for every launch */
+    unsigned gpu_checks;        /* of enum hrr_gpu_check. Hardware has none */
     bool (*on[HRR_EVENT_KINDS])(const struct hrr_event *event);
 };
 
 /* The tools that this replay uses. */
 struct hrr_tools {
     enum hrr_launch_need needs;
+    unsigned gpu_checks;
     size_t count;
     struct {
         const struct hrr_tool *tool;

@@ -60,17 +60,40 @@ static const struct hrr_launch_record *list_launches(const struct hrr_run *run,
     return last;
 }
 
+static size_t describe_running(const struct hrr_running_kernel *running, struct hrr_buffer *text,
+                               struct hrr_detail *details)
+{
+    bool has_call = running->position.index != HRR_NO_CALL;
+
+    hrr_buffer_printf(text, "; the kernel that is running is %s",
+                      hrr_name_shorten(running->kernel).text);
+    if (has_call)
+        hrr_buffer_printf(
+            text, " (%s)",
+            hrr_position_format(running->position.index, running->position.node).text);
+    hrr_buffer_printf(text, ", in %s; %s%s", running->source, running->waves,
+                      has_call ? "" : "; --sync-after-launch finds its call");
+    details[0] = (struct hrr_detail){"kernel", running->kernel, 0};
+    details[1] = (struct hrr_detail){"source", running->source, 0};
+    details[2] = (struct hrr_detail){"launch", NULL, running->position.index};
+    return 2 + has_call;
+}
+
 static void report_with_position(struct hrr_run *run, enum hrr_section section, const char *what)
 {
     const struct hrr_activity *activity = find_activity(run);
     struct hrr_finding finding = {.section = section, .index = HRR_NO_CALL};
-    const struct hrr_launch_record *last;
+    const struct hrr_running_kernel *running = &run->report->store->progress.running;
+    const struct hrr_launch_record *last = NULL;
     struct hrr_buffer text = {0};
     struct hrr_demangled kernel;
-    struct hrr_detail details[2];
+    struct hrr_detail details[3];
 
     hrr_buffer_append_text(&text, what);
-    last = list_launches(run, &text);
+    if (running->is_known)
+        finding.detail_count = describe_running(running, &text, details);
+    else
+        last = list_launches(run, &text);
     if (last) {
         kernel = name_of(run, last);
         details[finding.detail_count++] = (struct hrr_detail){"kernel", kernel.text, 0};
@@ -188,7 +211,8 @@ void hrr_ending_report(const struct hrr_job *job, struct hrr_run *run)
     hrr_report_seal(run->report);
     if (!run->started && !hrr_report_stopped(run->report) && run->cut == HRR_CUT_NONE)
         run->cut = job->cut;
-    if (run->report->store->progress.stage != HRR_STAGE_FINISHED) {
+    if (run->report->store->progress.stage != HRR_STAGE_FINISHED ||
+        run->report->store->progress.running.is_asked) {
         if (run->cut != HRR_CUT_NONE)
             report_cut(job, run);
         else if (run->started)

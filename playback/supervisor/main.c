@@ -11,6 +11,7 @@
 #include "playback/supervisor/verdict.h"
 #include "playback/supervisor/watch.h"
 
+#include "playback/supervisor/compare.h"
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,7 +36,9 @@ static bool replay_all(struct hrr_job *job, struct hrr_error *error)
     if (job->run_count > 1)
         hrr_log_info("replaying %zu processes; --process chooses one", job->run_count);
     hrr_watch_prepare();
-    return hrr_spawn_prepare(job, error) && hrr_passes_make(job, error);
+    return hrr_spawn_prepare(job, error) &&
+           (job->options->compare ? hrr_compare_recordings(job, error)
+                                  : hrr_passes_make(job, error));
 }
 
 static void print_errors(const struct hrr_job *job)

@@ -51,8 +51,10 @@ struct hrr_job {
     const struct hrr_replay_options *options;
     char **arguments; /* the command line, without the command */
     bool softgpu;
-    bool is_silent; /* nothing that its workers print is shown */
-    bool has_peers; /* --process names the rank to cut, and all are replayed */
+    bool is_silent;     /* nothing that its workers print is shown */
+    bool has_peers;     /* --process names the rank to cut, and all are replayed */
+    bool is_other;      /* it replays the archive that --compare names */
+    int log_descriptor; /* for --compare: see playback/launch_log.h */
     struct hrr_run *runs;
     size_t run_count;
     double start;     /* in the seconds of hrr_seconds() */

@@ -34,7 +34,7 @@ bool hrr_spawn_prepare(struct hrr_job *job, struct hrr_error *error)
                         "--gpu needs a real GPU, and this machine has no /dev/kfd or /dev/dxg");
     if (job->softgpu)
         return true;
-    job->softgpu = options->softgpu || options->check_memory;
+    job->softgpu = hrr_replay_options_need_softgpu(options);
     if (!job->softgpu && hrr_gpu_driver_exists())
         return true;
     if (!job->softgpu && !job->is_silent)
@@ -111,7 +111,7 @@ static void silence(void)
 static _Noreturn void become_worker(const struct hrr_job *job, const struct hrr_run *run,
                                     const char **command)
 {
-    const struct hrr_assignment *assignment = &run->report->store->assignment;
+    struct hrr_assignment *assignment = &run->report->store->assignment;
     struct hrr_error error;
     sigset_t none;
 
@@ -122,6 +122,10 @@ static _Noreturn void become_worker(const struct hrr_job *job, const struct hrr_
     sigprocmask(SIG_SETMASK, &none, NULL);
     fcntl(run->report_descriptor, F_SETFD, 0);
     fcntl(assignment->history_descriptor, F_SETFD, 0);
+    assignment->is_other = job->is_other;
+    assignment->log_descriptor = job->log_descriptor;
+    if (job->options->compare)
+        fcntl(job->log_descriptor, F_SETFD, 0);
     if (assignment->ranks_descriptor >= 0)
         fcntl(assignment->ranks_descriptor, F_SETFD, 0);
     /* What kernels print must not get into the JSON. */

@@ -7,10 +7,12 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 enum {
     TICK_NS = 10 * 1000 * 1000,
-    STOP_SECONDS = 3, /* for a worker that has stopped to get out of its calls */
+    STOP_SECONDS = 3,   /* for a worker that has stopped to get out of its calls */
+    ANSWER_SECONDS = 2, /* for the software GPU to say what it is running */
     HINT_SECONDS = 10,
 };
 
@@ -39,18 +41,43 @@ void hrr_watch_prepare(void)
     sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-static void cut(struct hrr_run *run, enum hrr_cut reason)
+static bool has_pending_launch(const struct hrr_progress *progress)
+{
+    bool has_any = progress->pending_forgotten;
+
+    for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++)
+        has_any |= progress->recent[i].pending;
+    return has_any;
+}
+
+/* The worker makes no more calls meanwhile, so the report still tells where it was. */
+static void ask_what_is_running(struct hrr_run *run)
+{
+    struct hrr_progress *progress = &run->report->store->progress;
+    double deadline = hrr_seconds() + ANSWER_SECONDS;
+
+    hrr_report_stop(run->report);
+    progress->running.is_asked = true;
+    while (!progress->running.is_known && has_pending_launch(progress) &&
+           progress->stage != HRR_STAGE_FINISHED && hrr_seconds() < deadline)
+        usleep(TICK_NS / 1000);
+}
+
+static void cut(const struct hrr_job *job, struct hrr_run *run, enum hrr_cut reason)
 {
     if (!run->worker || run->cut != HRR_CUT_NONE)
         return;
     run->cut = reason;
+    if (job->softgpu && reason != HRR_CUT_PEER && reason != HRR_CUT_STOPPED &&
+        run->report->store->progress.stage != HRR_STAGE_FINISHED)
+        ask_what_is_running(run);
     kill(run->worker, SIGKILL);
 }
 
 static void cut_all(struct hrr_job *job, enum hrr_cut reason)
 {
     for (size_t i = 0; i < job->run_count; i++)
-        cut(&job->runs[i], reason);
+        cut(job, &job->runs[i], reason);
 }
 
 static double unchanged_for(struct hrr_sighting *sighting, uint64_t value, double now)
@@ -82,7 +109,7 @@ static void watch_calls(const struct hrr_job *job, struct hrr_run *run, double n
             continue;
         if (is_overdue(job->options, seconds)) {
             run->stuck_thread = slot;
-            cut(run, HRR_CUT_WATCHDOG);
+            cut(job, run, HRR_CUT_WATCHDOG);
         } else if (activity->in_flight && seconds > HINT_SECONDS && !run->warned_of_hang &&
                    !has_time_limit(job->options)) {
             run->warned_of_hang = true;
@@ -103,15 +130,15 @@ static void watch_worker(const struct hrr_job *job, struct hrr_run *run, double 
     if (run->cut != HRR_CUT_NONE)
         return;
     if (run->deadline > 0 && now > run->deadline) {
-        cut(run, HRR_CUT_WALL_LIMIT);
+        cut(job, run, HRR_CUT_WALL_LIMIT);
     } else if (stage == HRR_STAGE_REPLAYING && stopped && seconds > STOP_SECONDS) {
-        cut(run, HRR_CUT_STOPPED);
+        cut(job, run, HRR_CUT_STOPPED);
     } else if (stage == HRR_STAGE_DRAINING && is_overdue(job->options, seconds)) {
         run->stuck_thread = SIZE_MAX;
-        cut(run, HRR_CUT_WATCHDOG);
+        cut(job, run, HRR_CUT_WATCHDOG);
     } else if (stage == HRR_STAGE_DRAINING && seconds > HRR_DRAIN_SECONDS &&
                !has_time_limit(job->options)) {
-        cut(run, HRR_CUT_DRAIN);
+        cut(job, run, HRR_CUT_DRAIN);
     }
 }
 

@@ -1,8 +1,8 @@
 /*
  * --check-memory: gives the software GPU the exact bounds of the program's allocations.
  *
- * A release in stream order leaves the memory to the kernels queued before it. So a change waits
- * for running kernels. If they outlast that wait, it is held back, and until they end the checks
+ * A release in stream order leaves the memory to the kernels queued before it. Those have finished,
+ * unless they wait for a later call. Then a change is held back, and until they end the checks
  * allow both the old bounds and the new: they may miss an error, but never invent one.
  */
 #include "common/array.h"
@@ -30,11 +30,6 @@ struct bounds {
 static bool is_wanted(const struct hrr_replay *replay)
 {
     return replay->options->check_memory;
-}
-
-static bool start(const struct hrr_event *event)
-{
-    return event->replay->softgpu || HRR_TOOL_FAIL(event, "--check-memory needs the software GPU");
 }
 
 static uint64_t tag_of(const struct hrr_allocation_origin *allocation)
@@ -107,7 +102,7 @@ static bool change_bounds(const struct hrr_event *event, bool is_live)
                             .size = event->allocation->size,
                             .tag = tag_of(event->allocation),
                             .is_live = is_live};
-    bool is_quiet = hrr_running_await(event->replay->running);
+    bool is_quiet = hrr_running_is_empty(event->replay->running);
 
     pthread_mutex_lock(&bounds->lock);
     bool succeeded =
@@ -141,9 +136,8 @@ static bool settle(const struct hrr_event *event)
 const struct hrr_tool hrr_check_memory_tool = {
     .is_wanted = is_wanted,
     .state_size = sizeof(struct bounds),
-    .needs = HRR_NEED_TRACKING,
-    .on = {[HRR_ON_START] = start,
-           [HRR_ON_PLAN_LAUNCH] = settle,
+    .needs = HRR_NEED_SETTLING,
+    .on = {[HRR_ON_PLAN_LAUNCH] = settle,
            [HRR_ON_WHOLE_GRAPH] = settle,
            [HRR_ON_ALLOCATE] = allocate,
            [HRR_ON_RELEASE] = release,

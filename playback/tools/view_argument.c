@@ -77,13 +77,14 @@ static bool locate(const struct view *view, const struct hrr_launch *launch, uin
 {
     const struct hrr_view_request *request = &view->request;
     const struct hrr_value *layout = hrr_value_find(launch->kernel, "arguments");
-    const struct hrr_value *argument = hrr_value_at(layout, request->argument - 1);
+    const struct hrr_value *argument = hrr_value_at(layout, request->argument);
     const struct hrr_globals *globals = hrr_regions_globals(launch);
     uint64_t offset = hrr_note_number(argument, "offset");
     struct hrr_region region;
 
     if (!argument)
-        return hrr_fail(error, HRR_ERROR_INVALID, "the kernel has only %zu arguments",
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "the kernel has only %zu arguments, which count from 0",
                         hrr_value_count(layout));
     if (hrr_note_number(argument, "size") < sizeof *address || offset > launch->argument_size ||
         launch->argument_size - offset < sizeof *address)

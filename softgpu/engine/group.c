@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 
+#include "softgpu/check/monitor.h"
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -16,7 +17,7 @@ struct hrr_group *hrr_group_obtain(struct hrr_error *error)
     pthread_mutex_unlock(&lock);
     if (group)
         return group;
-    group = malloc(sizeof(*group));
+    group = calloc(1, sizeof(*group));
     if (!group) {
         hrr_fail_memory(error);
         return NULL;
@@ -37,6 +38,7 @@ void hrr_group_recycle(struct hrr_group *group)
     pthread_mutex_unlock(&lock);
     if (is_kept)
         return;
+    hrr_monitor_free(group->checked);
     hrr_isa_workgroup_destroy(group->state);
     free(group);
 }

@@ -10,8 +10,9 @@
 
 struct hrr_group {
     struct hrr_isa_workgroup *state;
-    struct hrr_isa_dispatch dispatch; /* its own copy, which names the running thread's view */
-    uint64_t position;                /* in the order of starting */
+    struct hrr_checked_group *checked; /* NULL until a check has needed it */
+    struct hrr_isa_dispatch dispatch;  /* its own copy, which names the running thread's view */
+    uint64_t position;                 /* in the order of starting */
     uint32_t id[3];
     enum hrr_isa_status status; /* after its last slice */
     bool is_in_contact;         /* in that slice, it made a contact or came to one */

@@ -6,6 +6,7 @@
 #include "softgpu/engine/rounds.h"
 #include "softgpu/memory/shortcut.h"
 
+#include "softgpu/check/monitor.h"
 #include <inttypes.h>
 
 /* However few compute units there are, this many waves may be unfinished at once. */
@@ -48,6 +49,8 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *ker
     struct hrr_tally tally = {.kernel = kernel->name};
     struct hrr_grid launch = {
         .site = site,
+        .kernel = kernel->name,
+        .checked_as = kernel->is_runtimes ? NULL : hrr_monitor_begin(kernel->name),
         .viewer = kernel->is_runtimes ? HRR_VIEWER_RUNTIME_KERNEL : HRR_VIEWER_KERNEL,
         .shuffle = shuffle,
         .tally = kernel->is_runtimes ? NULL : &tally,

@@ -6,6 +6,8 @@
 #include "softgpu/engine/thread.h"
 #include "softgpu/memory/track.h"
 
+#include "softgpu/check/monitor.h"
+#include "softgpu/check/whereabouts.h"
 #include <sched.h>
 
 #define SLICE 50000
@@ -97,7 +99,7 @@ static void run_slice(struct runner *runner, struct hrr_group *group, bool is_ap
     hrr_view_yield(&runner->view);
     group->dispatch.device.context = &runner->view;
     hrr_isa_workgroup_keep_apart(group->state, is_apart);
-    group->status = hrr_isa_workgroup_run(group->state, SLICE, &fault);
+    group->status = hrr_whereabouts_run(group->state, SLICE, &fault, launch->kernel, group->id);
 
     struct hrr_isa_contacts contacts = hrr_isa_workgroup_take_contacts(group->state);
     group->is_in_contact = contacts.has_any;
@@ -140,10 +142,12 @@ static void start(struct rounds *rounds, struct hrr_group *group)
     group->dispatch = launch->dispatch;
     group->dispatch.device.resolve = resolve;
     group->dispatch.device.note = hrr_track_note;
-    if (hrr_isa_workgroup_start(group->state, &group->dispatch, group->id, &error))
-        return;
-    group->status = HRR_ISA_FAULTED;
-    fail(rounds, group->position, &(struct hrr_grid_failure){.error = error});
+    if (!hrr_isa_workgroup_start(group->state, &group->dispatch, group->id, &error)) {
+        group->status = HRR_ISA_FAULTED;
+        fail(rounds, group->position, &(struct hrr_grid_failure){.error = error});
+    } else if (launch->checked_as) {
+        hrr_monitor_attach(&group->checked, group->state, launch->checked_as, group->id);
+    }
 }
 
 static void dismiss(struct runner *runner, struct hrr_group *group)

@@ -15,6 +15,8 @@
 struct hrr_grid {
     struct hrr_launch_site *site;
     enum hrr_viewer viewer;
+    const char *kernel;
+    void *checked_as; /* from hrr_monitor_begin(), or NULL */
     struct hrr_isa_dispatch dispatch;
     uint32_t groups[3];
     uint64_t group_count;

@@ -1,5 +1,6 @@
 #include "softgpu/isa/access.h"
 
+#include "softgpu/isa/monitor.h"
 #include "softgpu/isa/whole.h"
 
 #define MAX_ACCESS_WORDS 4
@@ -131,14 +132,20 @@ bool hrr_isa_move_bytes(struct hrr_isa_wave *wave, unsigned lane, uint64_t addre
 {
     struct hrr_isa_window last;
 
+    if (wave->workgroup->monitor)
+        return wave->workgroup->monitor->move_bytes(wave, lane, address, bytes, size, access);
     return move(wave, lane, address, bytes, size, access, false, &last);
 }
 
 bool hrr_isa_load_scalar(struct hrr_isa_wave *wave, uint64_t address, void *bytes, uint32_t size)
 {
     unsigned lane = hrr_isa_first_lane(hrr_isa_exec(wave));
-    const struct hrr_isa_window *window = find_window(wave->workgroup, address, HRR_ISA_READ);
 
+    if (wave->workgroup->monitor)
+        return wave->workgroup->monitor->move_bytes(wave, lane, address, bytes, size,
+                                                    HRR_ISA_READ_AHEAD);
+
+    const struct hrr_isa_window *window = find_window(wave->workgroup, address, HRR_ISA_READ);
     if (!window)
         return fail(wave, HRR_ISA_FAULT_MEMORY, lane, address, size, HRR_ISA_READ);
     if (!holds(window, address, size))
@@ -184,6 +191,8 @@ bool hrr_isa_locate_atomic(struct hrr_isa_wave *wave, const struct hrr_isa_addre
         note(wave, &place.window, address, size, HRR_ISA_READ);
         note(wave, &place.window, address, size, HRR_ISA_WRITE);
     }
+    if (wave->workgroup->monitor)
+        wave->workgroup->monitor->atomic(wave, addresses, lane, size);
     *host = place.kind == BEYOND_LDS ? NULL : host_address(&place.window, address);
     return true;
 }
@@ -376,19 +385,25 @@ HRR_ISA_WIDE static bool store(struct hrr_isa_wave *wave, const struct hrr_isa_a
 bool hrr_isa_load(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
                   uint32_t size, uint32_t *rows)
 {
+    if (wave->workgroup->monitor)
+        return wave->workgroup->monitor->move_rows(wave, addresses, size, rows, HRR_ISA_READ);
     return load(wave, addresses, size, rows);
 }
 
 bool hrr_isa_store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *addresses,
                    uint32_t size, const uint32_t *rows)
 {
+    if (wave->workgroup->monitor)
+        return wave->workgroup->monitor->move_rows(wave, addresses, size, (uint32_t *)rows,
+                                                   HRR_ISA_WRITE);
     return store(wave, addresses, size, (uint32_t *)rows);
 }
 
 void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t size,
                         enum hrr_isa_access access)
 {
-    const struct hrr_isa_window *window = find_window(wave->workgroup, address, access);
+    const struct hrr_isa_window *window =
+        wave->workgroup->monitor ? NULL : find_window(wave->workgroup, address, access);
 
     if (!window || !holds(window, address, size))
         return NULL;

@@ -124,6 +124,10 @@ static bool set_segments(struct hrr_isa_workgroup *workgroup,
         if (!workgroup->scratch)
             return hrr_fail_memory(error);
     }
+    workgroup->asked_lds_size =
+        GREATER(dispatch->group_segment_size, descriptor->group_segment_size);
+    workgroup->asked_private_size =
+        GREATER(dispatch->private_segment_size, descriptor->private_segment_size);
     workgroup->lds_size = (uint32_t)lds;
     workgroup->private_size = (uint32_t)private_size;
     memset(workgroup->lds, 0, lds);
@@ -233,6 +237,8 @@ HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
     }
     for (size_t i = 0; i < HRR_ISA_NULL; i++)
         wave->sgprs[i] = 0;
+    wave->workgroup->vgpr_count = LESSER(ordinary, HRR_ISA_FIRST_ACCUMULATOR);
+    wave->workgroup->accumulator_count = LESSER(accumulators, HRR_ISA_FIRST_ACCUMULATOR);
     clear_rows(wave, 0, ordinary);
     clear_rows(wave, HRR_ISA_FIRST_ACCUMULATOR, accumulators);
 }
@@ -279,6 +285,7 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
 
     workgroup->dispatch = dispatch;
     workgroup->next_wave = 0;
+    workgroup->monitor = NULL;
     workgroup->conduct = (struct hrr_isa_conduct){0};
     if (!read_descriptor(dispatch, &descriptor, error))
         return false;

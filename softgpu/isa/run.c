@@ -2,6 +2,7 @@
 #include "softgpu/isa/access.h"
 #include "softgpu/isa/program.h"
 
+#include "softgpu/isa/monitor.h"
 #include <stdio.h>
 #include <xmmintrin.h>
 
@@ -57,12 +58,26 @@ static struct hrr_isa_step *follow(struct hrr_isa_wave *wave, struct hrr_isa_ste
     return next;
 }
 
+static void run_observed(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
+                         uint64_t pc)
+{
+    const struct hrr_isa_workgroup *workgroup = wave->workgroup;
+
+    if (workgroup->trace)
+        workgroup->trace(pc);
+    if (workgroup->monitor && instruction->run != hrr_isa_ignore)
+        workgroup->monitor->step(wave, instruction, pc);
+    else
+        instruction->run(wave, instruction);
+}
+
 /* Returns how many instructions ran. A turn never ends between the parts of one. */
 static uint32_t take_turn(struct hrr_isa_wave *wave)
 {
     struct hrr_isa_step *step = fetch(wave);
     uint64_t pc = wave->pc;
     uint32_t count = 0;
+    bool is_observed = wave->workgroup->monitor || wave->workgroup->trace;
 
     while (step && count < TURN) {
         struct hrr_isa_step *next = atomic_load_explicit(&step->next, memory_order_acquire);
@@ -70,7 +85,9 @@ static uint32_t take_turn(struct hrr_isa_wave *wave)
 
         count += after != pc;
         wave->pc = after;
-        if (step->instruction.run != hrr_isa_ignore)
+        if (__builtin_expect(is_observed, false))
+            run_observed(wave, &step->instruction, pc);
+        else if (step->instruction.run != hrr_isa_ignore)
             step->instruction.run(wave, &step->instruction);
         if (!next || wave->pc != after || wave->state != HRR_ISA_RUNNING) {
             next = follow(wave, step, pc);

@@ -63,3 +63,11 @@ static inline uint32_t hrr_isa_atomic_size(const struct hrr_isa_meaning *meaning
     return 4U *
            hrr_isa_type_words(meaning->types[meaning->types[0] != NONE ? 0 : 1 + HRR_ISA_DATA]);
 }
+
+static inline bool hrr_isa_atomic_compares(const struct hrr_isa_meaning *meaning)
+{
+    return meaning->variant == ATOMIC_COMPARE_SWAP ||
+           meaning->variant == ATOMIC_COMPARE_SWAP_FLOAT ||
+           meaning->variant == ATOMIC_COMPARE_STORE ||
+           meaning->variant == ATOMIC_COMPARE_STORE_FLOAT;
+}

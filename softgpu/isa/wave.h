@@ -81,6 +81,11 @@ struct hrr_isa_workgroup {
     uint8_t *scratch;
     size_t scratch_capacity;
     uint32_t private_size; /* of each work-item */
+    /* As the kernel asked for them, where the sizes above are rounded up. */
+    uint32_t asked_lds_size;
+    uint32_t asked_private_size;
+    uint32_t vgpr_count;
+    uint32_t accumulator_count;
 
     /* Kernel arguments that must reach scalar registers before the first instruction. */
     struct {
@@ -93,6 +98,8 @@ struct hrr_isa_workgroup {
     struct hrr_isa_window_cache writable;
     struct hrr_isa_fault *fault;
     struct hrr_isa_conduct conduct;
+    const struct hrr_isa_monitor *monitor; /* or NULL. See monitor.h */
+    void (*trace)(uint64_t pc);            /* or NULL. It hears of each instruction */
 };
 
 /* Stops the wave, and reports a fault of `lane`. The caller may add to what it returns. */

@@ -13,12 +13,12 @@ class Values(DebugTest):
         self.launch = self.launches(self.archive)[0]
 
     def test_print_shows_before_and_after(self):
-        replay = self.replay(self.archive, "--print", f"{self.launch}:3:f32:4",
-                             "--print", f"{self.launch}:2:i32:2")
+        replay = self.replay(self.archive, "--print", f"{self.launch}:2:f32:4",
+                             "--print", f"{self.launch}:1:i32:2")
         self.assert_verdict(replay, "reproduced")
         start = f"call {self.launch}: saxpy argument"
-        self.assertEqual(lines(replay), [f"{start} 3 before: 1 1 1 1", f"{start} 2 before: 0 1065353216",
-                                         f"{start} 3 after: 1 3 5 7", f"{start} 2 after: 0 1065353216"])
+        self.assertEqual(lines(replay), [f"{start} 2 before: 1 1 1 1", f"{start} 1 before: 0 1065353216",
+                                         f"{start} 2 after: 1 3 5 7", f"{start} 1 after: 0 1065353216"])
 
     def load(self, path):
         data = path.read_bytes()
@@ -30,17 +30,17 @@ class Values(DebugTest):
 
     def test_save_writes_the_whole_allocation(self):
         out = self.folder / "values"
-        self.assert_verdict(self.replay(self.archive, "--save", f"{self.launch}:3:f32", "--save",
-                                        f"{self.launch}:2:bf16:4", "-o", out), "reproduced")
-        self.assertEqual(self.load(out / f"{self.launch}-3-before.npy"), [1] * 10000)
-        self.assertEqual(self.load(out / f"{self.launch}-3-after.npy"), list(range(1, 20000, 2)))
-        self.assertEqual(self.load(out / f"{self.launch}-2-after.npy"), [0, 0, 0, 1])
+        self.assert_verdict(self.replay(self.archive, "--save", f"{self.launch}:2:f32", "--save",
+                                        f"{self.launch}:1:bf16:4", "-o", out), "reproduced")
+        self.assertEqual(self.load(out / f"{self.launch}-2-before.npy"), [1] * 10000)
+        self.assertEqual(self.load(out / f"{self.launch}-2-after.npy"), list(range(1, 20000, 2)))
+        self.assertEqual(self.load(out / f"{self.launch}-1-after.npy"), [0, 0, 0, 1])
 
     def test_mistakes_are_named(self):
-        for request, message in ((f"{self.launch}:1:f32", "no pointer"),
-                                 (f"{self.launch}:5:f32", "only 4 arguments"),
-                                 (f"{self.launch}:2:f32:10001", "ends after 10000"),
-                                 ("0:1:f32", "no kernel ran at call 0"), ("1:0:f32", "count from 1"),
+        for request, message in ((f"{self.launch}:0:f32", "no pointer"),
+                                 (f"{self.launch}:4:f32", "only 4 arguments"),
+                                 (f"{self.launch}:1:f32:10001", "ends after 10000"),
+                                 ("0:1:f32", "no kernel ran at call 0"), ("1:x:f32", "'x'"),
                                  ("1:2:float", "'float' is no type"), ("1:2", "is not INDEX")):
             result = self.replay(self.archive, "--print", request).result
             self.assertEqual(result.status, 2, result)

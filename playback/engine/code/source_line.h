@@ -1,12 +1,12 @@
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "playback/engine/call.h"
 
-/*
- * Writes "FILE:LINE" for the instruction at a code object's virtual `address`. Returns false if
- * the object has no debug information about it.
- */
-bool hrr_source_line(void *object, size_t object_size, uint64_t address, char *text,
-                     size_t text_size);
+/* "FILE:LINE", or "" if the archive has no debug information about the instruction. */
+struct hrr_source_line {
+    char text[512];
+};
+
+/* `offset` is a virtual address in the kernel's code object. Any thread may ask. */
+struct hrr_source_line hrr_source_line(struct hrr_code *code, uint64_t kernel, int device,
+                                       uint64_t offset);

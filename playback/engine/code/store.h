@@ -7,6 +7,7 @@
 #include "common/map.h"
 #include "model/code.h"
 #include "playback/engine/call.h"
+#include <pthread.h>
 
 /* A file of --replace-kernel. */
 struct hrr_replacement {
@@ -38,6 +39,8 @@ struct hrr_code {
     struct hrr_replacement *replacements;
     struct hrr_map replaced_kernels; /* by kernel id: struct hrr_replacement */
     struct hrr_map replaced_modules; /* the same, by module id */
+    pthread_mutex_t lines_lock;      /* any thread may use the next while it holds this */
+    struct hrr_map lines; /* by kernel id and device: its Dwarf, or NULL if it has none */
 };
 
 /* What a runtime is to load for a module: a bundle, or what was recorded if that was none. */

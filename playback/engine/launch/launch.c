@@ -13,11 +13,6 @@
 
 #define LEGACY_ARGUMENTS_LIMIT 4096
 
-static struct hrr_position position_of(const struct hrr_replay_call *call)
-{
-    return (struct hrr_position){(call->parent ? call->parent : call)->recorded->index, call->node};
-}
-
 static bool keep_legacy_argument(struct hrr_replay_call *call)
 {
     struct hrr_buffer *packed = &call->lane->legacy_arguments;
@@ -78,7 +73,7 @@ bool hrr_launch_read(struct hrr_launch *launch, struct hrr_replay_call *call)
 
     *launch = (struct hrr_launch){
         .call = call,
-        .position = position_of(call),
+        .position = hrr_replay_position(call),
         .kernel = hrr_process_note(call->replay->process, "kernel", call->kernel),
         .stream = hrr_call_stream(call),
         .geometry = call->operation->geometry,

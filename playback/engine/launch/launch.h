@@ -15,7 +15,9 @@ struct hrr_launch {
     const uint8_t *arguments;
     size_t argument_size;
 
+    struct hrr_dispatch *dispatch;
     enum hrr_launch_need needs;
+    bool is_stalled;               /* it has not finished, and waits for a later call */
     bool is_filtered_out;          /* by --kernel-filter */
     uint64_t runs;                 /* how often it has been queued */
     struct hrr_snapshot *snapshot; /* if it needs one */

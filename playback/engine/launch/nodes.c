@@ -61,6 +61,9 @@ static bool launch_one_by_one(struct hrr_replay_call *call, const struct hrr_gra
             return false;
         make_call(&made, call, &listing->nodes[i]);
         made.call.device = call->recorded->device;
+        /* The age of its arguments. */
+        if (made.call.api)
+            made.call.index = ((const struct hrr_call *)listing->nodes[i].content)->index;
         if (made.call.api && !make(call, &made.call, i + 1))
             return false;
     }

@@ -43,8 +43,8 @@ bool hrr_launch_run_once(struct hrr_launch *launch)
     if (!running)
         return false;
     bool succeeded = queue(launch);
-    if (launch->needs == HRR_NEED_TRACKING)
-        return hrr_running_remove_later(running, launch) && succeeded;
+    if (launch->needs == HRR_NEED_SETTLING)
+        return hrr_running_settle(running, launch) && succeeded;
     succeeded = succeeded && hrr_wait_for_stream(launch->call, launch->stream);
     hrr_running_remove(running);
     return succeeded;
@@ -81,6 +81,8 @@ bool hrr_launch_run(struct hrr_replay_call *call)
 
     if (!hrr_launch_read(&launch, call))
         return false;
+    if (!(launch.dispatch = hrr_dispatch_of_call(call)))
+        return hrr_replay_fail_memory(call);
     launch.needs = call->replay->tools->needs;
     if (!notify(HRR_ON_PLAN_LAUNCH, &launch))
         return false;

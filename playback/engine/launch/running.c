@@ -6,18 +6,19 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/wait.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
-#define TIMEOUT_SECONDS 2
+/* A host function of an earlier call looks like a stall for a moment. */
+#define STALL_CHECKS 50
+#define STALL_CHECK_US 1000
 
 struct hrr_running_launch {
     struct hrr_running *all;
-    struct hrr_suspect suspect;
-    const char *name;
+    struct hrr_dispatch *dispatch;
     void *stream;
-    bool was_awaited;
     TAILQ_ENTRY(hrr_running_launch) link;
 };
 
@@ -30,6 +31,22 @@ struct hrr_running *hrr_running_new(void)
     return all;
 }
 
+struct hrr_dispatch *hrr_dispatch_of_call(const struct hrr_replay_call *call)
+{
+    const struct hrr_value *note = hrr_process_note(call->replay->process, "kernel", call->kernel);
+    struct hrr_running *all = call->replay->running;
+
+    pthread_mutex_lock(&all->lock);
+    struct hrr_dispatch *dispatch = hrr_arena_alloc(&all->dispatches, sizeof *dispatch);
+    pthread_mutex_unlock(&all->lock);
+    if (dispatch)
+        *dispatch = (struct hrr_dispatch){hrr_replay_position(call),
+                                          note ? hrr_code_kernel_symbol(call->replay->code, note)
+                                               : call->function->name,
+                                          note != NULL, call->recorded->device, call->kernel};
+    return dispatch;
+}
+
 struct hrr_running_launch *hrr_running_add(const struct hrr_launch *launch)
 {
     struct hrr_running *all = launch->call->replay->running;
@@ -40,11 +57,7 @@ struct hrr_running_launch *hrr_running_add(const struct hrr_launch *launch)
         return NULL;
     }
     *running = (struct hrr_running_launch){
-        .all = all,
-        .suspect = {launch->position, launch->call->kernel, launch->call->recorded->device},
-        .name = hrr_code_kernel_symbol(launch->call->replay->code, launch->kernel),
-        .stream = launch->stream,
-    };
+        .all = all, .dispatch = launch->dispatch, .stream = launch->stream};
     pthread_mutex_lock(&all->lock);
     TAILQ_INSERT_TAIL(&all->launches, running, link);
     pthread_mutex_unlock(&all->lock);
@@ -57,7 +70,6 @@ void hrr_running_remove(struct hrr_running_launch *running)
 
     pthread_mutex_lock(&all->lock);
     TAILQ_REMOVE(&all->launches, running, link);
-    pthread_cond_broadcast(&all->one_finished);
     pthread_mutex_unlock(&all->lock);
     free(running);
 }
@@ -69,35 +81,33 @@ static void on_finished(void *stream, int status, void *running)
     hrr_running_remove(running);
 }
 
+static bool is_stalled(const struct hrr_launch *launch)
+{
+    for (unsigned stalls = 0; HRR_HIP(hipStreamQuery, launch->stream) == HRR_HIP_NOT_READY;) {
+        if (launch->call->replay->softgpu->settle() == HRR_GPU_IDLE)
+            sched_yield();
+        else if (++stalls < STALL_CHECKS)
+            usleep(STALL_CHECK_US);
+        else
+            return true;
+    }
+    return false;
+}
+
 /* A callback holds its stream back, so a launch leaves the list before the next one starts. */
-bool hrr_running_remove_later(struct hrr_running_launch *running, const struct hrr_launch *launch)
+bool hrr_running_settle(struct hrr_running_launch *running, struct hrr_launch *launch)
 {
     int mode = hrr_capture_relax();
-    int32_t status = HRR_HIP(hipStreamAddCallback, launch->stream, (void *)on_finished, running, 0);
 
+    launch->is_stalled =
+        is_stalled(launch) && HRR_HIP(hipStreamAddCallback, launch->stream, (void *)on_finished,
+                                      running, 0) == HRR_HIP_SUCCESS;
     hrr_capture_restore(mode);
-    if (status == HRR_HIP_SUCCESS)
+    if (launch->is_stalled)
         return true;
     bool has_finished = hrr_wait_for_stream(launch->call, launch->stream);
     hrr_running_remove(running);
     return has_finished;
-}
-
-bool hrr_running_await(struct hrr_running *all)
-{
-    struct timespec deadline;
-
-    pthread_mutex_lock(&all->lock);
-    while (!TAILQ_EMPTY(&all->launches) && !TAILQ_FIRST(&all->launches)->was_awaited) {
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_sec += TIMEOUT_SECONDS;
-        if (pthread_cond_timedwait(&all->one_finished, &all->lock, &deadline) != 0 &&
-            !TAILQ_EMPTY(&all->launches))
-            TAILQ_FIRST(&all->launches)->was_awaited = true;
-    }
-    bool is_empty = TAILQ_EMPTY(&all->launches);
-    pthread_mutex_unlock(&all->lock);
-    return is_empty;
 }
 
 bool hrr_running_is_empty(struct hrr_running *all)
@@ -109,7 +119,8 @@ bool hrr_running_is_empty(struct hrr_running *all)
 }
 
 /* Only the first launch of each stream can be running. */
-static size_t count_suspects(struct hrr_running *all, const char *name, struct hrr_suspect *suspect)
+static size_t count_suspects(struct hrr_running *all, const char *name,
+                             struct hrr_dispatch **suspect)
 {
     struct hrr_map streams = {0};
     struct hrr_running_launch *running;
@@ -118,12 +129,12 @@ static size_t count_suspects(struct hrr_running *all, const char *name, struct h
     TAILQ_FOREACH(running, &all->launches, link)
     {
         /* The reserved handles mean one stream for each device, or for each thread. */
-        uint64_t stream = (uintptr_t)running->stream ^ (uint64_t)running->suspect.device << 56;
+        uint64_t stream = (uintptr_t)running->stream ^ (uint64_t)running->dispatch->device << 56;
         bool is_first =
             (uintptr_t)running->stream == HRR_STREAM_PER_THREAD || !hrr_map_get(&streams, stream);
 
-        if (is_first && strcmp(running->name, name) == 0 && count++ == 0)
-            *suspect = running->suspect;
+        if (is_first && strcmp(running->dispatch->name, name) == 0 && count++ == 0)
+            *suspect = running->dispatch;
         if (!hrr_map_put(&streams, stream, running))
             count = 0;
     }
@@ -131,12 +142,20 @@ static size_t count_suspects(struct hrr_running *all, const char *name, struct h
     return count;
 }
 
-bool hrr_running_find(struct hrr_running *all, const char *name, struct hrr_suspect *suspect)
+struct hrr_dispatch *hrr_running_find(struct hrr_running *all, const char *name)
 {
+    struct hrr_dispatch *suspect = NULL;
+
     pthread_mutex_lock(&all->lock);
-    size_t count = count_suspects(all, name, suspect);
+    size_t count = count_suspects(all, name, &suspect);
+    struct hrr_dispatch *found =
+        count == 1 ? suspect : hrr_arena_alloc(&all->dispatches, sizeof *found + strlen(name) + 1);
     pthread_mutex_unlock(&all->lock);
-    if (count > 1)
-        suspect->position = (struct hrr_position){HRR_NO_CALL, HRR_NO_NODE};
-    return count > 0;
+    if (found && count != 1)
+        *found = (struct hrr_dispatch){{HRR_NO_CALL, HRR_NO_NODE},
+                                       memcpy(found + 1, name, strlen(name)),
+                                       true,
+                                       suspect ? suspect->device : 0,
+                                       suspect ? suspect->kernel : 0};
+    return found;
 }

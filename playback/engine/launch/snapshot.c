@@ -7,15 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool hrr_snapshot_begin(struct hrr_snapshot *snapshot, const struct hrr_launch *launch)
+const struct hrr_memory_check *hrr_snapshot_watcher(const struct hrr_replay *replay)
 {
     const char *follows_pointers = getenv("HRR_FOLLOW_POINTERS");
 
-    *snapshot = (struct hrr_snapshot){.launch = launch, .globals = hrr_regions_globals(launch)};
+    return follows_pointers && strcmp(follows_pointers, "1") == 0 ? NULL : replay->softgpu;
+}
+
+bool hrr_snapshot_begin(struct hrr_snapshot *snapshot, const struct hrr_launch *launch)
+{
+    *snapshot = (struct hrr_snapshot){.launch = launch,
+                                      .globals = hrr_regions_globals(launch),
+                                      .watcher = hrr_snapshot_watcher(launch->call->replay)};
     if (!snapshot->globals)
         return false;
-    if (!follows_pointers || strcmp(follows_pointers, "1") != 0)
-        snapshot->watcher = launch->call->replay->softgpu;
     if (!snapshot->watcher)
         return hrr_reach_collect(snapshot);
     snapshot->watcher->watch(hrr_touched_add, snapshot);

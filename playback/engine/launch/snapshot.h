@@ -8,6 +8,9 @@
 
 #include "playback/engine/launch/pieces.h"
 
+/* The software GPU, or NULL if snapshots are to follow pointers. */
+const struct hrr_memory_check *hrr_snapshot_watcher(const struct hrr_replay *replay);
+
 /* Call it just before the launch, and hrr_snapshot_free even if it fails. */
 bool hrr_snapshot_begin(struct hrr_snapshot *snapshot, const struct hrr_launch *launch);
 

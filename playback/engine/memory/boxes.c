@@ -3,6 +3,7 @@
 #include "common/arithmetic.h"
 #include "playback/engine/memory/pointers.h"
 
+#include "playback/engine/tool.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,4 +85,24 @@ bool hrr_box_write(struct hrr_replay_call *call, const struct hrr_live_box *targ
                                       &(struct writing){call, target, piece}, &error);
     free(piece);
     return written || hrr_replay_fail(call, &error);
+}
+
+/* Damage is reported when the box is written. */
+void hrr_box_tell_change(struct hrr_replay_call *call, const struct hrr_live_box *target)
+{
+    if (!call->replay->tools || !target->allocation || !hrr_box_is_linear(&target->box))
+        return;
+
+    uint8_t *bytes = hrr_payload_load(call->replay->process, target->payload, NULL);
+    size_t offset = 0;
+    if (!bytes)
+        return;
+    hrr_pointers_translate(call, bytes, target->payload->size);
+    while (offset < target->payload->size && bytes[offset] == target->live[offset])
+        offset++;
+    free(bytes);
+    if (offset < target->payload->size)
+        hrr_tools_notify(
+            HRR_ON_HOST_WRITE,
+            (struct hrr_event){.call = call, .address = (uintptr_t)target->live + offset});
 }

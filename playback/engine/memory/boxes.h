@@ -23,3 +23,6 @@ void hrr_box_gather(const struct hrr_box *box, const uint8_t *first, uint64_t of
 
 /* Puts the recorded bytes there, translated. */
 bool hrr_box_write(struct hrr_replay_call *call, const struct hrr_live_box *target);
+
+/* Before writing the source of an upload: tells the tools if the CPU has changed it. */
+void hrr_box_tell_change(struct hrr_replay_call *call, const struct hrr_live_box *target);

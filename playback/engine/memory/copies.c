@@ -7,6 +7,7 @@
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/boxes.h"
 #include "playback/engine/memory/pointers.h"
+#include "playback/engine/tool.h"
 
 #include <string.h>
 
@@ -160,6 +161,17 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
     return judge_strays(call, &preparation.state->unresolved);
 }
 
+static void tell_copy(const struct hrr_copy *copy, void *call)
+{
+    hrr_tools_notify(HRR_ON_COPY, (struct hrr_event){.call = call, .copy = copy});
+}
+
+void hrr_copies_tell_tools(struct hrr_replay_call *call)
+{
+    hrr_copies_visit(call->signature->arguments, call->arguments,
+                     &(struct hrr_copy_reader){NULL, describe_array, tell_copy, call});
+}
+
 static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *value)
 {
     const struct hrr_memory_call *state = call->memory;
@@ -170,6 +182,7 @@ static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *v
         return hrr_memory_damaged(call, value->name);
     if (!hrr_box_locate(call, &upload, staging, &target))
         return false;
+    hrr_box_tell_change(call, &target);
     if (!staging || target.live != staging->bytes || !hrr_box_is_linear(&target.box))
         return hrr_box_write(call, &target);
     if (!hrr_replay_read_payload(call, target.payload, target.live))

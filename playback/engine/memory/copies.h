@@ -14,3 +14,6 @@ bool hrr_uploads_write(struct hrr_replay_call *call);
 
 /* Memory that the runtime does not know, for calls that failed on some or only ask about it. */
 void *hrr_foreign_address(void);
+
+/* INVOKE, for a call that has queued copies or fills: tells the tools of each. */
+void hrr_copies_tell_tools(struct hrr_replay_call *call);

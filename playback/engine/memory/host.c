@@ -72,8 +72,12 @@ static bool write_source(struct hrr_replay_call *call, const struct hrr_attachme
     hrr_replay_note(call, HRR_SECTION_SUSPECT,
                     "the source of a queued upload changed before the program had waited for it, "
                     "so what was uploaded is not known: wait before reusing it, and record again");
-    return hrr_watched_at(call->replay->memory->shared, change->box.start) ||
-           (hrr_box_locate(call, change, NULL, &target) && hrr_box_write(call, &target));
+    if (hrr_watched_at(call->replay->memory->shared, change->box.start))
+        return true;
+    if (!hrr_box_locate(call, change, NULL, &target))
+        return false;
+    hrr_box_tell_change(call, &target);
+    return hrr_box_write(call, &target);
 }
 
 /* Frees them too. */

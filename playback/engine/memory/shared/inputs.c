@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "playback/engine/memory/pointers.h"
 
+#include "playback/engine/tool.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,8 +52,14 @@ static uint32_t supply_byte(struct supply *supply, uint64_t offset, uint8_t valu
     if (mark & HRR_MARK_POLLED && !supply->is_observed && supply->call->phase == HRR_PHASE_REBUILD)
         return mark;
     supply->supplied += supply->is_observed;
-    supply->was_being_read |= (mark & (HRR_MARK_READ | HRR_MARK_EARLY)) == HRR_MARK_READ &&
-                              supply->watched->live[offset] != value;
+    if (!supply->was_being_read && (mark & (HRR_MARK_READ | HRR_MARK_EARLY)) == HRR_MARK_READ &&
+        supply->watched->live[offset] != value) {
+        supply->was_being_read = true;
+        if (supply->is_observed)
+            hrr_tools_notify(HRR_ON_HOST_WRITE,
+                             (struct hrr_event){.call = supply->call,
+                                                .address = supply->watched->on_gpu + offset});
+    }
     write_byte(supply, offset, value, mark);
     if (supply->is_early && !(mark & HRR_MARK_EARLY))
         return hrr_mark(number_of(supply->call), HRR_MARK_EARLY | (mark & HRR_MARK_POLLED));
