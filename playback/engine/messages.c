@@ -2,8 +2,10 @@
 
 #include "archive/notes.h"
 #include "common/device_output.h"
+#include "common/hash.h"
 #include "common/string_map.h"
 #include "playback/engine/hip.h"
+#include "playback/engine/probe.h"
 #include "playback/history.h"
 #include "playback/options.h"
 
@@ -22,6 +24,7 @@ struct imbalance {
     uint64_t count;
     const char *example;
     uint64_t index;
+    uint64_t digest; /* of them all, in any order */
 };
 
 /* The runtime's way to print takes no context. */
@@ -87,7 +90,7 @@ static void hear(const char *message, size_t size)
     const struct hrr_pass *pass = hrr_report_pass(report);
 
     tally_all(message, size, 1, HRR_NO_CALL);
-    if (message && pass->is_quiet && !output.has_reference)
+    if (message && pass->is_quiet && !pass->is_probe && !output.has_reference)
         hrr_history_add(report, topic_of(pass->number).text, message, size);
 }
 
@@ -136,6 +139,8 @@ static struct imbalance find_imbalance(int sign)
         if (!tally || tally->surplus * sign <= 0)
             continue;
         found.count += (uint64_t)(tally->surplus * sign);
+        found.digest +=
+            hrr_hash_bytes(entry->key, strlen(entry->key)).low * (uint64_t)tally->surplus;
         if (!found.example || tally->index < found.index) {
             found.example = entry->key;
             found.index = tally->index;
@@ -151,7 +156,7 @@ static void describe(struct hrr_buffer *text, const char *what, struct imbalance
                           imbalance.count > 1 ? "such as " : "", imbalance.example);
 }
 
-static void report_difference(const struct hrr_replay *replay, struct imbalance missing,
+static void report_difference(struct hrr_replay *replay, struct imbalance missing,
                               struct imbalance extra)
 {
     const struct hrr_detail details[] = {{"expected", missing.count ? missing.example : "", 0},
@@ -166,6 +171,7 @@ static void report_difference(const struct hrr_replay *replay, struct imbalance 
         hrr_buffer_append_text(&text, "; --tolerance cannot judge text, so read them");
     else
         hrr_report_check(replay->report, false, output.bytes);
+    hrr_witness_digest(replay, missing.index, missing.digest + extra.digest);
     hrr_report_add(replay->report,
                    &(struct hrr_finding){may_be_rounding ? HRR_SECTION_DOUBT : HRR_SECTION_MISMATCH,
                                          missing.index, .text = hrr_buffer_text(&text),

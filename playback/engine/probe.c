@@ -8,9 +8,12 @@
 
 #include <hrr/archive.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Enough to change a coarse reading, and too little to make a kernel's timeout likely. */
 #define CLOCK_SPEEDUP 7
+
+#define DIGEST_PART UINT32_MAX
 
 struct kernel_lists {
     struct hrr_buffer with_atomics;
@@ -111,4 +114,20 @@ void hrr_probe_look(struct hrr_replay_call *call, const struct hrr_result_piece 
     /* To stop would also end the processes that share its memory. */
     if (!seeks_unwritten && !call->replay->ranks)
         hrr_report_stop(report);
+}
+
+void hrr_witness_digest(struct hrr_replay *replay, uint64_t index, uint64_t digest)
+{
+    struct hrr_testimony *testimony = &replay->report->store->testimony;
+    const struct hrr_witness *sought = &replay->report->store->assignment.witness;
+
+    if (sought->part == DIGEST_PART)
+        testimony->is_unchanged = memcmp(sought->bytes, &digest, sizeof digest) == 0;
+    if (testimony->witness.count > 0)
+        return;
+    testimony->witness =
+        (struct hrr_witness){.count = sizeof digest, .index = index, .part = DIGEST_PART};
+    memcpy(testimony->witness.bytes, &digest, sizeof digest);
+    if (replay->softgpu)
+        name_kernels(replay->softgpu, &testimony->witness);
 }

@@ -14,3 +14,6 @@ void hrr_witness_take(struct hrr_replay_call *call, const struct hrr_result_piec
 
 /* If the pass is a probe and this piece holds its witness, notes whether that has changed. */
 void hrr_probe_look(struct hrr_replay_call *call, const struct hrr_result_piece *piece);
+
+/* Both at once, for something that differs and is no memory, given as a hash of it. */
+void hrr_witness_digest(struct hrr_replay *replay, uint64_t index, uint64_t digest);

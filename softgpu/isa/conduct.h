@@ -5,11 +5,20 @@
 
 #define HRR_ISA_POLLS 8
 
-/* A place in the code where a wave may wait: a coherent read, or a barrier. */
+/*
+ * A place in the code where a wave may wait: a coherent read, or a barrier. A read may go round an
+ * array, so one of its addresses is the anchor, and a lap lasts until it comes back there.
+ */
 struct hrr_isa_poll {
     uint64_t pc;
-    uint64_t reading; /* a hash of the addresses and the values */
-    uint64_t repeats; /* of that reading */
+    uint64_t anchor; /* these four are hashes */
+    uint64_t value;  /* at the anchor */
+    uint64_t lap;    /* of all that it has read since */
+    uint64_t last_lap;
+    uint64_t lap_length;
+    uint64_t lap_limit; /* beyond which the anchor is given up. It doubles, as in Brent's method */
+    uint64_t unlike_laps;
+    uint64_t repeats; /* laps that found the same value */
     uint64_t recent;  /* repeats since the watch began */
     uint64_t state;   /* a hash of all that the wave owns, at one repeat */
     bool is_repeated; /* the next repeat had the same state */
@@ -38,5 +47,5 @@ struct hrr_isa_conduct {
 hrr_isa_handler hrr_isa_run_contact;
 
 /* For the waves of a watched workgroup. */
-void hrr_isa_poll_read(struct hrr_isa_wave *wave, uint64_t reading);
+void hrr_isa_poll_read(struct hrr_isa_wave *wave, uint64_t address, uint64_t value);
 void hrr_isa_poll_after_turn(struct hrr_isa_wave *wave);

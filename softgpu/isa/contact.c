@@ -47,7 +47,7 @@ static void run_watched_read(struct hrr_isa_wave *wave,
     place = hash_operand(wave, &instruction->sources[HRR_ISA_EXTRA], place);
     instruction->meaning->run(wave, instruction);
     conduct->has_changed = had_changed;
-    hrr_isa_poll_read(wave, hash_operand(wave, &instruction->destination, place));
+    hrr_isa_poll_read(wave, place, hash_operand(wave, &instruction->destination, place));
 }
 
 void hrr_isa_run_contact(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)

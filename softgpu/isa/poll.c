@@ -4,6 +4,9 @@
 
 #define LEAST_REPEATS 2048
 
+/* Laps that differ are more likely work than a wait, so only one in so many counts. */
+#define UNLIKE_LAPS_IN_REPEAT 16
+
 /* No place is evicted, or a loop with many would keep none. A table that is outdated is emptied. */
 #define MOST_MISSES (128 * LEAST_REPEATS)
 
@@ -59,18 +62,33 @@ static bool is_longest_wait(const struct hrr_isa_polls *polls, const struct hrr_
     return place->repeats > 0;
 }
 
-void hrr_isa_poll_read(struct hrr_isa_wave *wave, uint64_t reading)
+static void end_lap(const struct hrr_isa_wave *wave, struct hrr_isa_poll *place)
+{
+    if (place->lap == place->last_lap || ++place->unlike_laps % UNLIKE_LAPS_IN_REPEAT == 0)
+        count_repeat(wave, place);
+    place->last_lap = place->lap;
+    place->lap = 0;
+    place->lap_length = 0;
+}
+
+void hrr_isa_poll_read(struct hrr_isa_wave *wave, uint64_t address, uint64_t value)
 {
     struct hrr_isa_poll *place = find_place(&wave->polls, wave->pc, HRR_ISA_POLL_READ);
+    struct hrr_isa_poll fresh = {.pc = wave->pc, .anchor = address, .value = value};
 
     if (!place)
         return;
-    if (place->reading == reading) {
-        count_repeat(wave, place);
-        return;
+    if (address == place->anchor && value == place->value) {
+        end_lap(wave, place);
+    } else if (address == place->anchor) {
+        wave->workgroup->conduct.contacts.has_ended_wait |= is_longest_wait(&wave->polls, place);
+        *place = fresh;
+    } else if (place->lap_length++ < place->lap_limit) {
+        place->lap += value;
+    } else {
+        fresh.lap_limit = 2 * place->lap_limit + 1;
+        *place = fresh;
     }
-    wave->workgroup->conduct.contacts.has_ended_wait |= is_longest_wait(&wave->polls, place);
-    *place = (struct hrr_isa_poll){.pc = wave->pc, .reading = reading};
 }
 
 void hrr_isa_poll_after_turn(struct hrr_isa_wave *wave)

@@ -66,6 +66,7 @@ class Causes(harness.Test):
 
     def test_a_clock(self):
         self.assertIn("clock, which stamp reads", self.doubt(self.recorded("timing")))
+        self.assertIn("clock, which tell_time reads", self.doubt(self.recorded("printed_timing")))
 
     def test_replay_takes_over_the_order(self):
         archive = self.recorded("race", gpu=["--shuffle", 1])

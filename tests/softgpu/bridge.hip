@@ -132,6 +132,8 @@ enum Wait {
     COUNTING,
     BEATING,
     TIMED,
+    SCANNING,
+    WANDERING,
     GRID
 };
 
@@ -182,6 +184,14 @@ __global__ void work_then_wait(volatile int *words, Wait wait)
         for (long long start = clock64(); !words[0] && clock64() - start < 1ll << 60;) {
         }
         break;
+    case SCANNING:
+        for (int i = 0; !words[i ? 2 + i : 0]; i = (i + 1) % 7) {
+        }
+        break;
+    case WANDERING:
+        for (int i = 1; !words[i ? 2 + i : 0]; i = (count >> 16) % 3)
+            count = count * 1664525 + 1013904223;
+        break;
     case GRID:
         while (blockIdx.x == 0 && threadIdx.x == 0 && !words[0]) {
         }
@@ -193,10 +203,11 @@ __global__ void work_then_wait(volatile int *words, Wait wait)
 static void settle_kernels()
 {
     for (int wait = PLAIN; wait <= GRID; wait++) {
-        volatile int *words = pinned_array<int>(3);
+        volatile int *words = pinned_array<int>(9);
         void *arguments[] = {&words, &wait};
-        bool changes = wait == COUNTING || wait == BEATING || wait == TIMED;
-        words[0] = words[1] = 0;
+        bool changes = wait == COUNTING || wait == BEATING || wait == TIMED || wait == WANDERING;
+        for (int i = 0; i < 9; i++)
+            words[i] = 0;
         track(const_cast<int *>(words), sizeof(int));
         if (wait == GRID)
             HIP(hipLaunchCooperativeKernel(reinterpret_cast<void *>(work_then_wait), dim3(2),

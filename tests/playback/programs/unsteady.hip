@@ -160,10 +160,21 @@ static void timing()
     download(time, 1);
 }
 
+__global__ void tell_time()
+{
+    printf("%lld\n", clock64());
+}
+
+static void printed_timing()
+{
+    tell_time<<<1, 1>>>();
+    HIP(hipDeviceSynchronize());
+}
+
 int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
                      {MODE(other_gpu), MODE(padding), MODE(pool_padding), MODE(unzeroed),
                       MODE(zeroed), MODE(sum), MODE(unread_launch), MODE(unread_graph),
-                      MODE(compaction), MODE(race), MODE(timing)});
+                      MODE(compaction), MODE(race), MODE(timing), MODE(printed_timing)});
 }
