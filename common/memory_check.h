@@ -69,6 +69,7 @@ enum hrr_gpu_state {
 /* Running totals for the program's kernels. The runtime's own are left out. */
 struct hrr_gpu_counts {
     uint64_t dispatches; /* that were started */
+    uint64_t work_items; /* in those */
     /* Release fences of system scope, and of agent scope where the code does not tell which. */
     uint64_t host_fences;
 };

@@ -38,5 +38,5 @@ struct hrr_testimony {
     struct hrr_witness witness;
     bool is_unchanged;  /* a probe met its witness as it was */
     bool has_unwritten; /* some bytes differed only because nothing wrote them */
-    bool lost_launches; /* the runtime did not start every kernel */
+    bool lost_launches; /* the runtime did not start every kernel, whole */
 };

@@ -15,10 +15,13 @@ static bool has_queued(const struct hrr_replay_call *call, unsigned effect)
 
 void hrr_dispatches_count_launch(const struct hrr_replay_call *call)
 {
-    const uint64_t *work_items = call->operation->geometry.work_items;
+    if (!has_queued(call, HRR_EFFECT_LAUNCH))
+        return;
 
-    if (has_queued(call, HRR_EFFECT_LAUNCH) && work_items[0] && work_items[1] && work_items[2])
-        call->replay->operations->least_dispatches++;
+    const uint64_t *sides = call->operation->geometry.work_items;
+    uint64_t work_items = sides[0] * sides[1] * sides[2];
+    call->replay->operations->least_dispatches += work_items > 0;
+    call->replay->operations->least_work_items += work_items;
 }
 
 void hrr_dispatches_count_graph(struct hrr_replay_call *call)
@@ -40,21 +43,28 @@ void hrr_dispatches_count_graph(struct hrr_replay_call *call)
     }
 }
 
+static bool has_started_all(const struct hrr_replay *replay)
+{
+    struct hrr_gpu_counts counts = replay->softgpu->counts();
+
+    return counts.dispatches >= replay->operations->least_dispatches &&
+           counts.work_items >= replay->operations->least_work_items;
+}
+
 void hrr_dispatches_check(struct hrr_replay *replay)
 {
-    uint64_t launched = replay->operations->least_dispatches;
-
     /* A stream that the program has destroyed may still be at work. */
-    if (!replay->softgpu || replay->softgpu->counts().dispatches >= launched ||
-        replay->softgpu->settle() != HRR_GPU_IDLE)
+    if (!replay->softgpu || has_started_all(replay) || replay->softgpu->settle() != HRR_GPU_IDLE ||
+        has_started_all(replay))
         return;
 
     uint64_t started = replay->softgpu->counts().dispatches;
-    if (started >= launched)
-        return;
+    uint64_t launched = replay->operations->least_dispatches;
+    /* What a grid that was cut short leaves unwritten shows as a mismatch. */
     replay->report->store->testimony.lost_launches = true;
-    hrr_report_note(replay->report, HRR_SECTION_DOUBT,
-                    "the runtime started only %" PRIu64 " of the %" PRIu64
-                    " kernels that it accepted: replay with another --runtime to compare",
-                    started, launched);
+    if (started < launched)
+        hrr_report_note(replay->report, HRR_SECTION_DOUBT,
+                        "the runtime started only %" PRIu64 " of the %" PRIu64
+                        " kernels that it accepted: replay with another --runtime to compare",
+                        started, launched);
 }

@@ -13,6 +13,7 @@ struct hrr_operations {
     atomic_bool is_capturing;
     _Atomic uint64_t used_devices;     /* a bit for each */
     _Atomic uint64_t least_dispatches; /* the kernels that the runtime is known to owe */
+    _Atomic uint64_t least_work_items;
 };
 
 /* Sets `replay->operations`, once the tools are chosen. */

@@ -46,7 +46,7 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *ker
                       const hsa_kernel_dispatch_packet_t *packet)
 {
     uint32_t shuffle = hrr_softgpu.shuffle + hrr_softgpu_variation.reorder;
-    struct hrr_tally tally = {.kernel = kernel->name};
+    struct hrr_launch_tally tally = {.kernel = kernel->name};
     struct hrr_grid launch = {
         .site = site,
         .kernel = kernel->name,
@@ -78,7 +78,7 @@ static void interpret(struct hrr_launch_site *site, const struct hrr_kernel *ker
 
     count_groups(&launch, kernel);
     if (launch.tally)
-        hrr_tally_dispatch();
+        hrr_tally_dispatch(&launch.dispatch);
     if (hrr_rounds_run(&launch, &failure))
         return;
     if (failure.has_started)

@@ -20,9 +20,9 @@ struct hrr_grid {
     struct hrr_isa_dispatch dispatch;
     uint32_t groups[3];
     uint64_t group_count;
-    uint64_t most_resident;  /* workgroups that are unfinished at once */
-    uint32_t shuffle;        /* 0, or which other order they run in */
-    struct hrr_tally *tally; /* NULL for the runtime's own kernels */
+    uint64_t most_resident;         /* workgroups that are unfinished at once */
+    uint32_t shuffle;               /* 0, or which other order they run in */
+    struct hrr_launch_tally *tally; /* NULL for the runtime's own kernels */
 };
 
 /* What stopped a launch. If several workgroups fail in a round, it is the first of them. */

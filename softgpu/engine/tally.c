@@ -14,13 +14,16 @@ struct unsteady {
 };
 
 static _Atomic uint64_t dispatches;
+static _Atomic uint64_t work_items;
 static _Atomic uint64_t host_fences;
 
 static pthread_mutex_t unsteady_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct unsteady unsteady[MOST_UNSTEADY]; /* the latest first */
 
-void hrr_tally_dispatch(void)
+void hrr_tally_dispatch(const struct hrr_isa_dispatch *dispatch)
 {
+    work_items +=
+        (uint64_t)dispatch->grid_size[0] * dispatch->grid_size[1] * dispatch->grid_size[2];
     dispatches++;
 }
 
@@ -42,7 +45,7 @@ static void remember(const char *kernel, const struct hrr_isa_contacts *contacts
     pthread_mutex_unlock(&unsteady_lock);
 }
 
-void hrr_tally_contacts(struct hrr_tally *tally, const struct hrr_isa_contacts *contacts)
+void hrr_tally_contacts(struct hrr_launch_tally *tally, const struct hrr_isa_contacts *contacts)
 {
     bool is_first_atomic = contacts->has_atomics && !atomic_exchange(&tally->has_atomics, true);
     bool is_first_clock =
@@ -56,7 +59,8 @@ void hrr_tally_contacts(struct hrr_tally *tally, const struct hrr_isa_contacts *
 
 struct hrr_gpu_counts hrr_tally_counts(void)
 {
-    return (struct hrr_gpu_counts){.dispatches = dispatches, .host_fences = host_fences};
+    return (struct hrr_gpu_counts){
+        .dispatches = dispatches, .work_items = work_items, .host_fences = host_fences};
 }
 
 void hrr_tally_list_unsteady(void (*visit)(const struct hrr_gpu_kernel *kernel, void *context),

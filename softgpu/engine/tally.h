@@ -7,14 +7,14 @@
 #include <stdatomic.h>
 
 /* What has been counted of one launch. */
-struct hrr_tally {
+struct hrr_launch_tally {
     const char *kernel;
     atomic_bool has_atomics;
     atomic_bool has_read_clock;
 };
 
-void hrr_tally_dispatch(void);
-void hrr_tally_contacts(struct hrr_tally *tally, const struct hrr_isa_contacts *contacts);
+void hrr_tally_dispatch(const struct hrr_isa_dispatch *dispatch);
+void hrr_tally_contacts(struct hrr_launch_tally *tally, const struct hrr_isa_contacts *contacts);
 
 /* As in the bridge. */
 struct hrr_gpu_counts hrr_tally_counts(void);

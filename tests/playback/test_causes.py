@@ -39,6 +39,7 @@ class Causes(harness.Test):
         replay = self.ends(archive, "diverged", *self.idle("find"))
         self.assertEqual(replay["mismatches"][0]["differing"], 64 * 12)
         self.on_lossy_runtime(archive, "hipLaunchKernel", "diverged")
+        self.on_lossy_runtime(archive, "half_of_each_block", "diverged")
 
     def test_padding_fails_no_right_replacement(self):
         self.ends(self.recorded("other_gpu", "padding"), "reproduced",

@@ -5,12 +5,12 @@
 #include "playback/engine/hip.h"
 
 /* Memory that is in no range has whatever the CPU or the program's code put there. */
-enum content {
+enum given_content {
     BLANK, /* new device memory, or a copy of some. Kernels may have written it since */
     GIVEN,
 };
 
-struct following {
+struct given_walk {
     struct hrr_given *given;
     bool has_failed;
 };
@@ -24,7 +24,7 @@ static bool insert(struct hrr_given *given, uint64_t start, uint64_t end, uint64
     return range != NULL;
 }
 
-static bool set(struct hrr_given *given, uint64_t start, uint64_t size, enum content content)
+static bool set(struct hrr_given *given, uint64_t start, uint64_t size, enum given_content content)
 {
     uint64_t end = start + size;
     struct hrr_range *range;
@@ -49,7 +49,7 @@ bool hrr_given_forget(struct hrr_given *given, struct hrr_replay_call *call, uin
 }
 
 /* Lowers `size` to the bytes from `live` on that have the same content. */
-static enum content content_at(const struct hrr_given *given, uint64_t live, uint64_t *size)
+static enum given_content content_at(const struct hrr_given *given, uint64_t live, uint64_t *size)
 {
     const struct hrr_range *range = hrr_range_map_overlap(&given->ranges, live, *size);
 
@@ -60,12 +60,12 @@ static enum content content_at(const struct hrr_given *given, uint64_t live, uin
         return GIVEN;
     }
     *size = hrr_lesser(*size, range->start + range->size - live);
-    return (enum content)range->number;
+    return (enum given_content)range->number;
 }
 
 static void follow_copy(const struct hrr_copy *copy, void *context)
 {
-    struct following *following = context;
+    struct given_walk *walk = context;
     const struct hrr_box *to = &copy->to.box;
     const struct hrr_box *from = &copy->from.box;
     bool has_source = copy->from.kind == HRR_SIDE_ADDRESS && from->width;
@@ -73,14 +73,14 @@ static void follow_copy(const struct hrr_copy *copy, void *context)
     if (copy->to.kind != HRR_SIDE_ADDRESS || !to->width)
         return;
     for (uint64_t done = 0, size; done < hrr_box_size(to); done += size) {
-        enum content content = GIVEN;
+        enum given_content content = GIVEN;
 
         size = to->width - done % to->width;
         if (has_source) {
             size = hrr_lesser(size, from->width - done % from->width);
-            content = content_at(following->given, hrr_box_address(from, done), &size);
+            content = content_at(walk->given, hrr_box_address(from, done), &size);
         }
-        following->has_failed |= !set(following->given, hrr_box_address(to, done), size, content);
+        walk->has_failed |= !set(walk->given, hrr_box_address(to, done), size, content);
     }
 }
 
@@ -92,11 +92,11 @@ static void describe_array(void *array, struct hrr_channel_format *format)
 /* A graph's node counts when it is added, which at worst leaves padding in doubt. */
 bool hrr_given_follow(struct hrr_given *given, struct hrr_replay_call *call)
 {
-    struct following following = {.given = given};
-    struct hrr_copy_reader reader = {NULL, describe_array, follow_copy, &following};
+    struct given_walk walk = {.given = given};
+    struct hrr_copy_reader reader = {NULL, describe_array, follow_copy, &walk};
 
     hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
-    return !following.has_failed || hrr_replay_fail_memory(call);
+    return !walk.has_failed || hrr_replay_fail_memory(call);
 }
 
 bool hrr_given_holds(const struct hrr_given *given, uint64_t live)

@@ -1,4 +1,4 @@
-/* A runtime with a bug: the function that LOSSY names does nothing, or spoils uploads. */
+/* A runtime with a bug: what LOSSY names is left undone, or spoiled. */
 #include <dlfcn.h>
 #include <hip/hip_runtime_api.h>
 #include <stdbool.h>
@@ -19,6 +19,8 @@ hipError_t hipLaunchKernel(const void *function_address, dim3 numBlocks, dim3 di
 {
     if (is_lossy(__func__))
         return hipSuccess;
+    if (is_lossy("half_of_each_block"))
+        dimBlocks.x /= 2;
     return REAL(hipLaunchKernel)(function_address, numBlocks, dimBlocks, args, sharedMemBytes,
                                  stream);
 }
