@@ -115,7 +115,7 @@ static bool update_ranked(struct hrr_graph *graph, const struct ranking *ours,
             continue;
         }
         hrr_vertex_share(node, twin->settings);
-        if (node->child && !hrr_graph_update(node->child, twin->child, error))
+        if (node->child && twin->child && !hrr_graph_update(node->child, twin->child, error))
             return false;
     }
     return true;
