@@ -10,8 +10,8 @@ README = (ROOT / "README.md").read_text()
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-def without_pids(text):
-    return re.sub(r"process \d+", "process PID", text)
+def portable(text):
+    return re.sub(r"process \d+", "process PID", re.sub(r"at \S*/", "at ", text))
 
 
 class Readme(harness.Test):
@@ -20,7 +20,7 @@ class Readme(harness.Test):
             self.skipTest("the README shows Debian 12 with no GPU")
         shown = re.search(r"```console\n(.*?)```", README, re.S)[1]
         demo = run(["sh", "-c", "scripts/demo 2>&1"], cwd=ROOT, env={"HRR_BUILD_DIR": harness.BUILD})
-        self.assertEqual(without_pids(demo.stdout[demo.stdout.index("$ hipcc"):]), without_pids(shown))
+        self.assertEqual(portable(demo.stdout[demo.stdout.index("$ hipcc"):]), portable(shown))
 
     def test_each_page_is_listed(self):
         for page in ROOT.glob("docs/*.md"):
