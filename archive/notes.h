@@ -28,3 +28,10 @@ static inline const char *hrr_note_text(const struct hrr_value *note, const char
 {
     return hrr_value_text(hrr_value_find(note, key), "");
 }
+
+/* Whether the calls carry all that their kernels printed. A checkpoint may cut between the two. */
+static inline bool hrr_holds_device_output(const struct hrr_process *process)
+{
+    return hrr_note_next(process, "device_output", NULL) &&
+           !hrr_note_next(process, "checkpoint", NULL);
+}

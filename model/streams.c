@@ -13,6 +13,7 @@ struct device_queues {
 
 struct stream_queue {
     uint64_t number;
+    uint64_t last_ticket;
     struct device_queues *device;
     bool is_legacy;
     bool is_blocking;
@@ -151,6 +152,30 @@ bool hrr_streams_enter(struct hrr_streams *streams, struct hrr_operation *operat
     }
 }
 
+/*
+ * A call that blocks says nothing of work that another thread queued on its stream meanwhile. A
+ * later ticket of that queue would, so it gets one of a queue that holds only such calls.
+ */
+static bool give_ticket(struct hrr_streams *streams, struct stream_queue *queue,
+                        struct hrr_operation *operation)
+{
+    struct hrr_ticket last = {queue->number, queue->last_ticket};
+    struct hrr_order *order = &operation->order;
+
+    order->ticket = (struct hrr_ticket){queue->number, ++streams->last_ticket};
+    if (!operation->waits || hrr_streams_is_over(streams, last) ||
+        hrr_clock_covers(&order->follows, last)) {
+        queue->last_ticket = order->ticket.number;
+    } else if (streams->overtaken_queue) {
+        order->ticket.queue = streams->overtaken_queue;
+    } else if (hrr_numbers_add(&streams->finished, 0)) {
+        order->ticket.queue = streams->overtaken_queue = streams->finished.count;
+    } else {
+        return false;
+    }
+    return hrr_clock_add(&order->follows, order->ticket);
+}
+
 /* The stream's later work stands behind the operation. */
 static bool enqueue(struct hrr_streams *streams, struct hrr_operation *operation)
 {
@@ -160,11 +185,8 @@ static bool enqueue(struct hrr_streams *streams, struct hrr_operation *operation
     if (!queue)
         return false;
     /* Not before the return: a wait that entered earlier may have been ahead of this work. */
-    if (hrr_operation_is_work(operation)) {
-        order->ticket = (struct hrr_ticket){queue->number, ++streams->last_ticket};
-        if (!hrr_clock_add(&order->follows, order->ticket))
-            return false;
-    }
+    if (hrr_operation_is_work(operation) && !give_ticket(streams, queue, operation))
+        return false;
     return join(streams, &queue->clock, &order->follows) &&
            join(streams, &queue->device->all, &order->follows) &&
            (!queue->is_legacy || join(streams, &queue->device->legacy, &order->follows)) &&

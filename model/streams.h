@@ -13,6 +13,7 @@ struct hrr_streams {
     struct hrr_map events;       /* their clocks, by handle */
     struct hrr_numbers finished; /* by queue, less one: the last of its tickets that is over */
     uint64_t last_ticket;
+    uint64_t overtaken_queue; /* of blocking calls that overlapped other work; 0 until needed */
 };
 
 /* Tells apart the streams that share a handle: each device's legacy one, and each thread's own. */

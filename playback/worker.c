@@ -25,6 +25,7 @@
 #include "playback/engine/preflight.h"
 #include "playback/engine/probe.h"
 #include "playback/engine/schedule.h"
+#include "playback/engine/stall.h"
 #include "playback/engine/status.h"
 #include "playback/ranks.h"
 #include "playback/release_name.h"
@@ -144,7 +145,7 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
         return hrr_fail_memory(error);
     if (!hrr_host_start(replay))
         return true;
-    if (!hrr_operations_start(replay, error))
+    if (!hrr_operations_start(replay, error) || !hrr_stall_watch(replay, error))
         return false;
     hrr_hang_listen(replay);
     if (hrr_tools_notify(HRR_ON_START, (struct hrr_event){.replay = replay}))

@@ -35,7 +35,8 @@ static struct {
     struct hrr_arena arena;
     uint64_t bytes;
     bool is_heard;
-    bool has_reference;
+    bool is_recorded;
+    bool has_reference; /* the recording, or an earlier pass */
 } output = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 struct topic {
@@ -100,7 +101,8 @@ void hrr_messages_start(struct hrr_replay *replay)
     struct hrr_buffer earlier = {0};
 
     output.replay = replay;
-    output.has_reference = hrr_note_next(replay->process, "device_output", NULL);
+    output.is_recorded = hrr_holds_device_output(replay->process);
+    output.has_reference = output.is_recorded;
     if (!output.has_reference && pass->follows_clean_pass && replay->options->alters) {
         output.has_reference =
             hrr_history_read(replay->report, topic_of(pass->number - 1).text, &earlier);
@@ -117,7 +119,7 @@ void hrr_messages_expect(struct hrr_replay_call *call)
     struct hrr_error error;
     char *messages;
 
-    if (!payload)
+    if (!payload || !output.is_recorded)
         return;
     messages = hrr_payload_load(call->replay->process, payload, &error);
     if (messages)

@@ -159,7 +159,7 @@ bool hrr_run_may_print_unrecorded(const struct hrr_run *run)
 {
     const struct hrr_value *object = NULL;
 
-    if (hrr_note_next(run->process, "device_output", NULL))
+    if (hrr_holds_device_output(run->process))
         return false;
     while ((object = hrr_note_next(run->process, "code_object", object))) {
         if (can_print(run->process, hrr_value_payload(hrr_value_find(object, "payload"))))

@@ -1,5 +1,6 @@
 #include "runtime/memory/shadow.h"
 
+#include "archive/writer.h"
 #include "common/arithmetic.h"
 #include "common/log.h"
 #include "common/number.h"
@@ -134,6 +135,10 @@ static void leave_unwatched(const struct look *look)
 
 static bool watch(struct hrr_shadows *shadows, struct hrr_region *region)
 {
+    if (!shadows->has_watched)
+        hrr_writer_note(hrr_capture_writer(), hrr_attachment_name(HRR_ATTACHED_HOST_REACH),
+                        &(struct hrr_encoder){0});
+    shadows->has_watched = true;
     shadows->watched_bytes += region->memory.size;
     if (hrr_range_map_insert(&shadows->watched, region->memory.start, region->memory.size, region,
                              NULL))

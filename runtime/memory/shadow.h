@@ -22,6 +22,7 @@ struct hrr_shadows {
     uint64_t calls;    /* the same, with other calls that were given host memory */
     uint64_t idle_at;  /* that number when all their work was last known to be over */
     uint64_t launches_at_idle;
+    bool has_watched;
     bool has_warned;
 };
 

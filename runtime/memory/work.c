@@ -195,7 +195,7 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     begin(observer, call, lasting);
 }
 
-/* Each wait that ends something may free the CPU to write what running kernels can reach. */
+/* Each wait may free the CPU to write what running kernels can reach. */
 static void finish(struct hrr_observer *observer, struct hrr_capture_call *call)
 {
     const struct hrr_operation *operation = &call->observation->operation;
@@ -211,7 +211,7 @@ static void finish(struct hrr_observer *observer, struct hrr_capture_call *call)
         observer->shadows.idle_at = observer->shadows.calls;
         observer->shadows.launches_at_idle = observer->shadows.launches;
     }
-    if (was_reached && operation->order.follows.count)
+    if (was_reached)
         hrr_shadows_after_wait(&observer->shadows, call);
 }
 

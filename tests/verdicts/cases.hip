@@ -5,6 +5,7 @@
 #include "cases/clock_kernel.h"
 #include "cases/compaction.h"
 #include "cases/device_function_table.h"
+#include "cases/failed_upload.h"
 #include "cases/int_tolerance.h"
 #include "cases/kept_result.h"
 #include "cases/key_value.h"
@@ -16,6 +17,7 @@
 #include "cases/printf_only.h"
 #include "cases/producer_thread.h"
 #include "cases/query_past_end.h"
+#include "cases/raised_flag.h"
 #include "cases/ring_mapped.h"
 #include "cases/ring_unchecked.h"
 #include "cases/slow_kernel.h"
@@ -32,14 +34,31 @@
 
 int main(int argc, char **argv)
 {
-    return run_mode(
-        argc, argv,
-        {CASE(big_managed),     CASE(callback_between), CASE(chunks_in_place),
-         CASE(clock_kernel),    CASE(compaction),       CASE(device_function_table),
-         CASE(int_tolerance),   CASE(kept_result),      CASE(key_value),
-         CASE(managed_table),   CASE(many_events),      CASE(one_based),
-         CASE(persistent),      CASE(pool_padding),     CASE(printf_only),
-         CASE(producer_thread), CASE(query_past_end),   CASE(ring_mapped),
-         CASE(ring_unchecked),  CASE(slow_kernel),      CASE(source_changes_during_upload),
-         CASE(spin_result),     CASE(stack_padding),    CASE(steps)});
+    return run_mode(argc, argv,
+                    {CASE(big_managed),
+                     CASE(callback_between),
+                     CASE(chunks_in_place),
+                     CASE(clock_kernel),
+                     CASE(compaction),
+                     CASE(device_function_table),
+                     CASE(failed_upload),
+                     CASE(int_tolerance),
+                     CASE(kept_result),
+                     CASE(key_value),
+                     CASE(managed_table),
+                     CASE(many_events),
+                     CASE(one_based),
+                     CASE(persistent),
+                     CASE(pool_padding),
+                     CASE(printf_only),
+                     CASE(producer_thread),
+                     CASE(query_past_end),
+                     CASE(raised_flag),
+                     CASE(ring_mapped),
+                     CASE(ring_unchecked),
+                     CASE(slow_kernel),
+                     CASE(source_changes_during_upload),
+                     CASE(spin_result),
+                     CASE(stack_padding),
+                     CASE(steps)});
 }

@@ -55,8 +55,28 @@ class Cases(harness.Test):
         replay = self.replay(archive, "--max-wall-seconds", 60, sdk=self.sdk)
         self.assertIn(replay["verdict"], ("reproduced", "inconclusive"), replay)
 
+    @case(is_large=True)
+    def test_ring_mapped(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_chunks_in_place(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_producer_thread(self, archive):
+        self.reproduces(archive)
+
+    @case(is_large=True)
+    def test_slow_kernel(self, archive):
+        self.reproduces(archive)
+
     @case()
     def test_one_based(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_pool_padding(self, archive):
         self.reproduces(archive)
 
     @case()
@@ -75,6 +95,32 @@ class Cases(harness.Test):
     def test_device_function_table(self, archive):
         self.reproduces(archive)
 
+    @case(is_large=True)
+    def test_many_events(self, archive):
+        self.reproduces(archive)
+
+    @case(is_large=True)
+    def test_managed_table(self, archive):
+        self.reproduces(archive)
+
+    @case(20, is_large=True)
+    def test_big_managed(self, archive):
+        self.reproduces(archive)
+
+    @case(is_large=True)
+    def test_key_value(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_ring_unchecked(self, archive):
+        self.reproduces(archive)
+        self.is_caught(archive, "produce")
+
+    @case()
+    def test_kept_result(self, archive):
+        self.reproduces(archive)
+        self.is_caught(archive, "solve")
+
     @case()
     def test_printf_only(self, archive):
         self.reproduces(archive)
@@ -85,6 +131,36 @@ class Cases(harness.Test):
         self.reproduces(archive)
         self.is_caught(archive, "classify")
         self.is_caught(archive, "classify", "--tolerance", "f32:1e-6:0")
+
+    @case(is_large=True)
+    def test_compaction(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_clock_kernel(self, archive):
+        self.assertIn("clock", self.ends(archive, "inconclusive")["doubts"][0]["text"])
+
+    @case()
+    def test_persistent(self, archive):
+        self.is_not_blamed(archive)
+
+    @case()
+    def test_spin_result(self, archive):
+        self.is_not_blamed(archive)
+
+    @case()
+    def test_callback_between(self, archive):
+        self.ends(archive, "reproduced", "--stub-callbacks")
+
+    @case()
+    def test_failed_upload(self, archive):
+        self.reproduces(archive)
+
+    @case()
+    def test_raised_flag(self, archive):
+        wrong = harness.code_object(SOURCE, self.sdk, flags=["-DWRONG"])
+        replay = self.ends(archive, "inconclusive", f"--replace-kernel=raise_flag={wrong}")
+        self.assertIn("a write which has not come", replay["doubts"][0]["text"])
 
     @case()
     def test_steps(self, archive):

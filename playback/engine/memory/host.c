@@ -44,6 +44,7 @@ bool hrr_host_start(struct hrr_replay *replay)
     /* Replay must not write the source of an upload that is still queued. */
     shared->runs_singly =
         has_note(replay, HRR_ATTACHED_UPLOAD_CHANGED) || has_note(replay, HRR_ATTACHED_CALLBACK);
+    shared->will_watch = has_note(replay, HRR_ATTACHED_HOST_REACH);
     for (const struct hrr_value *caveat = NULL;
          (caveat = hrr_note_next(replay->process, "caveat", caveat));) {
         if (hrr_note_number(caveat, "blind") ||
@@ -279,7 +280,7 @@ static void await_other_streams(const struct hrr_replay_call *call)
 
 bool hrr_host_enter(struct hrr_replay_call *call)
 {
-    const struct hrr_shared *shared = call->replay->memory->shared;
+    struct hrr_shared *shared = call->replay->memory->shared;
     const struct hrr_operation *operation = call->operation;
     const struct hrr_call *recorded = call->recorded;
     struct hrr_coming_change *coming = NULL;
@@ -305,6 +306,9 @@ bool hrr_host_enter(struct hrr_replay_call *call)
     if (ok && shared->unfinished && operation->waits && !operation->failed &&
         (ok = hrr_memory_call_of(call) != NULL))
         call->memory->may_stall = true;
+    /* A download must be over when watching starts, or it would pass for a kernel's writes. */
+    if (shared->will_watch && hrr_attachments_have(&recorded->before, HRR_ATTACHED_DOWNLOAD_DUE))
+        shared->runs_singly = true;
     if (ok && hrr_operation_is_work(operation) && !operation->order.captured &&
         call->recorded_status == HRR_HIP_SUCCESS) {
         if (shared->runs_singly)

@@ -67,6 +67,7 @@ struct hrr_shared {
     struct hrr_range_map on_gpu;
     struct hrr_watched *compared;
 
+    bool will_watch;  /* the recording says that kernels reach host memory at some time */
     bool runs_singly; /* every piece of work is a hrr_work from now on */
     uint32_t last_number;
     uint32_t all_observed_for;   /* the last work just before which capture compared everything */
