@@ -97,7 +97,7 @@ void hrr_ordinals_invoke(const struct hrr_ordinals *ordinals, hrr_raw_invoke *in
         result->status = to_recorded(&exchange, result->status);
     if (result->status != 0)
         return;
-    if (function == HRR_API_hipSetDevice)
+    if (function == HRR_API_hipSetDevice && exchange.count > 0)
         current = exchange.inputs[0].recorded;
     visit_parameters(signature->arguments, arguments, true, &exchange);
 }

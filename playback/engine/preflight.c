@@ -144,7 +144,7 @@ static void note_differences(const struct hrr_replay *replay, const char *record
     struct hrr_release_name runtime = hrr_release_name(hrr_hip_version());
     const struct hrr_value *device = hrr_note_next(replay->process, "device", NULL);
 
-    if (!replay->same_runtime)
+    if (!replay->same_runtime && hrr_note_count(replay->process, "runtime") > 0)
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
                         "recorded on HIP %s and replayed on HIP %s: this tests that runtime only, "
                         "since the kernels are the recorded ones",

@@ -25,7 +25,7 @@ static void restart(void)
 
     if (restarts < MOST_RESTARTS && hrr_file_read("/proc/self/cmdline", SIZE_MAX, &line, NULL))
         words = calloc(line.size + 1, sizeof *words);
-    if (words) {
+    if (words && line.size > 0) {
         for (size_t at = 0, count = 0; at < line.size; at += strlen(words[count++]) + 1)
             words[count] = (char *)line.data + at;
         setenv(RESTARTS_VARIABLE, memset(tally, '+', restarts + 1), 1);

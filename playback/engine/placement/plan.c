@@ -14,7 +14,7 @@
 #define ADDRESS_LIMIT (UINT64_C(1) << 47)
 #define NO_DEVICE UINT64_MAX
 
-struct planner {
+struct address_planner {
     struct hrr_address_plan *plan;
     const struct hrr_process *process;
     struct hrr_range_map live;     /* each number is its owner: a device, or NO_DEVICE */
@@ -74,7 +74,7 @@ static bool join(struct hrr_range_map *extents, uint64_t address, uint64_t size,
     return hrr_range_map_insert(extents, start, end - start, NULL, error) != NULL;
 }
 
-static bool compare_neighbours(struct planner *planner, const struct hrr_range *lower,
+static bool compare_neighbours(struct address_planner *planner, const struct hrr_range *lower,
                                const struct hrr_range *upper)
 {
     if (!lower || !upper || lower->number == upper->number ||
@@ -84,7 +84,8 @@ static bool compare_neighbours(struct planner *planner, const struct hrr_range *
            hrr_fail_memory(planner->error);
 }
 
-static bool add_live(struct planner *planner, uint64_t address, uint64_t size, uint64_t owner)
+static bool add_live(struct address_planner *planner, uint64_t address, uint64_t size,
+                     uint64_t owner)
 {
     struct hrr_range_map *live = &planner->live;
     struct hrr_range *range;
@@ -99,7 +100,8 @@ static bool add_live(struct planner *planner, uint64_t address, uint64_t size, u
            compare_neighbours(planner, range, hrr_range_map_next(live, range));
 }
 
-static bool add_pooled(struct planner *planner, uint64_t address, uint64_t size, uint64_t device)
+static bool add_pooled(struct address_planner *planner, uint64_t address, uint64_t size,
+                       uint64_t device)
 {
     struct hrr_range_map *pooled = &planner->plan->pooled;
     const struct hrr_range *extent = hrr_range_map_overlap(pooled, address, size);
@@ -113,7 +115,7 @@ static bool add_pooled(struct planner *planner, uint64_t address, uint64_t size,
     return !is_mixed || join(&planner->unpooled, address, size, HRR_PAGE, planner->error);
 }
 
-static void drop_mixed_extents(struct planner *planner)
+static void drop_mixed_extents(struct address_planner *planner)
 {
     struct hrr_range_map *pooled = &planner->plan->pooled;
 
@@ -126,7 +128,7 @@ static void drop_mixed_extents(struct planner *planner)
     }
 }
 
-static bool add_allocation(struct planner *planner, const struct hrr_call *call,
+static bool add_allocation(struct address_planner *planner, const struct hrr_call *call,
                            const struct hrr_function *function)
 {
     const struct hrr_value *allocated = hrr_value_find(&call->after, "allocated");
@@ -147,7 +149,7 @@ static bool add_allocation(struct planner *planner, const struct hrr_call *call,
                : join(&planner->unpooled, address, size, HRR_PAGE, planner->error);
 }
 
-static bool add_global(struct planner *planner, const struct hrr_call *call,
+static bool add_global(struct address_planner *planner, const struct hrr_call *call,
                        const struct hrr_function *function)
 {
     struct hrr_address_plan *plan = planner->plan;
@@ -175,7 +177,7 @@ static bool add_global(struct planner *planner, const struct hrr_call *call,
     return true;
 }
 
-static bool add_call(struct planner *planner, const struct hrr_call *call,
+static bool add_call(struct address_planner *planner, const struct hrr_call *call,
                      const struct hrr_function *function)
 {
     uint64_t address = hrr_value_number(input_of(call, function, HRR_ROLE_ADDRESS), 0);
@@ -221,7 +223,7 @@ static const struct hrr_function **choose_functions(const struct hrr_replay *rep
 bool hrr_address_plan_make(struct hrr_address_plan *plan, const struct hrr_replay *replay,
                            struct hrr_error *error)
 {
-    struct planner planner = {.plan = plan, .process = replay->process, .error = error};
+    struct address_planner planner = {.plan = plan, .process = replay->process, .error = error};
     uint64_t count;
     const struct hrr_function **functions = choose_functions(replay, &count);
 

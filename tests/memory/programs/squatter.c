@@ -4,7 +4,9 @@
 
 __attribute__((constructor)) static void squat(void)
 {
-    void *page = (void *)strtoul(getenv("SQUAT"), NULL, 0); /* NOLINT(performance-no-int-to-ptr) */
+    const char *text = getenv("SQUAT");
+    void *page =
+        (void *)strtoul(text ? text : "0", NULL, 0); /* NOLINT(performance-no-int-to-ptr) */
 
     if (!getenv("SQUAT_ONCE") || !getenv("HRR_WORKER_RESTARTS"))
         (void)mmap(page, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
