@@ -15,17 +15,19 @@
 
 #include <stdlib.h>
 
-static const struct hrr_value *allocated_by(const struct hrr_replay_call *call)
+/* Zeros, if the recorded call made nothing. */
+static struct hrr_attachment allocated_by(const struct hrr_replay_call *call)
 {
-    return hrr_value_find(&call->recorded->after, "allocated");
+    struct hrr_attachment allocated;
+    hrr_attachments_find(&call->recorded->after, HRR_ATTACHED_ALLOCATED, &allocated);
+    return allocated;
 }
 
 void hrr_allocator_prepare(struct hrr_replay_call *call)
 {
     /* A reservation that the program placed itself may be less aligned than the runtime's. */
     if (call->replay->memory->placement)
-        hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_HINT),
-                       hrr_note_number(allocated_by(call), "address"));
+        hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_HINT), allocated_by(call).box.start);
 }
 
 static void answer(struct hrr_replay_call *call, uint64_t address, uint64_t pitch)
@@ -38,13 +40,11 @@ static void answer(struct hrr_replay_call *call, uint64_t address, uint64_t pitc
                    hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_COLUMNS), 0));
 }
 
-static bool take_from_pools(struct hrr_replay_call *call, const struct hrr_value *allocated)
+static bool take_from_pools(struct hrr_replay_call *call, const struct hrr_attachment *allocated)
 {
     struct hrr_placement *placement = call->replay->memory->placement;
-    struct hrr_pooled memory = {.address = hrr_note_number(allocated, "address"),
-                                .size = hrr_note_number(allocated, "size")};
-    int device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
-                                       (uint64_t)call->recorded->device);
+    struct hrr_pooled memory = {.address = allocated->box.start, .size = allocated->box.width};
+    int device = hrr_allocation_of(call->operation, allocated).device;
     memory.is_ordered = hrr_memory_stream(call, &memory.stream);
     if (hrr_map_find(&placement->plan.exported, memory.address) ||
         !hrr_pools_take(&placement->pools, &memory, device))
@@ -55,31 +55,31 @@ static bool take_from_pools(struct hrr_replay_call *call, const struct hrr_value
 }
 
 /* Kernels were handed the recorded pitch, whatever this device would have chosen. */
-static void keep_pitch(struct hrr_replay_call *call, const struct hrr_value *allocated)
+static void keep_pitch(struct hrr_replay_call *call, const struct hrr_attachment *allocated)
 {
-    uint64_t pitch = hrr_note_number(allocated, "pitch");
+    uint64_t pitch = allocated->pitch;
     if (call->result.status != HRR_HIP_SUCCESS ||
         hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_PITCH), pitch) == pitch)
         return;
     /* It is not freed, since that would wait for the device. */
     void *memory = NULL;
-    call->result.status = HRR_HIP(hipMalloc, &memory, hrr_note_number(allocated, "size"));
+    call->result.status = HRR_HIP(hipMalloc, &memory, allocated->box.width);
     answer(call, (uintptr_t)memory, pitch);
 }
 
-static void allocate(struct hrr_replay_call *call, const struct hrr_value *allocated)
+static void allocate(struct hrr_replay_call *call, const struct hrr_attachment *allocated)
 {
     hrr_replay_invoke(call);
-    if (allocated)
+    if (allocated->box.start)
         keep_pitch(call, allocated);
 }
 
-static void allocate_in_place(struct hrr_replay_call *call, const struct hrr_value *allocated,
+static void allocate_in_place(struct hrr_replay_call *call, const struct hrr_attachment *allocated,
                               enum hrr_steering kind)
 {
     struct hrr_placement *placement = call->replay->memory->placement;
-    uint64_t address = hrr_note_number(allocated, "address");
-    hrr_placement_begin(placement, kind, address, hrr_note_number(allocated, "size"));
+    uint64_t address = allocated->box.start;
+    hrr_placement_begin(placement, kind, address, allocated->box.width);
     allocate(call, allocated);
     /* A real pool would have given back what it did not use. */
     if (call->result.status == HRR_HIP_OUT_OF_MEMORY &&
@@ -97,20 +97,20 @@ static void allocate_in_place(struct hrr_replay_call *call, const struct hrr_val
 
 bool hrr_allocator_invoke(struct hrr_replay_call *call)
 {
-    const struct hrr_value *allocated = allocated_by(call);
-    enum hrr_steering kind = hrr_steering_of(call->function, allocated);
+    struct hrr_attachment allocated = allocated_by(call);
+    enum hrr_steering kind = hrr_steering_of(call->function, &allocated);
     struct hrr_memory_call *state = hrr_memory_call_of(call);
     if (!state)
         return false;
     if (!call->replay->memory->placement || kind == HRR_STEER_NOTHING) {
-        allocate(call, allocated);
+        allocate(call, &allocated);
         return true;
     }
     /* By then, whoever had the address before has at least begun to free it. */
     hrr_lane_await_return(call->lane);
-    state->from_pools = kind == HRR_STEER_POOLED && take_from_pools(call, allocated);
+    state->from_pools = kind == HRR_STEER_POOLED && take_from_pools(call, &allocated);
     if (!state->from_pools)
-        allocate_in_place(call, allocated, kind);
+        allocate_in_place(call, &allocated, kind);
     return true;
 }
 
@@ -133,11 +133,11 @@ static bool fill(struct hrr_replay_call *call, const struct hrr_allocation_origi
                                             hrr_hip_status_name(status));
 }
 
-static struct hrr_allocation *add(struct hrr_replay_call *call,
-                                  const struct hrr_allocation_origin *origin)
+static struct hrr_counterpart *add(struct hrr_replay_call *call, struct hrr_allocation recorded,
+                                   uint64_t live)
 {
-    struct hrr_allocations *table = &call->replay->memory->allocations;
-    struct hrr_allocation *allocation = hrr_allocations_add(table, origin);
+    struct hrr_counterpart *allocation =
+        hrr_counterparts_add(&call->replay->memory->allocations, recorded, live);
     if (!allocation)
         hrr_replay_fail_memory(call);
     return allocation;
@@ -156,35 +156,32 @@ static void announce(struct hrr_replay_call *call, struct hrr_allocation_origin 
 }
 
 /* Where kernels see an allocation. */
-static uint64_t device_view(const struct hrr_allocation *allocation)
+static uint64_t device_view(const struct hrr_counterpart *allocation)
 {
-    return allocation->live_alias ? allocation->live_alias : allocation->origin.live;
+    return allocation->live_alias ? allocation->live_alias : allocation->live;
 }
 
-static bool bind_alias(struct hrr_replay_call *call, struct hrr_allocation *allocation,
+static bool bind_alias(struct hrr_replay_call *call, struct hrr_counterpart *allocation,
                        uint64_t recorded)
 {
-    struct hrr_allocation_origin origin = allocation->origin;
+    struct hrr_allocation view = allocation->recorded;
     void *live = NULL;
-    if (HRR_HIP(hipHostGetDevicePointer, &live, hrr_pointer_to(origin.live), 0) != 0)
+    if (HRR_HIP(hipHostGetDevicePointer, &live, hrr_pointer_to(allocation->live), 0) != 0)
         return true;
     allocation->live_alias = (uintptr_t)live;
-    if (recorded - origin.recorded + origin.size < 2 * origin.size || !recorded)
+    if (recorded - view.start + view.size < 2 * view.size || !recorded)
         return true;
-    allocation->alias = recorded;
-    origin.recorded = recorded;
-    origin.live = (uintptr_t)live;
-    origin.host = false;
-    return add(call, &origin) != NULL;
+    allocation->alias = view.start = recorded;
+    view.host = false;
+    return add(call, view, (uintptr_t)live) != NULL;
 }
 
 /* The archive's word for a size is not enough to let replay write that much host memory. */
-static bool size_is_true(const struct hrr_replay_call *call,
-                         const struct hrr_allocation_origin *origin)
+static bool size_is_true(const struct hrr_replay_call *call, const struct hrr_allocation *recorded)
 {
     uint64_t asked = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_SIZE), 0);
-    return origin->size && origin->size < UINT64_MAX - origin->recorded &&
-           (!origin->host || origin->size <= (asked ? asked : 1));
+    return recorded->size && recorded->size < UINT64_MAX - recorded->start &&
+           (!recorded->host || recorded->size <= (asked ? asked : 1));
 }
 
 /* Trying to read it would not tell: a large BAR shows all, and a driver's mapping may hide any. */
@@ -205,46 +202,34 @@ static bool is_device_memory(const struct hrr_replay *replay, uint64_t address)
     return is_on_device;
 }
 
-bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *allocated)
+bool hrr_allocator_bind(struct hrr_replay_call *call)
 {
-    uint32_t traits = call->function->traits;
-    bool allocates = call->function->effect == HRR_EFFECT_ALLOCATE;
-    struct hrr_allocation_origin origin = {
-        .live = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0),
-        .recorded = hrr_note_number(allocated, "address"),
-        .size = hrr_note_number(allocated, "size"),
-        .index = call->recorded->index,
-        .api = call->function->name,
-        .host = allocates &&
-                (traits & (HRR_TRAIT_PINNED | HRR_TRAIT_MANAGED | HRR_TRAIT_REGISTERED) ||
-                 hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_FLAGS), 0) == HRR_FLAG_SIGNAL_MEMORY),
-    };
-    if (!origin.live || call->result.status != HRR_HIP_SUCCESS)
+    struct hrr_attachment allocated = allocated_by(call);
+    struct hrr_allocation recorded = hrr_allocation_of(call->operation, &allocated);
+    uint64_t live = hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0);
+    if (!live || call->result.status != HRR_HIP_SUCCESS)
         return true;
     /* HIP 5.2's hipHostAlloc gives device memory. */
-    if ((traits & HRR_TRAIT_PINNED) && is_device_memory(call->replay, origin.live))
-        origin.host = false;
-    if (!size_is_true(call, &origin))
-        return hrr_memory_damaged(call, allocated->name);
-    struct hrr_allocation *allocation = add(call, &origin);
+    if (recorded.kind == HRR_MEMORY_PINNED && is_device_memory(call->replay, live))
+        recorded.host = false;
+    if (!size_is_true(call, &recorded))
+        return hrr_memory_damaged(call, hrr_attachment_name(HRR_ATTACHED_ALLOCATED));
+    struct hrr_counterpart *allocation = add(call, recorded, live);
     if (!allocation)
         return false;
+    struct hrr_allocation_origin origin = hrr_counterpart_origin(allocation);
     const struct hrr_memory_call *state = call->memory;
     void *stream;
-    allocation->device = (int)hrr_value_number(hrr_value_find(allocated, "device"),
-                                               (uint64_t)call->recorded->device);
     allocation->from_pools = state && state->from_pools;
     allocation->pooled = hrr_memory_stream(call, &stream);
-    if (traits & HRR_TRAIT_REGISTERED &&
-        !bind_alias(call, allocation, hrr_note_number(allocated, "alias")))
+    if (recorded.kind == HRR_MEMORY_REGISTERED && !bind_alias(call, allocation, allocated.alias))
         return false;
     allocation->announced =
-        call->function->effect != HRR_EFFECT_FIND_GLOBAL && !(traits & HRR_TRAIT_RESERVES);
+        recorded.kind != HRR_MEMORY_GLOBAL && recorded.kind != HRR_MEMORY_RESERVED;
     if (allocation->announced)
         announce(call, origin, device_view(allocation), true);
-    const struct hrr_value *byte = hrr_value_find(allocated, "fill");
-    if (byte)
-        return fill(call, &origin, (uint8_t)hrr_value_number(byte, 0));
+    if (allocated.has_fill)
+        return fill(call, &origin, allocated.fill);
 
     uint8_t probing =
         hrr_unwritten_allocate(call->replay->memory->unwritten, call, &origin, allocation->pooled);
@@ -264,42 +249,44 @@ bool hrr_managed_variable_bind(struct hrr_replay_call *call,
     }
     if (!live)
         return hrr_replay_refuse(call, "this runtime has not made a managed variable that it uses");
-    struct hrr_allocation_origin origin = {
-        .live = (uintptr_t)live,
-        .recorded = attachment->box.start,
+    struct hrr_allocation recorded = {
+        .kind = HRR_MEMORY_MANAGED,
+        .start = attachment->box.start,
         .size =
             hrr_note_number(hrr_process_note(call->replay->process, "variable", variable), "size"),
         .index = HRR_NO_CALL,
         .host = true,
     };
-    if (origin.size == 0)
+    if (recorded.size == 0)
         return true;
-    announce(call, origin, origin.live, true);
-    return add(call, &origin) != NULL;
+    const struct hrr_counterpart *allocation = add(call, recorded, (uintptr_t)live);
+    if (allocation)
+        announce(call, hrr_counterpart_origin(allocation), allocation->live, true);
+    return allocation != NULL;
 }
 
-static void retire(struct hrr_replay_call *call, struct hrr_allocation *allocation)
+static void retire(struct hrr_replay_call *call, struct hrr_counterpart *allocation)
 {
     struct hrr_replay_memory *memory = call->replay->memory;
     uint64_t alias = allocation->alias;
-    hrr_due_report(call->replay, allocation->origin.recorded, allocation->origin.size);
-    hrr_results_release(call, allocation->origin.recorded);
-    hrr_allocations_retire(&memory->allocations, allocation);
-    if (alias && (allocation = hrr_allocations_find(&memory->allocations, alias)))
-        hrr_allocations_retire(&memory->allocations, allocation);
+    hrr_due_report(call->replay, allocation->recorded.start, allocation->recorded.size);
+    hrr_results_release(call, allocation->recorded.start);
+    hrr_counterparts_retire(&memory->allocations, allocation);
+    if (alias && (allocation = hrr_counterparts_find(&memory->allocations, alias)))
+        hrr_counterparts_retire(&memory->allocations, allocation);
 }
 
-static struct hrr_allocation *subject_of(const struct hrr_replay_call *call, uint64_t *address)
+static struct hrr_counterpart *subject_of(const struct hrr_replay_call *call, uint64_t *address)
 {
     *address = hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_ADDRESS), 0);
-    return hrr_allocations_resolve(&call->replay->memory->allocations, *address);
+    return hrr_counterparts_resolve(&call->replay->memory->allocations, *address);
 }
 
 bool hrr_release_prepare(struct hrr_replay_call *call)
 {
     struct hrr_replay_memory *memory = call->replay->memory;
     uint64_t address;
-    struct hrr_allocation *allocation = subject_of(call, &address);
+    struct hrr_counterpart *allocation = subject_of(call, &address);
     if (!allocation)
         return true;
     struct hrr_memory_call *state = hrr_memory_call_of(call);
@@ -310,10 +297,10 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
         return true;
     state->from_pools = allocation->from_pools;
     state->releases = true;
-    state->released = allocation->origin;
+    state->released = hrr_counterpart_origin(allocation);
     state->announced_at = allocation->announced ? device_view(allocation) : 0;
     if (memory->placement && !allocation->from_pools)
-        hrr_blocks_announce_release(allocation->origin.live);
+        hrr_blocks_announce_release(allocation->live);
     /* Registered memory stays readable, and the call may bring its results. */
     if (!(call->function->traits & HRR_TRAIT_REGISTERED))
         retire(call, allocation);
@@ -340,12 +327,12 @@ void hrr_release_finish(struct hrr_replay_call *call)
     if (!state || !state->releases)
         return;
     uint64_t address;
-    struct hrr_allocation *allocation = subject_of(call, &address);
-    if (allocation && allocation->origin.index == state->released.index)
+    struct hrr_counterpart *allocation = subject_of(call, &address);
+    if (allocation && allocation->recorded.index == state->released.index)
         retire(call, allocation);
     /* Another thread may have been given the address already. */
     if (state->announced_at &&
-        !hrr_allocations_find_live(&memory->allocations, state->announced_at))
+        !hrr_counterparts_find_live(&memory->allocations, state->announced_at))
         announce(call, state->released, state->announced_at, false);
 }
 
@@ -367,14 +354,14 @@ void hrr_measure_invoke(struct hrr_replay_call *call)
     hrr_replay_invoke(call);
     hrr_lane_await_return(call->lane);
     uint64_t address;
-    const struct hrr_allocation *allocation = subject_of(call, &address);
+    const struct hrr_counterpart *allocation = subject_of(call, &address);
     if (!allocation || call->result.status != HRR_HIP_SUCCESS || !allocation->pooled)
         return;
     uint64_t base =
-        hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_BASE), allocation->origin.recorded);
+        hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_BASE), allocation->recorded.start);
     uint64_t size =
-        hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_SIZE), allocation->origin.size);
-    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_BASE), hrr_allocation_live(allocation, base));
+        hrr_value_number(hrr_replay_recorded(call, HRR_ROLE_SIZE), allocation->recorded.size);
+    hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_BASE), hrr_counterpart_live(allocation, base));
     hrr_leaf_store(hrr_memory_leaf(call, HRR_ROLE_SIZE), size);
 }
 
@@ -389,11 +376,11 @@ void hrr_reset_invoke(struct hrr_replay_call *call)
 void hrr_reset_finish(struct hrr_replay_call *call)
 {
     struct hrr_replay_memory *memory = call->replay->memory;
-    const struct hrr_range_map *all = &memory->allocations.by_recorded;
+    const struct hrr_range_map *all = &memory->allocations.by_recorded.ranges;
     for (const struct hrr_range *range = hrr_range_map_next(all, NULL); range;) {
-        struct hrr_allocation *allocation = range->pointer;
+        struct hrr_counterpart *allocation = range->pointer;
         range = hrr_range_map_next(all, range);
-        if (allocation->from_pools && allocation->device == call->recorded->device)
+        if (allocation->from_pools && allocation->recorded.device == call->recorded->device)
             retire(call, allocation);
     }
 }

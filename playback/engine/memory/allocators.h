@@ -15,7 +15,7 @@ void hrr_measure_invoke(struct hrr_replay_call *call);
 void hrr_reset_invoke(struct hrr_replay_call *call);
 
 /* COMPARE */
-bool hrr_allocator_bind(struct hrr_replay_call *call, const struct hrr_value *allocated);
+bool hrr_allocator_bind(struct hrr_replay_call *call);
 void hrr_release_finish(struct hrr_replay_call *call);
 void hrr_mapping_finish(struct hrr_replay_call *call);
 void hrr_reset_finish(struct hrr_replay_call *call);

@@ -33,7 +33,7 @@ static bool find_argument(const struct hrr_kernel_layout *layout, size_t number,
     return true;
 }
 
-static void mark_launch(const struct hrr_replay_call *call, struct hrr_allocation *allocation)
+static void mark_launch(const struct hrr_replay_call *call, struct hrr_counterpart *allocation)
 {
     const struct hrr_replay_call *outermost = call->parent ? call->parent : call;
     struct hrr_launch_mark mark = {outermost->recorded->index, call->kernel};
@@ -58,10 +58,10 @@ static bool is_device_handle(const struct hrr_replay_call *call, uint64_t word)
 static void suspect_stray(struct hrr_replay_call *call, const struct argument *argument,
                           uint64_t word)
 {
-    const struct hrr_allocation *near =
-        hrr_allocations_near(&call->replay->memory->allocations, word);
+    const struct hrr_counterpart *near =
+        hrr_counterparts_near(&call->replay->memory->allocations, word);
     /* A struct's padding and its host pointers look just the same, and no kernel follows those. */
-    bool is_suspect = near ? hrr_allocation_has_moved(near)
+    bool is_suspect = near ? hrr_counterpart_has_moved(near)
                            : argument->is_pointer && word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT;
     bool may_be_pageable = argument->is_pointer && word >= LOWEST_ADDRESS && word < ADDRESS_LIMIT &&
                            hrr_recorded_with_xnack(call->replay);
@@ -86,12 +86,12 @@ static void suspect_stray(struct hrr_replay_call *call, const struct argument *a
 }
 
 /* Whether it may be a shifted pointer to the next allocation, which has moved elsewhere. */
-static bool is_torn(const struct hrr_allocations *table, const struct hrr_allocation *allocation,
+static bool is_torn(const struct hrr_counterparts *table, const struct hrr_counterpart *allocation,
                     uint64_t word)
 {
-    const struct hrr_range *next = hrr_range_map_ceiling(&table->by_recorded, word);
-    return next && next->start - word <= SHIFT_LIMIT && word != allocation->origin.recorded &&
-           hrr_allocation_live(next->pointer, word) != hrr_allocation_live(allocation, word);
+    const struct hrr_range *next = hrr_range_map_ceiling(&table->by_recorded.ranges, word);
+    return next && next->start - word <= SHIFT_LIMIT && word != allocation->recorded.start &&
+           hrr_counterpart_live(next->pointer, word) != hrr_counterpart_live(allocation, word);
 }
 
 /* Returns whether it is declared as a pointer, and leads to memory that has moved. */
@@ -101,17 +101,17 @@ static bool inspect(struct hrr_replay_call *call, const struct argument *argumen
     uint64_t word;
     for (size_t offset = 0; offset + sizeof word <= argument->size; offset += sizeof word) {
         memcpy(&word, argument->bytes + offset, sizeof word);
-        struct hrr_allocation *allocation =
+        struct hrr_counterpart *allocation =
             word < LOWEST_ADDRESS
                 ? NULL
-                : hrr_allocations_resolve(&call->replay->memory->allocations, word);
+                : hrr_counterparts_resolve(&call->replay->memory->allocations, word);
         if (allocation)
             mark_launch(call, allocation);
         else
             suspect_stray(call, argument, word);
         if (allocation && is_torn(&call->replay->memory->allocations, allocation, word))
             hrr_pointers_note_guess(call);
-        moved = allocation && hrr_allocation_has_moved(allocation);
+        moved = allocation && hrr_counterpart_has_moved(allocation);
     }
     return moved && argument->is_pointer;
 }
@@ -124,15 +124,15 @@ static bool join_halves(struct hrr_replay_call *call, const struct argument *low
     memcpy(&halves[0], low->bytes, sizeof halves[0]);
     memcpy(&halves[1], high->bytes, sizeof halves[1]);
     uint64_t word = (uint64_t)halves[1] << 32 | halves[0];
-    struct hrr_allocation *allocation =
-        hrr_allocations_resolve(&call->replay->memory->allocations, word);
+    struct hrr_counterpart *allocation =
+        hrr_counterparts_resolve(&call->replay->memory->allocations, word);
     if (!allocation)
         return false;
     mark_launch(call, allocation);
     /* Low then high, side by side, is a word like any other. */
-    if (low->bytes + low->size != high->bytes && hrr_allocation_has_moved(allocation)) {
+    if (low->bytes + low->size != high->bytes && hrr_counterpart_has_moved(allocation)) {
         hrr_pointers_note_guess(call);
-        word = hrr_allocation_live(allocation, word);
+        word = hrr_counterpart_live(allocation, word);
         memcpy(halves, &word, sizeof word);
         memcpy(low->bytes, &halves[0], sizeof halves[0]);
         memcpy(high->bytes, &halves[1], sizeof halves[1]);
@@ -159,7 +159,7 @@ static void translate_halves(struct hrr_replay_call *call, const struct hrr_kern
     }
 }
 
-static bool may_be_high_half(const struct hrr_allocations *table, const struct argument *argument)
+static bool may_be_high_half(const struct hrr_counterparts *table, const struct argument *argument)
 {
     uint32_t half;
     memcpy(&half, argument->bytes, sizeof half);
@@ -168,24 +168,24 @@ static bool may_be_high_half(const struct hrr_allocations *table, const struct a
 }
 
 /* A kernel that uses freed memory should fault where it lay, so that the report can name it. */
-static void translate_stale(const struct hrr_allocations *table, uint8_t *data, size_t size)
+static void translate_stale(const struct hrr_counterparts *table, uint8_t *data, size_t size)
 {
     uint64_t word;
-    for (size_t offset = 0; table->freed.count && offset + sizeof word <= size;
+    for (size_t offset = 0; table->freed.ranges.count && offset + sizeof word <= size;
          offset += sizeof word) {
         memcpy(&word, data + offset, sizeof word);
-        const struct hrr_allocation *freed = hrr_allocations_resolve_freed(table, word);
-        if (!freed || hrr_allocations_resolve(table, word) ||
-            hrr_allocations_find_live(table, word))
+        const struct hrr_counterpart *freed = hrr_counterparts_resolve_freed(table, word);
+        if (!freed || hrr_counterparts_resolve(table, word) ||
+            hrr_counterparts_find_live(table, word))
             continue;
-        word = hrr_allocation_live(freed, word);
-        if (!hrr_allocations_find_live(table, word))
+        word = hrr_counterpart_live(freed, word);
+        if (!hrr_counterparts_find_live(table, word))
             memcpy(data + offset, &word, sizeof word);
     }
 }
 
 /* A pointer just outside an allocation moves with it. `recorded` holds the untranslated bytes. */
-static void translate_shifted(const struct hrr_allocations *table,
+static void translate_shifted(const struct hrr_counterparts *table,
                               const struct hrr_kernel_layout *layout, uint8_t *recorded,
                               uint8_t *data, size_t size)
 {
@@ -195,10 +195,10 @@ static void translate_shifted(const struct hrr_allocations *table,
         if (!find_argument(layout, i, recorded, size, &argument) || !argument.is_pointer)
             continue;
         memcpy(&word, argument.bytes, sizeof word);
-        const struct hrr_allocation *near =
-            hrr_allocations_resolve(table, word) ? NULL : hrr_allocations_near(table, word);
+        const struct hrr_counterpart *near =
+            hrr_counterparts_resolve(table, word) ? NULL : hrr_counterparts_near(table, word);
         if (near) {
-            word = hrr_allocation_live(near, word);
+            word = hrr_counterpart_live(near, word);
             memcpy(data + (argument.bytes - recorded), &word, sizeof word);
         }
     }
@@ -222,7 +222,7 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
             highs |= (uint64_t)may_be_high_half(&call->replay->memory->allocations, &argument) << i;
         }
     }
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
     uint8_t *recorded = table->moved_span ? hrr_replay_scratch(call, size) : NULL;
     if (recorded)
         memcpy(recorded, data, size);

@@ -19,10 +19,11 @@ bool hrr_box_locate(struct hrr_replay_call *call, const struct hrr_attachment *a
         found->live = staging->bytes + (start - staging->recorded);
         return true;
     }
-    struct hrr_allocation *allocation = hrr_allocations_find(&memory->allocations, start);
-    if (allocation && allocation->origin.host && hrr_allocation_holds(allocation, start, extent)) {
+    struct hrr_counterpart *allocation = hrr_counterparts_find(&memory->allocations, start);
+    if (allocation && allocation->recorded.host &&
+        hrr_allocation_contains(&allocation->recorded, start, extent)) {
         found->allocation = allocation;
-        found->live = hrr_pointer_to(hrr_allocation_live(allocation, start));
+        found->live = hrr_pointer_to(hrr_counterpart_live(allocation, start));
         return true;
     }
     found->live = hrr_windows_get(&memory->windows, start, extent);

@@ -5,10 +5,10 @@
 #include "playback/engine/memory/state.h"
 
 struct hrr_live_box {
-    struct hrr_box box;                /* at its recorded address */
-    const struct hrr_payload *payload; /* its attachment's */
-    uint8_t *live;                     /* its first byte */
-    struct hrr_allocation *allocation; /* NULL for pageable memory */
+    struct hrr_box box;                 /* at its recorded address */
+    const struct hrr_payload *payload;  /* its attachment's */
+    uint8_t *live;                      /* its first byte */
+    struct hrr_counterpart *allocation; /* NULL for pageable memory */
 };
 
 /* Finds the memory of an attachment's box. Pageable memory is in `staging`, or else a window. */

@@ -80,11 +80,11 @@ static bool was_pageable(const struct hrr_replay_call *call, bool written)
 static void guard_bounds(const struct preparation *preparation, const struct hrr_box *box)
 {
     const struct hrr_replay_call *call = preparation->call;
-    const struct hrr_allocation *allocation =
-        hrr_allocations_resolve(&call->replay->memory->allocations, box->start);
+    const struct hrr_counterpart *allocation =
+        hrr_counterparts_resolve(&call->replay->memory->allocations, box->start);
     if (call->recorded_status != HRR_HIP_SUCCESS && box->width && allocation &&
         allocation->from_pools &&
-        !hrr_allocation_holds(allocation, box->start, hrr_box_extent(box)))
+        !hrr_allocation_contains(&allocation->recorded, box->start, hrr_box_extent(box)))
         preparation->state->must_fail = true;
 }
 

@@ -66,12 +66,12 @@ static bool find_registered(struct hrr_replay_call *call, uint64_t recorded, voi
 static bool asks_beside_allocation(const struct hrr_replay_call *call, uint64_t recorded)
 {
     const uint64_t block = 2 << 20;
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
     uint64_t start = hrr_round_down(recorded, block);
     return (call->function->traits & HRR_TRAIT_ASKS_ADDRESS ||
             call->function->effect == HRR_EFFECT_MEASURE) &&
-           (hrr_range_map_overlap(&table->by_recorded, start, block) ||
-            hrr_range_map_overlap(&table->freed, start, block));
+           (hrr_range_map_overlap(&table->by_recorded.ranges, start, block) ||
+            hrr_range_map_overlap(&table->freed.ranges, start, block));
 }
 
 bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_slot *slot,
@@ -82,13 +82,13 @@ bool hrr_replay_memory_address(struct hrr_replay_call *call, const struct hrr_sl
     /* These are null, or flags, and mean the same in every process. */
     if (recorded < HRR_PAGE)
         return true;
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
-    const struct hrr_allocation *allocation = hrr_allocations_find(table, recorded);
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
+    const struct hrr_counterpart *allocation = hrr_counterparts_find(table, recorded);
     if (function->effect == HRR_EFFECT_ALLOCATE && function->traits & HRR_TRAIT_REGISTERED &&
         (!allocation || call->recorded_status == HRR_HIP_SUCCESS))
         return find_registered(call, recorded, live);
     if (allocation) {
-        *live = hrr_pointer_to(hrr_allocation_live(allocation, recorded));
+        *live = hrr_pointer_to(hrr_counterpart_live(allocation, recorded));
         return true;
     }
     if (hrr_copies_may_hold(call))
@@ -165,9 +165,8 @@ static bool follow_success(struct hrr_replay_call *call)
         hrr_mapping_finish(call);
     if (effect == HRR_EFFECT_RESET_DEVICE)
         hrr_reset_finish(call);
-    const struct hrr_value *allocated =
-        hrr_attachments_next(&call->recorded->after, HRR_ATTACHED_ALLOCATED, NULL);
-    return !allocated || hrr_allocator_bind(call, allocated);
+    return !hrr_attachments_have(&call->recorded->after, HRR_ATTACHED_ALLOCATED) ||
+           hrr_allocator_bind(call);
 }
 
 static bool conclude(struct hrr_replay_call *call, bool checks)
@@ -195,18 +194,18 @@ void hrr_replay_memory_abandon(struct hrr_replay_call *call)
 
 bool hrr_replay_memory_same_address(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
 {
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
-    const struct hrr_allocation *allocation = hrr_allocations_resolve(table, recorded);
-    if (allocation && (hrr_allocation_live(allocation, recorded) == live ||
-                       allocation->live_alias + (recorded - allocation->origin.recorded) == live))
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
+    const struct hrr_counterpart *allocation = hrr_counterparts_resolve(table, recorded);
+    if (allocation && (hrr_counterpart_live(allocation, recorded) == live ||
+                       allocation->live_alias + (recorded - allocation->recorded.start) == live))
         return true;
     /* Asked where pooled memory starts, the runtime gives the extent that it may share. */
-    if (allocation && allocation->from_pools && recorded == allocation->origin.recorded &&
+    if (allocation && allocation->from_pools && recorded == allocation->recorded.start &&
         call->function->traits & HRR_TRAIT_ASKS_ADDRESS)
         return live != 0 &&
                live == hrr_pools_start_of(&call->replay->memory->placement->pools, recorded);
     /* Of memory that no call allocated, all that can be told is whether there is any. */
-    return !hrr_allocations_find(table, recorded) && (recorded == 0) == (live == 0);
+    return !hrr_counterparts_find(table, recorded) && (recorded == 0) == (live == 0);
 }
 
 void hrr_replay_memory_finish(struct hrr_replay *replay)
@@ -232,20 +231,20 @@ bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
 {
     if (!replay->memory)
         return false;
-    struct hrr_allocations *table = &replay->memory->allocations;
+    struct hrr_counterparts *table = &replay->memory->allocations;
     pthread_mutex_lock(&table->lock);
-    const struct hrr_allocation *allocation = hrr_allocations_find_live(table, live);
+    const struct hrr_counterpart *allocation = hrr_counterparts_find_live(table, live);
     if (allocation)
-        *origin = allocation->origin;
+        *origin = hrr_counterpart_origin(allocation);
     pthread_mutex_unlock(&table->lock);
     return allocation != NULL;
 }
 
 uint64_t hrr_replay_memory_to_live(const struct hrr_replay *replay, uint64_t recorded)
 {
-    const struct hrr_allocation *allocation =
-        hrr_allocations_find(&replay->memory->allocations, recorded);
-    return allocation ? hrr_allocation_live(allocation, recorded) : 0;
+    const struct hrr_counterpart *allocation =
+        hrr_counterparts_find(&replay->memory->allocations, recorded);
+    return allocation ? hrr_counterpart_live(allocation, recorded) : 0;
 }
 
 bool hrr_replay_memory_is_watched(const struct hrr_replay *replay, uint64_t recorded,

@@ -61,7 +61,7 @@ static void describe_values(struct message *message, const struct hrr_mismatch *
 }
 
 static void describe_launches(struct message *message, const struct hrr_replay_call *call,
-                              const struct hrr_allocation *allocation)
+                              const struct hrr_counterpart *allocation)
 {
     for (uint64_t back = 1; back <= allocation->launch_count && back <= HRR_RECENT_LAUNCHES;
          back++) {
@@ -92,19 +92,19 @@ static void describe_place(struct message *message, const struct hrr_replay_call
         add_number(message, "offset", mismatch->address);
         return;
     }
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
-    const struct hrr_allocation *allocation = hrr_allocations_find(table, mismatch->address);
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
+    const struct hrr_counterpart *allocation = hrr_counterparts_find(table, mismatch->address);
     if (!allocation)
-        allocation = hrr_allocations_resolve_freed(table, mismatch->address);
+        allocation = hrr_counterparts_resolve_freed(table, mismatch->address);
     if (!allocation)
         return;
-    const struct hrr_allocation_origin *origin = &allocation->origin;
-    uint64_t offset = mismatch->address - origin->recorded;
+    const struct hrr_allocation *origin = &allocation->recorded;
+    uint64_t offset = mismatch->address - origin->start;
     hrr_buffer_printf(&message->text,
                       "; that is offset %" PRIu64 " of the %" PRIu64
                       "-byte allocation at 0x%" PRIx64,
-                      offset, origin->size, origin->recorded);
-    add_number(message, "allocation", origin->recorded);
+                      offset, origin->size, origin->start);
+    add_number(message, "allocation", origin->start);
     add_number(message, "offset", offset);
     if (origin->api) {
         hrr_buffer_printf(&message->text, " from call %" PRIu64 " (%s)", origin->index,

@@ -30,7 +30,7 @@ static bool is_like_address(uint64_t word)
  * that spans one is hit by most large arrays of indexes. Such a word is told from a pointer by its
  * neighbours: they are small too, and only a sorted array repeats its high half.
  */
-static bool is_pair_of_integers(const struct hrr_allocation *allocation, const uint8_t *bytes,
+static bool is_pair_of_integers(const struct hrr_counterpart *allocation, const uint8_t *bytes,
                                 size_t size, size_t offset)
 {
     enum {
@@ -41,8 +41,8 @@ static bool is_pair_of_integers(const struct hrr_allocation *allocation, const u
     uint64_t word = load(bytes + offset);
     uint32_t low = (uint32_t)word;
     uint32_t high = (uint32_t)(word >> 32);
-    if (size < REACH || offset % HALF != 0 || allocation->origin.recorded >= word - low ||
-        !hrr_allocation_has_moved(allocation))
+    if (size < REACH || offset % HALF != 0 || allocation->recorded.start >= word - low ||
+        !hrr_counterpart_has_moved(allocation))
         return false;
     for (size_t at = offset < REACH ? 0 : offset - REACH; at + HALF <= size && at <= offset + REACH;
          at += HALF) {
@@ -57,7 +57,7 @@ static bool is_pair_of_integers(const struct hrr_allocation *allocation, const u
 static size_t translate(struct hrr_replay_call *call, void *data, size_t size, bool may_be_array)
 {
     struct hrr_replay *replay = call->replay;
-    const struct hrr_allocations *table = &replay->memory->allocations;
+    const struct hrr_counterparts *table = &replay->memory->allocations;
     const uint64_t low = table->moved_low;
     const uint64_t span = table->moved_span;
     size_t step = size <= SMALL ? 1 : sizeof(uint32_t);
@@ -65,16 +65,16 @@ static size_t translate(struct hrr_replay_call *call, void *data, size_t size, b
     size_t changed = 0;
     for (size_t offset = 0; span && offset + WORD <= size; offset += step) {
         uint64_t word = load(bytes + offset);
-        const struct hrr_allocation *allocation =
-            word - low < span ? hrr_allocations_resolve(table, word) : NULL;
+        const struct hrr_counterpart *allocation =
+            word - low < span ? hrr_counterparts_resolve(table, word) : NULL;
         if (allocation && may_be_array && is_pair_of_integers(allocation, bytes, size, offset)) {
             hrr_replay_note(call, HRR_SECTION_SUSPECT,
                             "two numbers in an array of small integers also spell an address in "
                             "memory that has moved, and were left alone, which is wrong if they "
                             "were a pointer: " MOVE_LESS);
         } else if (allocation) {
-            changed += hrr_allocation_has_moved(allocation);
-            word = hrr_allocation_live(allocation, word);
+            changed += hrr_counterpart_has_moved(allocation);
+            word = hrr_counterpart_live(allocation, word);
             memcpy(bytes + offset, &word, WORD);
             offset += WORD - step;
         }
@@ -102,9 +102,9 @@ size_t hrr_pointers_translate_arguments(struct hrr_replay_call *call, void *data
     return translate(call, data, size, false);
 }
 
-static bool stands_for(const struct hrr_allocation *allocation, uint64_t recorded, uint64_t live)
+static bool stands_for(const struct hrr_counterpart *allocation, uint64_t recorded, uint64_t live)
 {
-    return allocation && hrr_allocation_live(allocation, recorded) == live;
+    return allocation && hrr_counterpart_live(allocation, recorded) == live;
 }
 
 /*
@@ -113,16 +113,15 @@ static bool stands_for(const struct hrr_allocation *allocation, uint64_t recorde
  */
 static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
 {
-    struct hrr_allocations *table = &call->replay->memory->allocations;
+    struct hrr_counterparts *table = &call->replay->memory->allocations;
     unsigned char resident;
     if (!is_like_address(recorded) || !is_like_address(live) ||
-        recorded % HRR_PAGE != live % HRR_PAGE || hrr_allocations_resolve(table, recorded) ||
-        hrr_allocations_find_live(table, live) ||
+        recorded % HRR_PAGE != live % HRR_PAGE || hrr_counterparts_resolve(table, recorded) ||
+        hrr_counterparts_find_live(table, live) ||
         mincore(hrr_pointer_to(hrr_round_down(live, HRR_PAGE)), HRR_PAGE, &resident) != 0)
         return false;
-    struct hrr_allocation_origin origin = {
-        .recorded = recorded, .live = live, .size = 1, .index = HRR_NO_CALL};
-    if (!hrr_allocations_add(table, &origin))
+    struct hrr_allocation byte = {.start = recorded, .size = 1, .index = HRR_NO_CALL};
+    if (!hrr_counterparts_add(table, byte, live))
         return false;
     hrr_replay_note(call, HRR_SECTION_NOTE,
                     "the data holds an address that only device code knew, such as a function's; "
@@ -132,11 +131,11 @@ static bool learn(struct hrr_replay_call *call, uint64_t recorded, uint64_t live
 
 static bool is_live_form(struct hrr_replay_call *call, uint64_t recorded, uint64_t live)
 {
-    const struct hrr_allocations *table = &call->replay->memory->allocations;
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
     return recorded - table->moved_low < table->moved_span &&
-           (stands_for(hrr_allocations_resolve(table, recorded), recorded, live) ||
-            stands_for(hrr_allocations_resolve(table, recorded - 1), recorded, live) ||
-            stands_for(hrr_allocations_resolve_freed(table, recorded), recorded, live));
+           (stands_for(hrr_counterparts_resolve(table, recorded), recorded, live) ||
+            stands_for(hrr_counterparts_resolve(table, recorded - 1), recorded, live) ||
+            stands_for(hrr_counterparts_resolve_freed(table, recorded), recorded, live));
 }
 
 void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, void *actual,
@@ -156,7 +155,7 @@ void hrr_pointers_restore(struct hrr_replay_call *call, const void *expected, vo
 
 void hrr_pointers_translate_back(struct hrr_replay *replay, void *data, size_t size)
 {
-    struct hrr_allocations *table = &replay->memory->allocations;
+    struct hrr_counterparts *table = &replay->memory->allocations;
     uint8_t *bytes = data;
     pthread_mutex_lock(&table->lock);
     for (size_t offset = 0; offset + WORD <= size; offset += sizeof(uint32_t)) {
@@ -164,7 +163,7 @@ void hrr_pointers_translate_back(struct hrr_replay *replay, void *data, size_t s
         const struct hrr_range *range =
             word >> 47 == 0 ? hrr_range_map_floor(&table->by_live, word) : NULL;
         if (range && word - range->start <= range->size) {
-            word += ((const struct hrr_allocation *)range->pointer)->origin.recorded - range->start;
+            word += ((const struct hrr_counterpart *)range->pointer)->recorded.start - range->start;
             memcpy(bytes + offset, &word, WORD);
             offset += sizeof(uint32_t);
         }

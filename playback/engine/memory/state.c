@@ -34,12 +34,12 @@ bool hrr_memory_damaged(struct hrr_replay_call *call, const char *attachment)
 
 void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint64_t recorded)
 {
-    const struct hrr_allocation *freed =
-        hrr_allocations_resolve_freed(&call->replay->memory->allocations, recorded);
+    const struct hrr_counterpart *freed =
+        hrr_counterparts_resolve_freed(&call->replay->memory->allocations, recorded);
     char cause[128] = "no replayed call allocated";
-    if (freed && freed->origin.index != HRR_NO_CALL)
+    if (freed && freed->recorded.index != HRR_NO_CALL)
         snprintf(cause, sizeof cause, "call %" PRIu64 " allocated, and that has been freed",
-                 freed->origin.index);
+                 freed->recorded.index);
     char text[768];
     snprintf(text, sizeof text, "%s, 0x%" PRIx64 ", points to memory that %s", what, recorded,
              cause);

@@ -5,13 +5,13 @@
 #include "common/tolerance.h"
 #include "model/api/leaves.h"
 #include "playback/engine/call.h"
-#include "playback/engine/memory/allocations.h"
+#include "playback/engine/memory/counterparts.h"
 #include "playback/engine/memory/windows.h"
 
 #include <hrr/archive.h>
 
 struct hrr_replay_memory {
-    struct hrr_allocations allocations;
+    struct hrr_counterparts allocations;
     struct hrr_windows windows;
     struct hrr_placement *placement; /* NULL if nothing is placed */
     struct hrr_shared *shared;

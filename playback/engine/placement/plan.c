@@ -36,14 +36,14 @@ static const struct hrr_value *input_of(const struct hrr_call *call,
 }
 
 enum hrr_steering hrr_steering_of(const struct hrr_function *function,
-                                  const struct hrr_value *allocated)
+                                  const struct hrr_attachment *allocated)
 {
-    uint64_t address = hrr_note_number(allocated, "address");
-    uint64_t size = hrr_note_number(allocated, "size");
+    uint64_t address = allocated->box.start;
+    uint64_t size = allocated->box.width;
 
     if (function->effect != HRR_EFFECT_ALLOCATE || function->traits & HRR_TRAIT_REGISTERED ||
-        hrr_value_find(allocated, "in_graph") || address < HRR_FRAME || address >= ADDRESS_LIMIT ||
-        size == 0 || size >= ADDRESS_LIMIT)
+        allocated->in_graph || address < HRR_FRAME || address >= ADDRESS_LIMIT || size == 0 ||
+        size >= ADDRESS_LIMIT)
         return HRR_STEER_NOTHING;
     if (function->traits & HRR_TRAIT_RESERVES)
         return HRR_STEER_RESERVED;
@@ -52,7 +52,7 @@ enum hrr_steering hrr_steering_of(const struct hrr_function *function,
     if (function->traits & HRR_TRAIT_PINNED)
         return HRR_STEER_PINNED;
     /* Signal memory lies among ROCr's own signals. */
-    if (hrr_note_number(allocated, "flags") == HRR_FLAG_SIGNAL_MEMORY)
+    if (allocated->flags == HRR_FLAG_SIGNAL_MEMORY)
         return HRR_STEER_NOTHING;
     return parameter_of(function, HRR_ROLE_STREAM) ? HRR_STEER_POOLED : HRR_STEER_DEVICE;
 }
@@ -131,12 +131,14 @@ static void drop_mixed_extents(struct address_planner *planner)
 static bool add_allocation(struct address_planner *planner, const struct hrr_call *call,
                            const struct hrr_function *function)
 {
-    const struct hrr_value *allocated = hrr_value_find(&call->after, "allocated");
-    enum hrr_steering kind = hrr_steering_of(function, allocated);
+    struct hrr_attachment allocated;
+
+    hrr_attachments_find(&call->after, HRR_ATTACHED_ALLOCATED, &allocated);
+    enum hrr_steering kind = hrr_steering_of(function, &allocated);
     bool is_on_device = kind == HRR_STEER_DEVICE || kind == HRR_STEER_POOLED;
-    uint64_t device = hrr_value_number(hrr_value_find(allocated, "device"), (uint64_t)call->device);
-    uint64_t address = hrr_note_number(allocated, "address");
-    uint64_t size = hrr_note_number(allocated, "size");
+    uint64_t device = (uint64_t)(allocated.has_device ? allocated.device : call->device);
+    uint64_t address = allocated.box.start;
+    uint64_t size = allocated.box.width;
 
     if (kind == HRR_STEER_NOTHING)
         return true;
@@ -155,9 +157,11 @@ static bool add_global(struct address_planner *planner, const struct hrr_call *c
     struct hrr_address_plan *plan = planner->plan;
     const struct hrr_value *symbol = input_of(call, function, HRR_ROLE_SYMBOL);
     const struct hrr_field *named_by = parameter_of(function, HRR_ROLE_NAME);
-    uint64_t address = hrr_note_number(hrr_value_find(&call->after, "allocated"), "address");
     const char *name = named_by ? hrr_note_text(&call->inputs, named_by->name) : "";
+    struct hrr_attachment allocated;
 
+    hrr_attachments_find(&call->after, HRR_ATTACHED_ALLOCATED, &allocated);
+    uint64_t address = allocated.box.start;
     if (symbol && symbol->kind == HRR_VALUE_VARIABLE)
         name =
             hrr_note_text(hrr_process_note(planner->process, "variable", symbol->number), "name");

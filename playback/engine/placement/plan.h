@@ -3,6 +3,7 @@
 
 #include "common/map.h"
 #include "common/range_map.h"
+#include "model/attachments.h"
 #include "playback/engine/call.h"
 
 /* ROCr takes device memory from the driver in aligned frames of this size, and divides them. */
@@ -42,4 +43,4 @@ bool hrr_address_plan_make(struct hrr_address_plan *plan, const struct hrr_repla
 
 /* What a call of this function made, by its `allocated` attachment. */
 enum hrr_steering hrr_steering_of(const struct hrr_function *function,
-                                  const struct hrr_value *allocated);
+                                  const struct hrr_attachment *allocated);

@@ -48,20 +48,21 @@ static bool start_watching(struct hrr_shared *shared, struct hrr_watched *watche
 bool hrr_shared_watch(struct hrr_replay_call *call, uint64_t recorded, struct hrr_watched **watched)
 {
     struct hrr_replay_memory *memory = call->replay->memory;
-    const struct hrr_allocation *allocation = hrr_allocations_find(&memory->allocations, recorded);
+    const struct hrr_counterpart *allocation =
+        hrr_counterparts_find(&memory->allocations, recorded);
 
     /* If the call that made it was not replayed, that has been reported. */
     *watched = hrr_watched_at(memory->shared, recorded);
-    if (*watched || !allocation || !allocation->origin.host)
+    if (*watched || !allocation || !allocation->recorded.host)
         return true;
     struct hrr_watched *made = malloc(sizeof *made);
     if (!made)
         return hrr_replay_fail_memory(call);
     *made = (struct hrr_watched){
-        .start = allocation->origin.recorded,
-        .size = allocation->origin.size,
-        .live = hrr_pointer_to(allocation->origin.live),
-        .on_gpu = allocation->live_alias ? allocation->live_alias : allocation->origin.live,
+        .start = allocation->recorded.start,
+        .size = allocation->recorded.size,
+        .live = hrr_pointer_to(allocation->live),
+        .on_gpu = allocation->live_alias ? allocation->live_alias : allocation->live,
         .is_fresh = true,
     };
     if (!start_watching(memory->shared, made)) {
