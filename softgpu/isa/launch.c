@@ -190,6 +190,7 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
     const uint32_t *size = wave->workgroup->size;
     uint32_t first = wave->index * wave->size;
     uint32_t left = size[0] * size[1] * size[2] - first;
+    uint32_t wanted = last_axis < 2 ? (1U << (10 * last_axis + 10)) - 1 : UINT32_MAX;
     uint32_t id[3] = {first, 0, 0};
     uint32_t *row = hrr_isa_row(wave, 0);
 
@@ -204,14 +205,19 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
         id[axis] %= size[axis];
     }
     for (uint32_t lane = 0; lane < wave->size; lane++) {
-        for (unsigned axis = 0; axis <= LESSER(last_axis, 2); axis++) {
-            if (wave->architecture->packs_work_item_ids)
-                row[lane] |= id[axis] << 10 * axis;
-            else
-                hrr_isa_row(wave, axis)[lane] = id[axis];
-        }
-        for (unsigned axis = 0; ++id[axis] == size[axis] && axis < 2; axis++)
-            id[axis] = 0;
+        row[lane] = (id[0] | id[1] << 10 | id[2] << 20) & wanted;
+        if (++id[0] < size[0])
+            continue;
+        id[0] = 0;
+        id[1] = id[1] + 1 < size[1] ? id[1] + 1 : 0;
+        id[2] += id[1] == 0;
+    }
+    if (wave->architecture->packs_work_item_ids)
+        return;
+    FOR_EACH_LANE (lane, wave->size) {
+        hrr_isa_row(wave, 2)[lane] = row[lane] >> 20;
+        hrr_isa_row(wave, 1)[lane] = hrr_isa_bits(row[lane], 19, 10);
+        row[lane] = hrr_isa_bits(row[lane], 9, 0);
     }
 }
 

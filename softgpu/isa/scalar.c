@@ -89,10 +89,8 @@ SCALAR(choose, scc ? a : b)
 SCALAR(choose_second, scc ? b : a)
 
 SCALAR(add, a + b)
-SCALAR(add_carries, (a + b) >> 32)
 SCALAR(add_overflows, overflows(a + b))
 SCALAR(addc, a + b + scc)
-SCALAR(addc_carries, (a + b + scc) >> 32)
 SCALAR(sub, a - b)
 SCALAR(sub_overflows, overflows(a - b))
 SCALAR(subb, a - b - scc)
@@ -183,22 +181,34 @@ static inline uint32_t read_word(const struct hrr_isa_wave *wave,
     return (uint32_t)hrr_isa_read_scalar(wave, source);
 }
 
-/* Logic on words costs far less than run_scalar's choices, so each such opcode has a handler. */
-#define WORD_LOGIC(name, function)                                                                 \
+/*
+ * An operation on words costs far less than run_scalar's choices, so each common one has a handler.
+ * `new_scc` is an expression of a, b, scc and the result.
+ */
+#define WORD_HANDLER(name, function, new_scc)                                                      \
     static void name(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)     \
     {                                                                                              \
-        uint32_t result = (uint32_t)function(read_word(wave, &instruction->sources[0]),            \
-                                             read_word(wave, &instruction->sources[1]), false);    \
+        uint32_t a = read_word(wave, &instruction->sources[0]);                                    \
+        uint32_t b = read_word(wave, &instruction->sources[1]);                                    \
+        bool scc = wave->scc;                                                                      \
+        uint32_t result = (uint32_t)function(a, b, scc);                                           \
                                                                                                    \
         wave->sgprs[instruction->destination.index] = result;                                      \
-        wave->scc = result != 0;                                                                   \
+        wave->scc = (new_scc);                                                                     \
     }
 
-WORD_LOGIC(run_and, bit_and)
-WORD_LOGIC(run_or, bit_or)
-WORD_LOGIC(run_xor, bit_xor)
-WORD_LOGIC(run_lshl, lshl_32)
-WORD_LOGIC(run_lshr, lshr_32)
+WORD_HANDLER(run_and, bit_and, result != 0)
+WORD_HANDLER(run_or, bit_or, result != 0)
+WORD_HANDLER(run_xor, bit_xor, result != 0)
+WORD_HANDLER(run_lshl, lshl_32, result != 0)
+WORD_HANDLER(run_lshr, lshr_32, result != 0)
+WORD_HANDLER(run_move, first, scc)
+WORD_HANDLER(run_choose, choose, scc)
+WORD_HANDLER(run_mul, mul, scc)
+WORD_HANDLER(run_mul_high, mul_high, scc)
+WORD_HANDLER(run_add, add, result < a)
+WORD_HANDLER(run_addc, addc, addc(a, b, scc) >> 32)
+WORD_HANDLER(run_add_signed, add, (int64_t)(int32_t)a + (int32_t)b != (int32_t)result)
 
 /* clang-format off */
 #define ON_EXEC(name, saved, function)                                                             \
@@ -206,11 +216,11 @@ WORD_LOGIC(run_lshr, lshr_32)
     {name "_b64", {U64, U64}, run_on_exec, .variant = (saved), .scalar = (function)}
 
 const struct hrr_isa_meaning hrr_isa_scalar_meanings[] = {
-    {"s_add_u32", {U32, U32, U32}, run_scalar, .scalar = add, .scc = add_carries},
+    {"s_add_u32", {U32, U32, U32}, run_add},
     {"s_sub_u32", {U32, U32, U32}, run_scalar, .scalar = sub, .scc = less},
-    {"s_add_i32", {I32, I32, I32}, run_scalar, .scalar = add, .scc = add_overflows},
+    {"s_add_i32", {I32, I32, I32}, run_add_signed},
     {"s_sub_i32", {I32, I32, I32}, run_scalar, .scalar = sub, .scc = sub_overflows},
-    {"s_addc_u32", {U32, U32, U32}, run_scalar, .scalar = addc, .scc = addc_carries},
+    {"s_addc_u32", {U32, U32, U32}, run_addc},
     {"s_subb_u32", {U32, U32, U32}, run_scalar, .scalar = subb, .scc = subb_borrows},
     {"s_add_nc_u64", {U64, U64, U64}, run_scalar, .scalar = add},
     {"s_sub_nc_u64", {U64, U64, U64}, run_scalar, .scalar = sub},
@@ -219,7 +229,7 @@ const struct hrr_isa_meaning hrr_isa_scalar_meanings[] = {
     {"s_min_u32", {U32, U32, U32}, run_scalar, .scalar = minimum, .scc = less},
     {"s_max_i32", {I32, I32, I32}, run_scalar, .scalar = maximum, .scc = at_least},
     {"s_max_u32", {U32, U32, U32}, run_scalar, .scalar = maximum, .scc = at_least},
-    {"s_cselect_b32", {U32, U32, U32}, run_scalar, .scalar = choose},
+    {"s_cselect_b32", {U32, U32, U32}, run_choose},
     {"s_cselect_b64", {U64, U64, U64}, run_scalar, .scalar = choose},
     {"s_and_b32", {U32, U32, U32}, run_and},
     {"s_and_b64", {U64, U64, U64}, run_scalar, SCC_NONZERO, .scalar = bit_and},
@@ -245,13 +255,13 @@ const struct hrr_isa_meaning hrr_isa_scalar_meanings[] = {
     {"s_ashr_i64", {I64, I64, U32}, run_scalar, SCC_NONZERO, .scalar = ashr_64},
     {"s_bfm_b32", {U32, U32, U32}, run_scalar, .scalar = bfm_32},
     {"s_bfm_b64", {U64, U32, U32}, run_scalar, .scalar = bfm_64},
-    {"s_mul_i32", {I32, I32, I32}, run_scalar, .scalar = mul},
+    {"s_mul_i32", {I32, I32, I32}, run_mul},
     {"s_bfe_u32", {U32, U32, U32}, run_scalar, SCC_NONZERO, .scalar = bfe_u32},
     {"s_bfe_i32", {I32, I32, U32}, run_scalar, SCC_NONZERO, .scalar = bfe_i32},
     {"s_bfe_u64", {U64, U64, U32}, run_scalar, SCC_NONZERO, .scalar = bfe_u64},
     {"s_bfe_i64", {I64, I64, U32}, run_scalar, SCC_NONZERO, .scalar = bfe_i64},
     {"s_absdiff_i32", {I32, I32, I32}, run_scalar, SCC_NONZERO, .scalar = absolute_difference},
-    {"s_mul_hi_u32", {U32, U32, U32}, run_scalar, .scalar = mul_high},
+    {"s_mul_hi_u32", {U32, U32, U32}, run_mul_high},
     {"s_mul_hi_i32", {I32, I32, I32}, run_scalar, .scalar = mul_high},
     {"s_lshl1_add_u32", {U32, U32, U32}, run_scalar, .scalar = lshl1_add, .scc = lshl1_add_carries},
     {"s_lshl2_add_u32", {U32, U32, U32}, run_scalar, .scalar = lshl2_add, .scc = lshl2_add_carries},
@@ -279,7 +289,7 @@ const struct hrr_isa_meaning hrr_isa_scalar_meanings[] = {
     {"s_addk_i32", {I32, I32, I32}, run_scalar, .scalar = add, .scc = add_overflows},
     {"s_mulk_i32", {I32, I32, I32}, run_scalar, .scalar = mul},
 
-    {"s_mov_b32", {U32, U32}, run_scalar, .scalar = first},
+    {"s_mov_b32", {U32, U32}, run_move},
     {"s_mov_b64", {U64, U64}, run_scalar, .scalar = first},
     {"s_cmov_b32", {U32, U32, U32}, run_scalar, ACCUMULATES, .scalar = choose},
     {"s_cmov_b64", {U64, U64, U64}, run_scalar, ACCUMULATES, .scalar = choose},

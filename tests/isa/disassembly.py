@@ -41,7 +41,9 @@ def disassemble(path, arch, line=LINE):
 
 def disassemble_words(texts, arch, folder):
     """The instruction that each text of hexadecimal words starts with, if LLVM finds it valid."""
-    source = "".join(f"at{i}: .long 0x{text.replace(' ', ', 0x')}\n" for i, text in enumerate(texts))
+    source = "".join(
+        f"at{i}: .long 0x{text.replace(' ', ', 0x')}\n" for i, text in enumerate(texts)
+    )
     found = disassemble(assemble_object(source, arch, folder), arch, f":\n{LINE}(?!.*;)")
     return [entry for entry in found if "/*" not in entry[1]]
 
@@ -150,7 +152,13 @@ def expected_fields(modifiers):
             fields["dpp_ctrl"] = sum(lane << 2 * i for i, lane in enumerate(json.loads(value)))
         elif name == "dpp8":
             lanes = sum(lane << 3 * i for i, lane in enumerate(json.loads(value)))
-            fields |= {"dpp8": 1, "dpp_ctrl": lanes, "row_mask": 15, "bank_mask": 15, "bound_ctrl": 1}
+            fields |= {
+                "dpp8": 1,
+                "dpp_ctrl": lanes,
+                "row_mask": 15,
+                "bank_mask": 15,
+                "bound_ctrl": 1,
+            }
         elif name in ("mul", "div"):
             fields["omod"] = 3 if name == "div" else int(value) // 2
         elif name in ("offset0", "offset1"):
@@ -234,8 +242,10 @@ def part_disagreement(name, text, ours):
     take_extras(name, words, modifiers, ours)
     order = in_text_order(name, ours["operands"], len(words))
     if len(order) != len(words) or not all(
-            word == "?" or operand_matches(word, operand, name.startswith("image") and (i == 1 or ", [" in text))
-            for i, (word, operand) in enumerate(zip(words, order))):
+        word == "?"
+        or operand_matches(word, operand, name.startswith("image") and (i == 1 or ", [" in text))
+        for i, (word, operand) in enumerate(zip(words, order))
+    ):
         return "operands"
     fields = expected_fields(modifiers)
     if any(fields.get(key, 0) not in (None, ours.get(key, 0)) for key in FIELDS):

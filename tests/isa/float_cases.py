@@ -296,8 +296,12 @@ def scalar_cases():
             yield arithmetic(f"{name}_{kind.name}", kind, [kind], whole(rounding))
         yield arithmetic(f"fmac_{kind.name}", kind, [kind] * 2, stateful=True,
                          function=lambda a, b, _, old, kind=kind: fma(a, b, kind.value(old)))
-    yield arithmetic("fmaak_f32", F32, [F32] * 2, lambda a, b: fma(a, b, 3), operands="s8, s2, s4, 3.0")
-    yield arithmetic("fmamk_f32", F32, [F32] * 2, lambda a, b: fma(a, 3, b), operands="s8, s2, 3.0, s4")
+    yield arithmetic(
+        "fmaak_f32", F32, [F32] * 2, lambda a, b: fma(a, b, 3), operands="s8, s2, s4, 3.0"
+    )
+    yield arithmetic(
+        "fmamk_f32", F32, [F32] * 2, lambda a, b: fma(a, 3, b), operands="s8, s2, 3.0, s4"
+    )
     for result, source in ((F32, I32), (F32, U32), (F16, F32), (F32, F16), (I32, F32), (U32, F32)):
         yield arithmetic(f"cvt_{result.name}_{source.name}", result, [source],
                          float if result.is_float else to_integer(result))

@@ -66,8 +66,15 @@ def arithmetic_cases():
         yield lanewise(f"maxmin_{word.name}", word, [word] * 3, lambda a, b, c: min(max(a, b), c))
         yield lanewise(f"cvt_{word.name}_{short.name}", word, [short], int)
         byte = Integer(8, word.is_signed)
-        yield lanewise(f"ashr_pk_{byte.name}_i32", U16, [I32, I32, U32], lambda a, b, c, byte=byte: joined(
-            [bounded(value >> c % 32, byte.low, byte.high) for value in (a, b)], 8), keeps_half=True)
+        yield lanewise(
+            f"ashr_pk_{byte.name}_i32",
+            U16,
+            [I32, I32, U32],
+            lambda a, b, c, byte=byte: joined(
+                [bounded(value >> c % 32, byte.low, byte.high) for value in (a, b)], 8
+            ),
+            keeps_half=True,
+        )
         for kind in (short, word):
             yield lanewise(f"min_{kind.name}", kind, [kind] * 2, min)
             yield lanewise(f"max_{kind.name}", kind, [kind] * 2, max)
@@ -139,9 +146,20 @@ def bit_cases():
         yield lanewise(f"{name}_b16", U16, [U16] * 2, WORDS[f"{name}_b32"])
     for kind in (U16, U32):
         for table in (0xCA, 0x35):
-            yield lanewise(f"bitop3_b{kind.bits}", kind, [kind] * 3, lambda *words, table=table: joined(
-                [table >> joined(bits[::-1], 1) for bits in zip(*(fields(w, 1) for w in words))], 1),
-                suffix=f"bitop3:{table}", keeps_half=kind is U16)
+            yield lanewise(
+                f"bitop3_b{kind.bits}",
+                kind,
+                [kind] * 3,
+                lambda *words, table=table: joined(
+                    [
+                        table >> joined(bits[::-1], 1)
+                        for bits in zip(*(fields(w, 1) for w in words))
+                    ],
+                    1,
+                ),
+                suffix=f"bitop3:{table}",
+                keeps_half=kind is U16,
+            )
     yield lanewise("mov_b64", U64, [U64], lambda a: a)
     yield lanewise("cndmask_b32", U32, [U32, U32, BIT], lambda a, b, c: b if c else a)
     yield lanewise("pack_b32_f16", U32, [U16, U16], lambda a, b: joined([a, b], 16))
@@ -182,8 +200,15 @@ def compare_cases():
                 sources, test = class_test(kind)
                 yield lanewise(f"{prefix}_class_{kind.name}", None, sources, None, mask=test)
     for kind in (U16, I32, F64):
-        yield lanewise(f"cmpx_lt_{kind.name}", None, [kind] * 2, None, mask=operator.lt, only_exec=True,
-                       archs=RDNA + LONG_RDNA)
+        yield lanewise(
+            f"cmpx_lt_{kind.name}",
+            None,
+            [kind] * 2,
+            None,
+            mask=operator.lt,
+            only_exec=True,
+            archs=RDNA + LONG_RDNA,
+        )
 
 
 def cases():

@@ -172,13 +172,22 @@ def assemble(texts, arch):
     """
     lines = [(i, line) for i, text in enumerate(texts)
              for line in (*text.split(";"), "s_endpgm", ".p2align 8")]
-    returns = {"gfx942": "sc0", "gfx950": "sc0", "gfx1200": "th:TH_ATOMIC_RETURN"}.get(arch[:7], "glc")
-    lines = [(i, line.replace("RETURNS", returns).replace(LOW_HALF, ".l" * (generation(arch) >= 11))) for i, line in lines]
+    returns = {"gfx942": "sc0", "gfx950": "sc0", "gfx1200": "th:TH_ATOMIC_RETURN"}.get(
+        arch[:7], "glc"
+    )
+    lines = [
+        (i, line.replace("RETURNS", returns).replace(LOW_HALF, ".l" * (generation(arch) >= 11)))
+        for i, line in lines
+    ]
     if wave_size(arch) == 32:
         lines = [(i, re.sub(r"\bvcc\b", "vcc_lo", line)) for i, line in lines]
     with tempfile.TemporaryDirectory() as folder:
-        errors = run_assembler("\n".join(line for _, line in lines), arch, folder, status=None).stderr
-        lacked = {lines[int(number) - 1][0] for number in re.findall(r"code.s:(\d+):\d+: error", errors)}
+        errors = run_assembler(
+            "\n".join(line for _, line in lines), arch, folder, status=None
+        ).stderr
+        lacked = {
+            lines[int(number) - 1][0] for number in re.findall(r"code.s:(\d+):\d+: error", errors)
+        }
         source = "\n".join(line for i, line in lines if i not in lacked)
         harness.run(["llvm-objcopy-22", "-O", "binary", "-j", ".text",
                      assemble_object(source, arch, folder), "code.bin"], cwd=folder)
@@ -234,5 +243,7 @@ def check(machine, arch, case, code, turns):
         except StopIteration:
             pass
         if actual.data != state.data:
-            return f"{case.text}, turn {turn}: {first_difference(State(arch, before), actual, state)}"
+            return (
+                f"{case.text}, turn {turn}: {first_difference(State(arch, before), actual, state)}"
+            )
     return None

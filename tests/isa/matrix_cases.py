@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from isa.machine import ACCUMULATOR, Case, generation, meanings, registers, wave_size
 from isa.values import BF16, F16, F32, F64, I32, bounded, minifloat, signed
 
-NAME = re.compile(r"v_([a-z]+)_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_?([a-z]+\d+)(?:_1k|_(\w+)|f6f4)?$")
+NAME = re.compile(
+    r"v_([a-z]+)_(\w+?)_(\d+)x\d+x(\d+)(?:_(\d+)b)?_?([a-z]+\d+)(?:_1k|_(\w+)|f6f4)?$"
+)
 FLOATS = {"f16": F16, "bf16": BF16, "f32": F32, "f64": F64}
 FORMATS = ("fp8", "bf8", "fp6", "bf6", "fp4")
 PATTERNS = [lambda lane: lane, lambda lane: lane % 32, lambda lane: lane | 32,
@@ -47,14 +49,22 @@ class Product:
         self.has_formats = "f8f6f4" in canonical
         self.kinds = ((FORMATS[self.cbsz], FORMATS[self.blgp]) if self.has_formats
                       else (kinds[0], kinds[1] or kinds[0]))
-        self.per_lane = 16 if self.generation == 11 else self.size * self.depth * self.blocks // self.lanes
-        self.firsts = [first + ACCUMULATOR * (bank == "a") for first, bank in zip((A, B, D), self.banks)]
+        self.per_lane = (
+            16 if self.generation == 11 else self.size * self.depth * self.blocks // self.lanes
+        )
+        self.firsts = [
+            first + ACCUMULATOR * (bank == "a") for first, bank in zip((A, B, D), self.banks)
+        ]
 
     def words(self, source):
         if source == 2:
             bits = 32 if self.generation == 11 else self.result.bits
             return self.size**2 * self.blocks // self.lanes * bits // 32
-        return math.ceil(self.per_lane * width_of(self.kinds[source]) / (64 if self.sparse and source == 0 else 32))
+        return math.ceil(
+            self.per_lane
+            * width_of(self.kinds[source])
+            / (64 if self.sparse and source == 0 else 32)
+        )
 
     def input_place(self, source, block, x, k):
         """The lane that has an element, and its index there if the matrix were dense."""
@@ -64,7 +74,9 @@ class Product:
         if self.generation == 9:
             run = 16 if self.has_formats and width == 8 else self.per_lane
             groups = self.depth // self.per_lane
-            return x + self.size * (block + self.blocks * (k // run % groups)), k // (run * groups) * run + k % run
+            return x + self.size * (block + self.blocks * (k // run % groups)), k // (
+                run * groups
+            ) * run + k % run
         if width == 16:
             run = 8 if self.sparse else 4
             groups = self.lanes // 16
@@ -77,9 +89,15 @@ class Product:
         """The element and the lane of D[i][j]."""
         if self.generation == 11:
             register, group = divmod(i, self.lanes // 16)
-            return (2 * register + self.choice if self.result.bits == 16 else register), 16 * group + j
+            return (
+                2 * register + self.choice if self.result.bits == 16 else register
+            ), 16 * group + j
         if self.generation == 12:
-            return (i % 8, 16 * (i // 8) + j) if self.lanes == 32 else (i % 4, 32 * (i // 4 % 2) + 16 * (i // 8) + j)
+            return (
+                (i % 8, 16 * (i // 8) + j)
+                if self.lanes == 32
+                else (i % 4, 32 * (i // 4 % 2) + 16 * (i // 8) + j)
+            )
         if self.result is F64:
             return (i // 4, 16 * (i % 4) + j) if self.size == 16 else (0, 16 * i + 4 * block + j)
         if self.size == 32:
@@ -102,7 +120,11 @@ class Product:
         kind = self.kinds[source]
         if kind in ("fp8", "bf8"):
             is_edge = has_edges and rng.random() < 0.01
-            return rng.choice((0x80, 0x7C, 0x7F)) if is_edge else rng.randrange(0x38, 0x50) | rng.choice((0, 0x80))
+            return (
+                rng.choice((0x80, 0x7C, 0x7F))
+                if is_edge
+                else rng.randrange(0x38, 0x50) | rng.choice((0, 0x80))
+            )
         if kind not in FLOATS and kind != "xf32":
             return rng.getrandbits(width_of(kind))
         value = rng.randrange(-40, 40) / 4
@@ -116,15 +138,35 @@ class Product:
         for lane in range(self.lanes):
             for source, kind in enumerate(self.kinds):
                 width, words = width_of(kind), self.words(source)
-                bits = sum(self.sample(source, has_edges and source == 0, rng) << low for low in range(0, 32 * words, width))
+                bits = sum(
+                    self.sample(source, has_edges and source == 0, rng) << low
+                    for low in range(0, 32 * words, width)
+                )
                 if self.generation == 11 and lane >= 16:
                     bits = state.get(self.firsts[source], lane % 16, words)
                 state.set(self.firsts[source], lane, bits, words)
-            state.set(INDEX, lane, sum(rng.choice((4, 8, 9, 12, 13, 14)) << low for low in range(0, 32, 4)))
-            state.set(SCALES, lane, sum(rng.randrange(125, 130) << low for low in range(0, 64, 8)), 2)
-            state.set(self.firsts[2], lane, sum(
-                (rng.choice(I32.edges) if self.result is I32 else self.result.encode(rng.randrange(-9, 9))) << low
-                for low in range(0, 32 * self.words(2), self.result.bits)), self.words(2))
+            state.set(
+                INDEX,
+                lane,
+                sum(rng.choice((4, 8, 9, 12, 13, 14)) << low for low in range(0, 32, 4)),
+            )
+            state.set(
+                SCALES, lane, sum(rng.randrange(125, 130) << low for low in range(0, 64, 8)), 2
+            )
+            state.set(
+                self.firsts[2],
+                lane,
+                sum(
+                    (
+                        rng.choice(I32.edges)
+                        if self.result is I32
+                        else self.result.encode(rng.randrange(-9, 9))
+                    )
+                    << low
+                    for low in range(0, 32 * self.words(2), self.result.bits)
+                ),
+                self.words(2),
+            )
 
     def matrix(self, state, source, block):
         """A's rows, or B's columns."""
@@ -136,14 +178,19 @@ class Product:
             if source == 1 and not self.has_formats:
                 lane = PATTERNS[self.blgp](lane)
             if source == 0 and self.sparse:
-                positions = state.get(INDEX, lane) >> self.choice * 64 * words // width + index // 4 * 4
+                positions = (
+                    state.get(INDEX, lane) >> self.choice * 64 * words // width + index // 4 * 4
+                )
                 pair = [positions & 3, positions >> 2 & 3]
                 if index % 4 not in pair:
                     return 0
                 index = index // 4 * 2 + pair.index(index % 4)
             value = self.value(source, held[lane] >> index * width & 2**width - 1)
             if "scale" in self.name:
-                value *= 2.0**((state.get(SCALES + source, k // 32 * self.size + x) >> 8 + 8 * source & 255) - 127)
+                value *= 2.0 ** (
+                    (state.get(SCALES + source, k // 32 * self.size + x) >> 8 + 8 * source & 255)
+                    - 127
+                )
             return value
         return [[element(x, k) for k in range(self.depth)] for x in range(self.size)]
 
@@ -152,17 +199,29 @@ class Product:
         self.fill(state, turn == 1, rng)
         actual = yield
         first, words, result = self.firsts[2], self.words(2), self.result
-        sums, got = ([each.get(first, lane, words) for lane in range(self.lanes)] for each in (state, actual))
+        sums, got = (
+            [each.get(first, lane, words) for lane in range(self.lanes)] for each in (state, actual)
+        )
         for block in range(self.blocks):
             shared = block if self.has_formats else block >> self.cbsz << self.cbsz | self.abid
             rows, columns = self.matrix(state, 0, shared), self.matrix(state, 1, block)
             for i, row in enumerate(rows):
                 for j, column in enumerate(columns):
                     element, lane = self.result_place(block, i, j)
-                    old, new = (bits[lane] >> element * result.bits & 2**result.bits - 1 for bits in (sums, got))
-                    total = sum(map(operator.mul, row, column), self.constant or (-1)**self.negate[2] * result.value(old))
-                    wanted = result.encode(bounded(total, I32.low, I32.high) if self.clamp else total)
-                    sums[lane] ^= (old ^ (new if result.agree(new, wanted, 0) else wanted)) << element * result.bits
+                    old, new = (
+                        bits[lane] >> element * result.bits & 2**result.bits - 1
+                        for bits in (sums, got)
+                    )
+                    total = sum(
+                        map(operator.mul, row, column),
+                        self.constant or (-1) ** self.negate[2] * result.value(old),
+                    )
+                    wanted = result.encode(
+                        bounded(total, I32.low, I32.high) if self.clamp else total
+                    )
+                    sums[lane] ^= (
+                        old ^ (new if result.agree(new, wanted, 0) else wanted)
+                    ) << element * result.bits
         for lane, bits in enumerate(sums):
             state.set(first, lane, bits, words)
 
@@ -171,23 +230,39 @@ class Product:
         if self.generation == 9:
             if self.result is F64:
                 return f"neg:{signs}" * any(self.negate)
-            return ("op_sel:[1,0,0] op_sel_hi:[0,1,0] " * ("scale" in self.name) + f"cbsz:{self.cbsz} "
-                    + f"abid:{self.abid or self.choice} " * (not self.has_formats) + f"blgp:{self.blgp}" * (not self.sparse))
-        words = [f"index_key:{self.choice}" if self.sparse else "op_sel:[0,0,1]"] * bool(self.choice)
+            return (
+                "op_sel:[1,0,0] op_sel_hi:[0,1,0] " * ("scale" in self.name)
+                + f"cbsz:{self.cbsz} "
+                + f"abid:{self.abid or self.choice} " * (not self.has_formats)
+                + f"blgp:{self.blgp}" * (not self.sparse)
+            )
+        words = [f"index_key:{self.choice}" if self.sparse else "op_sel:[0,0,1]"] * bool(
+            self.choice
+        )
         words += [f"neg_lo:{signs}"] * any(self.negate)
         words += [f"neg_hi:{[*self.negate[:2], 0]}"] * (any(self.negate) and self.result is not I32)
         return " ".join(words + ["clamp"] * self.clamp)
 
     def case(self):
-        a, b, d = (registers(self.banks[i], first, self.words(i)) for i, first in enumerate((A, B, D)))
+        a, b, d = (
+            registers(self.banks[i], first, self.words(i)) for i, first in enumerate((A, B, D))
+        )
         last = f"v{INDEX}" if self.sparse else self.constant or d
         scales = f", v{SCALES}, v{SCALES + 1}" * ("scale" in self.name)
-        return Case(f"{self.name} {d}, {a}, {b}, {last}{scales} {self.controls()}",
-                    lambda *arguments: self.model(*arguments), 1 + (self.size < 32), archs=(self.arch,))
+        return Case(
+            f"{self.name} {d}, {a}, {b}, {last}{scales} {self.controls()}",
+            lambda *arguments: self.model(*arguments),
+            1 + (self.size < 32),
+            archs=(self.arch,),
+        )
 
 
 def products(arch, pattern):
-    return [name for name, meaning in meanings(arch).items() if meaning != "missing" and re.match(pattern, name)]
+    return [
+        name
+        for name, meaning in meanings(arch).items()
+        if meaning != "missing" and re.match(pattern, name)
+    ]
 
 
 def cdna_products():
@@ -215,7 +290,9 @@ def rdna_products():
             yield Product(name, arch, negate=(int("_iu" in name), 0, 0))
         yield Product("v_wmma_i32_16x16x16_iu8", arch, negate=(0, 1, 0), clamp=True)
         yield Product("v_wmma_f32_16x16x16_f16", arch, constant=0.5)
-        yield Product("v_wmma_f16_16x16x16_f16", arch, negate=(1, 0, 1), choice=int("gfx11" in arch))
+        yield Product(
+            "v_wmma_f16_16x16x16_f16", arch, negate=(1, 0, 1), choice=int("gfx11" in arch)
+        )
     yield Product("v_swmmac_f32_16x16x32_f16", "gfx1200", choice=1)
     yield Product("v_swmmac_i32_16x16x32_iu8", "gfx1200/64", choice=3)
 

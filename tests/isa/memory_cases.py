@@ -86,7 +86,9 @@ OTHER_ROUTES = [
     Route(
         "global", "v2", ", s[4:5] offset:16", "memory", from_scalar(MEMORY - 16 - 2**31, 2, 2**31)
     ),
-    Route("scratch", "v2", ", s4", "scratch", from_scalar(8, 1, -8), ("gfx942", "gfx1100", "gfx1200")),
+    Route(
+        "scratch", "v2", ", s4", "scratch", from_scalar(8, 1, -8), ("gfx942", "gfx1100", "gfx1200")
+    ),
     Route("buffer", "v[2:3]", ", s[4:7], s2 idxen offen", "memory", in_records),
     Route("buffer", "v2", ", s[4:7], s2 offen offset:4", "scratch", in_private_buffer),
 ]
@@ -218,8 +220,12 @@ def lds_cases():
     def column(state, lane):
         """Each lane names four halves, so that each 16 lanes name a matrix of four rows."""
         start = lane // 16 * 128 + lane % 16 * 2
-        state.set(8, lane, joined([read(state.lds, start + 32 * row, 2) for row in range(4)], 16), 2)
-    yield each_lane("ds_read_b64_tr_b16 v[8:9], v2", lambda state, lane: state.set(2, lane, 8 * lane), column)
+        state.set(
+            8, lane, joined([read(state.lds, start + 32 * row, 2) for row in range(4)], 16), 2
+        )
+    yield each_lane(
+        "ds_read_b64_tr_b16 v[8:9], v2", lambda state, lane: state.set(2, lane, 8 * lane), column
+    )
 
     def near_the_end(state, lane):
         state.set(2, lane, 8100 + 4 * lane)

@@ -19,20 +19,37 @@ def unscaled_cases(arch, name):
     one, two = Vector(kind, 1), Vector(kind, 2)
     yield lanewise(f"cvt_f32_{name}", F32, [one], lambda a: a[0], **only)
     yield lanewise(f"cvt_pk_f32_{name}", Vector(F32, 2), [two], list, **only)
-    yield lanewise(f"cvt_pk_{name}_f32", two, [F32] * 2, lambda a, b: [a, b], keeps_half=True, **only)
+    yield lanewise(
+        f"cvt_pk_{name}_f32", two, [F32] * 2, lambda a, b: [a, b], keeps_half=True, **only
+    )
     greatest = kind.sizes[-1]
-    yield lanewise(f"cvt_pk_{name}_f32", two, [limited(F32, (1e9, -1e6), lambda rng: rng.gauss(0, greatest))] * 2,
-                   lambda *values: [bounded(value, -greatest, greatest) for value in values],
-                   keeps_half=True, mode=DEFAULT_MODE | 1 << 23, **only)
+    yield lanewise(
+        f"cvt_pk_{name}_f32",
+        two,
+        [limited(F32, (1e9, -1e6), lambda rng: rng.gauss(0, greatest))] * 2,
+        lambda *values: [bounded(value, -greatest, greatest) for value in values],
+        keeps_half=True,
+        mode=DEFAULT_MODE | 1 << 23,
+        **only,
+    )
     def stochastic(a, seed, old):
         """The seed's top bits are added below those that are kept."""
         fraction = 3 if name == "fp8" else 2
         kept = F32.value((F32.encode(a) + (seed >> 9 + fraction)) >> 23 - fraction << 23 - fraction)
         return old & 0xFF00FFFF | kind.encode(kept) << 16
-    yield lanewise(f"cvt_sr_{name}_f32", U32, [limited(F32, (1, -3.3), lambda rng: rng.uniform(1, 99)), U32, U32],
-                   stochastic, accumulates=True, suffix="byte_sel:2" if arch == "gfx1200" else "op_sel:[0,0,0,1]", **only)
+    yield lanewise(
+        f"cvt_sr_{name}_f32",
+        U32,
+        [limited(F32, (1, -3.3), lambda rng: rng.uniform(1, 99)), U32, U32],
+        stochastic,
+        accumulates=True,
+        suffix="byte_sel:2" if arch == "gfx1200" else "op_sel:[0,0,0,1]",
+        **only,
+    )
     form, suffix = ("e64", "byte_sel:2") if arch == "gfx1200" else ("sdwa", "src0_sel:BYTE_2")
-    yield lanewise(f"cvt_f32_{name}_{form}", F32, [Vector(kind, 4)], lambda a: a[2], suffix=suffix, **only)
+    yield lanewise(
+        f"cvt_f32_{name}_{form}", F32, [Vector(kind, 4)], lambda a: a[2], suffix=suffix, **only
+    )
 
 
 def narrowed(kind, wide):
@@ -44,9 +61,14 @@ def narrowed(kind, wide):
         return joined([*fields(old, 2 * kind.bits)[:-1], new], 2 * kind.bits)
 
     finite = limited(wide, (0, -0.0, 0.25, 5, 6e4), lambda rng: rng.gauss(0, 9))
-    return lanewise(f"cvt_scalef32_pk_{kind.name}_{wide.name}", U32,
-                    [finite, finite, SCALE, U32] if wide is F32 else [Vector(finite, 2), SCALE, U32],
-                    function, accumulates=True, suffix=last_part(kind, wide))
+    return lanewise(
+        f"cvt_scalef32_pk_{kind.name}_{wide.name}",
+        U32,
+        [finite, finite, SCALE, U32] if wide is F32 else [Vector(finite, 2), SCALE, U32],
+        function,
+        accumulates=True,
+        suffix=last_part(kind, wide),
+    )
 
 
 def last_part(kind, wide):
@@ -59,11 +81,22 @@ def scaled_cases(kind):
     whole = Vector(kind, 32 // kind.bits)
     for wide in WIDE:
         yield narrowed(kind, wide)
-        yield lanewise(f"cvt_scalef32_pk_{wide.name}_{kind.name}", Vector(wide, 2), [whole, SCALE],
-                       lambda a, scale: [value * power(scale) for value in a[2:4]], suffix="op_sel:[1,0,0]")
+        yield lanewise(
+            f"cvt_scalef32_pk_{wide.name}_{kind.name}",
+            Vector(wide, 2),
+            [whole, SCALE],
+            lambda a, scale: [value * power(scale) for value in a[2:4]],
+            suffix="op_sel:[1,0,0]",
+        )
     for wide in (F32, F16) * (kind.bits == 8):
-        yield lanewise(f"cvt_scalef32_{wide.name}_{kind.name}", wide, [whole, SCALE],
-                       lambda a, scale: a[2] * power(scale), suffix="op_sel:[0,1,0]", keeps_half=wide is F16)
+        yield lanewise(
+            f"cvt_scalef32_{wide.name}_{kind.name}",
+            wide,
+            [whole, SCALE],
+            lambda a, scale: a[2] * power(scale),
+            suffix="op_sel:[0,1,0]",
+            keeps_half=wide is F16,
+        )
 
 
 def many(name, result, source, inputs=1):
@@ -81,9 +114,17 @@ def many(name, result, source, inputs=1):
         for lane in state.active():
             scale = power(F32.value(state.get(1, lane)))**(-1 if result.bits == 6 else 1)
             parts = zip(*(kind.value(state.get(first, lane, kind.words)) for first in firsts))
-            state.set(32, lane, to.encode([value * scale for part in parts for value in part]), to.words)
-    operands = [registers("v", 32, to.words), *(registers("v", i, kind.words) for i in firsts), "v1"]
-    return Case(f"v_cvt_scalef32_{name}_{result.name}_{source.name} {', '.join(operands)}", model, 1)
+            state.set(
+                32, lane, to.encode([value * scale for part in parts for value in part]), to.words
+            )
+    operands = [
+        registers("v", 32, to.words),
+        *(registers("v", i, kind.words) for i in firsts),
+        "v1",
+    ]
+    return Case(
+        f"v_cvt_scalef32_{name}_{result.name}_{source.name} {', '.join(operands)}", model, 1
+    )
 
 
 def cases():

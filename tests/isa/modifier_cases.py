@@ -76,7 +76,10 @@ def mode_cases():
             return kind.flushed(kind.rounded(kind.flushed(a) + kind.flushed(b)))
         yield lanewise(f"add_{kind.name}", kind, [kind] * 2, flushed_sum, mode=DEFAULT_MODE & ~0xC0)
     yield effect(
-        "v_add_f16 v8, v2, v4", {}, {"mode": DEFAULT_MODE | 1 << 23}, expect=faults(FAULT_UNSUPPORTED)
+        "v_add_f16 v8, v2, v4",
+        {},
+        {"mode": DEFAULT_MODE | 1 << 23},
+        expect=faults(FAULT_UNSUPPORTED),
     )
 
 

@@ -79,5 +79,13 @@ def opcode_words(generation, variations, rng):
         for number in range(count):
             for rest in rests:
                 plain = first | number << shift | rest << 32
-                yield from filter(suits_llvm, [plain, *(
-                    plain ^ sum(1 << bit for bit in rng.sample(free, 4)) for _ in range(variations))])
+                yield from filter(
+                    suits_llvm,
+                    [
+                        plain,
+                        *(
+                            plain ^ sum(1 << bit for bit in rng.sample(free, 4))
+                            for _ in range(variations)
+                        ),
+                    ],
+                )

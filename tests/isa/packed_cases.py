@@ -114,12 +114,23 @@ def dot_cases():
         for name in ("dot2", "dot2c"):
             yield lanewise(f"{name}_f32_f16", F32, [Pair(F16), Pair(F16), F32], of_halves,
                            accumulates=name == "dot2c", archs=(arch,))
-    yield lanewise("dot2_f32_f16", F32, [Pair(F16), F32], operands="v8, v2, 2.0, v4",
-                   function=lambda a, c: F32.flushed(-a[1] * 2 + a[0] * -2 - F32.flushed(c)),
-                   suffix="op_sel:[1,0,0] op_sel_hi:[0,0,1] neg_lo:[1,0,1] neg_hi:[0,1,1]", archs=RDNA)
+    yield lanewise(
+        "dot2_f32_f16",
+        F32,
+        [Pair(F16), F32],
+        operands="v8, v2, 2.0, v4",
+        function=lambda a, c: F32.flushed(-a[1] * 2 + a[0] * -2 - F32.flushed(c)),
+        suffix="op_sel:[1,0,0] op_sel_hi:[0,0,1] neg_lo:[1,0,1] neg_hi:[0,1,1]",
+        archs=RDNA,
+    )
     for name in ("dot2", "dot2c"):
-        yield lanewise(f"{name}_f32_bf16", F32, [Pair(BF16), Pair(BF16), F32], accumulates=name == "dot2c",
-                       function=lambda a, b, c: F32.flushed(F32.rounded(products(a, b) + F32.flushed(c))))
+        yield lanewise(
+            f"{name}_f32_bf16",
+            F32,
+            [Pair(BF16), Pair(BF16), F32],
+            accumulates=name == "dot2c",
+            function=lambda a, b, c: F32.flushed(F32.rounded(products(a, b) + F32.flushed(c))),
+        )
     for kind in (F16, BF16):
         yield lanewise(f"dot2_{kind.name}_{kind.name}", kind, [Pair(kind), Pair(kind), kind],
                        lambda a, b, c: products(a, b) + c)

@@ -30,20 +30,42 @@ def clock(text, megahertz, shift, bits, archs):
 
 
 def control_cases():
-    for text in ("s_version 1", "s_clause 1", "s_delay_alu 0", "s_inst_prefetch 1", "s_wait_idle",
-                 "s_wait_event 0", "s_waitcnt_depctr 0", "s_ttracedata_imm 0", "v_pipeflush",
-                 "s_gl1_inv", "buffer_gl0_inv", "buffer_gl1_inv", "global_inv", "global_wb",
-                 "global_wbinv", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
-                 "s_prefetch_inst s[2:3], 0, s4, 1", "s_prefetch_inst_pc_rel 0, s4, 1",
-                 "s_prefetch_data s[2:3], 0, s4, 1", "s_prefetch_data_pc_rel 0, s4, 1",
-                 "s_buffer_prefetch_data s[4:7], 0, s4, 1", "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s2",
-                 *(f"s_waitcnt_{name}cnt null, 0" for name in ("vs", "vm", "exp", "lgkm")),
-                 *(f"s_wait_{name}cnt 0" for name in "load store sample bvh exp ds km loadcnt_ds storecnt_ds".split())):
+    for text in (
+        "s_version 1",
+        "s_clause 1",
+        "s_delay_alu 0",
+        "s_inst_prefetch 1",
+        "s_wait_idle",
+        "s_wait_event 0",
+        "s_waitcnt_depctr 0",
+        "s_ttracedata_imm 0",
+        "v_pipeflush",
+        "s_gl1_inv",
+        "buffer_gl0_inv",
+        "buffer_gl1_inv",
+        "global_inv",
+        "global_wb",
+        "global_wbinv",
+        "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)",
+        "s_prefetch_inst s[2:3], 0, s4, 1",
+        "s_prefetch_inst_pc_rel 0, s4, 1",
+        "s_prefetch_data s[2:3], 0, s4, 1",
+        "s_prefetch_data_pc_rel 0, s4, 1",
+        "s_buffer_prefetch_data s[4:7], 0, s4, 1",
+        "s_setreg_b32 hwreg(HW_REG_FLAT_SCR_LO), s2",
+        *(f"s_waitcnt_{name}cnt null, 0" for name in ("vs", "vm", "exp", "lgkm")),
+        *(
+            f"s_wait_{name}cnt 0"
+            for name in "load store sample bvh exp ds km loadcnt_ds storecnt_ds".split()
+        ),
+    ):
         yield rdna(f"{text}; {MARK}", {20: 1}, archs=("gfx1030",) if "SCR" in text else RDNA)
     yield rdna(f"s_cbranch_execz 1; {MARK}", {}, {EXEC: 0})
     yield rdna(f"s_cbranch_execz 1; {MARK}", {20: 1}, {EXEC: 0}, LONG_RDNA)
     yield rdna(f"s_cbranch_vccnz 1; {MARK}", {20: 1}, {VCC: 0, VCC + 1: 1})
-    yield rdna("s_mov_b32 m0, 5; s_add_u32 null, m0, -1; s_mov_b32 s8, null", {M0: 5, "scc": 1, 8: 0})
+    yield rdna(
+        "s_mov_b32 m0, 5; s_add_u32 null, m0, -1; s_mov_b32 s8, null", {M0: 5, "scc": 1, 8: 0}
+    )
     yield rdna("s_round_mode 9; s_denorm_mode 6", {"mode": DEFAULT_MODE & ~0xFF | 0x69})
     yield rdna("s_denorm_mode 12", {"mode": DEFAULT_MODE & ~0x30})
     yield rdna("s_sleep_var s2", expect={"status": WAITING})
@@ -82,14 +104,25 @@ def memory_cases():
     yield each_lane("global_store_dword_addtid v8, s[4:5] offset:8", aim, lambda state, lane:
                     write(state.memory, 8 + 4 * lane, 4, state.get(8, lane)), archs=EVERY)
     # Five records of 16 bytes. Each lane reads the word `lane % 8` of the record `lane // 4`.
-    for checks, inside in enumerate((lambda lane: lane < 20 and lane % 8 < 4, lambda lane: lane < 20,
-                                     lambda lane: True, lambda lane: lane % 8 == 0)):
+    for checks, inside in enumerate(
+        (
+            lambda lane: lane < 20 and lane % 8 < 4,
+            lambda lane: lane < 20,
+            lambda lane: True,
+            lambda lane: lane % 8 == 0,
+        )
+    ):
         def records(state, lane, checks=checks):
             state.set_scalar(4, MEMORY | 16 << 48 | 5 << 64 | checks << 124, 4)
             state.set(2, lane, lane // 4 | lane % 8 * 4 << 32, 2)
-        yield each_lane("buffer_load_dword v8, v[2:3], s[4:7], null idxen offen", records,
-                        lambda state, lane, inside=inside: state.set(8, lane, read(
-                            state.memory, lane // 4 * 16 + lane % 8 * 4, 4 * inside(lane))), archs=RDNA)
+        yield each_lane(
+            "buffer_load_dword v8, v[2:3], s[4:7], null idxen offen",
+            records,
+            lambda state, lane, inside=inside: state.set(
+                8, lane, read(state.memory, lane // 4 * 16 + lane % 8 * 4, 4 * inside(lane))
+            ),
+            archs=RDNA,
+        )
 
 
 def changing(text, change, m0=0, archs=RDNA):
@@ -121,12 +154,25 @@ def register_cases():
     yield changing("v_swap_b16 v8.l, v2.h", swap_halves)
     yield lanewise("sub_f16_e32", halves, [halves] * 3, lambda a, b, old: [old[0], a[1] - b[0]],
                    operands="v8.h, v2.h, v4.l", accumulates=True)
-    yield lanewise("fmac_f16_e32", halves, [halves] * 3, lambda a, b, c: [c[0], fma(a[0], b[1], c[1])],
-                   operands="v8.h, v2.l, v4.h", accumulates=True)
+    yield lanewise(
+        "fmac_f16_e32",
+        halves,
+        [halves] * 3,
+        lambda a, b, c: [c[0], fma(a[0], b[1], c[1])],
+        operands="v8.h, v2.l, v4.h",
+        accumulates=True,
+    )
     yield lanewise("sub_nc_u16", words, [words] * 2, lambda a, old: [old[0], 0x1234 - a[1]],
                    operands="v8.h, 0x1234, v2.h", accumulates=True)
-    yield lanewise("pk_fmac_f16", halves, [halves] * 2, lambda b, c: [fma(2, b[i], c[i]) for i in (0, 1)],
-                   operands="v8, 0x40004000, v2", accumulates=True, archs=("gfx1100",))
+    yield lanewise(
+        "pk_fmac_f16",
+        halves,
+        [halves] * 2,
+        lambda b, c: [fma(2, b[i], c[i]) for i in (0, 1)],
+        operands="v8, 0x40004000, v2",
+        accumulates=True,
+        archs=("gfx1100",),
+    )
 
 
 def lane_cases():
@@ -147,15 +193,31 @@ def lane_cases():
             f"v_mov_b32_dpp v8, v2 row_share:3 {dpp}": lambda state, lane: row(lane) + 3,
             f"v_mov_b32_e64_dpp v8, v2 row_xmask:9 {dpp}": lambda state, lane: lane ^ 9,
             f"v_mov_b32_dpp v8, v2 dpp8:[7,6,5,4,3,2,1,0] fi:{fi}": lambda state, lane: lane ^ 7,
-            f"v_permlane16_b32 v8, v2, s4, s5 {op_sel}": lambda state, lane: row(lane) + choice(state, lane),
-            f"v_permlanex16_b32 v8, v2, s4, s5 {op_sel}": lambda state, lane: row(lane ^ 16) + choice(state, lane),
-            f"v_permlane16_var_b32 v8, v2, v4 {op_sel}": lambda state, lane: row(lane) + state.get(4, lane) % 16,
-            f"v_permlanex16_var_b32 v8, v2, v4 {op_sel}": lambda state, lane: row(lane ^ 16) + state.get(4, lane) % 16,
+            f"v_permlane16_b32 v8, v2, s4, s5 {op_sel}": lambda state, lane: (
+                row(lane) + choice(state, lane)
+            ),
+            f"v_permlanex16_b32 v8, v2, s4, s5 {op_sel}": lambda state, lane: (
+                row(lane ^ 16) + choice(state, lane)
+            ),
+            f"v_permlane16_var_b32 v8, v2, v4 {op_sel}": lambda state, lane: (
+                row(lane) + state.get(4, lane) % 16
+            ),
+            f"v_permlanex16_var_b32 v8, v2, v4 {op_sel}": lambda state, lane: (
+                row(lane ^ 16) + state.get(4, lane) % 16
+            ),
         }.items():
-            yield crossing(text, lambda state, lane, source=source, fi=fi, zeroes=bc or "dpp8" in text:
-                           fetch(state, lane, source(state, lane), fi, zeroes), archs=EVERY)
-    yield crossing("v_permlane64_b32 v8, v2", archs=EVERY,
-                   function=lambda state, lane: state.get(2, lane ^ 32) if state.size == 64 else None)
+            yield crossing(
+                text,
+                lambda state, lane, source=source, fi=fi, zeroes=bc or "dpp8" in text: fetch(
+                    state, lane, source(state, lane), fi, zeroes
+                ),
+                archs=EVERY,
+            )
+    yield crossing(
+        "v_permlane64_b32 v8, v2",
+        archs=EVERY,
+        function=lambda state, lane: state.get(2, lane ^ 32) if state.size == 64 else None,
+    )
 
     def addressed(state, lane):
         reach = state.size if state.generation == 12 else 32

@@ -3,8 +3,23 @@
 import operator
 import time
 
-from isa.machine import (ALL, ARCHS, CODE, DEFAULT_MODE, EXEC, FAULT_JUMP, FAULT_TRAP, FAULT_UNSUPPORTED,
-                         FAULTED, LANES, M0, VCC, WAITING, Case, registers)
+from isa.machine import (
+    ALL,
+    ARCHS,
+    CODE,
+    DEFAULT_MODE,
+    EXEC,
+    FAULT_JUMP,
+    FAULT_TRAP,
+    FAULT_UNSUPPORTED,
+    FAULTED,
+    LANES,
+    M0,
+    VCC,
+    WAITING,
+    Case,
+    registers,
+)
 from isa.values import I32, I64, U32, U64, Integer, fields, joined, signed
 
 NONZERO = "SCC is set if the result is"
@@ -133,7 +148,11 @@ def word_cases():
     yield arithmetic(
         "subb_u32", U32, pair, lambda a, b, c, _: a - b - c, beyond(U32), stateful=True
     )
-    for name, function in (("add_nc", operator.add), ("sub_nc", operator.sub), ("mul", operator.mul)):
+    for name, function in (
+        ("add_nc", operator.add),
+        ("sub_nc", operator.sub),
+        ("mul", operator.mul),
+    ):
         yield arithmetic(f"{name}_u64", U64, [U64, U64], function)
     yield arithmetic("mul_i32", I32, [I32, I32], operator.mul)
     yield arithmetic("abs_i32", I32, [I32], abs, NONZERO)

@@ -20,7 +20,10 @@ PROCESSORS = "gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1151 gfx1201
 # Each package's release, and where its device code is.
 PACKAGES = {
     "librocblas5": ("7.2.4", ["lib/*/librocblas.so.5.*", "lib/*/rocblas/*/library/*co"]),
-    "librocrand1-tests": ("7.2.4", ["lib/*/librocrand.so.1.*", "libexec/rocm/librocrand1-tests/test_*"]),
+    "librocrand1-tests": (
+        "7.2.4",
+        ["lib/*/librocrand.so.1.*", "libexec/rocm/librocrand1-tests/test_*"],
+    ),
     "librocwmma-tests": ("7.2.4", ["libexec/rocm/librocwmma-tests/*_test"]),
     "libggml0-backend-hip": ("6.4.3", ["lib/*/ggml/backends0/libggml-hip.so"]),
 }
@@ -37,12 +40,17 @@ def check(processor: str, samples: list[str], totals: list[str]) -> bool:
     with tempfile.TemporaryDirectory(prefix="hrr-decoding-") as folder:
         theirs = disassemble_words(samples, processor, folder)
         pairs = list(zip(theirs, decode(theirs, processor, folder), strict=True))
-    wrong = [f"{problem}: {found}" for found, ours in pairs if (problem := disagreement(found, ours))]
+    wrong = [
+        f"{problem}: {found}" for found, ours in pairs if (problem := disagreement(found, ours))
+    ]
     lacked = {found[0]: found for found, ours in pairs if is_refused(ours) and found[0] != PADDING}
     mnemonics = {part["name"] for _, ours in pairs for part in ours}
     unread = len(samples) - len(theirs)
-    print(f"{processor}: {totals[0]} instructions, {totals[1]} distinct, of {len(mnemonics)} mnemonics; "
-          f"{len(lacked)} lacked; {len(pairs)} compared, {len(wrong)} differ, {unread} unknown to LLVM")
+    print(
+        f"{processor}: {totals[0]} instructions, {totals[1]} distinct, "
+        f"of {len(mnemonics)} mnemonics; {len(lacked)} lacked; {len(pairs)} compared, "
+        f"{len(wrong)} differ, {unread} unknown to LLVM"
+    )
     for line in [*(f"lacked: {found}" for found in lacked.values()), *wrong[:20]]:
         print(f"  {line}")
     return not lacked and not wrong and not unread

@@ -76,8 +76,14 @@ class Decoder(harness.Test):
 
     def check_every_opcode(self, arch, variations):
         words = opcode_words(generation(arch), variations, random.Random(arch))
-        found = disassemble_words([" ".join(f"{word >> low & 0xFFFFFFFF:X}" for low in (0, 32, 64, 96))
-                                   for word in words], arch, self.folder)
+        found = disassemble_words(
+            [
+                " ".join(f"{word >> low & 0xFFFFFFFF:X}" for low in (0, 32, 64, 96))
+                for word in words
+            ],
+            arch,
+            self.folder,
+        )
         accepted = {part["name"] for _, parts in self.compare(found, arch) for part in parts
                     if not is_refused(parts)}
         self.assertEqual(accepted, {name for name in opcodes(arch)

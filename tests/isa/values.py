@@ -147,7 +147,7 @@ class Bfloat(Float):
 
 
 class Minifloat:
-    """A format of up to 8 bits, as the list of its values. `special` has those that are not finite."""
+    """A format of up to 8 bits, as the list of its values. `special` has the non-finite ones."""
 
     def __init__(self, name, bits, fraction, bias, special=None):
         self.name, self.bits, self.sign = name, bits, 2**(bits - 1)
