@@ -17,8 +17,10 @@ LIMIT = ("--max-wall-seconds", 200)
 
 
 def seeds():
-    first, _, last = os.environ.get("HRR_TEST_SEEDS", "1-5").partition("-")
-    return range(int(first), int(last or first) + 1)
+    """The defaults have a wait on an idle stream, an early fill, and threads that share a stream."""
+    for span in os.environ.get("HRR_TEST_SEEDS", "1,9,32,33").split(","):
+        first, _, last = span.partition("-")
+        yield from range(int(first), int(last or first) + 1)
 
 
 class RandomPrograms(harness.Test):
