@@ -33,6 +33,7 @@
 
 #include "common/array.h"
 #include "playback/engine/launch/inspect.h"
+#include "playback/engine/launch/regions.h"
 #include "playback/engine/launch/running.h"
 #include <limits.h>
 #include <stdlib.h>
@@ -140,8 +141,9 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
         return false;
     replay->running = hrr_running_new();
-    if (!replay->running || !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)) ||
-        !hrr_inspect_kernels(replay))
+    replay->regions = calloc(1, sizeof *replay->regions);
+    if (!replay->running || !replay->regions ||
+        !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)) || !hrr_inspect_kernels(replay))
         return hrr_fail_memory(error);
     if (!hrr_host_start(replay))
         return true;

@@ -4,6 +4,7 @@
 #include "model/graph/order.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A node goes on with a branch that ends in one which it follows, or else starts another. */
 static bool add_node(struct hrr_branches *branches, struct hrr_clock *clock)
@@ -67,9 +68,11 @@ bool hrr_branches_find(struct hrr_branches *branches, const struct hrr_graphs *g
 
 void hrr_branches_free(struct hrr_branches *branches)
 {
-    for (size_t i = 0; i < branches->count; i++)
-        hrr_clock_free(&branches->nodes[i].follows);
-    free(branches->nodes);
-    free(branches->tails.items);
-    *branches = (struct hrr_branches){.count = 0};
+    struct hrr_branches old = *branches;
+
+    memset(branches, 0, sizeof *branches);
+    for (size_t i = 0; i < old.count; i++)
+        hrr_clock_free(&old.nodes[i].follows);
+    free(old.nodes);
+    free(old.tails.items);
 }

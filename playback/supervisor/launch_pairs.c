@@ -78,7 +78,8 @@ static bool read_list(struct launch_list *list, const struct hrr_job *job, struc
                             job->log_descriptor, 0)) == MAP_FAILED))
         return hrr_fail_errno(error, "--compare cannot read what the launches wrote");
     list->file_size = (size_t)status.st_size;
-    for (size_t offset = 0; offset + sizeof(struct hrr_logged_launch) <= list->file_size;) {
+    for (size_t offset = 0;
+         list->file && offset + sizeof(struct hrr_logged_launch) <= list->file_size;) {
         const struct hrr_logged_launch *logged = (const void *)((const char *)list->file + offset);
 
         offset += sizeof *logged + logged->input_count * sizeof(struct hrr_logged_input) +

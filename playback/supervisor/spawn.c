@@ -25,7 +25,7 @@ bool hrr_spawn_prepare(struct hrr_job *job, struct hrr_error *error)
 
     /* Under hrr-softgpu it is in the environment already. */
     job->softgpu = dlsym(RTLD_DEFAULT, HRR_MEMORY_CHECK_SYMBOL) != NULL;
-    if (options->gpu && (job->softgpu || options->softgpu || options->check_memory))
+    if (options->gpu && (job->softgpu || hrr_replay_options_need_softgpu(options)))
         return hrr_fail(error, HRR_ERROR_INVALID,
                         "--gpu rules out the software GPU, which hrr-softgpu, --softgpu and some "
                         "checks use");

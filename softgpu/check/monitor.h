@@ -7,13 +7,13 @@
 struct hrr_checked_group;
 
 /* For the bridge. Replay calls it once, before the first launch. */
-void hrr_monitor_observe(const struct hrr_gpu_observer *observer);
+void hrr_monitor_observe(const struct hrr_gpu_observer *given);
 
 /* A program's kernel starts. Returns what stands for its dispatch, or NULL if it goes unchecked. */
 void *hrr_monitor_begin(const char *kernel);
 
-/* Checks a workgroup that has just been started. `*group` is NULL at first, and can be reused. */
-void hrr_monitor_attach(struct hrr_checked_group **group, struct hrr_isa_workgroup *workgroup,
+/* Checks a workgroup that has just been started. `*reused` is NULL at first. */
+void hrr_monitor_attach(struct hrr_checked_group **reused, struct hrr_isa_workgroup *workgroup,
                         void *dispatch, const uint32_t id[3]);
 
 void hrr_monitor_free(struct hrr_checked_group *group);

@@ -75,8 +75,13 @@ static void replace_pages(uint64_t start, uint64_t size, struct shadow_page *pag
     }
     for (size_t i = 0; i < hrr_lesser(size / HRR_PAGE, RECENT_PAGES); i++)
         shadow.recent[(start / HRR_PAGE + i) % RECENT_PAGES].end = 0;
-    shadow.has_failed |= !hrr_range_map_erase(&shadow.pages, start, size) ||
-                         (page && !hrr_range_map_insert(&shadow.pages, start, size, page, NULL));
+    shadow.has_failed |= !hrr_range_map_erase(&shadow.pages, start, size);
+
+    struct hrr_range *added =
+        page ? hrr_range_map_insert(&shadow.pages, start, size, NULL, NULL) : NULL;
+    if (added)
+        added->pointer = page;
+    shadow.has_failed |= page && !added;
 }
 
 /* A page that may be changed, or NULL without memory. */
@@ -89,11 +94,15 @@ static struct shadow_page *own_page(uint64_t address)
 
     struct shadow_page *page = calloc(1, sizeof *page);
     shadow.has_failed |= !page;
-    if (page && known)
+    if (!page)
+        return NULL;
+    if (known)
         *page = *known;
-    if (page)
-        replace_pages(hrr_round_down(address, HRR_PAGE), HRR_PAGE, page);
-    return page;
+    replace_pages(hrr_round_down(address, HRR_PAGE), HRR_PAGE, page);
+    if (find_page(address) == page)
+        return page;
+    free(page);
+    return NULL;
 }
 
 static uint64_t part_in_page(uint64_t address, uint64_t size)

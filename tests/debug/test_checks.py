@@ -124,6 +124,13 @@ class ShortWaves(Checks):
         self.sdk = harness.sdk("7.2.4")
 
 
+class Cases(DebugTest):
+    def test_right_programs_get_no_finding(self):
+        for name in ("mapped_host", "managed", "no_hidden_sync", "graph_update", "device_global", "threads"):
+            with self.subTest(name):
+                self.assert_verdict(self.replay(self.record(harness.case(name)), *CHECKS), "reproduced")
+
+
 class Compare(DebugTest):
     def steps(self, *modes, sdk=None, arch="gfx90a"):
         return self.record(harness.program(BUGS, sdk, arch=arch, flags=FLAGS), *modes)

@@ -4,44 +4,41 @@
 #include "common/array.h"
 #include "common/code_object/globals.h"
 #include "common/hash.h"
-#include "common/map.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/launch/wait.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct hrr_range_map allocations; /* to their identities */
-
-/* By kernel and device. Only the thread that takes a snapshot uses it. */
-static struct hrr_map known_globals;
-
-bool hrr_regions_change(const struct hrr_allocation_origin *allocation, bool is_live)
+bool hrr_regions_change(struct hrr_regions *regions, const struct hrr_allocation_origin *allocation,
+                        bool is_live)
 {
     struct hrr_range *range;
 
-    pthread_mutex_lock(&lock);
-    while ((range = hrr_range_map_overlap(&allocations, allocation->live, allocation->size)))
-        hrr_range_map_remove(&allocations, range->start);
+    pthread_mutex_lock(&regions->lock);
+    while (
+        (range = hrr_range_map_overlap(&regions->allocations, allocation->live, allocation->size)))
+        hrr_range_map_remove(&regions->allocations, range->start);
     if (is_live)
-        range = hrr_range_map_insert(&allocations, allocation->live, allocation->size, NULL, NULL);
+        range = hrr_range_map_insert(&regions->allocations, allocation->live, allocation->size,
+                                     NULL, NULL);
     if (range)
         range->number = allocation->recorded;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&regions->lock);
     return range || !is_live;
 }
 
 bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
                       struct hrr_region *found)
 {
-    pthread_mutex_lock(&lock);
-    const struct hrr_range *range = hrr_range_map_overlap(&allocations, address, size);
+    struct hrr_regions *regions = globals->regions;
+
+    pthread_mutex_lock(&regions->lock);
+    const struct hrr_range *range = hrr_range_map_overlap(&regions->allocations, address, size);
     bool exists = range != NULL;
     if (range)
         *found = (struct hrr_region){range->start, range->size, range->number, NULL, false};
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&regions->lock);
 
     for (size_t i = 0; i < globals->count; i++) {
         const struct hrr_region *global = &globals->items[i];
@@ -137,21 +134,34 @@ static bool point_to_managed(const struct hrr_launch *launch, const struct hrr_g
     return true;
 }
 
-const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch)
+static const struct hrr_globals *find_globals(const struct hrr_launch *launch)
 {
     struct hrr_replay_call *call = launch->call;
     uint64_t key = call->kernel << 16 ^ (uint16_t)call->recorded->device;
-    struct hrr_globals *globals = hrr_map_get(&known_globals, key);
+    struct hrr_globals *globals = hrr_map_get(&call->replay->regions->globals, key);
     struct hrr_error error;
 
     if (globals)
         return globals;
     globals = calloc(1, sizeof *globals);
+    if (globals)
+        globals->regions = call->replay->regions;
     hrr_fail_memory(&error);
-    if (globals && list_globals(globals, call, &error) && hrr_map_put(&known_globals, key, globals))
+    if (globals && list_globals(globals, call, &error) &&
+        hrr_map_put(&call->replay->regions->globals, key, globals))
         return point_to_managed(launch, globals) ? globals : NULL;
     if (globals)
         free_globals(globals);
     hrr_replay_fail(call, &error);
     return NULL;
+}
+
+const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch)
+{
+    pthread_mutex_t *lock = &launch->call->replay->regions->globals_lock;
+
+    pthread_mutex_lock(lock);
+    const struct hrr_globals *globals = find_globals(launch);
+    pthread_mutex_unlock(lock);
+    return globals;
 }

@@ -1,8 +1,10 @@
 /* The memory that a kernel can reach: the program's allocations, and its module's globals. */
 #pragma once
 
+#include "common/map.h"
 #include "common/range_map.h"
 #include "playback/engine/launch/launch.h"
+#include <pthread.h>
 
 struct hrr_region {
     uint64_t address; /* live */
@@ -12,7 +14,16 @@ struct hrr_region {
     bool is_constant;
 };
 
+/* Zeroed, it is empty. */
+struct hrr_regions {
+    pthread_mutex_t lock;
+    struct hrr_range_map allocations; /* to their identities */
+    pthread_mutex_t globals_lock;     /* held over HIP calls, so no GPU thread may take it */
+    struct hrr_map globals;           /* by kernel and device */
+};
+
 struct hrr_globals {
+    struct hrr_regions *regions; /* the rest of what their kernel can reach */
     struct hrr_region *items;
     size_t count;
     size_t capacity;
@@ -20,7 +31,8 @@ struct hrr_globals {
 };
 
 /* An allocation has been made or released. False without memory. */
-bool hrr_regions_change(const struct hrr_allocation_origin *allocation, bool is_live);
+bool hrr_regions_change(struct hrr_regions *regions, const struct hrr_allocation_origin *allocation,
+                        bool is_live);
 
 /* Those of the launched kernel's module. They last as long as the worker. NULL is reported. */
 const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch);

@@ -9,11 +9,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* A host function of an earlier call looks like a stall for a moment. */
-#define STALL_CHECKS 50
-#define STALL_CHECK_US 1000
 
 struct hrr_running_launch {
     struct hrr_running *all;
@@ -83,13 +78,10 @@ static void on_finished(void *stream, int status, void *running)
 
 static bool is_stalled(const struct hrr_launch *launch)
 {
-    for (unsigned stalls = 0; HRR_HIP(hipStreamQuery, launch->stream) == HRR_HIP_NOT_READY;) {
-        if (launch->call->replay->softgpu->settle() == HRR_GPU_IDLE)
-            sched_yield();
-        else if (++stalls < STALL_CHECKS)
-            usleep(STALL_CHECK_US);
-        else
-            return true;
+    while (HRR_HIP(hipStreamQuery, launch->stream) == HRR_HIP_NOT_READY) {
+        if (launch->call->replay->softgpu->settle() != HRR_GPU_IDLE)
+            return HRR_HIP(hipStreamQuery, launch->stream) == HRR_HIP_NOT_READY;
+        sched_yield();
     }
     return false;
 }

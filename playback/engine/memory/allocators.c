@@ -149,7 +149,7 @@ static void announce(struct hrr_replay_call *call, struct hrr_allocation_origin 
     origin.live = address;
     if (!call->replay->tools || origin.size == 0)
         return;
-    if (!hrr_regions_change(&origin, is_live))
+    if (!hrr_regions_change(call->replay->regions, &origin, is_live))
         hrr_replay_fail_memory(call);
     hrr_tools_notify(is_live ? HRR_ON_ALLOCATE : HRR_ON_RELEASE,
                      (struct hrr_event){.call = call, .allocation = &origin});
