@@ -48,8 +48,8 @@ void hrr_cause_report(enum hrr_cause cause, const struct hrr_witness *witness, s
                  witness->with_clock);
     else if (cause == HRR_CAUSE_UNWRITTEN)
         snprintf(text, sizeof text,
-                 "the data that differs depends on device memory that nothing wrote: record the "
-                 "program with --fill to make it repeat");
+                 "the data that differs depends on device memory that nothing wrote: "
+                 "--check-uninitialized looks for the kernel that reads it");
     else if (cause == HRR_CAUSE_TIMING)
         snprintf(text, sizeof text,
                  "the data that differs also changes from one replay to the next, as after a race, "
@@ -62,10 +62,9 @@ void hrr_cause_report(enum hrr_cause cause, const struct hrr_witness *witness, s
                  "repeats",
                  witness->with_atomics);
     else
-        snprintf(
-            text, sizeof text,
-            "the data that differs changes with the order of workgroups and waves, so a kernel "
-            "has a race: --hash-launches under HRR_SOFTGPU_SHUFFLE=0 and 1 shows which");
+        snprintf(text, sizeof text,
+                 "the data that differs changes with the order of workgroups and waves, so a "
+                 "kernel has a race: --check-races looks for it");
     suspect(witness, run, text);
 }
 

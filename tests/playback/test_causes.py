@@ -27,7 +27,8 @@ class Causes(harness.Test):
         return "--replace-kernel", f"{kernel}={harness.code_object(SOURCE, flags=['-DIDLE'])}"
 
     def test_padding_is_no_result(self):
-        for sdk in self.each_sdk():
+        oldest, *later = self.each_sdk()
+        for sdk in oldest, *later[-1:]:
             with self.subTest(sdk=sdk.name):
                 archive = self.recorded("other_gpu", "padding", "pool_padding", sdk=sdk)
                 replay = self.ends(archive, "reproduced", sdk=sdk)

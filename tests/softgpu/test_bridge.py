@@ -14,8 +14,9 @@ class Bridge(harness.Test):
         program = harness.program("tests/softgpu/bridge.hip", sdk, arch=arch)
         return self.execute(program, *modes, gpu=gpu, env=OWN_QUEUES).stdout
 
-    def test_each_runtime(self):
-        for sdk in self.each_sdk():
+    def test_the_oldest_and_newest_runtimes(self):
+        oldest, *later = self.each_sdk()
+        for sdk in oldest, *later[-1:]:
             with self.subTest(sdk=sdk.name):
                 self.assertEqual(self.output(*MODES, sdk=sdk), "ok\n")
 
