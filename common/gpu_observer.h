@@ -85,8 +85,9 @@ static inline struct hrr_item_access hrr_item_access_at(const struct hrr_gpu_tra
                                                         uint64_t address)
 {
     uint64_t skipped = (address - span->address) / transfer->size;
-    struct hrr_item_access access = {transfer->site, span->space, transfer->kind,
-                                     span->address + skipped * transfer->size, transfer->size};
+    struct hrr_item_access access = {transfer->site, (enum hrr_gpu_space)span->space,
+                                     transfer->kind, span->address + skipped * transfer->size,
+                                     transfer->size};
 
     access.site.item += span->lane + (uint32_t)skipped;
     return access;
