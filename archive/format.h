@@ -114,6 +114,7 @@ enum hrr_record_kind {
     HRR_RECORD_THREAD = 5,
     HRR_RECORD_THREAD_END = 6,
     HRR_RECORD_DEVICE = 7,
+    HRR_RECORD_GENERATION = 8,
     HRR_RECORD_REMEMBERED_RETURN = 9,
     HRR_RECORD_SHORT_ENTRY = 0x80,
     HRR_RECORD_SHORT_RETURN = 0xc0,
@@ -149,6 +150,12 @@ static inline uint32_t hrr_short_check(uint32_t word, uint32_t seed)
     uint32_t product = (word ^ seed) * 0x9e3779b1U;
 
     return product ^ product >> 15;
+}
+
+/* What the lane of a generation's checkpoint starts with. Its other lanes have the next number. */
+static inline uint64_t hrr_checkpoint_mark(uint64_t generation)
+{
+    return 2 * generation;
 }
 
 enum hrr_type_kind {

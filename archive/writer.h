@@ -62,6 +62,9 @@ struct hrr_writer_options {
 struct hrr_writer *hrr_writer_open(const struct hrr_writer_options *options,
                                    struct hrr_error *error);
 
+/* For hrr_process_open_by_id. */
+uint64_t hrr_writer_id(const struct hrr_writer *writer);
+
 /* Gives the types for functions that have not been called yet. */
 void hrr_writer_set_release(struct hrr_writer *writer, const struct hrr_release *release);
 
@@ -171,3 +174,20 @@ void hrr_stream_repeat_return(struct hrr_stream *stream);
  * next. It has its own encoder, so it may be used in the middle of a parameter.
  */
 struct hrr_encoder *hrr_stream_attach(struct hrr_stream *stream, const char *name);
+
+/*
+ * Generations let a part forget its past. Each starts with a checkpoint. A reader gets the earliest
+ * checkpoint, and then the other calls of its generation and of every later one.
+ */
+
+/*
+ * Frees every stream, which must all be idle, and returns one for the new generation's checkpoint,
+ * or NULL. Streams that are opened afterwards hold its other calls. Generations count from 1.
+ */
+struct hrr_stream *hrr_writer_begin_generation(struct hrr_writer *writer, uint64_t *generation);
+
+/* Drops the earlier ones, with the payloads that only they used. */
+void hrr_writer_drop_before(struct hrr_writer *writer, uint64_t generation);
+
+/* No drop may take this payload, since a note refers to it. */
+void hrr_writer_keep_payload(struct hrr_writer *writer, const struct hrr_payload *payload);

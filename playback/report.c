@@ -121,6 +121,7 @@ void hrr_report_timing(struct hrr_report *report, const struct hrr_timing *timin
         struct hrr_stored_timing *row = &store->timings[store->timing_count];
 
         COPY_TEXT(row->kernel, timing->kernel);
+        COPY_TEXT(row->range, timing->range);
         row->count = timing->count;
         row->total_ms = timing->total_ms;
         row->median_ms = timing->median_ms;

@@ -38,6 +38,7 @@ void hrr_report_ask_again(struct hrr_report *report);
 /* One kernel's row of --timing. The summary sorts the rows, and works out their shares. */
 struct hrr_timing {
     const char *kernel; /* as it is to be shown */
+    const char *range;  /* the innermost roctx range of these launches, or "" */
     uint64_t count;
     double total_ms;
     double median_ms;

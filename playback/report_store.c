@@ -65,6 +65,8 @@ void hrr_report_seal(struct hrr_report *report)
             seal_finding(&store->findings[section][i]);
     }
     store->timing_count = hrr_lesser(store->timing_count, HRR_REPORT_TIMINGS);
-    for (size_t i = 0; i < store->timing_count; i++)
+    for (size_t i = 0; i < store->timing_count; i++) {
         END_TEXT(store->timings[i].kernel);
+        END_TEXT(store->timings[i].range);
+    }
 }

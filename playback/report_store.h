@@ -37,6 +37,7 @@ struct hrr_stored_section {
 
 struct hrr_stored_timing {
     char kernel[4096];
+    char range[128];
     uint64_t count;
     double total_ms;
     double median_ms;

@@ -2,7 +2,7 @@
 add_library(hrr_job STATIC job.c options.c)
 target_link_libraries(hrr_job PUBLIC hrr_common)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c interpose/*.c interpose/*.S memory/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c code/*.c interpose/*.c interpose/*.S memory/*.c window/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/(job|options)\\.c$")
 add_library(hrr-capture SHARED ${sources} ${PROJECT_SOURCE_DIR}/generated/hrr_capture.c)
 target_link_libraries(hrr-capture PRIVATE hrr_job hrr_archive_writer hrr_model hrr_generated

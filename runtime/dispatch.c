@@ -19,6 +19,8 @@
 #include "runtime/session.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"
+#include "runtime/window/ranges.h"
+#include "runtime/window/window.h"
 
 #include <errno.h>
 
@@ -52,7 +54,8 @@ void hrr_capture_enter(struct hrr_capture_call *call)
     struct hrr_capture_thread *thread = call->thread;
     uint32_t traits = call->function->traits;
 
-    if (!hrr_lifecycle_admit(call) || (!thread->stream && !hrr_thread_open_stream(thread)))
+    if (!hrr_lifecycle_admit(call) || (hrr_window_is_used && !hrr_window_admit(call)) ||
+        (!thread->stream && !hrr_thread_open_stream(thread)))
         return;
     call->plan = hrr_plan_of(call);
     if (!call->plan) {
@@ -71,6 +74,8 @@ void hrr_capture_enter(struct hrr_capture_call *call)
     }
     if (call->function->effect == HRR_EFFECT_UNLOAD_MODULE)
         hrr_loading_forget(call);
+    if (atomic_load_explicit(&hrr_ranges_are_used, memory_order_relaxed))
+        hrr_ranges_attach(call);
     hrr_capture_memory_before(call);
     hrr_stream_commit_entry(thread->stream);
     if (call->observation)
@@ -119,12 +124,9 @@ void hrr_capture_leave(struct hrr_capture_call *call)
     if (call->succeeded && why_unreplayable(call))
         hrr_caveat_unreplayable(call->function->name, why_unreplayable(call));
     hrr_stream_commit_return(thread->stream);
-    hrr_routine_learn(call);
-
-    if (call->succeeded && (call->function->traits & HRR_TRAIT_CHANGES_DEVICE)) {
-        thread->device = hrr_devices_current(thread->device);
-        thread->device_is_used = false;
-    }
+    /* A routine call would pass by the gate. */
+    if (!hrr_window_is_used)
+        hrr_routine_learn(call);
 }
 
 static __attribute__((noinline, flatten)) void record(struct hrr_capture_thread *thread,
@@ -161,6 +163,14 @@ static __attribute__((noinline, flatten)) void record(struct hrr_capture_thread 
         hrr_capture_forward(&call);
         hrr_capture_leave(&call);
     }
+    /* Before a window, the call may not be recorded. */
+    if (call.succeeded && call.function->traits & HRR_TRAIT_CHANGES_DEVICE &&
+        hrr_session_state == HRR_SESSION_RECORDING) {
+        thread->device = hrr_devices_current(thread->device);
+        thread->device_is_used = false;
+    }
+    if (thread->window.is_inside)
+        hrr_window_leave(&call);
     thread->call = NULL;
     errno = thread->program_errno;
 }
@@ -190,6 +200,14 @@ void hrr_capture(unsigned function, void *arguments, union hrr_result *result)
     }
     thread->frame = frame;
     thread->stack_in_use = hrr_thread_stack_from(thread, frame);
+    if (hrr_window_lets_pass(thread, function)) {
+        static struct hrr_capture_call unrecorded;
+
+        thread->call = &unrecorded;
+        invoke(function, arguments, result);
+        thread->call = NULL;
+        return;
+    }
     switch (hrr_routine_make(thread, function, arguments, result)) {
     case HRR_ROUTINE_UNKNOWN:
         record(thread, function, arguments, result);

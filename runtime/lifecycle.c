@@ -17,6 +17,8 @@
 #include "runtime/printed.h"
 #include "runtime/status.h"
 #include "runtime/thread.h"
+#include "runtime/window/ranges.h"
+#include "runtime/window/window.h"
 
 #include <stdlib.h>
 
@@ -48,6 +50,9 @@ static void identify_runtime(void)
 
 bool hrr_lifecycle_start(const struct hrr_capture_call *call)
 {
+    static pthread_once_t window_once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&window_once, hrr_window_start);
     if (!hrr_session_open())
         return false;
     /* Asking for the version starts the runtime, which then reads its environment and cannot
@@ -76,6 +81,8 @@ static void restart_in_child(void)
     hrr_kernel_after_fork();
     hrr_variable_after_fork();
     hrr_registry_after_fork();
+    hrr_ranges_after_fork();
+    hrr_window_after_fork();
 }
 
 /* Early among our constructors, so that the registry's lock is the last one that a fork takes. */
@@ -98,6 +105,7 @@ __attribute__((constructor)) static void hide_large_bar(void)
 __attribute__((destructor)) static void finish(void)
 {
     hrr_survey_at_exit();
+    hrr_window_at_exit();
     if (hrr_capture_writer())
         hrr_writer_finish(hrr_capture_writer());
 }

@@ -6,6 +6,7 @@
 #include "runtime/interpose/hip_library.h"
 #include "runtime/lock.h"
 #include "runtime/session.h"
+#include "runtime/window/window.h"
 
 static struct hrr_lock lock = HRR_LOCK_INIT;
 static struct hrr_buffer messages;
@@ -15,7 +16,7 @@ static void keep(const char *message, size_t size)
 {
     bool is_kept;
 
-    if (hrr_session_state != HRR_SESSION_RECORDING)
+    if (hrr_session_state != HRR_SESSION_RECORDING || (hrr_window_is_used && !hrr_window_is_open))
         return;
     hrr_lock(&lock);
     is_kept = message && hrr_buffer_append(&messages, message, size);
@@ -38,7 +39,8 @@ void hrr_printed_attach(struct hrr_capture_call *call)
     if (!has_messages)
         return;
     hrr_lock(&lock);
-    if (messages.size > 0 && hrr_capture_store(messages.data, messages.size, &payload))
+    if (messages.size > 0 &&
+        hrr_writer_payload(hrr_capture_writer(), messages.data, messages.size, &payload))
         hrr_put_payload(hrr_capture_attach(call, "device_output"), &payload);
     hrr_buffer_clear(&messages);
     has_messages = false;

@@ -30,7 +30,10 @@ struct hrr_writer *hrr_capture_writer(void)
 
 bool hrr_capture_store(const void *data, size_t size, struct hrr_payload *payload)
 {
-    return hrr_writer_payload(writer, data, size, payload);
+    if (!hrr_writer_payload(writer, data, size, payload))
+        return false;
+    hrr_writer_keep_payload(writer, payload);
+    return true;
 }
 
 void hrr_capture_stop(const struct hrr_error *error)
@@ -111,6 +114,8 @@ static bool open_part(void)
         return false;
     }
     note_process(settings, &job);
+    if (settings->from.kind || settings->keep_last)
+        hrr_writer_begin_generation(writer, &(uint64_t){0});
     return true;
 }
 
@@ -123,6 +128,12 @@ bool hrr_session_open(void)
         hrr_unlock(&open_lock);
     }
     return hrr_session_state != HRR_SESSION_OFF;
+}
+
+void hrr_session_end(void)
+{
+    hrr_session_state = HRR_SESSION_OFF;
+    hrr_writer_finish(writer);
 }
 
 bool hrr_session_is_wanted(void)

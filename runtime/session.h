@@ -29,13 +29,16 @@ bool hrr_session_open(void);
 void hrr_session_set_release(const struct hrr_release *release);
 void hrr_session_mark_identified(void);
 
+/* Records no more calls, and marks the part as whole. Those under way still get their returns. */
+void hrr_session_end(void);
+
 /* Leaves the parent's part alone. The child opens its own when it needs one. */
 void hrr_session_after_fork(void);
 
 /* The layouts of the loaded runtime. */
 const struct hrr_release *hrr_capture_release(void);
 
-/* Stores bytes that are known to be readable. On false, recording has stopped and said why. */
+/* Stores readable bytes for a note. On false, recording has stopped and said why. */
 bool hrr_capture_store(const void *data, size_t size, struct hrr_payload *payload);
 
 /* This process's writer, for other ways to store. Pass any failure to hrr_capture_stop(). */

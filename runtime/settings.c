@@ -97,6 +97,21 @@ static bool parse_fill(const char *text, struct hrr_error *error)
     return settings.has_fill;
 }
 
+static bool parse_from(const char *text, struct hrr_error *error)
+{
+    return hrr_moment_parse(text, &settings.from, error);
+}
+
+static bool parse_until(const char *text, struct hrr_error *error)
+{
+    return hrr_moment_parse(text, &settings.until, error);
+}
+
+static bool parse_keep_last(const char *text, struct hrr_error *error)
+{
+    return hrr_keep_last_parse(text, &settings.keep_last, error);
+}
+
 static bool take(const char *name, bool (*parse)(const char *, struct hrr_error *))
 {
     const char *text = value_of(name);
@@ -121,7 +136,9 @@ static void read_settings(void)
     if (take(HRR_ENV_OUTPUT, adopt_output) &&
         take(settings.folder_exists ? HRR_ENV_RECORDING : HRR_ENV_PRELOADED, parse_recording) &&
         path[0] && take(HRR_ENV_MAX_SIZE, parse_max_size) && take(HRR_ENV_RANKS, parse_ranks) &&
-        take(HRR_ENV_FILL, parse_fill) && take(HRR_ENV_WATCH_LIMIT, parse_watch_limit))
+        take(HRR_ENV_FILL, parse_fill) && take(HRR_ENV_FROM, parse_from) &&
+        take(HRR_ENV_UNTIL, parse_until) && take(HRR_ENV_KEEP_LAST, parse_keep_last) &&
+        take(HRR_ENV_WATCH_LIMIT, parse_watch_limit))
         settings.path = path;
     errno = saved_errno;
 }

@@ -1,6 +1,8 @@
 /* How hrr-record, or a user who preloads the library, tells it what to do. */
 #pragma once
 
+#include "runtime/options.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +17,9 @@
 #define HRR_ENV_WATCH_LIMIT "HRR_WATCH_LIMIT"
 #define HRR_ENV_RANKS "HRR_RANKS"
 #define HRR_ENV_FILL "HRR_FILL"
+#define HRR_ENV_FROM "HRR_FROM"
+#define HRR_ENV_UNTIL "HRR_UNTIL"
+#define HRR_ENV_KEEP_LAST "HRR_KEEP_LAST"
 #define HRR_ENV_KEEP_DEBUG_INFO "HRR_KEEP_DEBUG_INFO"
 
 struct hrr_settings {
@@ -27,6 +32,8 @@ struct hrr_settings {
     bool has_fill;
     uint8_t fill;
     bool keep_debug_info;
+    struct hrr_moment from, until;
+    uint64_t keep_last; /* 0 to keep all */
 };
 
 /* Read once, at the first HIP call or our constructor, whichever comes first. */

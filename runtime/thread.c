@@ -24,6 +24,8 @@ static void close_stream(void *value)
 {
     struct hrr_capture_thread *thread = value;
 
+    if (hrr_window_is_used)
+        hrr_gate_enter(&thread->window, &thread->stream);
     /* A thread that was cancelled inside the runtime leaves its call in flight, with its stream. */
     if (thread->stream && !thread->call) {
         hrr_stream_close(thread->stream);
@@ -31,6 +33,7 @@ static void close_stream(void *value)
         free(thread->routines);
         thread->routines = NULL;
     }
+    hrr_gate_leave(&thread->window);
 }
 
 static void create_key(void)
@@ -97,5 +100,6 @@ void hrr_thread_after_fork(void)
 {
     hrr_this_thread.stream = NULL;
     hrr_this_thread.identity = 0;
+    hrr_this_thread.window = (struct hrr_thread_window){0};
     hrr_this_thread.device_is_used = false;
 }

@@ -1,6 +1,8 @@
 /* What capture keeps for each of the program's threads. Only that thread touches it. */
 #pragma once
 
+#include "runtime/window/gate.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,6 +27,7 @@ struct hrr_capture_thread {
     bool device_is_used;
     int program_errno;
     struct hrr_last_error last_error;
+    struct hrr_thread_window window;
     /* Both 0 if unknown. */
     uintptr_t stack_bottom;
     uintptr_t stack_top;

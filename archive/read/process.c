@@ -1,5 +1,10 @@
 #include "archive/read/process.h"
 
+#include "archive/read/cursor.h"
+#include "archive/read/own_part.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Goes on past `problem` if it is damage and the archive is being salvaged. */
@@ -56,6 +61,48 @@ static bool open_source(struct hrr_process *process, struct hrr_source *source, 
            overlook(process, &problem, error);
 }
 
+/* 0 for a lane that has none. Damage is for whoever reads the calls to find. */
+static uint64_t read_mark(const struct hrr_process *process, const struct hrr_source *lane)
+{
+    struct hrr_cursor cursor;
+    struct hrr_record record;
+    uint64_t mark = 0;
+    uint8_t kind;
+
+    if (lane->size == 0 || !hrr_source_read(lane, 0, &kind, 1, NULL) ||
+        kind != HRR_RECORD_GENERATION)
+        return 0;
+    hrr_cursor_start(&cursor, lane, process->state.status.id);
+    if (hrr_cursor_next(&cursor, &record, NULL) && record.kind == HRR_RECORD_GENERATION) {
+        const uint8_t *content = hrr_cursor_bytes(&cursor, record.content);
+
+        hrr_varint_load(content, content + record.size, &mark);
+    }
+    hrr_cursor_free(&cursor);
+    return mark;
+}
+
+/* Leaves the earliest checkpoint, and the lanes of calls from its generation on. */
+static bool choose_generations(struct hrr_process *process, struct hrr_error *error)
+{
+    uint64_t *marks = calloc(process->lane_count + 1, sizeof *marks);
+    uint64_t start = UINT64_MAX;
+
+    if (!marks)
+        return hrr_fail_memory(error);
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        marks[i] = read_mark(process, &process->lanes[i]);
+        if (marks[i] && marks[i] % 2 == 0 && marks[i] < start)
+            start = marks[i];
+    }
+    for (uint32_t i = 0; i < process->lane_count; i++) {
+        if (marks[i] && start != UINT64_MAX && (marks[i] % 2 ? marks[i] < start : marks[i] > start))
+            process->lanes[i].size = process->lanes[i].committed = 0;
+    }
+    free(marks);
+    return true;
+}
+
 /* Calls first, then what they refer to, so that a live process gives a consistent picture. */
 static bool open_sources(struct hrr_process *process, struct hrr_error *error)
 {
@@ -68,7 +115,8 @@ static bool open_sources(struct hrr_process *process, struct hrr_error *error)
             return false;
         process->info.call_bytes += process->lanes[i].size;
     }
-    if (!open_source(process, &process->notes_source, HRR_SOURCE_NOTES, error) ||
+    if (!choose_generations(process, error) ||
+        !open_source(process, &process->notes_source, HRR_SOURCE_NOTES, error) ||
         !open_source(process, &process->payloads, HRR_SOURCE_PAYLOADS, error))
         return false;
     hrr_source_hold(&process->payloads);
@@ -111,6 +159,20 @@ struct hrr_process *hrr_process_open(const struct hrr_archive *archive, size_t i
     if (hrr_part_open(&process->part, archive, index, error) && load(process, error))
         return process;
     hrr_process_close(process);
+    return NULL;
+}
+
+struct hrr_process *hrr_process_open_by_id(const struct hrr_archive *archive, uint64_t id,
+                                           struct hrr_error *error)
+{
+    char ending[16];
+
+    snprintf(ending, sizeof ending, "-%08" PRIx32, (uint32_t)id);
+    for (size_t index = 0; index < archive->parts.count; index++) {
+        if (strcmp(strrchr(archive->parts.items[index], '-'), ending) == 0)
+            return hrr_process_open(archive, index, error);
+    }
+    hrr_fail(error, HRR_ERROR_NOT_FOUND, "the process's part of the archive is gone");
     return NULL;
 }
 

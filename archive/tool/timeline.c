@@ -3,7 +3,10 @@
 #include "archive/tool/command.h"
 #include "archive/tool/show.h"
 #include "archive/tool/values.h"
+#include "common/arithmetic.h"
 #include "common/demangle/demangle.h"
+#include "common/map.h"
+#include "model/ranges.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,6 +17,13 @@
 #include <unistd.h>
 
 #define TRACE_START "{\"displayTimeUnit\": \"ns\", \"traceEvents\": [\n"
+
+/* A roctx range, from the first call that queued work in it to the last. */
+struct range_slice {
+    uint32_t thread;
+    uint64_t start_ns, end_ns;
+    char name[];
+};
 
 struct timeline {
     const struct hrr_request *request;
@@ -28,6 +38,7 @@ struct timeline {
     uint64_t start_ns;
     uint32_t named_threads;
     struct hrr_places places;
+    struct hrr_map ranges; /* by id */
 };
 
 static bool flush(struct timeline *timeline, struct hrr_error *error)
@@ -97,13 +108,66 @@ static void add_call(struct timeline *timeline, const struct hrr_meaning *meanin
     hrr_buffer_append_text(&timeline->out, "}}");
 }
 
+static void begin_label(struct timeline *timeline, const char *phase, uint32_t thread,
+                        const char *name, uint64_t ns)
+{
+    begin_event(timeline, phase, thread);
+    add_microseconds(&timeline->out, "ts", timeline->start_ns + ns);
+    hrr_buffer_append_text(&timeline->out, "\"name\": ");
+    hrr_json_text(&timeline->out, name);
+    hrr_buffer_append_text(&timeline->out, ", ");
+}
+
+static void follow_labels(struct timeline *timeline, const struct hrr_call *call)
+{
+    const struct hrr_value *label = NULL;
+
+    while ((label = hrr_value_find_next(&call->before, HRR_MARK, label))) {
+        begin_label(timeline, "i", call->thread, hrr_note_text(label, "name"), call->entry_ns);
+        hrr_buffer_append_text(&timeline->out, "\"cat\": \"roctx\"}");
+    }
+    while ((label = hrr_call_next_range(call, label))) {
+        struct hrr_map_entry *entry =
+            hrr_map_insert(&timeline->ranges, hrr_note_number(label, "id"));
+        const char *name = hrr_note_text(label, "name");
+        struct range_slice *slice = entry ? entry->pointer : NULL;
+
+        if (entry && !slice &&
+            (slice = entry->pointer = malloc(sizeof *slice + strlen(name) + 1))) {
+            *slice = (struct range_slice){call->thread, .start_ns = call->entry_ns};
+            memcpy(slice->name, name, strlen(name) + 1);
+        }
+        if (slice)
+            slice->end_ns = call->entry_ns + call->duration_ns;
+        timeline->out.failed |= !slice;
+    }
+}
+
+static void add_ranges(struct timeline *timeline)
+{
+    for (struct hrr_map_entry *entry = NULL; (entry = hrr_map_next(&timeline->ranges, entry));) {
+        struct range_slice *slice = entry->pointer;
+
+        if (!slice)
+            continue;
+        begin_label(timeline, "X", slice->thread, slice->name, slice->start_ns);
+        add_microseconds(&timeline->out, "dur",
+                         hrr_greater(slice->end_ns, slice->start_ns) - slice->start_ns);
+        hrr_buffer_append_text(&timeline->out, "\"cat\": \"roctx\"}");
+        free(slice);
+    }
+    hrr_map_free(&timeline->ranges);
+}
+
 static bool take_call(struct timeline *timeline, const struct hrr_meaning *meaning,
                       const struct hrr_call *call, struct hrr_error *error)
 {
     if (!hrr_places_add(&timeline->places, meaning, call, error))
         return false;
-    if (call->index >= timeline->request->first_index)
+    if (call->index >= timeline->request->first_index) {
         add_call(timeline, meaning, call);
+        follow_labels(timeline, call);
+    }
     hrr_places_release(&timeline->places, meaning, call);
     return flush(timeline, error);
 }
@@ -145,6 +209,7 @@ static bool add_process(const struct hrr_process *process, size_t index, void *c
         ok = hrr_reader_decode(reader, error)
                  ? take_call(timeline, &meanings[call->api_index], call, error)
                  : hrr_overlook(request, error);
+    add_ranges(timeline);
     hrr_places_free(&timeline->places);
     hrr_reader_close(reader);
     free(meanings);

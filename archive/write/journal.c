@@ -23,10 +23,11 @@ void *hrr_journal_map(int descriptor, uint64_t offset, size_t size)
     return memory;
 }
 
-int hrr_journal_create(struct hrr_journal *journal, int part, uint64_t process_id, const char *name)
+int hrr_journal_create(struct hrr_journal *journal, int part, uint64_t process_id, const char *name,
+                       bool is_new)
 {
     struct hrr_journal_header header = {.magic = HRR_MAGIC_JOURNAL, .commit = hrr_commit_word(0)};
-    int descriptor = hrr_disk_open(part, name, O_RDWR | O_CREAT | O_EXCL);
+    int descriptor = hrr_disk_open(part, name, is_new ? O_RDWR | O_CREAT | O_EXCL : O_RDWR);
 
     if (descriptor < 0)
         return -1;

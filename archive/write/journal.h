@@ -15,9 +15,9 @@ struct hrr_journal {
     uint32_t check;                    /* of the last record */
 };
 
-/* Returns the new file's descriptor, or -1 with errno. */
-int hrr_journal_create(struct hrr_journal *journal, int part, uint64_t process_id,
-                       const char *name);
+/* Returns the descriptor, or -1 with errno. A file that is not new must be an empty journal. */
+int hrr_journal_create(struct hrr_journal *journal, int part, uint64_t process_id, const char *name,
+                       bool is_new);
 void hrr_journal_free(struct hrr_journal *journal);
 
 /*

@@ -3,6 +3,7 @@
 #include "archive/disk.h"
 #include "archive/write/guard.h"
 #include "common/arithmetic.h"
+#include "common/array.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -16,21 +17,54 @@ enum {
     WINDOW_SHARE = 4,
 };
 
-bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, uint32_t number,
-                     struct hrr_error *error)
+/* The first that a drop has emptied, or else a new one. */
+static uint32_t choose_number(const struct hrr_writer *writer)
 {
+    uint32_t number = writer->generation ? 0 : writer->lane_count;
+
+    while (number < writer->lane_count && writer->lane_marks[number])
+        number++;
+    return number;
+}
+
+static bool write_mark(struct hrr_lane *lane, struct hrr_writer *writer, int descriptor)
+{
+    uint8_t number[HRR_VARINT_MAX];
+    struct hrr_encoder content = {
+        .data = number, .size = (size_t)(hrr_varint_store(number, writer->lane_mark) - number)};
+    struct hrr_encoder record = {0};
+
+    hrr_journal_frame(&lane->journal, &record, HRR_RECORD_GENERATION, &content);
+
+    bool ok =
+        !record.failed &&
+        HRR_ARRAY_RESERVE(writer->lane_marks, writer->lane_mark_capacity, lane->number + 1) &&
+        hrr_disk_write(descriptor, record.data, record.size, sizeof(struct hrr_journal_header)) &&
+        hrr_journal_commit(&lane->journal, descriptor, record.size);
+    if (ok)
+        writer->lane_marks[lane->number] = writer->lane_mark;
+    hrr_encoder_free(&record);
+    return ok;
+}
+
+bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, struct hrr_error *error)
+{
+    uint32_t number = choose_number(writer);
     int descriptor;
 
     if (!hrr_part_claim_space(writer, sizeof(struct hrr_journal_header), 0, error) ||
         !hrr_held_check(&writer->part, error))
         return false;
     descriptor = hrr_journal_create(&lane->journal, writer->part.descriptor, writer->id,
-                                    hrr_lane_name(number).text);
-    if (descriptor < 0)
-        return hrr_part_fail_write(error);
-    hrr_disk_close(descriptor);
+                                    hrr_lane_name(number).text, number == writer->lane_count);
     lane->number = number;
-    return hrr_part_store_status(writer, number + 1, error);
+
+    bool ok = descriptor >= 0 && (!writer->generation || write_mark(lane, writer, descriptor));
+    hrr_disk_close(descriptor);
+    if (!ok)
+        return hrr_part_fail_write(error);
+    writer->lane_count += number == writer->lane_count;
+    return hrr_part_store_status(writer, writer->lane_count, error);
 }
 
 static void release_window(struct hrr_lane *lane)

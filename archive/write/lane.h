@@ -17,8 +17,8 @@ struct hrr_lane {
     uint32_t number;
 };
 
-bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, uint32_t number,
-                     struct hrr_error *error);
+/* The caller holds the lanes' lock. */
+bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, struct hrr_error *error);
 void hrr_lane_free(struct hrr_lane *lane);
 
 /* The slow paths of the two below. On failure they stop the writer. */

@@ -8,8 +8,8 @@
 #include "archive/write/held.h"
 #include "archive/write/journal.h"
 #include "archive/writer.h"
-#include "common/arena.h"
 #include "common/map.h"
+#include "common/range_map.h"
 #include "common/string_map.h"
 
 #include <pthread.h>
@@ -18,6 +18,15 @@
 
 enum {
     HRR_CACHE_LINE = 64
+};
+
+/* Where each payload lies in its journal. */
+struct hrr_shelf {
+    struct hrr_map index;    /* from the low half of a hash to the newest such payload */
+    struct hrr_shelved *all; /* newest first */
+    uint64_t reserved;       /* beyond the journal's size while threads are writing */
+    struct hrr_range_map holes;
+    uint64_t needed_size; /* of all that the last drop left */
 };
 
 struct hrr_writer {
@@ -52,20 +61,28 @@ struct hrr_writer {
     pthread_mutex_t payloads_lock;
     struct hrr_held payloads_file;
     struct hrr_journal payloads;
-    uint64_t payloads_reserved;   /* beyond the journal's size while threads are writing */
-    struct hrr_map payload_index; /* from the low half of a hash to a struct hrr_payload */
-    struct hrr_arena payload_arena;
+    struct hrr_shelf shelf;
 
     pthread_mutex_t lanes_lock;
     struct hrr_stream *streams;
     struct hrr_stream *idle_streams;
     uint32_t lane_count;
     uint32_t thread_count;
+
+    /* All 0 for a part that forgets nothing. They change only while every stream is idle. */
+    uint64_t generation;
+    uint64_t first_generation; /* that is not dropped */
+    uint64_t lane_mark;        /* for the lanes that are made now */
+    uint64_t *lane_marks;      /* by lane; 0 for one that is empty and free */
+    size_t lane_mark_capacity;
 };
 
 /* Asks to add `size` bytes to a journal, which then holds `journal_size`. */
 bool hrr_part_claim_space(struct hrr_writer *writer, uint64_t size, uint64_t journal_size,
                           struct hrr_error *error);
+
+/* Takes back what a file no longer holds. */
+void hrr_part_return_space(struct hrr_writer *writer, uint64_t size);
 
 /* Stores the status, with a fresh reading of the clock and at least this many lanes. */
 bool hrr_part_store_status(struct hrr_writer *writer, uint32_t lane_count, struct hrr_error *error);
@@ -78,6 +95,16 @@ bool hrr_part_commit_notes(struct hrr_writer *writer, const struct hrr_encoder *
 uint32_t hrr_part_describe_function(struct hrr_writer *writer, unsigned function);
 
 void hrr_part_free_streams(struct hrr_writer *writer);
+
+/* Gives the payload its offset. Unless `*is_stored`, the caller writes it and then publishes it. */
+bool hrr_shelf_place(struct hrr_writer *writer, struct hrr_payload *payload, bool *is_stored,
+                     struct hrr_error *error);
+bool hrr_shelf_publish(struct hrr_writer *writer, const struct hrr_payload *payload,
+                       struct hrr_error *error);
+
+bool hrr_shelf_drop_before(struct hrr_writer *writer, uint64_t generation, struct hrr_error *error);
+
+void hrr_shelf_free(struct hrr_shelf *shelf);
 
 /* Each returns false. */
 bool hrr_part_fail_write(struct hrr_error *error);

@@ -92,70 +92,14 @@ static bool write_rows(struct hrr_writer *writer, const struct hrr_rows *rows,
 {
     uint64_t position = sizeof(struct hrr_journal_header) + payload->offset;
 
-    return hrr_part_claim_space(writer, payload->size, payload->offset + payload->size, error) &&
-           hrr_held_check(&writer->payloads_file, error) &&
+    return hrr_held_check(&writer->payloads_file, error) &&
            write_staged(writer->payloads_file.descriptor, rows, payload, position, error);
-}
-
-static const struct hrr_payload *find_known(const struct hrr_writer *writer,
-                                            const struct hrr_payload *payload)
-{
-    const struct hrr_payload *known = hrr_map_get(&writer->payload_index, payload->hash_low);
-
-    return known && known->hash_high == payload->hash_high && known->size == payload->size ? known
-                                                                                           : NULL;
-}
-
-/* Gives the payload its offset, and returns whether its bytes are already there. */
-static bool find_or_reserve(struct hrr_writer *writer, struct hrr_payload *payload)
-{
-    const struct hrr_payload *known;
-
-    pthread_mutex_lock(&writer->payloads_lock);
-    known = find_known(writer, payload);
-    payload->offset = known ? known->offset : writer->payloads_reserved;
-    if (!known)
-        writer->payloads_reserved += payload->size;
-    pthread_mutex_unlock(&writer->payloads_lock);
-    return known != NULL;
-}
-
-bool hrr_writer_find_payload(struct hrr_writer *writer, struct hrr_payload *payload)
-{
-    const struct hrr_payload *known;
-
-    pthread_mutex_lock(&writer->payloads_lock);
-    known = find_known(writer, payload);
-    if (known)
-        payload->offset = known->offset;
-    pthread_mutex_unlock(&writer->payloads_lock);
-    return known != NULL;
-}
-
-/* Only now may others refer to it: a thread that waited for this one could wait for a disk. */
-static bool publish(struct hrr_writer *writer, const struct hrr_payload *payload,
-                    struct hrr_error *error)
-{
-    uint64_t end = payload->offset + payload->size;
-    struct hrr_payload *known;
-    bool ok = true;
-
-    pthread_mutex_lock(&writer->payloads_lock);
-    known = hrr_arena_alloc(&writer->payload_arena, sizeof *known);
-    if (known)
-        *known = *payload;
-    if (end > writer->payloads.size &&
-        !hrr_journal_commit(&writer->payloads, writer->payloads_file.descriptor, end))
-        ok = hrr_part_fail_write(error);
-    else if (!known || !hrr_map_put(&writer->payload_index, payload->hash_low, known))
-        ok = hrr_fail_memory(error);
-    pthread_mutex_unlock(&writer->payloads_lock);
-    return ok;
 }
 
 static bool store(struct hrr_writer *writer, const struct hrr_rows *rows,
                   struct hrr_payload *payload, struct hrr_error *error)
 {
+    bool is_stored = true;
     size_t size;
 
     if (__builtin_mul_overflow(rows->width, rows->rows, &size) ||
@@ -163,8 +107,10 @@ static bool store(struct hrr_writer *writer, const struct hrr_rows *rows,
         return hrr_fail(error, HRR_ERROR_LIMIT, "a copy is too large to store");
     payload->size = size;
     set_hash(payload, hash_rows(rows, size));
-    return size == 0 || find_or_reserve(writer, payload) ||
-           (write_rows(writer, rows, payload, error) && publish(writer, payload, error));
+    if (size > 0 && !hrr_shelf_place(writer, payload, &is_stored, error))
+        return false;
+    return is_stored ||
+           (write_rows(writer, rows, payload, error) && hrr_shelf_publish(writer, payload, error));
 }
 
 bool hrr_writer_payload_rows(struct hrr_writer *writer, const struct hrr_rows *rows,

@@ -69,3 +69,10 @@ bool hrr_part_claim_space(struct hrr_writer *writer, uint64_t size, uint64_t jou
     pthread_mutex_unlock(&writer->space_lock);
     return ok;
 }
+
+void hrr_part_return_space(struct hrr_writer *writer, uint64_t size)
+{
+    pthread_mutex_lock(&writer->space_lock);
+    writer->granted += size;
+    pthread_mutex_unlock(&writer->space_lock);
+}

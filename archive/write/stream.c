@@ -370,10 +370,10 @@ static struct hrr_stream *take_stream(struct hrr_writer *writer, struct hrr_erro
     *stream = (struct hrr_stream){
         .writer = writer, .lane_ticks = writer->clock.start_ticks, .next = writer->streams};
     writer->streams = stream;
-    if (!hrr_lane_create(&stream->lane, writer, writer->lane_count, error))
+    if (!hrr_lane_create(&stream->lane, writer, error))
         return NULL;
     /* Without this memory, every call is written in full. */
-    if (writer->lane_count++ < REMEMBERING_LANES)
+    if (stream->lane.number < REMEMBERING_LANES)
         stream->repeats = calloc(1, sizeof *stream->repeats);
     return stream;
 }

@@ -56,11 +56,11 @@ static bool create_files(struct hrr_writer *writer, const char *name)
                           hrr_disk_open(part, HRR_FILE_STATUS, O_RDWR | O_CREAT | O_EXCL)) &&
            (hrr_disk_lock(writer->status_file.descriptor, false) || hrr_disk_lacks_locks(errno)) &&
            hrr_disk_write(writer->status_file.descriptor, &blank, HRR_STATUS_FILE_SIZE, 0) &&
-           hrr_held_adopt(&writer->notes_file,
-                          hrr_journal_create(&writer->notes, part, writer->id, HRR_FILE_NOTES)) &&
+           hrr_held_adopt(&writer->notes_file, hrr_journal_create(&writer->notes, part, writer->id,
+                                                                  HRR_FILE_NOTES, true)) &&
            hrr_held_adopt(
                &writer->payloads_file,
-               hrr_journal_create(&writer->payloads, part, writer->id, HRR_FILE_PAYLOADS));
+               hrr_journal_create(&writer->payloads, part, writer->id, HRR_FILE_PAYLOADS, true));
 }
 
 static void enrol(struct hrr_writer *writer, const char *name)
@@ -103,8 +103,8 @@ static void free_writer(struct hrr_writer *writer)
     hrr_writer_abandon(writer);
     hrr_map_free(&writer->type_numbers);
     hrr_string_map_free(&writer->unreplayable);
-    hrr_map_free(&writer->payload_index);
-    hrr_arena_free(&writer->payload_arena);
+    hrr_shelf_free(&writer->shelf);
+    free(writer->lane_marks);
     free((void *)writer->api_numbers);
     free(writer);
 }
@@ -209,6 +209,11 @@ void hrr_writer_finish(struct hrr_writer *writer)
     if (!hrr_part_store_status(writer, 0, &error))
         hrr_writer_stop(writer, error.message);
     hrr_guard_leave(guard);
+}
+
+uint64_t hrr_writer_id(const struct hrr_writer *writer)
+{
+    return writer->id;
 }
 
 void hrr_writer_tell_time(struct hrr_writer *writer, uint64_t ns)

@@ -3,6 +3,7 @@
 #include "common/array.h"
 #include "model/api/lookup.h"
 #include "model/api/type.h"
+#include "model/checkpoint/alone.h"
 #include "model/checkpoint/values.h"
 
 #include <stdlib.h>
@@ -111,6 +112,7 @@ bool hrr_script_close(struct hrr_script *script, bool is_complete, struct hrr_er
     if (!script->is_in_place)
         hrr_writer_free(script->writer);
     hrr_map_free(&script->devices);
+    hrr_map_free(&script->imported);
     hrr_map_free(&script->modules);
     hrr_map_free(&script->kernels);
     hrr_map_free(&script->variables);
@@ -275,10 +277,17 @@ static void follow_device(struct hrr_script *script, const struct hrr_meaning *m
 static struct hrr_script_lane *write_call(struct hrr_script *script, const struct hrr_call *call,
                                           bool is_copy)
 {
-    const struct hrr_meaning *meaning = &script->meanings[call->api_index];
-    /* A call that stands for a graph's node may be of a function that the process never called. */
-    int number = is_copy && meaning->function ? (int)(meaning->function - hrr_functions)
-                                              : hrr_function_find(call->api);
+    struct hrr_stand_in stand_in;
+
+    /* A call that stands for a graph's node has an index that is not its function's. */
+    if (!script->is_in_place && script->meanings[call->api_index].function &&
+        strcmp(script->meanings[call->api_index].function->name, call->api) == 0)
+        call =
+            hrr_call_alone(call, &script->meanings[call->api_index], &script->imported, &stand_in);
+    if (!call)
+        return NULL;
+
+    int number = hrr_function_find(call->api);
     int device = hrr_script_device(script, call->device);
     struct hrr_script_lane *lane;
     struct hrr_error error;

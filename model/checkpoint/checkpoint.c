@@ -14,13 +14,19 @@ void hrr_checkpoint_note(struct hrr_writer *writer, const char *text)
     hrr_writer_note(writer, "checkpoint", &note);
 }
 
-void hrr_checkpoint_note_gap(struct hrr_writer *writer, const char *what)
+bool hrr_checkpoint_note_gap(struct hrr_writer *writer, const struct hrr_process *process,
+                             const char *what)
 {
     struct hrr_encoder note = {0};
 
+    for (const struct hrr_value *old = NULL; (old = hrr_note_next(process, "checkpoint", old));) {
+        if (strcmp(hrr_note_text(old, "text"), what) == 0)
+            return false;
+    }
     hrr_put_string(hrr_put_key(&note, "text"), what);
     hrr_put_unsigned(hrr_put_key(&note, "gap"), 1);
     hrr_writer_note(writer, "checkpoint", &note);
+    return true;
 }
 
 void hrr_checkpoint_wait(struct hrr_script *script, int device)

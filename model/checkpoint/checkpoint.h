@@ -19,5 +19,9 @@ void hrr_checkpoint_wait(struct hrr_script *script, int device);
 /* Tells the archive's readers, in `text`, that it starts with a checkpoint. */
 void hrr_checkpoint_note(struct hrr_writer *writer, const char *text);
 
-/* Tells them of state that it lacks, which makes a later mismatch inconclusive. */
-void hrr_checkpoint_note_gap(struct hrr_writer *writer, const char *what);
+/*
+ * Tells them of state that it lacks, which makes a later mismatch inconclusive. Returns false if
+ * `process`, whose notes the writer has, says so already.
+ */
+bool hrr_checkpoint_note_gap(struct hrr_writer *writer, const struct hrr_process *process,
+                             const char *what);

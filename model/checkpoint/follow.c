@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-struct following {
+struct followed_call {
     struct hrr_inventory *inventory;
     const struct hrr_call *call;
     struct hrr_operation operation;
@@ -82,7 +82,7 @@ bool hrr_inventory_wants(const struct hrr_function *function, const struct hrr_s
 }
 
 /* Gives the step a key, which is its own among the changes to its first object. */
-static void set_key(struct following *following, uint64_t what)
+static void set_key(struct followed_call *following, uint64_t what)
 {
     const struct hrr_links *links = &following->links;
     const struct hrr_meaning *meaning = &following->operation.meaning;
@@ -92,7 +92,7 @@ static void set_key(struct following *following, uint64_t what)
     following->key = hrr_hash_bytes(words, sizeof words).low | 1;
 }
 
-static void change_named(struct following *following, unsigned kind, uint64_t name)
+static void change_named(struct followed_call *following, unsigned kind, uint64_t name)
 {
     hrr_links_change(&following->links, hrr_object_named(following->inventory, kind, name));
 }
@@ -111,7 +111,7 @@ static void end_range(struct hrr_range_map *ranges, uint64_t address, uint64_t s
     }
 }
 
-static struct hrr_object *add_range(struct following *following, struct hrr_range_map *ranges,
+static struct hrr_object *add_range(struct followed_call *following, struct hrr_range_map *ranges,
                                     uint64_t address, uint64_t size)
 {
     struct hrr_links *links = &following->links;
@@ -128,7 +128,8 @@ static struct hrr_object *add_range(struct following *following, struct hrr_rang
     return object;
 }
 
-static void follow_allocation(struct following *following, const struct hrr_attachment *allocated)
+static void follow_allocation(struct followed_call *following,
+                              const struct hrr_attachment *allocated)
 {
     struct hrr_allocation allocation = hrr_allocation_of(&following->operation, allocated);
     struct hrr_object *object =
@@ -149,7 +150,7 @@ static void follow_allocation(struct following *following, const struct hrr_atta
 }
 
 /* The first lookup is the one to keep, since calls after it may use the address. */
-static void follow_global(struct following *following)
+static void follow_global(struct followed_call *following)
 {
     struct hrr_links *links = &following->links;
     uint64_t address = following->operation.address;
@@ -162,7 +163,7 @@ static void follow_global(struct following *following)
 }
 
 /* A variable is announced once, by whichever call first lets a kernel reach it. */
-static void follow_managed_variables(struct following *following, const struct hrr_value *list)
+static void follow_managed_variables(struct followed_call *following, const struct hrr_value *list)
 {
     struct hrr_inventory *inventory = following->inventory;
     const struct hrr_value *found = NULL;
@@ -182,7 +183,7 @@ static void follow_managed_variables(struct following *following, const struct h
     }
 }
 
-static void follow_reset(struct following *following)
+static void follow_reset(struct followed_call *following)
 {
     struct hrr_inventory *inventory = following->inventory;
     const struct hrr_map *streams = &inventory->names[HRR_HANDLE_STREAM];
@@ -201,7 +202,7 @@ static void follow_reset(struct following *following)
     }
 }
 
-static void follow_peers(struct following *following)
+static void follow_peers(struct followed_call *following)
 {
     const struct hrr_value *peer =
         hrr_meaning_input(&following->operation.meaning, following->call, HRR_ROLE_DEVICE);
@@ -213,7 +214,7 @@ static void follow_peers(struct following *following)
         access->references = 0;
 }
 
-static void follow_configuration(struct following *following)
+static void follow_configuration(struct followed_call *following)
 {
     struct hrr_links *links = &following->links;
     const struct hrr_meaning *meaning = &following->operation.meaning;
@@ -237,7 +238,7 @@ static void follow_configuration(struct following *following)
     }
 }
 
-static void follow_setter(struct following *following)
+static void follow_setter(struct followed_call *following)
 {
     struct hrr_links *links = &following->links;
     const struct hrr_meaning *meaning = &following->operation.meaning;
@@ -263,7 +264,7 @@ static void follow_setter(struct following *following)
     set_key(following, links->hash + (uint64_t)following->call->device);
 }
 
-static void follow_references(struct following *following)
+static void follow_references(struct followed_call *following)
 {
     struct hrr_links *links = &following->links;
     bool returns = returns_handle(following->operation.meaning.signature->arguments->fields->type);
@@ -277,7 +278,7 @@ static void follow_references(struct following *following)
     hrr_links_change(links, object);
 }
 
-static void follow_node_change(struct following *following)
+static void follow_node_change(struct followed_call *following)
 {
     const struct hrr_operation *operation = &following->operation;
 
@@ -288,7 +289,7 @@ static void follow_node_change(struct following *following)
     set_key(following, operation->node);
 }
 
-static void follow_effect(struct following *following)
+static void follow_effect(struct followed_call *following)
 {
     struct hrr_inventory *inventory = following->inventory;
     const struct hrr_operation *operation = &following->operation;
@@ -355,7 +356,7 @@ static void follow_effect(struct following *following)
 }
 
 /* The object that a returned handle is a part of, and so ends with. NULL if it stands alone. */
-static struct hrr_object *whole_of(const struct following *following, unsigned kind)
+static struct hrr_object *whole_of(const struct followed_call *following, unsigned kind)
 {
     const struct hrr_links *links = &following->links;
     const struct hrr_operation *operation = &following->operation;
@@ -386,7 +387,7 @@ static void describe(const struct hrr_links *links, struct hrr_new_handle name,
         object->extent[axis] = links->extent[axis] ? links->extent[axis] : 1;
 }
 
-static void follow_handles(struct following *following)
+static void follow_handles(struct followed_call *following)
 {
     struct hrr_links *links = &following->links;
 
@@ -410,7 +411,7 @@ static void follow_handles(struct following *following)
 
 /* The model knows which graph a stream feeds. A call may begin or end that, so it is asked twice.
  */
-static void find_capture(struct following *following)
+static void find_capture(struct followed_call *following)
 {
     struct hrr_inventory *inventory = following->inventory;
     const struct hrr_operation *operation = &following->operation;
@@ -424,7 +425,7 @@ static void find_capture(struct following *following)
     following->capture = hrr_links_standing(&following->links, HRR_NAME_CAPTURE, graph->serial);
 }
 
-static bool feed_model(struct following *following, struct hrr_error *error)
+static bool feed_model(struct followed_call *following, struct hrr_error *error)
 {
     struct hrr_inventory *inventory = following->inventory;
     const struct hrr_call *call = following->call;
@@ -449,7 +450,7 @@ static bool feed_model(struct following *following, struct hrr_error *error)
     return succeeded;
 }
 
-static void follow(struct following *following)
+static void follow(struct followed_call *following)
 {
     const struct hrr_operation *operation = &following->operation;
     const struct hrr_meaning *meaning = &operation->meaning;
@@ -482,7 +483,7 @@ static void follow(struct following *following)
 bool hrr_inventory_follow(struct hrr_inventory *inventory, struct hrr_call *call,
                           struct hrr_error *error)
 {
-    struct following following = {inventory, call, .links.inventory = inventory};
+    struct followed_call following = {inventory, call, .links.inventory = inventory};
     struct hrr_links *links = &following.links;
     bool succeeded = feed_model(&following, error);
 

@@ -89,6 +89,12 @@ bool hrr_inventory_take(struct hrr_inventory *inventory, const struct hrr_proces
 
 void hrr_inventory_free(struct hrr_inventory *inventory);
 
+static inline void hrr_inventory_add_device(struct hrr_inventory *inventory, int device)
+{
+    if ((unsigned)device < 64)
+        inventory->devices |= UINT64_C(1) << device;
+}
+
 /* Choose all that is alive, or some of it. The sweep then drops whatever those do not need. */
 void hrr_inventory_choose_all(struct hrr_inventory *inventory);
 bool hrr_inventory_choose_for(struct hrr_inventory *inventory, const struct hrr_call *call);

@@ -27,6 +27,7 @@ struct hrr_script {
     bool is_in_place;
     /* This device is written as the only one, with the ordinal 0. Negative to keep them all. */
     int only_device;
+    bool drops_output; /* what kernels print is not to be compared */
     /* If set, it stands in for hrr_script_copy_attachment() when a call is copied. */
     void (*filter)(struct hrr_script *script, const struct hrr_value *attachment, void *context);
     void *filter_context;
@@ -36,6 +37,7 @@ struct hrr_script {
     size_t lane_count, lane_capacity;
     struct hrr_map devices;                     /* the current one of each thread */
     struct hrr_map modules, kernels, variables; /* the ids of the notes that are copied */
+    struct hrr_map imported;                    /* see alone.h */
     uint64_t last_variable;
     /* State that the calls so far do not rebuild, in words. `lack` is certain to be there. */
     const char *lack, *doubt;

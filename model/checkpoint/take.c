@@ -79,8 +79,7 @@ static bool take_call(struct hrr_inventory *inventory, struct hrr_reader *reader
     if (meaning->effect == HRR_EFFECT_NONE &&
         !hrr_inventory_wants(meaning->function, meaning->signature))
         return true;
-    if ((uint32_t)skimmed->device < 64)
-        inventory->devices |= UINT64_C(1) << skimmed->device;
+    hrr_inventory_add_device(inventory, skimmed->device);
     if (!follow_returns(inventory, open, skimmed->entry_order, error) ||
         !hrr_reader_decode(reader, error) || !(call = hrr_reader_keep(reader, error)))
         return false;

@@ -79,6 +79,7 @@ void hrr_script_copy_notes(struct hrr_script *script)
 
         for (size_t j = 0; j < HRR_COUNT(follow_calls); j++)
             is_wanted &= strcmp(note->name, follow_calls[j]) != 0;
+        is_wanted &= !script->drops_output || strcmp(note->name, "device_output") != 0;
         if (is_wanted || hrr_note_number(note, "gap"))
             copy_note(script, note, strcmp(note->name, "device") == 0 ? "ordinal" : NULL);
         if (strcmp(note->name, "variable") == 0 &&

@@ -150,19 +150,3 @@ void hrr_handles_translate(struct hrr_handles *handles, void *data, size_t size,
     }
     pthread_mutex_unlock(&handles->lock);
 }
-
-bool hrr_handles_occur_in(struct hrr_handles *handles, const void *data, size_t size)
-{
-    bool occurs = false;
-    uint64_t word;
-
-    if (handles->device_handle_count == 0)
-        return false;
-    pthread_mutex_lock(&handles->lock);
-    for (size_t offset = 0; !occurs && offset + sizeof word <= size; offset++) {
-        memcpy(&word, (const uint8_t *)data + offset, sizeof word);
-        occurs = hrr_map_find(&handles->backwards, word) != NULL;
-    }
-    pthread_mutex_unlock(&handles->lock);
-    return occurs;
-}

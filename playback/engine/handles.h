@@ -31,6 +31,3 @@ bool hrr_handles_release_live(struct hrr_handles *handles, unsigned kind,
  * arguments. With `backwards`, live handles become the recorded ones.
  */
 void hrr_handles_translate(struct hrr_handles *handles, void *data, size_t size, bool backwards);
-
-/* Whether a live texture or surface handle lies anywhere in `data`. */
-bool hrr_handles_occur_in(struct hrr_handles *handles, const void *data, size_t size);

@@ -5,6 +5,7 @@
 #include "playback/supervisor/cut.h"
 #include "playback/supervisor/passes.h"
 #include "playback/supervisor/plan.h"
+#include "playback/supervisor/ranges.h"
 #include "playback/supervisor/reduce.h"
 #include "playback/supervisor/spawn.h"
 #include "playback/supervisor/summary.h"
@@ -56,6 +57,8 @@ static bool conclude(const struct hrr_job *job, int *status, struct hrr_error *e
     enum hrr_verdict verdict = hrr_totals_of(job->runs, job->run_count).verdict;
 
     *status = hrr_verdicts[verdict].exit_status;
+    for (size_t i = 0; i < job->run_count; i++)
+        hrr_ranges_add_to_findings(&job->runs[i]);
     if (verdict == HRR_VERDICT_ERROR)
         print_errors(job);
     else if (job->options->json)

@@ -75,7 +75,9 @@ static bool try_revision(struct reduction *reduction)
         hrr_cutter_judge(reduction->cutter, &(struct hrr_trial_request){.archive = draft.path},
                          &outcome, reduction->error);
     reduction->has_failed = !has_run && !reduction->cutter->is_interrupted;
-    return adopt(reduction, &draft, has_run ? &outcome : NULL);
+    /* A kernel whose memory was dropped may fault at the same place, for another reason. */
+    bool is_sound = has_run && outcome.suspicions <= reduction->best_outcome.suspicions;
+    return adopt(reduction, &draft, is_sound ? &outcome : NULL);
 }
 
 /* Adds a stretch to what is left out, and takes it back if the failure goes with it. */

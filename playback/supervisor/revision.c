@@ -114,7 +114,8 @@ static void filter(struct hrr_script *script, const struct hrr_value *value, voi
     bool is_known = hrr_attachment_read(value, &attachment);
     const struct hrr_map_entry *place = hrr_map_find(&revision->places, attachment.data.offset);
 
-    if (revision->drops_checks && attachment.kind == HRR_ATTACHED_DOWNLOAD_DUE)
+    if (revision->drops_checks &&
+        (attachment.kind == HRR_ATTACHED_DOWNLOAD_DUE || strcmp(value->name, "device_output") == 0))
         return;
     /* Replay must still know that a copy's pageable memory was good. */
     if (revision->drops_checks && attachment.kind == HRR_ATTACHED_DOWNLOAD)
@@ -134,6 +135,7 @@ bool hrr_revision_write(struct hrr_revision *revision, const char *path, struct 
     bool succeeded = hrr_script_create(&script, path, revision->process, error) &&
                      (reader = hrr_reader_open(revision->process, error));
 
+    script.drops_output = revision->drops_checks;
     script.filter = filter;
     script.filter_context = revision;
     if (succeeded) {

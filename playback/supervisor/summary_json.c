@@ -110,9 +110,10 @@ static void add_timings(struct builder *builder, const struct hrr_run *run)
         const struct hrr_stored_timing *row = &store->timings[i];
 
         append(builder, "timing",
-               json_pack("{so so so sf sf sf}", "pid", pid_of(run), "kernel", text(row->kernel),
-                         "count", number(row->count), "total_ms", row->total_ms, "median_ms",
-                         row->median_ms, "share", sum > 0 ? row->total_ms / sum : 0.0));
+               json_pack("{so so so so sf sf sf}", "pid", pid_of(run), "kernel", text(row->kernel),
+                         "range", text(row->range), "count", number(row->count), "total_ms",
+                         row->total_ms, "median_ms", row->median_ms, "share",
+                         sum > 0 ? row->total_ms / sum : 0.0));
     }
 }
 

@@ -80,6 +80,8 @@ static void print_timings(const struct hrr_run *run)
         printf("  %10" PRIu64 " %12.3f %12.3f %6.1f%%  ", row->count, row->total_ms, row->median_ms,
                sum > 0 ? 100 * row->total_ms / sum : 0);
         hrr_print_escaped(stdout, hrr_name_shorten(row->kernel).text);
+        fputs(*row->range ? ", in " : "", stdout);
+        hrr_print_escaped(stdout, row->range);
         putchar('\n');
     }
 }

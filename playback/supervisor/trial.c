@@ -155,6 +155,8 @@ struct hrr_trial_outcome hrr_trial_judge(const struct hrr_trial *trial)
                    store->sections[HRR_SECTION_UNRESOLVED].count,
     };
 
+    for (size_t i = 0; i < store->sections[HRR_SECTION_SUSPECT].count; i++)
+        outcome.suspicions += store->findings[HRR_SECTION_SUSPECT][i].index != HRR_NO_CALL;
     for (size_t section = HRR_SECTION_COUNT; section-- > 0;) {
         if (store->sections[section].count && hrr_sections[section].verdict == outcome.verdict &&
             outcome.verdict > HRR_VERDICT_REPRODUCED)

@@ -35,7 +35,8 @@ struct hrr_trial_outcome {
     struct hrr_position launch; /* that it blames, or HRR_NO_CALL */
     char signature[1024];
     struct hrr_finding_text text;
-    uint64_t mishaps; /* findings that show calls to be missing or broken */
+    uint64_t mishaps;    /* findings that show calls to be missing or broken */
+    uint64_t suspicions; /* about single calls, such as a pointer that leads nowhere */
 };
 
 struct hrr_trial_outcome hrr_trial_judge(const struct hrr_trial *trial);

@@ -1,9 +1,12 @@
 #include "playback/tools/gpu_access.h"
 
+#include "common/clock.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/memory.h"
+
+#include <unistd.h>
 
 static uint64_t find_global(void *context, uint64_t module, const char *name, uint64_t size,
                             uint64_t *variable)
@@ -42,15 +45,32 @@ struct hrr_gpu_access hrr_replay_gpu_access(struct hrr_replay *replay)
                                    to_recorded,  is_watched,  replay};
 }
 
+/* The software GPU knows when all its work only waits, but not whether a peer is about to end that.
+ */
+static bool settles(const struct hrr_replay *replay)
+{
+    const uint64_t patience_ns = replay->ranks ? UINT64_C(5) * HRR_NS_PER_SECOND : 0;
+    const useconds_t pause_us = 1000;
+    uint64_t start = hrr_now();
+
+    while (replay->softgpu->settle() != HRR_GPU_IDLE) {
+        if (hrr_now() - start >= patience_ns)
+            return false;
+        usleep(pause_us);
+    }
+    return true;
+}
+
 bool hrr_replay_await_idle(const struct hrr_replay *replay, uint64_t devices,
                            struct hrr_error *error)
 {
     int32_t status = HRR_HIP_SUCCESS;
     int current = 0;
 
-    if (replay->softgpu && replay->softgpu->settle() != HRR_GPU_IDLE)
-        return hrr_fail(error, HRR_ERROR_UNSUPPORTED,
-                        "a kernel or a stream is waiting there for what the program does later");
+    if (replay->softgpu && !settles(replay))
+        return hrr_fail(
+            error, HRR_ERROR_UNSUPPORTED,
+            "a kernel or a stream is waiting there for a later call, or for another process");
     HRR_HIP(hipGetDevice, &current);
     for (int device = 0; !status && device < replay->device_count && device < 64; device++) {
         if (devices >> device & 1 && !(status = HRR_HIP(hipSetDevice, device)))

@@ -213,7 +213,7 @@ static void write_contents(struct hrr_isolate *isolate)
 /* It weakens the new archive's verdict, and this replay's user should know of it now. */
 static void note_gap(const struct hrr_isolate *isolate, const char *what)
 {
-    hrr_checkpoint_note_gap(isolate->script.writer, what);
+    hrr_checkpoint_note_gap(isolate->script.writer, isolate->script.process, what);
     hrr_replay_note(isolate->snapshot->launch->call, HRR_SECTION_CAVEAT,
                     "the isolated archive does not hold %s", what);
 }
@@ -234,6 +234,7 @@ bool hrr_isolate_begin(struct hrr_isolate *isolate, uint64_t nearby, struct hrr_
                            error))
         return false;
     script->only_device = find_only_device(isolate);
+    script->drops_output = true;
     hrr_script_copy_notes(script);
     hrr_checkpoint_objects(script, &isolate->inventory);
     if (!write_globals(isolate))

@@ -2,6 +2,7 @@
 #include "archive/notes.h"
 #include "common/array.h"
 #include "common/string_map.h"
+#include "model/ranges.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/wait.h"
 #include "playback/kernel_name.h"
@@ -16,6 +17,7 @@
 
 struct stopwatch {
     const char *kernel;              /* mangled */
+    const char *range;               /* the name of the innermost, or "" */
     const struct hrr_launch *launch; /* until it has been queued */
     void *start;
     void *stop;
@@ -23,6 +25,7 @@ struct stopwatch {
 };
 
 struct samples {
+    const char *kernel, *range;
     float *milliseconds;
     size_t count;
     size_t capacity;
@@ -34,7 +37,8 @@ struct timing {
     pthread_mutex_t lock;
     struct stopwatches started; /* one for each thread that is in a launch */
     struct stopwatches unread;
-    struct hrr_string_map samples_by_kernel;
+    struct hrr_string_map ranges;
+    struct hrr_string_map samples_by_kernel; /* and by range */
     uint64_t stopped_count;
     uint64_t read_count;
 };
@@ -62,6 +66,20 @@ static void free_stopwatch(struct stopwatch *stopwatch)
     free(stopwatch);
 }
 
+/* The name outlives the call. Needs the lock. */
+static const char *innermost_range(struct timing *timing, const struct hrr_replay_call *call)
+{
+    const struct hrr_call *recorded = (call->parent ? call->parent : call)->recorded;
+    const struct hrr_value *last = NULL;
+
+    for (const struct hrr_value *range = NULL; (range = hrr_call_next_range(recorded, range));)
+        last = range;
+
+    const struct hrr_string_map_entry *entry =
+        hrr_string_map_insert(&timing->ranges, hrr_note_text(last, "name"));
+    return entry ? entry->key : "";
+}
+
 static bool start_stopwatch(const struct hrr_event *event)
 {
     const struct hrr_launch *launch = event->launch;
@@ -74,6 +92,7 @@ static bool start_stopwatch(const struct hrr_event *event)
         return hrr_replay_fail_memory(event->call);
     *stopwatch = (struct stopwatch){hrr_note_text(launch->kernel, "name"), .launch = launch};
     pthread_mutex_lock(&timing->lock);
+    stopwatch->range = innermost_range(timing, event->call);
     STAILQ_INSERT_HEAD(&timing->started, stopwatch, link);
     pthread_mutex_unlock(&timing->lock);
     HRR_HIP(hipEventCreate, (void *)&stopwatch->start);
@@ -82,15 +101,21 @@ static bool start_stopwatch(const struct hrr_event *event)
     return true;
 }
 
-static void add_sample(struct timing *timing, const char *kernel, float milliseconds)
+static void add_sample(struct timing *timing, const struct stopwatch *stopwatch, float milliseconds)
 {
-    struct hrr_string_map_entry *entry = hrr_string_map_insert(&timing->samples_by_kernel, kernel);
+    struct hrr_string_map_entry *entry = NULL;
+    struct hrr_buffer key = {0};
 
+    if (hrr_buffer_printf(&key, "%s %s", stopwatch->kernel, stopwatch->range))
+        entry = hrr_string_map_insert(&timing->samples_by_kernel, hrr_buffer_text(&key));
+    hrr_buffer_free(&key);
     if (entry && !entry->pointer)
         entry->pointer = calloc(1, sizeof(struct samples));
     struct samples *samples = entry ? entry->pointer : NULL;
     if (samples &&
         HRR_ARRAY_RESERVE(samples->milliseconds, samples->capacity, samples->count + 1)) {
+        samples->kernel = stopwatch->kernel;
+        samples->range = stopwatch->range;
         samples->milliseconds[samples->count++] = milliseconds;
         timing->read_count++;
     }
@@ -114,7 +139,7 @@ static void collect(struct timing *timing, bool is_thorough)
         }
         if (HRR_HIP(hipEventElapsedTime, &milliseconds, stopwatch->start, stopwatch->stop) ==
             HRR_HIP_SUCCESS)
-            add_sample(timing, stopwatch->kernel, milliseconds);
+            add_sample(timing, stopwatch, milliseconds);
         free_stopwatch(stopwatch);
     }
     STAILQ_CONCAT(&unfinished, &timing->unread);
@@ -166,10 +191,10 @@ static int compare_times(const void *first, const void *second)
     return (left > right) - (left < right);
 }
 
-static void report_kernel(struct hrr_report *report, const char *kernel, struct samples *samples)
+static void report_kernel(struct hrr_report *report, struct samples *samples)
 {
-    struct hrr_demangled name = hrr_demangle(kernel);
-    struct hrr_timing row = {.kernel = name.text, .count = samples->count};
+    struct hrr_demangled name = hrr_demangle(samples->kernel);
+    struct hrr_timing row = {.kernel = name.text, .range = samples->range, .count = samples->count};
     float *times = samples->milliseconds;
 
     qsort(times, samples->count, sizeof *times, compare_times);
@@ -190,7 +215,7 @@ static bool finish(const struct hrr_event *event)
         struct samples *samples = entry->pointer;
 
         if (samples && samples->count > 0)
-            report_kernel(replay->report, entry->key, samples);
+            report_kernel(replay->report, samples);
     }
     if (replay->softgpu)
         hrr_report_note(replay->report, HRR_SECTION_NOTE,

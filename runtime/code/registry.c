@@ -104,6 +104,16 @@ struct hrr_symbol *hrr_registry_find_symbol(const void *handle)
     return hrr_map_get(&symbols, (uintptr_t)handle);
 }
 
+struct hrr_module *hrr_registry_find_noted(uint64_t id)
+{
+    const struct hrr_map_entry *entry = NULL;
+
+    while ((entry = hrr_map_next(&modules, entry)) &&
+           ((struct hrr_module *)entry->pointer)->id != id)
+        continue;
+    return entry ? entry->pointer : NULL;
+}
+
 void hrr_registry_remove_module(const void *handle)
 {
     struct hrr_module *module = hrr_registry_find_module(handle);

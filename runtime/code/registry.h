@@ -99,6 +99,7 @@ uint64_t hrr_registry_generation(void);
 /* Takes over a module from calloc, in place of any that had this handle. */
 void hrr_registry_add_module(const void *handle, struct hrr_module *module);
 struct hrr_module *hrr_registry_find_module(const void *handle);
+struct hrr_module *hrr_registry_find_noted(uint64_t id);
 void hrr_registry_remove_module(const void *handle);
 
 /* Copies `symbol` and its details into its module. Of those with one handle, the first counts. */

@@ -2,6 +2,8 @@
 
 #include "archive/writer.h"
 #include "common/array.h"
+#include "generated/hrr_api.h"
+#include "model/api/slot.h"
 #include "runtime/code/module.h"
 #include "runtime/code/recovery.h"
 #include "runtime/devices.h"
@@ -110,6 +112,38 @@ const struct hrr_capture_variable *hrr_capture_variable_find(const void *symbol,
     }
     hrr_registry_unlock();
     return variable;
+}
+
+void hrr_capture_variables_note(const struct hrr_capture_call *call)
+{
+    const struct hrr_type *parameters = call->signature->arguments;
+
+    for (size_t i = 0; i < parameters->length; i++) {
+        struct hrr_slot slot = hrr_slot_of(parameters, call->arguments, &parameters->fields[i]);
+
+        if (slot.field->type->shape == HRR_SHAPE_CODEC &&
+            slot.field->type->kind == HRR_CODEC_VARIABLE)
+            hrr_capture_variable_find(hrr_slot_pointer(&slot), call->device);
+    }
+}
+
+const void *hrr_capture_global_named(uint64_t module, const char *name, uint64_t *id)
+{
+    const void *handle = NULL;
+
+    hrr_registry_lock();
+    const struct hrr_module *found = hrr_registry_find_noted(module);
+    struct hrr_symbol *symbol = found ? found->symbols : NULL;
+    while (symbol && (symbol->kind != HRR_SYMBOL_GLOBAL || strcmp(symbol->name, name) != 0))
+        symbol = symbol->next;
+    if (symbol && !symbol->variable)
+        note_variable(symbol);
+    if (symbol && symbol->variable) {
+        handle = symbol->handle;
+        *id = symbol->variable->id;
+    }
+    hrr_registry_unlock();
+    return handle;
 }
 
 size_t hrr_capture_managed_count(void)

@@ -6,6 +6,7 @@
 #include "runtime/interpose/libraries.h"
 #include "runtime/interpose/loader.h"
 #include "runtime/interpose/survey.h"
+#include "runtime/window/ranges.h"
 
 #include <errno.h>
 
@@ -58,7 +59,7 @@ void *hrr_lookup_redirect(const char *name, void *address)
     } else if (hrr_hip_any_copy_holds(address)) {
         hrr_survey_report_second_copy();
     }
-    return address;
+    return hrr_ranges_redirect(name, address);
 }
 
 static void *ask_loader(void *handle, const char *name, const char *version)

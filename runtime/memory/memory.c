@@ -193,3 +193,23 @@ void hrr_capture_memory_after(struct hrr_capture_call *call)
     free(call->observation);
     call->observation = NULL;
 }
+
+bool hrr_capture_memory_is_capturing(void)
+{
+    return __atomic_load_n(&observer.model.graphs.captures, __ATOMIC_RELAXED) > 0;
+}
+
+void hrr_capture_memory_expose(const void *data, size_t size)
+{
+    struct hrr_box box = hrr_box_linear((uintptr_t)data, size);
+    hrr_observer_lock(&observer);
+    hrr_regions_expose_from(&observer.shadows.regions, &box, observer.shadows.launches);
+    hrr_observer_unlock(&observer);
+}
+
+const void *hrr_capture_memory_shadow(uint64_t address, bool *is_exposed)
+{
+    const struct hrr_region *region = hrr_regions_host(&observer.shadows.regions, address);
+    *is_exposed = region && region->announced;
+    return region ? region->shadow : NULL;
+}

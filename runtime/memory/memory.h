@@ -18,3 +18,12 @@ void hrr_capture_memory_entered(struct hrr_capture_call *call);
 
 /* The return has taken its order, and the outputs are walked. */
 void hrr_capture_memory_after(struct hrr_capture_call *call);
+
+/* Whether any stream is being captured. It takes no lock. */
+bool hrr_capture_memory_is_capturing(void);
+
+/* For a checkpoint, with no call under way. The first finds pointers to host memory in `data`. */
+void hrr_capture_memory_expose(const void *data, size_t size);
+
+/* The copy that the allocation at `address` is compared with, or NULL. */
+const void *hrr_capture_memory_shadow(uint64_t address, bool *is_exposed);

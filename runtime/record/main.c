@@ -32,6 +32,14 @@ static const char help[] =
     "  -h, --help            show this help\n"
     "  --version             show the version\n"
     "\n"
+    "Recording part of a long job:\n"
+    "  --from WHEN           start then, with a checkpoint of all that is on the GPU\n"
+    "  --until WHEN          stop then, and let the program carry on\n"
+    "  --keep-last N         keep at least the last N launches, however the program ends\n"
+    "\n"
+    "WHEN is launch:N (counted from 0), seconds:S, range:NAME (a roctx range), profiler\n"
+    "(hipProfilerStart and hipProfilerStop), or file:PATH (once it exists).\n"
+    "\n"
     "Example:\n"
     "  hrr-record -o run.hrr ./app --steps 10\n"
     "  mpirun -n 4 hrr-record -o job.hrr ./app\n";
@@ -43,6 +51,9 @@ enum {
     OPTION_WATCH_LIMIT,
     OPTION_FILL,
     OPTION_KEEP_DEBUG_INFO,
+    OPTION_FROM,
+    OPTION_UNTIL,
+    OPTION_KEEP_LAST,
 };
 
 static const struct option long_options[] = {
@@ -54,6 +65,9 @@ static const struct option long_options[] = {
     {"watch-limit", required_argument, NULL, OPTION_WATCH_LIMIT},
     {"fill", required_argument, NULL, OPTION_FILL},
     {"keep-debug-info", no_argument, NULL, OPTION_KEEP_DEBUG_INFO},
+    {"from", required_argument, NULL, OPTION_FROM},
+    {"until", required_argument, NULL, OPTION_UNTIL},
+    {"keep-last", required_argument, NULL, OPTION_KEEP_LAST},
     {0},
 };
 
@@ -67,6 +81,9 @@ struct options {
     const char *watch_limit;
     const char *fill;
     const char *keep_debug_info;
+    const char *keep_last;
+    const char *from_text, *until_text;
+    struct hrr_moment from, until;
 };
 
 static bool take_option(struct options *options, int option, struct hrr_error *error)
@@ -96,6 +113,16 @@ static bool take_option(struct options *options, int option, struct hrr_error *e
     case OPTION_FILL:
         options->fill = optarg;
         return hrr_fill_parse(optarg, &byte, error) || hrr_fail_within(error, "--fill");
+    case OPTION_FROM:
+        options->from_text = optarg;
+        return hrr_moment_parse(optarg, &options->from, error) || hrr_fail_within(error, "--from");
+    case OPTION_UNTIL:
+        options->until_text = optarg;
+        return hrr_moment_parse(optarg, &options->until, error) ||
+               hrr_fail_within(error, "--until");
+    case OPTION_KEEP_LAST:
+        options->keep_last = optarg;
+        return hrr_keep_last_parse(optarg, &size, error) || hrr_fail_within(error, "--keep-last");
     default:
         options->keep_debug_info = "1";
         return true;
@@ -105,6 +132,15 @@ static bool take_option(struct options *options, int option, struct hrr_error *e
 static bool set_variable(const char *name, const char *value, struct hrr_error *error)
 {
     return (value ? setenv(name, value, 1) : unsetenv(name)) == 0 || hrr_fail_memory(error);
+}
+
+static bool set_moment(const char *name, const char *text, const struct hrr_moment *moment,
+                       struct hrr_error *error)
+{
+    char absolute[sizeof moment->text + sizeof "file:"];
+
+    snprintf(absolute, sizeof absolute, "file:%s", moment->text);
+    return set_variable(name, moment->kind == HRR_MOMENT_FILE ? absolute : text, error);
 }
 
 static bool preload_library(struct hrr_error *error)
@@ -142,6 +178,9 @@ static bool export_settings(const struct options *options, const char *folder, u
            set_variable(HRR_ENV_RANKS, options->ranks, error) &&
            set_variable(HRR_ENV_WATCH_LIMIT, options->watch_limit, error) &&
            set_variable(HRR_ENV_FILL, options->fill, error) &&
+           set_moment(HRR_ENV_FROM, options->from_text, &options->from, error) &&
+           set_moment(HRR_ENV_UNTIL, options->until_text, &options->until, error) &&
+           set_variable(HRR_ENV_KEEP_LAST, options->keep_last, error) &&
            set_variable(HRR_ENV_KEEP_DEBUG_INFO, options->keep_debug_info, error);
 }
 
@@ -239,6 +278,9 @@ int main(int argc, char **argv)
         return hrr_cli_usage_error(&cli, "name the archive to create, with -o ARCHIVE");
     if (options.force && options.append)
         return hrr_cli_usage_error(&cli, "choose one of --force and --append");
+    if (options.until.kind == options.from.kind && options.until.number <= options.from.number &&
+        (options.from.kind == HRR_MOMENT_LAUNCH || options.from.kind == HRR_MOMENT_SECONDS))
+        return hrr_cli_usage_error(&cli, "--until must come after --from");
     if (optind == argc)
         return hrr_cli_usage_error(&cli, "name the program to record");
     return record(&options, argv + optind);

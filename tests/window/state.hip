@@ -4,9 +4,13 @@
 
 #include <csignal>
 #include <dlfcn.h>
-#include <fstream>
 #include <new>
+#include <spawn.h>
+#include <string>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
 
 constexpr int lanes = 64, rounds = 6;
 constexpr size_t bytes = lanes * sizeof(int);
@@ -232,9 +236,90 @@ static void threads(char **arguments)
     second.join();
 }
 
+template <typename Function> static Function *roctx(const char *name)
+{
+    void *function = dlsym(RTLD_DEFAULT, name);
+    EXPECT(function);
+    return reinterpret_cast<Function *>(function);
+}
+
+// Rounds 2 and 3 lie between each kind of signal. With an argument, it kills itself in that round.
+static void signals(char **arguments)
+{
+    int *values = upload(std::vector<int>(lanes));
+    int last = *arguments ? std::atoi(*arguments) : rounds;
+    for (int round = 0; round < last; round++) {
+        if (round == 2) {
+            (void)hipProfilerStart();
+            roctx<int(const char *)>("roctxRangePushA")("middle");
+            roctx<void(const char *)>("roctxMarkA")("here");
+        }
+        if (round == 4) {
+            (void)hipProfilerStop();
+            roctx<int()>("roctxRangePop")();
+        }
+        roctx<int(const char *)>("roctxRangePushA")("layer");
+        add<<<1, lanes>>>(values, 1);
+        roctx<int()>("roctxRangePop")();
+        EXPECT(download(values, 1)[0] == round + 1);
+    }
+    if (*arguments)
+        std::raise(SIGKILL);
+}
+
+extern "C" __global__ void take(int *sums, const int *peer)
+{
+    sums[threadIdx.x] += peer[threadIdx.x];
+}
+
+// Two processes, each of which adds up what the other writes into memory that they share.
+static void ranks(char **arguments)
+{
+    int ends[2] = {*arguments ? std::atoi(*arguments) : 0};
+    if (!*arguments) {
+        EXPECT(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+        std::string end = std::to_string(ends[1]);
+        const char *words[] = {"state", "ranks", end.c_str(), nullptr};
+        pid_t child;
+        EXPECT(posix_spawn(&child, "/proc/self/exe", nullptr, nullptr, const_cast<char **>(words),
+                           environ) == 0);
+    }
+    auto swap = [end = ends[0]](auto value) {
+        EXPECT(write(end, &value, sizeof value) == sizeof value &&
+               read(end, &value, sizeof value) == sizeof value);
+        return value;
+    };
+    int *own = upload(std::vector<int>(lanes)), *sums = upload(std::vector<int>(lanes)), *peer;
+    hipIpcMemHandle_t handle;
+    HIP(hipIpcGetMemHandle(&handle, own));
+    HIP(hipIpcOpenMemHandle(reinterpret_cast<void **>(&peer), swap(handle),
+                            hipIpcMemLazyEnablePeerAccess));
+    for (int round = 1; round <= 3; round++) {
+        add<<<1, lanes>>>(own, 1);
+        EXPECT(download(own, 1)[0] == swap(round));
+        take<<<1, lanes>>>(sums, peer);
+        EXPECT(download(sums, 1)[0] == round * (round + 1) / 2);
+        swap(0);
+    }
+    HIP(hipIpcCloseMemHandle(peer));
+    swap(0);
+    EXPECT(*arguments || wait(nullptr) > 0);
+}
+
+// Far more objects come and go than a checkpoint needs.
+static void churn(char **arguments)
+{
+    hipEvent_t event;
+    for (int i = 0; i < 20000; i++) {
+        HIP(hipEventCreate(&event));
+        HIP(hipEventDestroy(event));
+    }
+    memory(arguments);
+}
+
 int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
                     {MODE(memory), MODE(host), MODE(graphs), MODE(textures), MODE(mappings),
-                     MODE(virtuals), MODE(threads)});
+                     MODE(virtuals), MODE(threads), MODE(signals), MODE(churn), MODE(ranks)});
 }

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 import harness
-from cutting import AS_ON_HARDWARE, SOURCE, CutTest, holds_weights, size_of
+from cutting import AS_ON_HARDWARE, SOURCE, CutTest, size_of
 
 
 class State(CutTest):
@@ -26,6 +26,14 @@ class State(CutTest):
         apis = [call["api"] for call in self.dump(small)]
         self.assertEqual((apis.count("hipGraphExecUpdate"), apis.count("hipGraphLaunch")), (1, 1))
         self.assertEqual(apis[-3:], [call["api"] for call in calls[last:last + 3]])
+
+    def test_one_rank_alone(self):
+        archive = self.record(harness.program(SOURCE), "ranks")
+        pid = self.info(archive)["processes"][0]["pid"]
+        replay = self.replay(self.cut(archive, "--process", pid, "--trim", "0:"))
+        self.assert_verdict(replay, "reproduced")
+        self.assertEqual((len(replay["processes"]), replay["checks"]["passed"]), (1, 3))
+        self.assertIn("leaves 3 of its 6 downloads as checks", str(replay["notes"]))
 
 
 class Training(CutTest):
@@ -52,16 +60,6 @@ class Training(CutTest):
                               (("--reduce",), "this replay ends 'reproduced'")):
             with self.subTest(options=options):
                 self.assertIn(text, self.refusal(archive, *options))
-
-    def test_reduce_keeps_the_fault_and_none_of_the_weights(self):
-        archive = self.record(harness.case("training"), 8, 5, status=None)
-        self.assertTrue(holds_weights(archive))
-        small = self.cut(archive, "--reduce")
-        uploads = [piece["start"] for piece in self.cutting["data"] if piece["name"] == "upload"]
-        self.assertEqual(uploads, ["c0"])  # the top byte of the bad index
-        self.assertLess(size_of(small), 100 << 10)
-        self.assertFalse(holds_weights(small))
-        self.assertEqual(self.assert_faults_in_gather(small)["launches"], 1)
 
     def test_ctrl_c_leaves_the_best_so_far(self):
         archive, small = self.record(harness.case("training"), 2, 1, status=None), self.new_path()

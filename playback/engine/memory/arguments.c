@@ -185,10 +185,10 @@ static void translate_stale(const struct hrr_counterparts *table, uint8_t *data,
 }
 
 /* A pointer just outside an allocation moves with it. `recorded` holds the untranslated bytes. */
-static void translate_shifted(const struct hrr_counterparts *table,
-                              const struct hrr_kernel_layout *layout, uint8_t *recorded,
-                              uint8_t *data, size_t size)
+static void translate_shifted(struct hrr_replay_call *call, const struct hrr_kernel_layout *layout,
+                              uint8_t *recorded, uint8_t *data, size_t size)
 {
+    const struct hrr_counterparts *table = &call->replay->memory->allocations;
     struct argument argument;
     uint64_t word;
     for (size_t i = 0; layout && i < layout->argument_count; i++) {
@@ -197,7 +197,7 @@ static void translate_shifted(const struct hrr_counterparts *table,
         memcpy(&word, argument.bytes, sizeof word);
         const struct hrr_counterpart *near =
             hrr_counterparts_resolve(table, word) ? NULL : hrr_counterparts_near(table, word);
-        if (near) {
+        if (near && !is_device_handle(call, word)) {
             word = hrr_counterpart_live(near, word);
             memcpy(data + (argument.bytes - recorded), &word, sizeof word);
         }
@@ -233,6 +233,6 @@ bool hrr_replay_memory_arguments(struct hrr_replay_call *call,
         hrr_pointers_note_guess(call);
     translate_stale(table, data, size);
     if (recorded)
-        translate_shifted(table, layout, recorded, data, size);
+        translate_shifted(call, layout, recorded, data, size);
     return !hrr_report_stopped(call->replay->report);
 }
