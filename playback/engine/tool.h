@@ -48,6 +48,7 @@ struct hrr_event {
     struct hrr_message *message;
     const struct hrr_copy *copy;
     uint64_t address;
+    uint64_t index; /* calls before this one found the old byte at that address */
     const struct hrr_gpu_transfer *transfer;
     const struct hrr_gpu_finding *finding;
     const char *reason;

@@ -305,7 +305,7 @@ static bool host_write(const struct hrr_event *event)
         if (!hrr_access_log_sort(&strand->log))
             return unlock(event, false);
         if (find_in_strand(&checker->order, strand, NULL, &access, 1, &conflict) &&
-            conflict.kind == HRR_GPU_READ)
+            conflict.kind == HRR_GPU_READ && conflict.work->dispatch->position.index < event->index)
             report_host_write(event, &conflict);
     }
     return unlock(event, true);

@@ -369,6 +369,7 @@ static void rewrite_pinned(bool uploads)
     for (int batch = 1; batch <= 2; batch++) {
         for (int i = 0; i < 64; i++)
             tokens[i] = 100 * batch;
+        fill<<<1, 64, 0, stream>>>(staged, 0);
         if (uploads)
             HIP(hipMemcpyAsync(staged, tokens, 256, hipMemcpyHostToDevice, stream));
         else

@@ -91,7 +91,7 @@ class Checks(DebugTest):
         launches, uploads = self.launches(archive), self.calls(archive, "hipMemcpyAsync")
         self.assert_faults(
             archive, "--check-races",
-            dict(kernel="copy", index=launches[0], written_after=launches[0], written_before=launches[1]),
+            dict(kernel="copy", index=launches[1], written_after=launches[1], written_before=launches[3]),
             dict(function="hipMemcpyAsync", written_after=uploads[0], written_before=uploads[1]))
 
     def test_a_nan_leads_to_the_upload_that_held_the_infinity(self):

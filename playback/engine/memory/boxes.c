@@ -103,7 +103,8 @@ void hrr_box_tell_change(struct hrr_replay_call *call, const struct hrr_live_box
         offset++;
     free(bytes);
     if (offset < target->payload->size)
-        hrr_tools_notify(
-            HRR_ON_HOST_WRITE,
-            (struct hrr_event){.call = call, .address = (uintptr_t)target->live + offset});
+        hrr_tools_notify(HRR_ON_HOST_WRITE,
+                         (struct hrr_event){.call = call,
+                                            .address = (uintptr_t)target->live + offset,
+                                            .index = call->recorded->index});
 }

@@ -55,10 +55,16 @@ static uint32_t supply_byte(struct supply *supply, uint64_t offset, uint8_t valu
     if (!supply->was_being_read && (mark & (HRR_MARK_READ | HRR_MARK_EARLY)) == HRR_MARK_READ &&
         supply->watched->live[offset] != value) {
         supply->was_being_read = true;
-        if (supply->is_observed)
-            hrr_tools_notify(HRR_ON_HOST_WRITE,
-                             (struct hrr_event){.call = supply->call,
-                                                .address = supply->watched->on_gpu + offset});
+        supply->shared->contested = supply->watched->on_gpu + offset;
+        supply->shared->contested_at = supply->call->recorded->index;
+    }
+    /* Only now is it certain that no work has made this change. */
+    if (supply->is_observed && supply->shared->contested == supply->watched->on_gpu + offset) {
+        hrr_tools_notify(HRR_ON_HOST_WRITE,
+                         (struct hrr_event){.call = supply->call,
+                                            .address = supply->shared->contested,
+                                            .index = supply->shared->contested_at});
+        supply->shared->contested = 0;
     }
     write_byte(supply, offset, value, mark);
     if (supply->is_early && !(mark & HRR_MARK_EARLY))

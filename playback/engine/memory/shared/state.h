@@ -88,6 +88,8 @@ struct hrr_shared {
     struct hrr_range_history withheld; /* what each call supplied early that proved a result */
     /* The numbers of the calls whose early bytes have not been observed yet, or 0. */
     _Atomic uint64_t early_calls;
+    /* A byte that was foreseen while queued work read it, and the call that foresaw it. */
+    uint64_t contested, contested_at;
     /* Bytes that a stalled kernel polls, which must change after the data that they announce. */
     struct hrr_buffer late_writes;
 };
