@@ -20,6 +20,7 @@ GROUPS = {
     "launch": calls.launch,
     "upload": calls.upload,
     "managed": calls.managed,
+    "checkpoint": calls.checkpoint,
     "bytes": footprint.bytes_per_call,
     "start-up": commands.start_up,
     "replay": commands.replay,

@@ -9,6 +9,7 @@ QUERIES = 1_000_000
 LAUNCHES = 25_000
 UPLOADS = 6
 MANAGED_SIZE = 1 << 30
+CHECKPOINT_SIZE = 4 << 30
 UPLOAD_SIZE = 16 << 20
 QUERY_ARGUMENTS = {"hipGetDevice": 1}
 # In words, since a dim3 takes two.
@@ -73,3 +74,15 @@ def managed(lab: Lab) -> list[str]:
                   for key in ("launch", "memcmp"))
     return [compared("A launch and a wait with 1 GiB of managed memory in reach", ours,
                      "one `memcmp()`", peer, 1.1)]
+
+
+def checkpoint(lab: Lab) -> list[str]:
+    words = lab.workload("checkpoints", 4, CHECKPOINT_SIZE)
+    rounds = lab.run(lab.recording(words, "--from", "launch:1", "--keep-last", 1)).json_lines()
+    lab.check_archive({"hipMemcpy": CHECKPOINT_SIZE // UPLOAD_SIZE})
+    _, first, *later = (each["launch"] / 1e6 for each in rounds)
+    peer = Figure.median([each["hash"] / 1e6 for each in rounds], "ms")
+    return [compared("A checkpoint of 4 GiB that the archive already holds",
+                     Figure.median(later, "ms"), "downloading and hashing it", peer, 1.3),
+            compared("The first one, which also writes it", Figure(first, "ms"),
+                     "downloading and hashing it", peer, 1.3)]

@@ -34,14 +34,15 @@ static void *find_uncaught(const char *name)
 #define UNCAUGHT(function) reinterpret_cast<decltype(&(function))>(find_uncaught(#function))
 
 // In processor time, so that waiting for a busy core does not count.
-template <typename Work> static double nanoseconds(long count, Work work)
+template <clockid_t clock = CLOCK_THREAD_CPUTIME_ID, typename Work>
+static double nanoseconds(long count, Work work)
 {
     timespec start, end;
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    clock_gettime(clock, &start);
     for (long i = 0; i < count; i++)
         work();
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
+    clock_gettime(clock, &end);
     return (end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec);
 }
 
@@ -204,6 +205,38 @@ static void uploads_alone(long count)
     }
 }
 
+// Memory in which no two blocks are alike, and launches before which a recorder may save it.
+static void checkpoints(long count, size_t size)
+{
+    using Hash = unsigned __int128 (*)(const void *, size_t);
+    auto hash =
+        reinterpret_cast<Hash>(dlsym(dlopen("libxxhash.so.0", RTLD_NOW), "XXH3_128bits_dispatch"));
+    auto copy = reinterpret_cast<decltype(&hipMemcpy)>(find_uncaught("hipMemcpy"));
+    std::vector<uint64_t> words(upload_size / sizeof(uint64_t));
+    char *device = device_array<char>(size);
+
+    EXPECT(hash);
+    for (size_t offset = 0; offset < size; offset += upload_size) {
+        scramble(words);
+        HIP(copy(device + offset, words.data(), upload_size, hipMemcpyHostToDevice));
+    }
+    for (long i = 0; i < count; i++) {
+        // A recorder may do this work on a thread of its own.
+        double launched = nanoseconds<CLOCK_PROCESS_CPUTIME_ID>(1, [] {
+            nothing<<<1, 1>>>(nullptr, 0, 0);
+            HIP(hipDeviceSynchronize());
+        });
+        double hashed = nanoseconds<CLOCK_PROCESS_CPUTIME_ID>(1, [&] {
+            for (size_t offset = 0; offset < size; offset += upload_size) {
+                HIP(copy(words.data(), device + offset, upload_size, hipMemcpyDeviceToHost));
+                hash(words.data(), upload_size);
+            }
+        });
+
+        std::printf("{\"launch\": %f, \"hash\": %f}\n", launched, hashed);
+    }
+}
+
 static void queries_alone(long count)
 {
     int device;
@@ -288,6 +321,8 @@ int main(int argc, char **argv)
         upload(count, option == "fresh");
     else if (mode == "managed")
         managed(count, std::stoul(option));
+    else if (mode == "checkpoints")
+        checkpoints(count, std::stoul(option));
     else if (mode == "uploads_alone")
         uploads_alone(count);
     else if (mode == "queries_alone")
