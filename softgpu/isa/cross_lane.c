@@ -93,24 +93,40 @@ static void gather(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
     hrr_isa_merge_rows(wave, destination, result, 1, hrr_isa_exec(wave));
 }
 
-/* The patterns from 0xc000 up, for rotation and FFTs, are ones that we lack. */
+enum {
+    SWIZZLE_QUADS = 0x8000,
+    SWIZZLE_ROTATION = 0xc000,
+    SWIZZLE_FFT = 0xe000
+};
+
+/* The lane that `lane` reads. Every pattern stays within a half of a long wave. */
+static uint32_t swizzled_lane(uint32_t pattern, uint32_t lane)
+{
+    uint32_t mask = hrr_isa_bits(pattern, 4, 0);
+    uint32_t kept = lane & (mask | HRR_ISA_SHORT_WAVE);
+    uint32_t middle = hrr_isa_bits(pattern, 9, 5);
+    uint32_t reversed = 0;
+
+    if (pattern < SWIZZLE_QUADS)
+        return (kept | middle) ^ hrr_isa_bits(pattern, 14, 10);
+    if (pattern < SWIZZLE_ROTATION)
+        return lane / 4 * 4 + (pattern >> (lane % 4 * 2) & 3);
+    if (pattern < SWIZZLE_FFT) {
+        uint32_t rotated = hrr_isa_bit(pattern, 10) ? lane - middle : lane + middle;
+
+        return kept | (rotated % HRR_ISA_SHORT_WAVE & ~mask);
+    }
+    for (unsigned bit = 0; bit < 5; bit++)
+        reversed = reversed << 1 | (lane >> bit & 1);
+    return kept | reversed >> __builtin_popcount(mask);
+}
+
 static void swizzle(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
-    uint32_t pattern = (uint32_t)instruction->addressing.offset;
-    uint32_t kept = hrr_isa_bits(pattern, 4, 0) | HRR_ISA_SHORT_WAVE;
     uint32_t from[HRR_ISA_LANES];
 
-    if (pattern >= 0xc000) {
-        hrr_isa_refuse(wave, instruction);
-        return;
-    }
-    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++) {
-        if (hrr_isa_bit(pattern, 15))
-            from[lane] = lane / 4 * 4 + (pattern >> (lane % 4 * 2) & 3);
-        else
-            from[lane] =
-                ((lane & kept) | hrr_isa_bits(pattern, 9, 5)) ^ hrr_isa_bits(pattern, 14, 10);
-    }
+    for (uint32_t lane = 0; lane < HRR_ISA_LANES; lane++)
+        from[lane] = swizzled_lane((uint32_t)instruction->addressing.offset, lane);
     gather(wave, instruction, &instruction->sources[0], from, hrr_isa_exec(wave), true);
 }
 

@@ -59,9 +59,9 @@ static int source_lane(int control, int lane)
     case ROW_HALF_MIRROR:
         return lane ^ (ROW / 2 - 1);
     case BROADCAST_15:
-        return lane >= ROW ? row_start - 1 : NO_LANE;
+        return lane >= ROW ? row_start - 1 : lane;
     case BROADCAST_31:
-        return lane >= 2 * ROW ? 2 * ROW - 1 : NO_LANE;
+        return lane >= 2 * ROW ? 2 * ROW - 1 : lane;
     default:
         return BAD_CONTROL;
     }

@@ -54,7 +54,6 @@ def operand_cases():
         accumulates=True,
         suffix="op_sel:[1,0,1,1]",
     )
-    yield effect("ds_swizzle_b32 v8, v2 offset:0xc000", expect=faults(FAULT_UNSUPPORTED))
     yield effect("v_sad_u8 v8, v2, v4, v6 clamp", expect=faults(FAULT_UNSUPPORTED))
 
 
@@ -139,8 +138,8 @@ def dpp_cases():
         "wave_shl:1": shifted(LANES, 1), "wave_rol:1": [*LANES[1:], 0],
         "wave_shr:1": shifted(LANES, -1), "wave_ror:1": [63, *LANES[:-1]],
         "row_mirror": in_groups(16, reversed), "row_half_mirror": in_groups(8, reversed),
-        "row_bcast:15": [None] * 16 + [15] * 16 + [31] * 16 + [47] * 16,
-        "row_bcast:31": [None] * 32 + [31] * 32,
+        "row_bcast:15": [*LANES[:16]] + [15] * 16 + [31] * 16 + [47] * 16,
+        "row_bcast:31": [*LANES[:32]] + [31] * 32,
         "row_newbcast:6": in_groups(16, lambda row: [row[6]] * 16),
     }
     for control, sources in patterns.items():
@@ -191,6 +190,9 @@ def cross_lane_cases():
         ("REVERSE,8", in_groups(8, reversed)),
         ("SWAP,16", in_groups(32, lambda half: half[16:] + half[:16])),
         ("BROADCAST,32,5", in_groups(32, lambda half: [half[5]] * 32)),
+        ("ROTATE,0,3", in_groups(32, lambda half: [*half[3:], *half[:3]])),
+        ("ROTATE,1,3", in_groups(32, lambda half: [*half[-3:], *half[:-3]])),
+        ("FFT,0", in_groups(32, lambda half: [half[int(f"{i:05b}"[::-1], 2)] for i in range(32)])),
     ):
         yield crossing(f"ds_swizzle_b32 v8, v2 offset:swizzle({pattern})",
                        lambda state, lane, sources=sources: pulled(state, 2, sources[lane]))
