@@ -12,7 +12,7 @@ static void explain_signatures(const struct hrr_api *api, const struct hrr_api_f
 {
     hrr_say("Signatures:");
     for (size_t i = 0; i < api->models.count; i++) {
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
         const struct hrr_api_form *form = &function->forms[i];
 
         if (form->declared)
@@ -74,7 +74,7 @@ static void explain_field(const struct hrr_field *field, const struct hrr_annota
 }
 
 /* Adds the names of the typedefs, structs and variants that a C type reaches. */
-static void reach(const struct hrr_model *model, const struct hrr_ctype *type,
+static void reach(const struct hrr_header_model *model, const struct hrr_ctype *type,
                   struct hrr_index *reached)
 {
     const char *name = hrr_ctype_base(type);

@@ -54,9 +54,10 @@ static const char *read_input(struct hrr_inputs *inputs, const char *path)
 }
 
 /* Layouts are chosen by major and minor version, so each such series has one model. */
-static const struct hrr_model *put_model(struct hrr_list *models, struct hrr_model *model)
+static const struct hrr_header_model *put_model(struct hrr_list *models,
+                                                struct hrr_header_model *model)
 {
-    const struct hrr_model *replaced = NULL;
+    const struct hrr_header_model *replaced = NULL;
     struct hrr_list sorted = {0};
     size_t next = 0;
 
@@ -74,7 +75,7 @@ static const struct hrr_model *put_model(struct hrr_list *models, struct hrr_mod
 static void load_model(struct hrr_inputs *inputs, const char *name)
 {
     const char *path = hrr_pool_printf(HRR_MODEL_FOLDER "/%s", name);
-    const struct hrr_model *rival;
+    const struct hrr_header_model *rival;
     const char *release;
     const char *text;
 
@@ -148,12 +149,13 @@ void hrr_inputs_load(struct hrr_inputs *inputs, const char *root)
 }
 
 /* The model whose layouts a runtime of this version would get, as hrr_release_for() chooses. */
-static const struct hrr_model *nearest_model(struct hrr_list models, const struct hrr_model *fresh)
+static const struct hrr_header_model *nearest_model(struct hrr_list models,
+                                                    const struct hrr_header_model *fresh)
 {
-    const struct hrr_model *older = NULL;
+    const struct hrr_header_model *older = NULL;
 
     for (size_t i = 0; i < models.count; i++) {
-        const struct hrr_model *model = models.items[i];
+        const struct hrr_header_model *model = models.items[i];
 
         if (hrr_model_series(model) >= hrr_model_series(fresh))
             return model->major != fresh->major && older && older->major == fresh->major ? older
@@ -163,10 +165,10 @@ static const struct hrr_model *nearest_model(struct hrr_list models, const struc
     return older;
 }
 
-static struct hrr_model *parse_sdk(struct hrr_inputs *inputs, const char *sdk)
+static struct hrr_header_model *parse_sdk(struct hrr_inputs *inputs, const char *sdk)
 {
     const char *include = hrr_headers_find(sdk);
-    struct hrr_model *model = include ? hrr_headers_parse(include) : NULL;
+    struct hrr_header_model *model = include ? hrr_headers_parse(include) : NULL;
 
     if (!include)
         give_up(inputs, sdk,
@@ -176,9 +178,9 @@ static struct hrr_model *parse_sdk(struct hrr_inputs *inputs, const char *sdk)
 }
 
 static struct hrr_sdk_comparison *compare(struct hrr_inputs *inputs, const char *sdk,
-                                          struct hrr_model *fresh, bool take)
+                                          struct hrr_header_model *fresh, bool take)
 {
-    const struct hrr_model *nearest = nearest_model(inputs->models, fresh);
+    const struct hrr_header_model *nearest = nearest_model(inputs->models, fresh);
     struct hrr_sdk_comparison *comparison = HRR_NEW(struct hrr_sdk_comparison);
 
     comparison->include = sdk;
@@ -197,8 +199,8 @@ static struct hrr_sdk_comparison *compare(struct hrr_inputs *inputs, const char 
 
 void hrr_inputs_refresh(struct hrr_inputs *inputs, const char *sdk)
 {
-    struct hrr_model *fresh = parse_sdk(inputs, sdk);
-    const struct hrr_model *nearest = fresh ? nearest_model(inputs->models, fresh) : NULL;
+    struct hrr_header_model *fresh = parse_sdk(inputs, sdk);
+    const struct hrr_header_model *nearest = fresh ? nearest_model(inputs->models, fresh) : NULL;
     bool has_model = nearest && hrr_text_is(nearest->version, fresh->version);
 
     if (has_model)
@@ -207,14 +209,14 @@ void hrr_inputs_refresh(struct hrr_inputs *inputs, const char *sdk)
         compare(inputs, sdk, fresh, has_model);
 }
 
-static bool names_series(const char *release, const struct hrr_model *model)
+static bool names_series(const char *release, const struct hrr_header_model *model)
 {
     return hrr_release_name_is_valid(release) &&
            hrr_release_series(release) == hrr_model_series(model);
 }
 
 /* ROCm keeps its release in .info/version, and scripts/fetch-sdks in version. */
-static const char *release_of(const char *sdk, const struct hrr_model *model)
+static const char *release_of(const char *sdk, const struct hrr_header_model *model)
 {
     static const char *const places[] = {"version", ".info/version", "../.info/version",
                                          "../version", "../../version"};
@@ -231,7 +233,7 @@ static const char *release_of(const char *sdk, const struct hrr_model *model)
 
 void hrr_inputs_add_sdk(struct hrr_inputs *inputs, const char *sdk, const char *release)
 {
-    struct hrr_model *fresh = parse_sdk(inputs, sdk);
+    struct hrr_header_model *fresh = parse_sdk(inputs, sdk);
     struct hrr_sdk_comparison *comparison;
 
     if (!fresh)

@@ -24,8 +24,8 @@ struct hrr_inputs {
     struct hrr_manifest manifest;
     struct hrr_draft draft; /* once joined: what the manifest lacks */
     struct hrr_baseline baseline;
-    struct hrr_list plan_files;  /* the roots of the matrix's YAML files */
-    const struct hrr_plan *plan; /* once joined; NULL if there are no such files */
+    struct hrr_list plan_files;         /* the roots of the matrix's YAML files */
+    const struct hrr_matrix_plan *plan; /* once joined; NULL if there are no such files */
     bool unreadable; /* something could not be read, so a join would only find false faults */
 };
 

@@ -20,7 +20,7 @@ enum {
 
 #define SHELL_SAFE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@"
 
-struct run {
+struct generator_run {
     struct hrr_generator_options options;
     struct hrr_inputs inputs;
     const struct hrr_api *api;
@@ -47,7 +47,7 @@ static const char *shell_word(const char *text)
 }
 
 /* hrrgen with this run's inputs, ready to paste. */
-static const char *command(const struct run *run)
+static const char *command(const struct generator_run *run)
 {
     const char *words = "hrrgen";
 
@@ -70,7 +70,7 @@ static void report_sources(const struct hrr_sdk_comparison *sdk)
 }
 
 /* Returns whether any headers differ from the nearest model, and have none of their own. */
-static bool report_headers(const struct run *run)
+static bool report_headers(const struct generator_run *run)
 {
     bool unmodelled = false;
 
@@ -98,12 +98,12 @@ static bool report_headers(const struct run *run)
 }
 
 /* Output made from an edited model would make the edit look right, so only --check goes on. */
-static bool report_damage(const struct run *run)
+static bool report_damage(const struct generator_run *run)
 {
     bool damaged = false;
 
     for (size_t i = 0; i < run->inputs.models.count; i++) {
-        const struct hrr_model *model = run->inputs.models.items[i];
+        const struct hrr_header_model *model = run->inputs.models.items[i];
 
         if (model->damaged)
             hrr_log_error(HRR_MODEL_FOLDER "/%s.txt has been edited; restore it with git, or make "
@@ -114,7 +114,7 @@ static bool report_damage(const struct run *run)
     return damaged;
 }
 
-static bool report_baseline(const struct run *run)
+static bool report_baseline(const struct generator_run *run)
 {
     const struct hrr_baseline *baseline = &run->inputs.baseline;
     struct hrr_list changes = hrr_baseline_compare(baseline, run->api);
@@ -130,7 +130,7 @@ static bool report_baseline(const struct run *run)
     return true;
 }
 
-static int generate(const struct run *run)
+static int generate(const struct generator_run *run)
 {
     struct hrr_index outputs = hrr_emit_all(run->api, run->inputs.plan);
     struct hrr_error error;
@@ -141,7 +141,7 @@ static int generate(const struct run *run)
     return EXIT_CURRENT;
 }
 
-static int check(const struct run *run)
+static int check(const struct generator_run *run)
 {
     struct hrr_index outputs = hrr_emit_all(run->api, run->inputs.plan);
     bool stale = hrr_tree_check(run->inputs.root, &outputs) > 0;
@@ -151,7 +151,7 @@ static int check(const struct run *run)
     return report_baseline(run) || stale ? EXIT_DRIFT : EXIT_CURRENT;
 }
 
-static int update_baseline(const struct run *run)
+static int update_baseline(const struct generator_run *run)
 {
     struct hrr_list changes = hrr_baseline_compare(&run->inputs.baseline, run->api);
     struct hrr_error error;
@@ -165,7 +165,7 @@ static int update_baseline(const struct run *run)
     return EXIT_CURRENT;
 }
 
-static int check_compat(const struct run *run)
+static int check_compat(const struct generator_run *run)
 {
     const char *revision = run->options.subject;
     struct hrr_buffer schema = {0};
@@ -192,7 +192,7 @@ static int check_compat(const struct run *run)
     return EXIT_DRIFT;
 }
 
-static int explain(const struct run *run)
+static int explain(const struct generator_run *run)
 {
     const struct hrr_index *functions = &run->api->functions_by_name;
     const struct hrr_api_function *function = hrr_index_get(functions, run->options.subject);
@@ -207,13 +207,13 @@ static int explain(const struct run *run)
     return EXIT_CURRENT;
 }
 
-static int summarise(const struct run *run)
+static int summarise(const struct generator_run *run)
 {
     hrr_plan_print_summary(run->inputs.plan, run->api);
     return EXIT_CURRENT;
 }
 
-static void read_inputs(struct run *run)
+static void read_inputs(struct generator_run *run)
 {
     const struct hrr_generator_options *options = &run->options;
     bool wants_headers = options->task == HRR_TASK_GENERATE || options->task == HRR_TASK_CHECK;
@@ -227,9 +227,9 @@ static void read_inputs(struct run *run)
         hrr_inputs_refresh(&run->inputs, hrr_installed_headers());
 }
 
-static int perform(struct run *run)
+static int perform(struct generator_run *run)
 {
-    static int (*const tasks[])(const struct run *) = {
+    static int (*const tasks[])(const struct generator_run *) = {
         [HRR_TASK_GENERATE] = generate,         [HRR_TASK_CHECK] = check,
         [HRR_TASK_ADD_SDK] = generate,          [HRR_TASK_UPDATE_BASELINE] = update_baseline,
         [HRR_TASK_CHECK_COMPAT] = check_compat, [HRR_TASK_EXPLAIN] = explain,
@@ -255,7 +255,7 @@ static int perform(struct run *run)
 
 int main(int argc, char **argv)
 {
-    struct run run = {0};
+    struct generator_run run = {0};
     int status;
 
     if (hrr_generator_options_parse(&run.options, argc, argv, &status))

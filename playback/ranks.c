@@ -16,7 +16,7 @@ enum {
     ENTRY_COUNT = 1 << 18
 };
 
-struct entry {
+struct published_value {
     bool used;
     struct hrr_hash key;
     uint8_t value[HRR_RANKS_VALUE_SIZE];
@@ -29,7 +29,8 @@ struct meeting {
     _Atomic uint32_t waiters;
     _Atomic uint64_t times[HRR_RANKS_LIMIT];
     pthread_mutex_t lock;
-    struct entry entries[ENTRY_COUNT]; /* a hash table that cannot grow, since it is shared */
+    struct published_value
+        entries[ENTRY_COUNT]; /* a hash table that cannot grow, since it is shared */
 };
 
 struct hrr_ranks {
@@ -125,10 +126,10 @@ void hrr_ranks_await(struct hrr_ranks *ranks)
 }
 
 /* The entry that has the key, else the free one where it belongs, else NULL. */
-static struct entry *find_entry(struct meeting *meeting, struct hrr_hash key)
+static struct published_value *find_entry(struct meeting *meeting, struct hrr_hash key)
 {
     for (uint64_t step = 0; step < ENTRY_COUNT; step++) {
-        struct entry *entry = &meeting->entries[(key.low + step) % ENTRY_COUNT];
+        struct published_value *entry = &meeting->entries[(key.low + step) % ENTRY_COUNT];
 
         if (!entry->used || hrr_hash_equal(entry->key, key))
             return entry;
@@ -138,7 +139,7 @@ static struct entry *find_entry(struct meeting *meeting, struct hrr_hash key)
 
 bool hrr_ranks_publish(struct hrr_ranks *ranks, struct hrr_hash key, const void *value, size_t size)
 {
-    struct entry *entry;
+    struct published_value *entry;
 
     if (!ranks)
         return true;
@@ -147,7 +148,7 @@ bool hrr_ranks_publish(struct hrr_ranks *ranks, struct hrr_hash key, const void 
     pthread_mutex_lock(&ranks->meeting->lock);
     entry = find_entry(ranks->meeting, key);
     if (entry) {
-        *entry = (struct entry){.used = true, .key = key};
+        *entry = (struct published_value){.used = true, .key = key};
         memcpy(entry->value, value, size);
     }
     pthread_mutex_unlock(&ranks->meeting->lock);
@@ -156,7 +157,7 @@ bool hrr_ranks_publish(struct hrr_ranks *ranks, struct hrr_hash key, const void 
 
 static bool copy_value(struct meeting *meeting, struct hrr_hash key, void *value, size_t size)
 {
-    const struct entry *entry;
+    const struct published_value *entry;
     bool found;
 
     pthread_mutex_lock(&meeting->lock);

@@ -48,7 +48,7 @@ static bool read_number(const char *variable, uint64_t *number)
     return text && hrr_number_parse(text, 0, UINT32_MAX, number, NULL);
 }
 
-static void extend_name(struct hrr_job *job, const char *part)
+static void extend_name(struct hrr_launcher_job *job, const char *part)
 {
     size_t length = strlen(job->name);
 
@@ -56,7 +56,7 @@ static void extend_name(struct hrr_job *job, const char *part)
         snprintf(job->name + length, sizeof job->name - length, "%s\n", part);
 }
 
-static void name_job(struct hrr_job *job, const struct launcher *launcher)
+static void name_job(struct hrr_launcher_job *job, const struct launcher *launcher)
 {
     uint64_t local_size = 0;
     char session[32];
@@ -83,9 +83,9 @@ static bool has_started_us(const struct launcher *launcher)
            !(read_number(launcher->sign, &step) && step >= FIRST_RESERVED_STEP);
 }
 
-struct hrr_job hrr_job_from_environment(void)
+struct hrr_launcher_job hrr_job_from_environment(void)
 {
-    struct hrr_job job = {0};
+    struct hrr_launcher_job job = {0};
 
     for (size_t i = 0; i < HRR_COUNT(launchers) && !job.has_rank; i++) {
         const struct launcher *launcher = &launchers[i];
@@ -135,14 +135,14 @@ bool hrr_ranks_check(const char *ranks, struct hrr_error *error)
            hrr_fail(error, HRR_ERROR_INVALID, "'%s' is not a list of ranks, such as 0,2-5", ranks);
 }
 
-bool hrr_job_is_selected(const struct hrr_job *job, const char *ranks)
+bool hrr_job_is_selected(const struct hrr_launcher_job *job, const char *ranks)
 {
     bool found = false;
 
     return !ranks || (search_ranks(ranks, job->rank, job->rank, &found) && found);
 }
 
-bool hrr_job_has_selected(const struct hrr_job *job, const char *ranks)
+bool hrr_job_has_selected(const struct hrr_launcher_job *job, const char *ranks)
 {
     bool found = false;
 

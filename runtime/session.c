@@ -63,7 +63,7 @@ static void advance(enum hrr_session_state from, enum hrr_session_state to)
     atomic_compare_exchange_strong(&hrr_session_state, &from, to);
 }
 
-static void note_process(const struct hrr_settings *settings, const struct hrr_job *job)
+static void note_process(const struct hrr_settings *settings, const struct hrr_launcher_job *job)
 {
     struct hrr_encoder note = {0};
 
@@ -80,7 +80,7 @@ static void note_process(const struct hrr_settings *settings, const struct hrr_j
 }
 
 /* With no hrr-record to make the folder, the first process of the job or the run does. */
-static bool create_folder(const struct hrr_settings *settings, const struct hrr_job *job,
+static bool create_folder(const struct hrr_settings *settings, const struct hrr_launcher_job *job,
                           struct hrr_error *error)
 {
     char run[32];
@@ -93,7 +93,7 @@ static bool create_folder(const struct hrr_settings *settings, const struct hrr_
 static bool open_part(void)
 {
     const struct hrr_settings *settings = hrr_settings();
-    struct hrr_job job = hrr_job_from_environment();
+    struct hrr_launcher_job job = hrr_job_from_environment();
     struct hrr_writer_options options = {
         .path = settings->path,
         .run = settings->run,

@@ -13,26 +13,26 @@ static __attribute__((cold, noinline)) bool fail_record(const struct hrr_lane_re
 }
 
 /* A record's content, from which numbers are taken. */
-struct content {
+struct lane_content {
     const uint8_t *next;
     const uint8_t *end;
 };
 
-static inline struct content content_of(const struct hrr_lane_reader *lane,
-                                        const struct hrr_record *record)
+static inline struct lane_content content_of(const struct hrr_lane_reader *lane,
+                                             const struct hrr_record *record)
 {
     const uint8_t *start = hrr_cursor_bytes(&lane->cursor, record->content);
 
-    return (struct content){start, start + record->size};
+    return (struct lane_content){start, start + record->size};
 }
 
-static inline bool take_number(struct content *content, uint64_t *number)
+static inline bool take_number(struct lane_content *content, uint64_t *number)
 {
     content->next = hrr_varint_load(content->next, content->end, number);
     return content->next != NULL;
 }
 
-static inline bool take_step(struct content *content, uint64_t least, uint64_t *total)
+static inline bool take_step(struct lane_content *content, uint64_t least, uint64_t *total)
 {
     uint64_t step;
 
@@ -43,7 +43,8 @@ static inline bool take_step(struct content *content, uint64_t least, uint64_t *
     return true;
 }
 
-static inline struct hrr_encoded rest_of(const struct hrr_record *record, struct content content)
+static inline struct hrr_encoded rest_of(const struct hrr_record *record,
+                                         struct lane_content content)
 {
     size_t size = (size_t)(content.end - content.next);
 
@@ -69,7 +70,7 @@ static bool take_short_return(struct hrr_lane_reader *lane, uint32_t word)
 
 static bool take_entry(struct hrr_lane_reader *lane, const struct hrr_record *record)
 {
-    struct content content = content_of(lane, record);
+    struct lane_content content = content_of(lane, record);
     bool local = record->kind == HRR_RECORD_LOCAL_ENTRY;
 
     if (hrr_record_is_short((uint8_t)record->kind))
@@ -149,7 +150,7 @@ static bool remember(struct hrr_lane_reader *lane, uint64_t slot, struct hrr_err
 static bool take_return(struct hrr_lane_reader *lane, const struct hrr_record *record,
                         struct hrr_error *error)
 {
-    struct content content = content_of(lane, record);
+    struct lane_content content = content_of(lane, record);
     bool remembers = record->kind == HRR_RECORD_REMEMBERED_RETURN;
     uint64_t slot = 0;
 
@@ -181,7 +182,7 @@ static inline bool is_return(unsigned kind)
 static bool take_context(struct hrr_lane_reader *lane, const struct hrr_record *record,
                          struct hrr_error *error)
 {
-    struct content content = content_of(lane, record);
+    struct lane_content content = content_of(lane, record);
     uint64_t device;
 
     if (is_return(record->kind))

@@ -14,17 +14,17 @@ enum {
     DIFFERENCES_WEIGHED = 8
 };
 
-struct run {
+struct diffed_run {
     const char *path;
     struct hrr_archive *archive;
     struct hrr_process *process;
     struct hrr_steps steps;
-    struct hrr_step step;
+    struct hrr_diff_step step;
 };
 
 struct diff {
     const struct hrr_request *request;
-    struct run runs[2];
+    struct diffed_run runs[2];
     struct hrr_buffer cause;  /* of the difference in hand; empty for none */
     struct hrr_buffer report; /* of the earliest one */
     uint64_t reported_index;
@@ -34,7 +34,7 @@ struct diff {
 
 static void explain_bytes(struct diff *diff, const struct hrr_comparison *comparison)
 {
-    const struct hrr_step *step = &diff->runs[0].step;
+    const struct hrr_diff_step *step = &diff->runs[0].step;
     enum hrr_element_type type = diff->request->tolerance.type;
     size_t element = hrr_element_size(type);
 
@@ -72,7 +72,7 @@ static void align_pointers(const struct diff *diff, const uint8_t *first, uint8_
 /* Both are read even if their hashes agree, so that a damaged one is never called the same. */
 static bool compare_payloads(struct diff *diff, struct hrr_error *error)
 {
-    const struct run *runs = diff->runs;
+    const struct diffed_run *runs = diff->runs;
     size_t size = runs[0].step.payload->size;
     uint8_t *first = hrr_payload_load(runs[0].process, runs[0].step.payload, error);
     uint8_t *second = first ? hrr_payload_load(runs[1].process, runs[1].step.payload, error) : NULL;
@@ -93,7 +93,7 @@ static bool compare_payloads(struct diff *diff, struct hrr_error *error)
 
 static bool compare_steps(struct diff *diff, struct hrr_error *error)
 {
-    const struct hrr_step *first = &diff->runs[0].step, *second = &diff->runs[1].step;
+    const struct hrr_diff_step *first = &diff->runs[0].step, *second = &diff->runs[1].step;
 
     if (!first->call || !second->call) {
         if (first->call || second->call)
@@ -112,7 +112,7 @@ static bool compare_steps(struct diff *diff, struct hrr_error *error)
 
 static void begin_side(struct diff *diff, size_t side)
 {
-    const struct run *run = &diff->runs[side];
+    const struct diffed_run *run = &diff->runs[side];
 
     hrr_buffer_append_text(&diff->report, side == 0 ? "< " : "> ");
     hrr_show_text(&diff->report, run->path);
@@ -132,7 +132,7 @@ static void report_steps(struct diff *diff)
     hrr_buffer_clear(&diff->report);
     hrr_buffer_printf(&diff->report, "%s\n", hrr_buffer_text(&diff->cause));
     for (size_t side = 0; side < 2; side++) {
-        const struct run *run = &diff->runs[side];
+        const struct diffed_run *run = &diff->runs[side];
         const struct hrr_call *call = run->step.call;
         struct hrr_show show = {&diff->report, run->process, &run->steps.places, false, {0}};
 
@@ -146,7 +146,7 @@ static void report_steps(struct diff *diff)
     }
 }
 
-static bool lacks_later_calls(const struct run *run)
+static bool lacks_later_calls(const struct diffed_run *run)
 {
     const struct hrr_process_info *info = hrr_process_info(run->process);
 
@@ -154,7 +154,7 @@ static bool lacks_later_calls(const struct run *run)
 }
 
 /* What follows in the other run is then no difference. */
-static bool has_reached_cut(const struct run *run)
+static bool has_reached_cut(const struct diffed_run *run)
 {
     return lacks_later_calls(run) && (!run->step.call || !run->step.call->returned);
 }
@@ -162,7 +162,7 @@ static bool has_reached_cut(const struct run *run)
 static bool compare_twins(struct diff *diff, struct hrr_twins twins,
                           struct hrr_steps_options options, struct hrr_error *error)
 {
-    struct run *runs = diff->runs;
+    struct diffed_run *runs = diff->runs;
     bool ok = true;
 
     hrr_buffer_clear(&diff->cause);
@@ -203,7 +203,7 @@ static void compare_endings(struct diff *diff)
     }
 }
 
-static void note_cut(struct diff *diff, const struct run *run)
+static void note_cut(struct diff *diff, const struct diffed_run *run)
 {
     const struct hrr_process_info *info = hrr_process_info(run->process);
 
@@ -216,7 +216,7 @@ static void note_cut(struct diff *diff, const struct run *run)
 static bool look_for_results(struct diff *diff, struct hrr_steps_options options,
                              struct hrr_error *error)
 {
-    struct run *run = &diff->runs[0];
+    struct diffed_run *run = &diff->runs[0];
     bool ok = hrr_steps_open(&run->steps, run->process, options, error) &&
               hrr_steps_next(&run->steps, &run->step, error);
 
@@ -293,7 +293,7 @@ static bool order_by_rank(const struct hrr_archive *archive, struct ranked *orde
 
 static bool compare_archives(struct diff *diff, struct hrr_error *error)
 {
-    struct run *runs = diff->runs;
+    struct diffed_run *runs = diff->runs;
     size_t count = hrr_archive_info(runs[0].archive)->process_count;
     size_t other_count = hrr_archive_info(runs[1].archive)->process_count;
     struct ranked *order;

@@ -47,7 +47,7 @@ static void add_tallies(struct hrr_buffer *out, const struct hrr_survey *survey)
     }
     hrr_buffer_append_text(out, "}, \"kernels\": [");
     for (size_t i = 0; i < survey->kernels.count; i++) {
-        const struct hrr_tally *kernel = &survey->kernels.items[i];
+        const struct hrr_name_count *kernel = &survey->kernels.items[i];
 
         hrr_buffer_append_text(out, i > 0 ? ", {\"name\": " : "{\"name\": ");
         hrr_json_text(out, hrr_demangle(kernel->name).text);

@@ -225,7 +225,7 @@ static void add_value(struct walk walk, const struct hrr_type *type, const struc
 }
 
 /* Ends the description, and queues its step. */
-static bool queue_step(struct hrr_steps *steps, struct hrr_step step, struct hrr_error *error)
+static bool queue_step(struct hrr_steps *steps, struct hrr_diff_step step, struct hrr_error *error)
 {
     if (steps->description.failed ||
         !HRR_ARRAY_RESERVE(steps->queue, steps->capacity, steps->queued + 1))
@@ -255,7 +255,7 @@ static bool queue_call(struct hrr_steps *steps, const struct hrr_meaning *meanin
             add_value(out, NULL, &call->result);
         add_value(out, arguments, &call->outputs);
     }
-    return queue_step(steps, (struct hrr_step){0}, error);
+    return queue_step(steps, (struct hrr_diff_step){0}, error);
 }
 
 static bool queue_payload(const struct hrr_payload *payload, const char *name, void *context,
@@ -274,7 +274,8 @@ static bool queue_payload(const struct hrr_payload *payload, const char *name, v
     add_text(steps, name);
     add_number(steps, payload->size);
     return queue_step(
-        steps, (struct hrr_step){.payload = payload, .name = name, .is_result = is_result}, error);
+        steps, (struct hrr_diff_step){.payload = payload, .name = name, .is_result = is_result},
+        error);
 }
 
 /* How often a program has to ask whether work has finished is a matter of time. */
@@ -298,7 +299,7 @@ static bool take_call(struct hrr_steps *steps, struct hrr_error *error)
            hrr_visit_call_payloads(call, queue_payload, steps, error);
 }
 
-bool hrr_steps_next(struct hrr_steps *steps, struct hrr_step *step, struct hrr_error *error)
+bool hrr_steps_next(struct hrr_steps *steps, struct hrr_diff_step *step, struct hrr_error *error)
 {
     while (steps->taken == steps->queued) {
         if (steps->call)
@@ -308,7 +309,7 @@ bool hrr_steps_next(struct hrr_steps *steps, struct hrr_step *step, struct hrr_e
         if (!hrr_reader_next(steps->reader, &steps->call, error))
             return false;
         if (!steps->call) {
-            *step = (struct hrr_step){0};
+            *step = (struct hrr_diff_step){0};
             return true;
         }
         if (!take_call(steps, error))

@@ -15,7 +15,7 @@ struct hrr_steps_options {
     uint64_t thread;   /* or HRR_ANY */
 };
 
-struct hrr_step {
+struct hrr_diff_step {
     const struct hrr_call *call; /* NULL at the end */
     /* For a payload's step. */
     const struct hrr_payload *payload;
@@ -32,7 +32,7 @@ struct hrr_steps {
     struct hrr_places places;
     const struct hrr_call *call;
     struct hrr_buffer description;
-    struct hrr_step *queue; /* the steps of `call` */
+    struct hrr_diff_step *queue; /* the steps of `call` */
     size_t queued, taken, capacity;
     /* Each thread numbers the objects that it meets, so other threads cannot disturb it. */
     struct hrr_map names;
@@ -46,7 +46,7 @@ bool hrr_steps_open(struct hrr_steps *steps, const struct hrr_process *process,
 void hrr_steps_close(struct hrr_steps *steps);
 
 /* The step lasts until the next one. */
-bool hrr_steps_next(struct hrr_steps *steps, struct hrr_step *step, struct hrr_error *error);
+bool hrr_steps_next(struct hrr_steps *steps, struct hrr_diff_step *step, struct hrr_error *error);
 
 /* A word of the present step's payload. A pointer into an allocation loses its address. */
 uint64_t hrr_steps_neutral_word(const struct hrr_steps *steps, uint64_t word);

@@ -137,13 +137,13 @@ static bool take_calls(struct surveyor *surveyor, struct hrr_error *error)
 
 static int compare_names(const void *first, const void *second)
 {
-    return strcmp(((const struct hrr_tally *)first)->name,
-                  ((const struct hrr_tally *)second)->name);
+    return strcmp(((const struct hrr_name_count *)first)->name,
+                  ((const struct hrr_name_count *)second)->name);
 }
 
 static int compare_counts(const void *first, const void *second)
 {
-    const struct hrr_tally *a = first, *b = second;
+    const struct hrr_name_count *a = first, *b = second;
 
     return a->count != b->count ? (a->count < b->count ? 1 : -1) : compare_names(a, b);
 }
@@ -151,7 +151,7 @@ static int compare_counts(const void *first, const void *second)
 /* Merges equal names, since many modules may have a kernel of one name, and drops zeros. */
 static void rank(struct hrr_tallies *tallies)
 {
-    struct hrr_tally *items = tallies->items;
+    struct hrr_name_count *items = tallies->items;
     size_t kept = 0;
 
     qsort(items, tallies->count, sizeof *items, compare_names);
@@ -175,7 +175,7 @@ static bool tally_kernels(struct surveyor *surveyor, struct hrr_error *error)
         return hrr_fail_memory(error);
     for (const struct hrr_map_entry *entry = hrr_map_next(launches, NULL); entry;
          entry = hrr_map_next(launches, entry))
-        kernels->items[kernels->count++] = (struct hrr_tally){
+        kernels->items[kernels->count++] = (struct hrr_name_count){
             hrr_symbol_of(surveyor->survey->process, "kernel", entry->key), entry->number};
     rank(kernels);
     return true;

@@ -5,14 +5,14 @@
 #include "archive/tool/forecast.h"
 #include "model/meaning.h"
 
-struct hrr_tally {
+struct hrr_name_count {
     const char *name;
     uint64_t count;
 };
 
 /* Largest first. */
 struct hrr_tallies {
-    struct hrr_tally *items;
+    struct hrr_name_count *items;
     size_t count;
 };
 

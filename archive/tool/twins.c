@@ -50,7 +50,7 @@ static void mix(struct hrr_hash *digest, struct hrr_hash more)
     *digest = hrr_hash_bytes(both, sizeof both);
 }
 
-static bool digest_step(const struct hrr_steps *steps, const struct hrr_step *step,
+static bool digest_step(const struct hrr_steps *steps, const struct hrr_diff_step *step,
                         bool results_only, struct thread *thread, struct hrr_error *error)
 {
     struct digester digester = {.steps = steps};
@@ -80,7 +80,7 @@ static bool digest_threads(const struct hrr_process *process, struct hrr_steps_o
 {
     bool results_only = options.results_only;
     struct hrr_steps steps;
-    struct hrr_step step;
+    struct hrr_diff_step step;
     bool ok;
 
     /* What a thread was given tells which it is, even where only results are compared. */

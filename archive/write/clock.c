@@ -28,7 +28,7 @@ static bool kernel_trusts_cycles(void)
 }
 
 /* The tightest of a few tries, since the thread may be preempted between two readings. */
-static void read_both(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *ns)
+static void read_both(const struct hrr_call_clock *clock, uint64_t *ticks, uint64_t *ns)
 {
     uint64_t best_spread = 0;
 
@@ -45,13 +45,13 @@ static void read_both(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *
     }
 }
 
-void hrr_clock_start(struct hrr_clock *clock)
+void hrr_clock_start(struct hrr_call_clock *clock)
 {
     clock->counts_cycles = kernel_trusts_cycles() || processor_promises_steady_cycles();
     read_both(clock, &clock->start_ticks, &clock->start_ns);
 }
 
-void hrr_clock_sample(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *ns)
+void hrr_clock_sample(const struct hrr_call_clock *clock, uint64_t *ticks, uint64_t *ns)
 {
     read_both(clock, ticks, ns);
     *ticks -= clock->start_ticks;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct hrr_clock {
+struct hrr_call_clock {
     bool counts_cycles;
     bool is_told; /* it shows `told_ns`, and starts at 0 */
     uint64_t told_ns;
@@ -14,12 +14,12 @@ struct hrr_clock {
     uint64_t start_ns;
 };
 
-void hrr_clock_start(struct hrr_clock *clock);
+void hrr_clock_start(struct hrr_call_clock *clock);
 
 /* The ticks and the nanoseconds since the start, taken together. */
-void hrr_clock_sample(const struct hrr_clock *clock, uint64_t *ticks, uint64_t *ns);
+void hrr_clock_sample(const struct hrr_call_clock *clock, uint64_t *ticks, uint64_t *ns);
 
-static inline uint64_t hrr_clock_ticks(const struct hrr_clock *clock)
+static inline uint64_t hrr_clock_ticks(const struct hrr_call_clock *clock)
 {
     /* Single cycles are noise, which would cost bytes in every record. */
     if (clock->counts_cycles)

@@ -27,7 +27,7 @@ static uint32_t choose_number(const struct hrr_writer *writer)
     return number;
 }
 
-static bool write_mark(struct hrr_lane *lane, struct hrr_writer *writer, int descriptor)
+static bool write_mark(struct hrr_write_lane *lane, struct hrr_writer *writer, int descriptor)
 {
     uint8_t number[HRR_VARINT_MAX];
     struct hrr_encoder content = {
@@ -47,7 +47,8 @@ static bool write_mark(struct hrr_lane *lane, struct hrr_writer *writer, int des
     return ok;
 }
 
-bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, struct hrr_error *error)
+bool hrr_lane_create(struct hrr_write_lane *lane, struct hrr_writer *writer,
+                     struct hrr_error *error)
 {
     uint32_t number = choose_number(writer);
     int descriptor;
@@ -67,7 +68,7 @@ bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, struct hr
     return hrr_part_store_status(writer, writer->lane_count, error);
 }
 
-static void release_window(struct hrr_lane *lane)
+static void release_window(struct hrr_write_lane *lane)
 {
     if (lane->mapped)
         munmap(lane->window, (size_t)(lane->end - lane->window));
@@ -77,14 +78,14 @@ static void release_window(struct hrr_lane *lane)
     lane->mapped = false;
 }
 
-void hrr_lane_free(struct hrr_lane *lane)
+void hrr_lane_free(struct hrr_write_lane *lane)
 {
     release_window(lane);
     hrr_journal_free(&lane->journal);
 }
 
 /* A lane keeps no descriptor, since a program may have more threads than it has to spare. */
-static int open_lane(const struct hrr_lane *lane, struct hrr_writer *writer,
+static int open_lane(const struct hrr_write_lane *lane, struct hrr_writer *writer,
                      struct hrr_error *error)
 {
     int descriptor;
@@ -97,7 +98,7 @@ static int open_lane(const struct hrr_lane *lane, struct hrr_writer *writer,
     return descriptor;
 }
 
-static bool claim_up_to(struct hrr_lane *lane, struct hrr_writer *writer, uint64_t size,
+static bool claim_up_to(struct hrr_write_lane *lane, struct hrr_writer *writer, uint64_t size,
                         struct hrr_error *error)
 {
     if (size <= lane->claimed)
@@ -108,7 +109,7 @@ static bool claim_up_to(struct hrr_lane *lane, struct hrr_writer *writer, uint64
     return true;
 }
 
-static size_t window_size(const struct hrr_lane *lane, size_t needed)
+static size_t window_size(const struct hrr_write_lane *lane, size_t needed)
 {
     uint64_t size = lane->journal.size / WINDOW_SHARE;
 
@@ -133,7 +134,7 @@ static void prepare_pages(int descriptor, uint64_t position, size_t size)
         hrr_disk_write(descriptor, zeros, hrr_lesser(size, sizeof zeros), position);
 }
 
-static bool move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t needed,
+static bool move_window(struct hrr_write_lane *lane, struct hrr_writer *writer, size_t needed,
                         struct hrr_error *error)
 {
     uint64_t position = sizeof(struct hrr_journal_header) + lane->journal.size;
@@ -168,7 +169,7 @@ static bool move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t
     return hrr_part_store_status(writer, 0, error);
 }
 
-bool hrr_lane_move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t size)
+bool hrr_lane_move_window(struct hrr_write_lane *lane, struct hrr_writer *writer, size_t size)
 {
     struct hrr_guard guard = hrr_guard_enter();
     struct hrr_error error;
@@ -180,7 +181,8 @@ bool hrr_lane_move_window(struct hrr_lane *lane, struct hrr_writer *writer, size
     return ok;
 }
 
-static bool write_out(struct hrr_lane *lane, struct hrr_writer *writer, struct hrr_error *error)
+static bool write_out(struct hrr_write_lane *lane, struct hrr_writer *writer,
+                      struct hrr_error *error)
 {
     size_t size = (size_t)(lane->next - lane->window);
     uint64_t end = lane->journal.size + size;
@@ -201,7 +203,7 @@ static bool write_out(struct hrr_lane *lane, struct hrr_writer *writer, struct h
     return ok;
 }
 
-void hrr_lane_write_out(struct hrr_lane *lane, struct hrr_writer *writer)
+void hrr_lane_write_out(struct hrr_write_lane *lane, struct hrr_writer *writer)
 {
     struct hrr_guard guard = hrr_guard_enter();
     struct hrr_error error;

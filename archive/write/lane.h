@@ -6,7 +6,7 @@
 
 #include "archive/write/part.h"
 
-struct hrr_lane {
+struct hrr_write_lane {
     uint8_t *next; /* where the next record goes */
     uint8_t *end;
     uint8_t *window;
@@ -18,21 +18,23 @@ struct hrr_lane {
 };
 
 /* The caller holds the lanes' lock. */
-bool hrr_lane_create(struct hrr_lane *lane, struct hrr_writer *writer, struct hrr_error *error);
-void hrr_lane_free(struct hrr_lane *lane);
+bool hrr_lane_create(struct hrr_write_lane *lane, struct hrr_writer *writer,
+                     struct hrr_error *error);
+void hrr_lane_free(struct hrr_write_lane *lane);
 
 /* The slow paths of the two below. On failure they stop the writer. */
-bool hrr_lane_move_window(struct hrr_lane *lane, struct hrr_writer *writer, size_t size);
-void hrr_lane_write_out(struct hrr_lane *lane, struct hrr_writer *writer);
+bool hrr_lane_move_window(struct hrr_write_lane *lane, struct hrr_writer *writer, size_t size);
+void hrr_lane_write_out(struct hrr_write_lane *lane, struct hrr_writer *writer);
 
 /* Makes room for `size` bytes at `next`. All before `next` must be committed. */
-static inline bool hrr_lane_reserve(struct hrr_lane *lane, struct hrr_writer *writer, size_t size)
+static inline bool hrr_lane_reserve(struct hrr_write_lane *lane, struct hrr_writer *writer,
+                                    size_t size)
 {
     return __builtin_expect(size <= (size_t)(lane->end - lane->next), 1) ||
            hrr_lane_move_window(lane, writer, size);
 }
 
-static inline void hrr_lane_commit(struct hrr_lane *lane, struct hrr_writer *writer)
+static inline void hrr_lane_commit(struct hrr_write_lane *lane, struct hrr_writer *writer)
 {
     if (__builtin_expect(!lane->mapped, 0)) {
         hrr_lane_write_out(lane, writer);

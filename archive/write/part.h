@@ -34,7 +34,7 @@ struct hrr_writer {
     alignas(HRR_CACHE_LINE) _Atomic uint64_t order;
 
     alignas(HRR_CACHE_LINE) atomic_bool stopped;
-    struct hrr_clock clock;
+    struct hrr_call_clock clock;
     _Atomic uint32_t *api_numbers; /* by function: its number in the archive plus one, or 0 */
     struct hrr_writer_options options;
     uint64_t id;

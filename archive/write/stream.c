@@ -15,7 +15,7 @@ enum {
 
 struct hrr_stream {
     alignas(HRR_CACHE_LINE) struct hrr_writer *writer;
-    struct hrr_lane lane;
+    struct hrr_write_lane lane;
     struct hrr_repeats *repeats; /* or NULL */
 
     /* The call in hand. */

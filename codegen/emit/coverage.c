@@ -18,7 +18,8 @@ static const char *releases_of(const struct hrr_api *api, const struct hrr_api_f
 
     for (size_t i = 0; i < api->models.count; i++) {
         if (function->forms[i].declared)
-            hrr_list_add(&releases, ((const struct hrr_model *)api->models.items[i])->release);
+            hrr_list_add(&releases,
+                         ((const struct hrr_header_model *)api->models.items[i])->release);
     }
     return releases.count == api->models.count ? "all" : hrr_text_join(releases, ", ");
 }
@@ -33,7 +34,7 @@ static void emit_prose(struct hrr_buffer *out, const char *text)
     }
 }
 
-static bool is_never_run(const struct hrr_api *api, const struct hrr_plan *plan,
+static bool is_never_run(const struct hrr_api *api, const struct hrr_matrix_plan *plan,
                          const struct hrr_api_function *function)
 {
     for (size_t i = 0; plan && i < api->models.count; i++) {
@@ -43,8 +44,8 @@ static bool is_never_run(const struct hrr_api *api, const struct hrr_plan *plan,
     return plan != NULL;
 }
 
-static void emit_row(struct hrr_buffer *out, const struct hrr_api *api, const struct hrr_plan *plan,
-                     const struct hrr_api_function *function)
+static void emit_row(struct hrr_buffer *out, const struct hrr_api *api,
+                     const struct hrr_matrix_plan *plan, const struct hrr_api_function *function)
 {
     hrr_buffer_printf(out, "| `%s` | %s | %s%s | ", function->name,
                       hrr_class_names[function->replay_class], releases_of(api, function),
@@ -60,13 +61,14 @@ static void emit_row(struct hrr_buffer *out, const struct hrr_api *api, const st
 }
 
 static void emit_unrun_releases(struct hrr_buffer *out, const struct hrr_api *api,
-                                const struct hrr_plan *plan)
+                                const struct hrr_matrix_plan *plan)
 {
     struct hrr_list releases = {0};
 
     for (size_t i = 0; plan && i < api->models.count; i++) {
         if (!plan->is_run[i])
-            hrr_list_add(&releases, ((const struct hrr_model *)api->models.items[i])->release);
+            hrr_list_add(&releases,
+                         ((const struct hrr_header_model *)api->models.items[i])->release);
     }
     if (releases.count)
         hrr_buffer_printf(
@@ -77,7 +79,7 @@ static void emit_unrun_releases(struct hrr_buffer *out, const struct hrr_api *ap
 }
 
 void hrr_emit_coverage(struct hrr_buffer *out, const struct hrr_api *api,
-                       const struct hrr_plan *plan)
+                       const struct hrr_matrix_plan *plan)
 {
     size_t counts[HRR_CLASS_LIMIT];
 

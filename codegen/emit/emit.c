@@ -40,7 +40,7 @@ static struct hrr_buffer *begin_file(const char *path)
     return out;
 }
 
-struct hrr_index hrr_emit_all(const struct hrr_api *api, const struct hrr_plan *plan)
+struct hrr_index hrr_emit_all(const struct hrr_api *api, const struct hrr_matrix_plan *plan)
 {
     struct hrr_index outputs = {0};
     struct hrr_buffer *out;
@@ -59,7 +59,7 @@ struct hrr_index hrr_emit_all(const struct hrr_api *api, const struct hrr_plan *
         hrr_index_put(&outputs, MATRIX_PATH, hrr_pool_adopt(out));
     }
     for (size_t i = 0; i < api->models.count; i++) {
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
 
         hrr_index_put(&outputs, hrr_pool_printf(HRR_MODEL_FOLDER "/%s.txt", model->release),
                       hrr_model_format(model));

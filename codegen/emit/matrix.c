@@ -8,7 +8,7 @@ static const char *truth(bool value)
     return value ? "true" : "false";
 }
 
-static void emit_tiers(struct hrr_buffer *out, const struct hrr_plan *plan)
+static void emit_tiers(struct hrr_buffer *out, const struct hrr_matrix_plan *plan)
 {
     hrr_buffer_printf(out, "static const struct hrr_matrix_tier hrr_matrix_tiers[] = {\n");
     for (size_t i = 0; i < plan->tiers.count; i++) {
@@ -20,7 +20,7 @@ static void emit_tiers(struct hrr_buffer *out, const struct hrr_plan *plan)
     hrr_buffer_printf(out, "};\n\n");
 }
 
-static void emit_workloads(struct hrr_buffer *out, const struct hrr_plan *plan)
+static void emit_workloads(struct hrr_buffer *out, const struct hrr_matrix_plan *plan)
 {
     hrr_buffer_printf(out, "static const struct hrr_matrix_workload hrr_matrix_workloads[] = {\n");
     for (size_t i = 0; i < plan->workloads.count; i++) {
@@ -38,7 +38,7 @@ static const char *symbol_of(const struct hrr_matrix_group *group)
     return hrr_pool_printf("group_%s", hrr_spell_identifier(group->name));
 }
 
-static void emit_groups(struct hrr_buffer *out, const struct hrr_plan *plan)
+static void emit_groups(struct hrr_buffer *out, const struct hrr_matrix_plan *plan)
 {
     for (size_t i = 0; i < plan->groups.count; i++) {
         const struct hrr_matrix_group *group = plan->groups.items[i];
@@ -67,7 +67,8 @@ static void emit_function(struct hrr_buffer *out, const struct hrr_api *api, con
                       truth(planned->changes_data), hrr_text_join(groups, ", "));
 }
 
-void hrr_emit_matrix(struct hrr_buffer *out, const struct hrr_api *api, const struct hrr_plan *plan)
+void hrr_emit_matrix(struct hrr_buffer *out, const struct hrr_api *api,
+                     const struct hrr_matrix_plan *plan)
 {
     hrr_buffer_printf(out,
                       "#include \"common/expectation.h\"\n#include \"generated/hrr_api.h\"\n\n"

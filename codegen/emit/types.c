@@ -187,7 +187,7 @@ void hrr_emit_types(struct hrr_buffer *out, const struct hrr_api *api)
                          spell_signature(&writer, api->functions.items[i], release));
     }
     for (size_t i = 0; i < api->models.count; i++) {
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
 
         hrr_buffer_printf(
             out, "\nstatic const struct hrr_signature hip_%u_%u[HRR_API_COUNT] = {\n%s};\n",
@@ -195,7 +195,7 @@ void hrr_emit_types(struct hrr_buffer *out, const struct hrr_api *api)
     }
     hrr_buffer_printf(out, "\nconst struct hrr_release hrr_releases[HRR_RELEASE_COUNT] = {\n");
     for (size_t i = 0; i < api->models.count; i++) {
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
 
         hrr_buffer_printf(out, "    {\"%s\", %u, %u, hip_%u_%u},\n", model->release, model->major,
                           model->minor, model->major, model->minor);

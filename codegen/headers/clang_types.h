@@ -6,7 +6,7 @@
 #include <clang-c/Index.h>
 
 struct hrr_clang_types {
-    struct hrr_model *model;
+    struct hrr_header_model *model;
     struct hrr_index names; /* of enums, structs and unions, by their identity to libclang */
 };
 

@@ -137,7 +137,7 @@ static void note_function(struct survey *survey, CXCursor cursor, const char *na
     hrr_index_put(&survey->declarations, name, known);
 }
 
-static void note_version(struct hrr_model *model, CXCursor cursor)
+static void note_version(struct hrr_header_model *model, CXCursor cursor)
 {
     struct hrr_list parts = hrr_clang_children(cursor, CXCursor_EnumConstantDecl);
     unsigned version[3] = {0};
@@ -186,7 +186,7 @@ static struct hrr_definition *add_function(struct survey *survey, enum hrr_defin
 {
     struct hrr_definition *function = HRR_NEW(struct hrr_definition);
     struct hrr_list parameters = hrr_clang_children(declaration, CXCursor_ParmDecl);
-    struct hrr_model *model = survey->types.model;
+    struct hrr_header_model *model = survey->types.model;
 
     function->kind = kind;
     function->name = name;
@@ -255,9 +255,9 @@ static void add_slot(struct survey *survey, CXCursor slot)
     }
 }
 
-static struct hrr_model *survey_unit(CXTranslationUnit unit)
+static struct hrr_header_model *survey_unit(CXTranslationUnit unit)
 {
-    struct survey survey = {.types.model = HRR_NEW(struct hrr_model)};
+    struct survey survey = {.types.model = HRR_NEW(struct hrr_header_model)};
     struct hrr_list names;
 
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_declaration, &survey);
@@ -274,7 +274,7 @@ static struct hrr_model *survey_unit(CXTranslationUnit unit)
     return survey.types.model;
 }
 
-struct hrr_model *hrr_headers_parse(const char *include)
+struct hrr_header_model *hrr_headers_parse(const char *include)
 {
     const char *const arguments[] = {"-xc++", "-std=c++17", "-w", "-D__HIP_PLATFORM_AMD__",
                                      "-I",    include};
@@ -284,7 +284,7 @@ struct hrr_model *hrr_headers_parse(const char *include)
     CXTranslationUnit unit =
         clang_parseTranslationUnit(index, source.Filename, arguments, HRR_COUNT(arguments), &source,
                                    1, CXTranslationUnit_SkipFunctionBodies);
-    struct hrr_model *model = NULL;
+    struct hrr_header_model *model = NULL;
 
     if (!unit)
         hrr_refuse(&(struct hrr_origin){.file = include}, "libclang could not read the headers");

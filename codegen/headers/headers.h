@@ -7,4 +7,4 @@
 const char *hrr_headers_find(const char *path);
 
 /* NULL, with refusals, if they do not parse. Headers state no release, so the version stands in. */
-struct hrr_model *hrr_headers_parse(const char *include);
+struct hrr_header_model *hrr_headers_parse(const char *include);

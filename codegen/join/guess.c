@@ -30,7 +30,7 @@ static int fit_as_count(const char *counter, const char *name, bool is_neighbour
     return is_neighbour ? 2 : words.count == 1;
 }
 
-static bool is_number(const struct hrr_model *model, const struct hrr_ctype *type)
+static bool is_number(const struct hrr_header_model *model, const struct hrr_ctype *type)
 {
     const char *name = hrr_model_expand(model, type)->name;
     const struct hrr_builtin *builtin = name ? hrr_builtin_find(name) : NULL;

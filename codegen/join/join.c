@@ -31,7 +31,7 @@ static struct hrr_vocabulary vocabulary_of(const struct hrr_manifest *manifest)
 }
 
 static const struct hrr_definition *declared_by_hand(const struct hrr_declaration *declaration,
-                                                     const struct hrr_model *model)
+                                                     const struct hrr_header_model *model)
 {
     if (!declaration || hrr_model_series(model) < declaration->since ||
         (declaration->until && hrr_model_series(model) > declaration->until))
@@ -41,7 +41,8 @@ static const struct hrr_definition *declared_by_hand(const struct hrr_declaratio
     return declaration->signature;
 }
 
-static const struct hrr_definition *definition_in(const struct hrr_model *model, const char *name,
+static const struct hrr_definition *definition_in(const struct hrr_header_model *model,
+                                                  const char *name,
                                                   const struct hrr_function_entry *entry)
 {
     const struct hrr_definition *public = hrr_index_get(&model->functions, name);
@@ -158,7 +159,7 @@ static bool has_one_arity(const struct hrr_api *api, const struct hrr_api_functi
 
     for (size_t i = 0; i < api->models.count; i++) {
         const struct hrr_definition *definition = function->forms[i].definition;
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
 
         if (definition && definition->members.count != function->parameters.count) {
             hrr_refuse(&origin, "it has %zu parameters in HIP %s, where %s has %zu at its newest",
@@ -229,7 +230,7 @@ const struct hrr_api *hrr_api_join(const struct hrr_manifest *manifest, struct h
     api->vocabulary = vocabulary_of(manifest);
     api->draft = draft;
     for (size_t i = 0; i < models.count; i++) {
-        const struct hrr_model *model = models.items[i];
+        const struct hrr_header_model *model = models.items[i];
 
         hrr_list_add(&scopes, hrr_scope_create(api, model));
         add_functions(api, &model->functions);

@@ -58,7 +58,7 @@ static void check_symbol(const struct hrr_api_function *function, const struct h
 void hrr_api_check_layout(const struct hrr_api *api, const struct hrr_api_function *function)
 {
     const struct hrr_api_form *newest = &function->forms[function->newest];
-    const struct hrr_model *model = api->models.items[function->newest];
+    const struct hrr_header_model *model = api->models.items[function->newest];
 
     for (size_t i = 0; i < api->models.count; i++) {
         const struct hrr_api_form *form = &function->forms[i];

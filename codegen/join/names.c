@@ -55,7 +55,7 @@ static void check_annotations(const struct names *names, const struct hrr_index 
 static bool has_differing_slot(const struct hrr_api *api, const char *name)
 {
     for (size_t i = 0; i < api->models.count; i++) {
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
 
         if (hrr_index_get(&model->slots, name))
             return true;
@@ -98,7 +98,7 @@ static void check_function(const struct names *names, const struct hrr_function_
     check_annotation(names, entry->returns);
 }
 
-static void list_paths(const struct hrr_model *model, const struct hrr_definition *record,
+static void list_paths(const struct hrr_header_model *model, const struct hrr_definition *record,
                        const char *prefix, struct hrr_index *paths)
 {
     for (size_t i = 0; hrr_definition_has_fields(record) && i < record->members.count; i++) {
@@ -119,7 +119,7 @@ static void check_type(const struct names *names, const struct hrr_type_entry *e
 
     require(&entry->origin, "type", entry->name, &names->types);
     for (size_t i = 0; i < names->api->models.count; i++) {
-        const struct hrr_model *model = names->api->models.items[i];
+        const struct hrr_header_model *model = names->api->models.items[i];
 
         list_paths(model, hrr_model_definition(model, type), "", &paths);
         if (entry->whole && hrr_index_get(&model->types, entry->name) &&
@@ -167,7 +167,7 @@ static void check_limit(const struct hrr_manifest *manifest, enum hrr_word_kind 
                    "the tables have room for %zu %ss", most, hrr_word_kinds[kind]);
 }
 
-static void gather(struct names *names, const struct hrr_model *model)
+static void gather(struct names *names, const struct hrr_header_model *model)
 {
     struct hrr_list definitions = hrr_index_items(&model->types);
 

@@ -36,7 +36,7 @@ static struct hrr_list types_of(const struct hrr_word *role)
     return types;
 }
 
-static bool leads_to_const(const struct hrr_model *model, const struct hrr_ctype *type,
+static bool leads_to_const(const struct hrr_header_model *model, const struct hrr_ctype *type,
                            const struct hrr_type *meaning)
 {
     for (; meaning->element && hrr_model_expand(model, type)->element; meaning = meaning->element)

@@ -59,7 +59,7 @@ static void index_enumerators(struct hrr_scope *scope, const struct hrr_definiti
     }
 }
 
-struct hrr_scope *hrr_scope_create(const struct hrr_api *api, const struct hrr_model *model)
+struct hrr_scope *hrr_scope_create(const struct hrr_api *api, const struct hrr_header_model *model)
 {
     struct hrr_scope *scope = HRR_NEW(struct hrr_scope);
     struct hrr_list types = hrr_index_items(&api->manifest->types);

@@ -6,7 +6,7 @@
 /* What the manifest says, keyed as one release's model names things. */
 struct hrr_scope {
     const struct hrr_api *api;
-    const struct hrr_model *model;
+    const struct hrr_header_model *model;
     struct hrr_index annotations;    /* by "STRUCT.FIELD", or by typedef */
     struct hrr_index entries;        /* of `types`, by struct */
     struct hrr_index handle_types;   /* kinds, by typedef */
@@ -17,7 +17,7 @@ struct hrr_scope {
     unsigned depth;
 };
 
-struct hrr_scope *hrr_scope_create(const struct hrr_api *api, const struct hrr_model *model);
+struct hrr_scope *hrr_scope_create(const struct hrr_api *api, const struct hrr_header_model *model);
 
 /* A parameter, result or field that is to be given a meaning. */
 struct hrr_subject {

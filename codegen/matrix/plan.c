@@ -17,9 +17,9 @@ static const struct hrr_matrix_group absent = {
     .reason = "this release's headers do not declare it",
 };
 
-struct planner {
+struct matrix_planner {
     const struct hrr_api *api;
-    struct hrr_plan *plan;
+    struct hrr_matrix_plan *plan;
     struct hrr_index sections;
 };
 
@@ -53,7 +53,7 @@ static const struct hrr_node *require_key(const struct hrr_node *map, const char
     return node;
 }
 
-static struct hrr_list entries_of(const struct planner *planner, const char *section)
+static struct hrr_list entries_of(const struct matrix_planner *planner, const char *section)
 {
     struct hrr_list entries = hrr_node_entries(hrr_index_get(&planner->sections, section));
     struct hrr_index by_name = {0};
@@ -91,7 +91,7 @@ static size_t number_of(const struct hrr_api *api, const struct hrr_api_function
 }
 
 /* `winners` holds, for each function, the longest pattern that has matched it so far. */
-static void claim_functions(const struct planner *planner, const struct hrr_node *pattern,
+static void claim_functions(const struct matrix_planner *planner, const struct hrr_node *pattern,
                             const struct hrr_node **winners)
 {
     const bool *matches = match(planner->api, pattern);
@@ -112,7 +112,7 @@ static void claim_functions(const struct planner *planner, const struct hrr_node
     }
 }
 
-static void plan_tiers(const struct planner *planner, const struct hrr_origin *fallback)
+static void plan_tiers(const struct matrix_planner *planner, const struct hrr_origin *fallback)
 {
     const struct hrr_api *api = planner->api;
     const struct hrr_node **winners = hrr_pool_array(api->functions.count, sizeof(*winners));
@@ -141,7 +141,7 @@ static void plan_tiers(const struct planner *planner, const struct hrr_origin *f
     }
 }
 
-static void plan_workloads(const struct planner *planner, struct hrr_list sources)
+static void plan_workloads(const struct matrix_planner *planner, struct hrr_list sources)
 {
     struct hrr_list nodes = entries_of(planner, "workloads");
     struct hrr_list named = {0};
@@ -178,7 +178,7 @@ static bool *read_releases(const struct hrr_api *api, const struct hrr_node *lis
     struct hrr_list series = {0};
 
     for (size_t i = 0; i < api->models.count; i++) {
-        const struct hrr_model *model = api->models.items[i];
+        const struct hrr_header_model *model = api->models.items[i];
 
         hrr_list_add(&series, hrr_pool_printf("%u.%u", model->major, model->minor));
         named[i] = !list;
@@ -198,7 +198,7 @@ static bool *read_releases(const struct hrr_api *api, const struct hrr_node *lis
     return named;
 }
 
-static void rule_out(const struct planner *planner, const struct hrr_matrix_group *group,
+static void rule_out(const struct matrix_planner *planner, const struct hrr_matrix_group *group,
                      const struct hrr_node *name, const bool *releases)
 {
     const struct hrr_api *api = planner->api;
@@ -218,7 +218,7 @@ static void rule_out(const struct planner *planner, const struct hrr_matrix_grou
     }
 }
 
-static void plan_group(const struct planner *planner, const struct hrr_node *node)
+static void plan_group(const struct matrix_planner *planner, const struct hrr_node *node)
 {
     static const char *const conditions[] = {"always", "one_gpu", "softgpu"};
     struct hrr_matrix_group *group = HRR_NEW(struct hrr_matrix_group);
@@ -242,7 +242,7 @@ static void plan_group(const struct planner *planner, const struct hrr_node *nod
     hrr_list_add(&planner->plan->groups, group);
 }
 
-static void plan_groups(const struct planner *planner)
+static void plan_groups(const struct matrix_planner *planner)
 {
     const struct hrr_api *api = planner->api;
     struct hrr_list nodes = entries_of(planner, "unreachable");
@@ -260,7 +260,7 @@ static void plan_groups(const struct planner *planner)
         plan_group(planner, nodes.items[i]);
 }
 
-static void plan_data_changes(const struct planner *planner)
+static void plan_data_changes(const struct matrix_planner *planner)
 {
     const struct hrr_api *api = planner->api;
     const struct hrr_node *section = hrr_index_get(&planner->sections, "changes_data");
@@ -292,7 +292,7 @@ static void plan_data_changes(const struct planner *planner)
     }
 }
 
-static void merge(struct planner *planner, const struct hrr_node *file)
+static void merge(struct matrix_planner *planner, const struct hrr_node *file)
 {
     struct hrr_list sections = hrr_node_entries(file);
 
@@ -308,10 +308,10 @@ static void merge(struct planner *planner, const struct hrr_node *file)
     }
 }
 
-const struct hrr_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list files,
-                                     struct hrr_list sources)
+const struct hrr_matrix_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list files,
+                                            struct hrr_list sources)
 {
-    struct planner planner = {.api = api, .plan = HRR_NEW(struct hrr_plan)};
+    struct matrix_planner planner = {.api = api, .plan = HRR_NEW(struct hrr_matrix_plan)};
     const struct hrr_node *tiers;
 
     for (size_t i = 0; i < files.count; i++)

@@ -16,7 +16,7 @@ struct hrr_plan_function {
     const struct hrr_matrix_group **unreachable; /* by release; NULL where it can be reached */
 };
 
-struct hrr_plan {
+struct hrr_matrix_plan {
     unsigned floor;
     const bool *is_run; /* by release: the matrix has been run on its runtime */
     struct hrr_list tiers;
@@ -26,7 +26,7 @@ struct hrr_plan {
 };
 
 /* `files` are the roots of the YAML files, and `sources` the names in HRR_WORKLOAD_FOLDER. */
-const struct hrr_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list files,
-                                     struct hrr_list sources);
+const struct hrr_matrix_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list files,
+                                            struct hrr_list sources);
 
-void hrr_plan_print_summary(const struct hrr_plan *plan, const struct hrr_api *api);
+void hrr_plan_print_summary(const struct hrr_matrix_plan *plan, const struct hrr_api *api);

@@ -81,7 +81,8 @@ static void compare_definitions(struct hrr_list *changes, const char *kind,
     }
 }
 
-struct hrr_list hrr_model_compare(const struct hrr_model *old, const struct hrr_model *new)
+struct hrr_list hrr_model_compare(const struct hrr_header_model *old,
+                                  const struct hrr_header_model *new)
 {
     struct hrr_list changes = {0};
 

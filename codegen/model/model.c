@@ -12,7 +12,7 @@ const char *const hrr_definition_words[HRR_DEFINITION_KINDS] = {
     "function", "slot", "typedef", "enum", "struct", "union", "incomplete",
 };
 
-void hrr_model_add(struct hrr_model *model, const struct hrr_definition *definition)
+void hrr_model_add(struct hrr_header_model *model, const struct hrr_definition *definition)
 {
     struct hrr_index *index = &model->types;
 
@@ -21,7 +21,7 @@ void hrr_model_add(struct hrr_model *model, const struct hrr_definition *definit
     hrr_index_put(index, definition->name, definition);
 }
 
-const struct hrr_ctype *hrr_model_expand(const struct hrr_model *model,
+const struct hrr_ctype *hrr_model_expand(const struct hrr_header_model *model,
                                          const struct hrr_ctype *type)
 {
     for (int i = 0; i < LONGEST_TYPEDEF_CHAIN && type->kind == HRR_CTYPE_NAME; i++) {
@@ -34,7 +34,7 @@ const struct hrr_ctype *hrr_model_expand(const struct hrr_model *model,
     return type;
 }
 
-const struct hrr_definition *hrr_model_definition(const struct hrr_model *model,
+const struct hrr_definition *hrr_model_definition(const struct hrr_header_model *model,
                                                   const struct hrr_ctype *type)
 {
     type = hrr_model_expand(model, type);
@@ -60,7 +60,7 @@ bool hrr_member_is_unnamed(const struct hrr_member *member)
     return hrr_text_is(word, "union") || hrr_text_is(word, "struct");
 }
 
-uint32_t hrr_model_size(const struct hrr_model *model, const struct hrr_ctype *type)
+uint32_t hrr_model_size(const struct hrr_header_model *model, const struct hrr_ctype *type)
 {
     const struct hrr_definition *definition;
     const struct hrr_builtin *builtin;
@@ -125,7 +125,7 @@ unsigned hrr_release_series(const char *name)
     return series_of(strtoul(name, NULL, 10), strtoul(strchr(name, '.') + 1, NULL, 10));
 }
 
-unsigned hrr_model_series(const struct hrr_model *model)
+unsigned hrr_model_series(const struct hrr_header_model *model)
 {
     return series_of(model->major, model->minor);
 }

@@ -37,7 +37,7 @@ struct hrr_definition {
     struct hrr_list members;
 };
 
-struct hrr_model {
+struct hrr_header_model {
     const char *release; /* "6.4.3" */
     const char *version; /* as its headers state it, with a build number last: "6.4.43484" */
     unsigned major;
@@ -49,21 +49,21 @@ struct hrr_model {
     struct hrr_list undeclared_slots; /* names that only a dispatch table has; not in the file */
 };
 
-void hrr_model_add(struct hrr_model *model, const struct hrr_definition *definition);
+void hrr_model_add(struct hrr_header_model *model, const struct hrr_definition *definition);
 
 /* Follows typedefs until it meets a pointer, an array, or a name that is no typedef. */
-const struct hrr_ctype *hrr_model_expand(const struct hrr_model *model,
+const struct hrr_ctype *hrr_model_expand(const struct hrr_header_model *model,
                                          const struct hrr_ctype *type);
 
 /* The enum, struct or union that a type names, through any typedefs; else NULL. */
-const struct hrr_definition *hrr_model_definition(const struct hrr_model *model,
+const struct hrr_definition *hrr_model_definition(const struct hrr_header_model *model,
                                                   const struct hrr_ctype *type);
 
 bool hrr_definition_is_signature(const struct hrr_definition *definition);
 bool hrr_definition_has_fields(const struct hrr_definition *definition);
 bool hrr_member_is_unnamed(const struct hrr_member *member);
 
-uint32_t hrr_model_size(const struct hrr_model *model, const struct hrr_ctype *type);
+uint32_t hrr_model_size(const struct hrr_header_model *model, const struct hrr_ctype *type);
 
 /* Such as "hipError_t hipFree(void *ptr)". */
 const char *hrr_function_spell(const struct hrr_definition *function);
@@ -76,13 +76,14 @@ bool hrr_release_name_is_valid(const char *name);
  * in order. `name` may leave out the patch; 0 if it names no release.
  */
 unsigned hrr_release_series(const char *name);
-unsigned hrr_model_series(const struct hrr_model *model);
+unsigned hrr_model_series(const struct hrr_header_model *model);
 
 /* The text of a model's file. */
-const char *hrr_model_format(const struct hrr_model *model);
+const char *hrr_model_format(const struct hrr_header_model *model);
 
 /* Lines that are malformed are left out. `file` is for the origins of definitions. */
-struct hrr_model *hrr_model_parse(const char *file, const char *release, const char *text);
+struct hrr_header_model *hrr_model_parse(const char *file, const char *release, const char *text);
 
 /* A line of text for each difference, down to fields and enumerators. */
-struct hrr_list hrr_model_compare(const struct hrr_model *old, const struct hrr_model *new);
+struct hrr_list hrr_model_compare(const struct hrr_header_model *old,
+                                  const struct hrr_header_model *new);

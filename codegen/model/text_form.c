@@ -54,7 +54,7 @@ static void format_definitions(struct hrr_buffer *out, struct hrr_list definitio
     }
 }
 
-static const char *format_facts(const struct hrr_model *model)
+static const char *format_facts(const struct hrr_header_model *model)
 {
     struct hrr_buffer out = {0};
 
@@ -70,7 +70,7 @@ static const char *digest_of(const char *facts)
     return hrr_pool_printf(DIGEST "%016" PRIx64, hrr_hash_bytes(facts, strlen(facts)).low);
 }
 
-const char *hrr_model_format(const struct hrr_model *model)
+const char *hrr_model_format(const struct hrr_header_model *model)
 {
     const char *facts = format_facts(model);
 
@@ -142,9 +142,9 @@ static struct hrr_definition *parse_definition(char *line)
     return definition;
 }
 
-struct hrr_model *hrr_model_parse(const char *file, const char *release, const char *text)
+struct hrr_header_model *hrr_model_parse(const char *file, const char *release, const char *text)
 {
-    struct hrr_model *model = HRR_NEW(struct hrr_model);
+    struct hrr_header_model *model = HRR_NEW(struct hrr_header_model);
     struct hrr_definition *current = NULL;
     const char *digest = NULL;
     char *rest = hrr_pool_copy(text);

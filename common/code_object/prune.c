@@ -10,7 +10,7 @@
 #define RUNTIME_PREFIX "amdgcn."
 
 /* A function, or another symbol that a different source file could refer to. */
-struct routine {
+struct code_function {
     uint64_t start;
     uint64_t end; /* the same as `start` if its symbol gives no size */
     bool is_unused_kernel;
@@ -23,7 +23,7 @@ struct pruning {
     struct hrr_elf_symbols symbols;
     Elf64_Shdr text;
     size_t text_index;
-    struct routine *routines; /* by address */
+    struct code_function *routines; /* by address */
     size_t count;
 };
 
@@ -46,8 +46,8 @@ static bool find_text(struct pruning *pruning)
 
 static int by_start(const void *first, const void *second)
 {
-    const struct routine *left = first;
-    const struct routine *right = second;
+    const struct code_function *left = first;
+    const struct code_function *right = second;
 
     return (left->start > right->start) - (left->start < right->start);
 }
@@ -63,7 +63,7 @@ static void list_routines(struct pruning *pruning, const struct hrr_metadata *me
         if (symbol.entry.st_shndx != pruning->text_index || is_label(&symbol.entry) ||
             start >= pruning->text.sh_size)
             continue;
-        pruning->routines[pruning->count++] = (struct routine){
+        pruning->routines[pruning->count++] = (struct code_function){
             .start = start,
             .end = start + hrr_lesser(symbol.entry.st_size, pruning->text.sh_size - start),
             .is_unused_kernel = hrr_metadata_find(metadata, symbol.name) &&
@@ -85,8 +85,8 @@ static size_t prune_code(struct pruning *pruning, bool has_separate_sources)
     size_t pruned = 0;
 
     for (size_t i = 0; i < pruning->count; i++) {
-        struct routine *routine = &pruning->routines[i];
-        const struct routine *next = i + 1 < pruning->count ? routine + 1 : NULL;
+        struct code_function *routine = &pruning->routines[i];
+        const struct code_function *next = i + 1 < pruning->count ? routine + 1 : NULL;
         uint64_t limit = next ? next->start : pruning->text.sh_size;
 
         if (routine->end == routine->start && has_separate_sources &&
@@ -105,7 +105,7 @@ static size_t prune_code(struct pruning *pruning, bool has_separate_sources)
 
 static int by_extent(const void *address, const void *item)
 {
-    const struct routine *routine = item;
+    const struct code_function *routine = item;
 
     if (*(const uint64_t *)address < routine->start)
         return -1;
@@ -116,7 +116,7 @@ static int by_extent(const void *address, const void *item)
 static bool is_needless(const struct pruning *pruning, const Elf64_Sym *symbol)
 {
     uint64_t address = symbol->st_value - pruning->text.sh_addr;
-    const struct routine *holder;
+    const struct code_function *holder;
 
     if (!is_label(symbol) || symbol->st_shndx != pruning->text_index)
         return is_label(symbol) && symbol->st_shndx == SHN_ABS;

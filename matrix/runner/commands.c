@@ -16,18 +16,18 @@
 #define LARGEST_LOG ((size_t)64 << 20)
 #define CANNOT_RUN 127
 
-struct command {
+struct child_command {
     const char *words[MOST_WORDS];
     size_t count;
 };
 
-static void add(struct command *command, const char *word)
+static void add(struct child_command *command, const char *word)
 {
     if (word && command->count < MOST_WORDS - 1)
         command->words[command->count++] = word;
 }
 
-static void add_option(struct command *command, const char *option, const char *value)
+static void add_option(struct child_command *command, const char *option, const char *value)
 {
     if (value) {
         add(command, option);
@@ -35,7 +35,7 @@ static void add_option(struct command *command, const char *option, const char *
     }
 }
 
-static void add_ours(struct hrr_matrix *matrix, struct command *command, const char *name)
+static void add_ours(struct hrr_matrix *matrix, struct child_command *command, const char *name)
 {
     char *path = hrr_command_path(name, NULL);
 
@@ -63,7 +63,7 @@ static const char *read_errors(struct hrr_matrix *matrix)
 }
 
 /* Its output goes to the files "stdout" and "stderr" in the scratch folder. */
-static struct hrr_matrix_exit run(struct hrr_matrix *matrix, const struct command *command)
+static struct hrr_matrix_exit run(struct hrr_matrix *matrix, const struct child_command *command)
 {
     const int mode = O_WRONLY | O_CREAT | O_TRUNC;
     posix_spawn_file_actions_t actions;
@@ -92,7 +92,7 @@ struct hrr_matrix_exit hrr_matrix_record(struct hrr_matrix *matrix, const char *
                                          const char *program, const char *argument, unsigned gpus)
 {
     const struct hrr_matrix_options *options = &matrix->options;
-    struct command command = {{"timeout", "--kill-after=10", TIME_LIMIT_SECONDS}, 3};
+    struct child_command command = {{"timeout", "--kill-after=10", TIME_LIMIT_SECONDS}, 3};
 
     if (options->softgpu) {
         add_ours(matrix, &command, "hrr-softgpu");
@@ -113,7 +113,7 @@ struct hrr_matrix_exit hrr_matrix_record(struct hrr_matrix *matrix, const char *
 json_t *hrr_matrix_replay(struct hrr_matrix *matrix, const char *archive,
                           const char *const *options, const char **errors)
 {
-    struct command command = {0};
+    struct child_command command = {0};
 
     add_ours(matrix, &command, "hrr-replay");
     add(&command, "--json");

@@ -14,7 +14,7 @@
 
 /* Work whose accesses are coming in. */
 struct open_work {
-    const struct hrr_work *work;
+    const struct hrr_checked_work *work;
     const struct hrr_replay_call *call;
     struct hrr_numbers rivals; /* the keys of the strands that may run beside it */
     struct hrr_footprint footprints[HRR_GPU_ACCESS_KINDS];
@@ -28,7 +28,7 @@ struct race_checker {
 };
 
 struct conflict {
-    const struct hrr_work *work;
+    const struct hrr_checked_work *work;
     enum hrr_gpu_access_kind kind;
     uint64_t address;
 };

@@ -79,8 +79,8 @@ struct hrr_isolate *hrr_isolate_new(const struct hrr_snapshot *snapshot, struct 
     return NULL;
 }
 
-static uint64_t recorded_address(const struct hrr_isolate *isolate, const struct hrr_region *region,
-                                 uint64_t live)
+static uint64_t recorded_address(const struct hrr_isolate *isolate,
+                                 const struct hrr_reachable *region, uint64_t live)
 {
     uint64_t start = region->global ? region->address : region->identity;
 
@@ -90,7 +90,7 @@ static uint64_t recorded_address(const struct hrr_isolate *isolate, const struct
 }
 
 static struct hrr_global global_of(const struct hrr_isolate *isolate,
-                                   const struct hrr_region *region)
+                                   const struct hrr_reachable *region)
 {
     return (struct hrr_global){
         .module = hrr_note_number(isolate->snapshot->launch->kernel, "module"),
@@ -102,7 +102,7 @@ static struct hrr_global global_of(const struct hrr_isolate *isolate,
 }
 
 /* The loader fills in constants, with this run's addresses of code. */
-static bool has_own_contents(const struct hrr_isolate *isolate, const struct hrr_region *region)
+static bool has_own_contents(const struct hrr_isolate *isolate, const struct hrr_reachable *region)
 {
     struct hrr_global global = global_of(isolate, region);
 
@@ -145,7 +145,7 @@ static int find_only_device(const struct hrr_isolate *isolate)
     return isolate->launch->device;
 }
 
-static bool write_global(const struct hrr_region *region, void *context)
+static bool write_global(const struct hrr_reachable *region, void *context)
 {
     struct hrr_isolate *isolate = context;
     struct hrr_global global = global_of(isolate, region);

@@ -115,7 +115,7 @@ static bool find_changes(const struct hrr_snapshot *snapshot, struct hrr_footpri
 /* Names an address by the nearest argument at or below it, and lowers `size` to where that holds.
  */
 static struct hrr_block_name name_address(const struct block_maker *maker,
-                                          const struct hrr_region *region, uint64_t address,
+                                          const struct hrr_reachable *region, uint64_t address,
                                           uint64_t *size)
 {
     const struct hrr_range *below = hrr_range_map_floor(&maker->pointers, address);
@@ -137,7 +137,7 @@ static struct hrr_block_name name_address(const struct block_maker *maker,
 /* A pointer in data counts as the place that it points to. */
 static void name_pointers(const struct block_maker *maker, uint8_t *bytes, size_t size)
 {
-    struct hrr_region region;
+    struct hrr_reachable region;
     uint64_t word;
 
     for (size_t offset = 0; offset + sizeof word <= size; offset += sizeof word) {
@@ -219,7 +219,7 @@ static bool read_arguments(struct block_maker *maker, uint64_t *hash)
 {
     const struct hrr_launch *launch = maker->snapshot->launch;
     const struct hrr_value *layout = hrr_value_find(launch->kernel, "arguments");
-    struct hrr_region region;
+    struct hrr_reachable region;
 
     for (size_t i = 0; i < hrr_value_count(layout); i++) {
         uint64_t start = hrr_note_number(hrr_value_at(layout, i), "offset");

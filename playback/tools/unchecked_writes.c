@@ -58,7 +58,7 @@ static size_t find_unchecked(struct hrr_replay *replay, const struct hrr_range_m
 
 static void report_write(struct hrr_replay_call *call, const struct hrr_piece *piece, size_t place)
 {
-    const struct hrr_region *region = &piece->region;
+    const struct hrr_reachable *region = &piece->region;
     uint64_t offset = piece->address + place - region->address;
     const struct hrr_detail details[] = {{"offset", NULL, offset}};
     char owner[256];

@@ -80,7 +80,7 @@ static bool locate(const struct view *view, const struct hrr_launch *launch, uin
     const struct hrr_value *argument = hrr_value_at(layout, request->argument);
     const struct hrr_globals *globals = hrr_regions_globals(launch);
     uint64_t offset = hrr_note_number(argument, "offset");
-    struct hrr_region region;
+    struct hrr_reachable region;
 
     if (!argument)
         return hrr_fail(error, HRR_ERROR_INVALID,

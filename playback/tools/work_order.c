@@ -18,16 +18,16 @@ struct hrr_queueing *hrr_order_queueing(struct hrr_work_order *order,
     return entry ? entry->pointer : NULL;
 }
 
-struct hrr_work *hrr_order_add_work(struct hrr_work_order *order,
-                                    const struct hrr_replay_call *call,
-                                    const struct hrr_dispatch *dispatch)
+struct hrr_checked_work *hrr_order_add_work(struct hrr_work_order *order,
+                                            const struct hrr_replay_call *call,
+                                            const struct hrr_dispatch *dispatch)
 {
     struct hrr_queueing *queueing = hrr_order_queueing(order, call);
-    struct hrr_work *work = hrr_arena_alloc(&order->arena, sizeof *work);
+    struct hrr_checked_work *work = hrr_arena_alloc(&order->arena, sizeof *work);
 
     if (!dispatch || !queueing || !work)
         return NULL;
-    *work = (struct hrr_work){.dispatch = dispatch, .queueing = queueing};
+    *work = (struct hrr_checked_work){.dispatch = dispatch, .queueing = queueing};
     if (!call->parent)
         return work;
     /* A node has the turn, so it may read the model. */
@@ -50,14 +50,16 @@ bool hrr_order_is_gated(const struct hrr_work_order *order, const struct hrr_rep
     return false;
 }
 
-static bool is_over(const struct hrr_work_order *order, const struct hrr_work *work)
+static bool is_over(const struct hrr_work_order *order, const struct hrr_checked_work *work)
 {
     return hrr_clock_covers(&order->over, work->queueing->ticket);
 }
 
 /* Work whose call is still under way in another thread has no ticket to go by. */
-bool hrr_order_is_concurrent(const struct hrr_work_order *order, const struct hrr_work *earlier,
-                             const struct hrr_work *work, const struct hrr_replay_call *call)
+bool hrr_order_is_concurrent(const struct hrr_work_order *order,
+                             const struct hrr_checked_work *earlier,
+                             const struct hrr_checked_work *work,
+                             const struct hrr_replay_call *call)
 {
     if (earlier->queueing == work->queueing)
         return call->parent && !work->queueing->may_wait &&
@@ -67,13 +69,14 @@ bool hrr_order_is_concurrent(const struct hrr_work_order *order, const struct hr
                              earlier->queueing->ticket);
 }
 
-bool hrr_order_is_pending(const struct hrr_work_order *order, const struct hrr_work *work)
+bool hrr_order_is_pending(const struct hrr_work_order *order, const struct hrr_checked_work *work)
 {
     return work->queueing->ticket.queue && !is_over(order, work) &&
            !hrr_clock_covers(&order->signalled_to_host, work->queueing->ticket);
 }
 
-struct hrr_strand *hrr_order_append(struct hrr_work_order *order, const struct hrr_work *work,
+struct hrr_strand *hrr_order_append(struct hrr_work_order *order,
+                                    const struct hrr_checked_work *work,
                                     const struct hrr_replay_call *call)
 {
     /* No stream's key has any of these bits. */

@@ -21,7 +21,7 @@ struct hrr_queueing {
 };
 
 /* A kernel, copy or fill. It lasts as long as the replay. */
-struct hrr_work {
+struct hrr_checked_work {
     const struct hrr_dispatch *dispatch;
     struct hrr_queueing *queueing;
     struct hrr_ticket in_graph; /* zeros unless it is a node */
@@ -29,7 +29,7 @@ struct hrr_work {
 
 /* One stream's work, or that of one branch of its graphs. */
 struct hrr_strand {
-    const struct hrr_work *last;
+    const struct hrr_checked_work *last;
     struct hrr_access_log log;
 };
 
@@ -49,22 +49,25 @@ struct hrr_queueing *hrr_order_queueing(struct hrr_work_order *order,
                                         const struct hrr_replay_call *call);
 
 /* In INVOKE. NULL without memory. */
-struct hrr_work *hrr_order_add_work(struct hrr_work_order *order,
-                                    const struct hrr_replay_call *call,
-                                    const struct hrr_dispatch *dispatch);
+struct hrr_checked_work *hrr_order_add_work(struct hrr_work_order *order,
+                                            const struct hrr_replay_call *call,
+                                            const struct hrr_dispatch *dispatch);
 
 /* Whether the call's work stands behind something that may wait for later work. */
 bool hrr_order_is_gated(const struct hrr_work_order *order, const struct hrr_replay_call *call);
 
 /* Whether `earlier` may still be running beside `work`, which is that of `call`. */
-bool hrr_order_is_concurrent(const struct hrr_work_order *order, const struct hrr_work *earlier,
-                             const struct hrr_work *work, const struct hrr_replay_call *call);
+bool hrr_order_is_concurrent(const struct hrr_work_order *order,
+                             const struct hrr_checked_work *earlier,
+                             const struct hrr_checked_work *work,
+                             const struct hrr_replay_call *call);
 
 /* Whether the CPU has no way to know that it is over. */
-bool hrr_order_is_pending(const struct hrr_work_order *order, const struct hrr_work *work);
+bool hrr_order_is_pending(const struct hrr_work_order *order, const struct hrr_checked_work *work);
 
 /* Makes `work` the last of its strand, and returns that. NULL without memory. */
-struct hrr_strand *hrr_order_append(struct hrr_work_order *order, const struct hrr_work *work,
+struct hrr_strand *hrr_order_append(struct hrr_work_order *order,
+                                    const struct hrr_checked_work *work,
                                     const struct hrr_replay_call *call);
 
 /* Counts all work so far as over. */

@@ -185,12 +185,13 @@ static bool export_settings(const struct options *options, const char *folder, u
 }
 
 /* Such a rank still takes the library, since it may be a launcher whose own ranks are selected. */
-static bool is_bystander(const struct options *options, const struct hrr_job *job)
+static bool is_bystander(const struct options *options, const struct hrr_launcher_job *job)
 {
     return job->has_rank && job->world_size != 1 && !hrr_job_is_selected(job, options->ranks);
 }
 
-static enum hrr_if_exists choose_if_exists(const struct options *options, const struct hrr_job *job)
+static enum hrr_if_exists choose_if_exists(const struct options *options,
+                                           const struct hrr_launcher_job *job)
 {
     /* Without a name, it cannot tell the parts of its own job from those of an earlier one. */
     if (options->append || (!job->name[0] && is_bystander(options, job)))
@@ -198,8 +199,8 @@ static enum hrr_if_exists choose_if_exists(const struct options *options, const 
     return options->force ? HRR_EXISTING_REPLACE : HRR_EXISTING_REFUSE;
 }
 
-static bool create_folder(const struct options *options, const struct hrr_job *job, char *folder,
-                          struct hrr_error *error)
+static bool create_folder(const struct options *options, const struct hrr_launcher_job *job,
+                          char *folder, struct hrr_error *error)
 {
     enum hrr_if_exists if_exists = choose_if_exists(options, job);
 
@@ -217,14 +218,15 @@ static bool create_folder(const struct options *options, const struct hrr_job *j
 }
 
 /* If --ranks selects none of a job's ranks, its first speaks for all. */
-static bool expects_parts(const struct options *options, const struct hrr_job *job)
+static bool expects_parts(const struct options *options, const struct hrr_launcher_job *job)
 {
     return !is_bystander(options, job) ||
            (job->rank == 0 && !hrr_job_has_selected(job, options->ranks));
 }
 
-static void conclude(const struct options *options, const struct hrr_job *job, const char *folder,
-                     uint64_t run, const char *program, const struct hrr_child *child)
+static void conclude(const struct options *options, const struct hrr_launcher_job *job,
+                     const char *folder, uint64_t run, const char *program,
+                     const struct hrr_child *child)
 {
     struct hrr_error error;
     size_t parts = 0;
@@ -239,7 +241,7 @@ static void conclude(const struct options *options, const struct hrr_job *job, c
 
 static int record(const struct options *options, char **command)
 {
-    struct hrr_job job = hrr_job_from_environment();
+    struct hrr_launcher_job job = hrr_job_from_environment();
     uint64_t run = hrr_unique_id();
     char program[PATH_MAX];
     char folder[PATH_MAX];

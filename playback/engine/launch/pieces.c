@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region,
-                                   uint64_t address, size_t size)
+struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot,
+                                   const struct hrr_reachable *region, uint64_t address,
+                                   size_t size)
 {
     if (!HRR_ARRAY_RESERVE(snapshot->pieces, snapshot->piece_capacity, snapshot->piece_count + 1))
         return NULL;

@@ -9,7 +9,7 @@
 #define HRR_PIECE_LIMIT (UINT64_C(64) << 20)
 
 struct hrr_piece {
-    struct hrr_region region;
+    struct hrr_reachable region;
     uint64_t address;
     size_t size;
     uint8_t *before;
@@ -34,5 +34,6 @@ struct hrr_snapshot {
 };
 
 /* The piece has room in `before`. NULL without memory. */
-struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot, const struct hrr_region *region,
-                                   uint64_t address, size_t size);
+struct hrr_piece *hrr_snapshot_add(struct hrr_snapshot *snapshot,
+                                   const struct hrr_reachable *region, uint64_t address,
+                                   size_t size);

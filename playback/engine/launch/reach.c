@@ -13,15 +13,15 @@
 #define LOWEST_POINTER (UINT64_C(1) << 16)
 #define HIGHEST_POINTER (UINT64_C(1) << 48)
 
-struct search {
+struct pointer_search {
     struct hrr_snapshot *snapshot;
     struct hrr_map seen; /* the addresses of regions */
 };
 
 bool hrr_reach_scan(const struct hrr_globals *globals, const uint8_t *bytes, size_t size,
-                    bool (*visit)(const struct hrr_region *region, void *context), void *context)
+                    bool (*visit)(const struct hrr_reachable *region, void *context), void *context)
 {
-    struct hrr_region region;
+    struct hrr_reachable region;
     uint64_t word;
 
     for (size_t offset = 0; offset + sizeof word <= size; offset += POINTER_STEP) {
@@ -36,9 +36,9 @@ bool hrr_reach_scan(const struct hrr_globals *globals, const uint8_t *bytes, siz
     return true;
 }
 
-static bool take_region(const struct hrr_region *region, void *context)
+static bool take_region(const struct hrr_reachable *region, void *context)
 {
-    struct search *search = context;
+    struct pointer_search *search = context;
     const struct hrr_launch *launch = search->snapshot->launch;
 
     if (hrr_map_find(&search->seen, region->address))
@@ -62,7 +62,7 @@ static bool take_region(const struct hrr_region *region, void *context)
 bool hrr_reach_collect(struct hrr_snapshot *snapshot)
 {
     const struct hrr_globals *globals = snapshot->globals;
-    struct search search = {.snapshot = snapshot};
+    struct pointer_search search = {.snapshot = snapshot};
     bool succeeded = hrr_reach_scan(globals, snapshot->launch->arguments,
                                     snapshot->launch->argument_size, take_region, &search);
 

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool hrr_regions_change(struct hrr_regions *regions, const struct hrr_allocation_origin *allocation,
-                        bool is_live)
+bool hrr_regions_change(struct hrr_reachable_set *regions,
+                        const struct hrr_allocation_origin *allocation, bool is_live)
 {
     struct hrr_range *range;
 
@@ -29,19 +29,19 @@ bool hrr_regions_change(struct hrr_regions *regions, const struct hrr_allocation
 }
 
 bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
-                      struct hrr_region *found)
+                      struct hrr_reachable *found)
 {
-    struct hrr_regions *regions = globals->regions;
+    struct hrr_reachable_set *regions = globals->regions;
 
     pthread_mutex_lock(&regions->lock);
     const struct hrr_range *range = hrr_range_map_overlap(&regions->allocations, address, size);
     bool exists = range != NULL;
     if (range)
-        *found = (struct hrr_region){range->start, range->size, range->number, NULL, false};
+        *found = (struct hrr_reachable){range->start, range->size, range->number, NULL, false};
     pthread_mutex_unlock(&regions->lock);
 
     for (size_t i = 0; i < globals->count; i++) {
-        const struct hrr_region *global = &globals->items[i];
+        const struct hrr_reachable *global = &globals->items[i];
         bool overlaps =
             global->address < address + size && address < global->address + global->size;
 
@@ -74,7 +74,7 @@ static bool add_global(struct hrr_globals *globals, struct hrr_replay_call *call
         return false;
     char *name = strdup(symbol->name);
     if (name)
-        globals->items[globals->count++] = (struct hrr_region){
+        globals->items[globals->count++] = (struct hrr_reachable){
             (uintptr_t)address, symbol->entry.st_size, hrr_hash_bytes(name, strlen(name)).low, name,
             !hrr_elf_is_writable(elf, symbol)};
     return name != NULL;
@@ -123,7 +123,7 @@ static bool point_to_managed(const struct hrr_launch *launch, const struct hrr_g
         if (!memory || hrr_note_number(note, "module") != hrr_note_number(launch->kernel, "module"))
             continue;
         for (size_t i = 0; i < globals->count; i++) {
-            const struct hrr_region *global = &globals->items[i];
+            const struct hrr_reachable *global = &globals->items[i];
 
             if (global->size == sizeof memory &&
                 strcmp(global->global, hrr_note_text(note, "name")) == 0 &&

@@ -6,7 +6,7 @@
 #include "playback/engine/launch/launch.h"
 #include <pthread.h>
 
-struct hrr_region {
+struct hrr_reachable {
     uint64_t address; /* live */
     uint64_t size;
     uint64_t identity;  /* the same in every replay of the archive */
@@ -15,7 +15,7 @@ struct hrr_region {
 };
 
 /* Zeroed, it is empty. */
-struct hrr_regions {
+struct hrr_reachable_set {
     pthread_mutex_t lock;
     struct hrr_range_map allocations; /* to their identities */
     pthread_mutex_t globals_lock;     /* held over HIP calls, so no GPU thread may take it */
@@ -23,20 +23,20 @@ struct hrr_regions {
 };
 
 struct hrr_globals {
-    struct hrr_regions *regions; /* the rest of what their kernel can reach */
-    struct hrr_region *items;
+    struct hrr_reachable_set *regions; /* the rest of what their kernel can reach */
+    struct hrr_reachable *items;
     size_t count;
     size_t capacity;
     bool has_hidden; /* the module has writable data that no HIP call can reach */
 };
 
 /* An allocation has been made or released. False without memory. */
-bool hrr_regions_change(struct hrr_regions *regions, const struct hrr_allocation_origin *allocation,
-                        bool is_live);
+bool hrr_regions_change(struct hrr_reachable_set *regions,
+                        const struct hrr_allocation_origin *allocation, bool is_live);
 
 /* Those of the launched kernel's module. They last as long as the worker. NULL is reported. */
 const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch);
 
 /* The lowest region that overlaps the range. Any thread may ask. */
 bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
-                      struct hrr_region *found);
+                      struct hrr_reachable *found);

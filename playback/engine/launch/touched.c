@@ -59,7 +59,7 @@ static uint64_t end_of_run(const struct hrr_snapshot *snapshot, const struct hrr
     return hrr_lesser(end, limit);
 }
 
-static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *region,
+static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_reachable *region,
                       const struct hrr_range *range, uint64_t *address)
 {
     uint64_t end = end_of_run(
@@ -83,7 +83,7 @@ static bool add_piece(struct hrr_snapshot *snapshot, const struct hrr_region *re
 static bool add_pieces(struct hrr_snapshot *snapshot)
 {
     const struct hrr_range *range;
-    struct hrr_region region;
+    struct hrr_reachable region;
 
     for (uint64_t address = 0;
          (range = hrr_range_map_overlap(&snapshot->pages, address, UINT64_MAX - address));) {

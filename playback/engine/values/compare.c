@@ -17,7 +17,7 @@
 #include <string.h>
 
 /* One live value: a whole field, or an element in or behind it. */
-struct place {
+struct compared_place {
     struct hrr_replay_call *call;
     const struct hrr_slot *slot;
     const struct hrr_type *type;
@@ -28,9 +28,9 @@ struct shown {
     char text[96];
 };
 
-static bool compare(const struct place *place, const struct hrr_value *value);
+static bool compare(const struct compared_place *place, const struct hrr_value *value);
 
-static bool differs(const struct place *place, const char *actual, const char *expected)
+static bool differs(const struct compared_place *place, const char *actual, const char *expected)
 {
     const char *name = place->slot->field->name ? place->slot->field->name : "result";
     const struct hrr_detail details[] = {
@@ -58,13 +58,13 @@ static struct shown show_word(const struct hrr_type *type, uint64_t word)
     return shown;
 }
 
-static bool words_differ(const struct place *place, uint64_t actual, uint64_t expected)
+static bool words_differ(const struct compared_place *place, uint64_t actual, uint64_t expected)
 {
     return differs(place, show_word(place->type, actual).text,
                    show_word(place->type, expected).text);
 }
 
-static bool compare_integer(const struct place *place, const struct hrr_value *value)
+static bool compare_integer(const struct compared_place *place, const struct hrr_value *value)
 {
     uint64_t actual = hrr_integer_load(place->type, place->memory);
     int64_t expected;
@@ -74,7 +74,7 @@ static bool compare_integer(const struct place *place, const struct hrr_value *v
     return actual == (uint64_t)expected || words_differ(place, actual, (uint64_t)expected);
 }
 
-static bool compare_float(const struct place *place, const struct hrr_value *value)
+static bool compare_float(const struct compared_place *place, const struct hrr_value *value)
 {
     double actual =
         place->type->size == sizeof(float) ? *(float *)place->memory : *(double *)place->memory;
@@ -87,7 +87,7 @@ static bool compare_float(const struct place *place, const struct hrr_value *val
     return differs(place, shown[0].text, shown[1].text);
 }
 
-static bool compare_handle(const struct place *place, const struct hrr_value *value)
+static bool compare_handle(const struct compared_place *place, const struct hrr_value *value)
 {
     uint64_t live = hrr_integer_load(place->type, place->memory);
     uint64_t recorded = hrr_value_number(value, 0);
@@ -98,7 +98,7 @@ static bool compare_handle(const struct place *place, const struct hrr_value *va
            hrr_replay_fail_memory(place->call);
 }
 
-static bool compare_address(const struct place *place, const struct hrr_value *value)
+static bool compare_address(const struct compared_place *place, const struct hrr_value *value)
 {
     uint64_t live = hrr_integer_load(place->type, place->memory);
     uint64_t recorded = hrr_value_number(value, 0);
@@ -107,7 +107,7 @@ static bool compare_address(const struct place *place, const struct hrr_value *v
            words_differ(place, live, recorded);
 }
 
-static bool compare_string(const struct place *place, const struct hrr_value *value)
+static bool compare_string(const struct compared_place *place, const struct hrr_value *value)
 {
     const char *actual = *(const char **)place->memory;
     const char *expected = hrr_value_text(value, NULL);
@@ -117,7 +117,8 @@ static bool compare_string(const struct place *place, const struct hrr_value *va
     return differs(place, actual ? actual : "null", expected ? expected : "null");
 }
 
-static bool compare_bytes(const struct place *place, uint64_t count, const struct hrr_value *value)
+static bool compare_bytes(const struct compared_place *place, uint64_t count,
+                          const struct hrr_value *value)
 {
     /* Text is followed by its NUL, which keeps a longer one from passing. */
     size_t size = value->bytes.size + (value->kind == HRR_VALUE_TEXT && value->bytes.size < count);
@@ -129,10 +130,10 @@ static bool compare_bytes(const struct place *place, uint64_t count, const struc
 }
 
 /* `place` is the first of `count` elements. A count that differs is an output of its own. */
-static bool compare_elements(const struct place *place, uint64_t count,
+static bool compare_elements(const struct compared_place *place, uint64_t count,
                              const struct hrr_value *value)
 {
-    struct place element = *place;
+    struct compared_place element = *place;
 
     if (value->kind == HRR_VALUE_TEXT || value->kind == HRR_VALUE_BYTES ||
         value->kind == HRR_VALUE_PAYLOAD)
@@ -148,7 +149,7 @@ static bool compare_elements(const struct place *place, uint64_t count,
 }
 
 /* How many elements were set aside for an output, whatever the runtime now says that it has. */
-static uint64_t room_of(const struct place *place)
+static uint64_t room_of(const struct compared_place *place)
 {
     const struct hrr_slot *slot = place->slot;
     const struct hrr_replay_call *call = place->call;
@@ -163,9 +164,10 @@ static uint64_t room_of(const struct place *place)
     return count < room ? count : room;
 }
 
-static bool compare_pointer(const struct place *place, const struct hrr_value *value)
+static bool compare_pointer(const struct compared_place *place, const struct hrr_value *value)
 {
-    struct place target = {place->call, place->slot, place->type->element, *(void **)place->memory};
+    struct compared_place target = {place->call, place->slot, place->type->element,
+                                    *(void **)place->memory};
 
     if (value->kind == HRR_VALUE_NULL && !target.memory)
         return true;
@@ -187,14 +189,14 @@ static bool compare_fields(struct hrr_replay_call *call, const struct hrr_type *
             (type == call->signature->arguments && !(field->flags & HRR_FIELD_OUT)))
             continue;
         slot = hrr_slot_of(type, memory, field);
-        if (!compare(&(struct place){call, &slot, field->type, slot.memory},
+        if (!compare(&(struct compared_place){call, &slot, field->type, slot.memory},
                      hrr_item_for(call, type, i, record)))
             return false;
     }
     return true;
 }
 
-static bool compare(const struct place *place, const struct hrr_value *value)
+static bool compare(const struct compared_place *place, const struct hrr_value *value)
 {
     if (!hrr_is_recorded(value) || value->kind == HRR_VALUE_UNREADABLE)
         return true;
@@ -215,7 +217,7 @@ static bool compare(const struct place *place, const struct hrr_value *value)
         return compare_pointer(place, value);
     case HRR_SHAPE_ARRAY:
         return compare_elements(
-            &(struct place){place->call, place->slot, place->type->element, place->memory},
+            &(struct compared_place){place->call, place->slot, place->type->element, place->memory},
             place->type->length, value);
     case HRR_SHAPE_STRUCT:
     case HRR_SHAPE_UNION:
@@ -238,6 +240,6 @@ bool hrr_compare_outputs(struct hrr_replay_call *call)
         return false;
     if (hrr_returns_status(call->signature) || (result->flags & HRR_FIELD_MACHINE))
         return true;
-    return compare(&(struct place){call, &slot, result->type, slot.memory},
+    return compare(&(struct compared_place){call, &slot, result->type, slot.memory},
                    &call->recorded->result);
 }
