@@ -73,9 +73,9 @@ static void list_bytes(struct remains *remains, const char *name, const uint8_t 
 static bool list_value(struct remains *remains, const char *name, const struct hrr_value *value,
                        struct hrr_error *error)
 {
-    if (value->kind == HRR_VALUE_BYTES || value->kind == HRR_VALUE_TEXT)
+    if (name && (value->kind == HRR_VALUE_BYTES || value->kind == HRR_VALUE_TEXT))
         list_bytes(remains, name, value->bytes.data, value->bytes.size);
-    if (value->kind == HRR_VALUE_PAYLOAD) {
+    if (name && value->kind == HRR_VALUE_PAYLOAD) {
         uint8_t *bytes = hrr_payload_load(remains->process, &value->payload, error);
 
         if (!bytes)

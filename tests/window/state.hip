@@ -121,7 +121,8 @@ static void graphs(char **arguments)
 
 extern "C" __global__ void sample(hipTextureObject_t texture, int *values)
 {
-    values[threadIdx.x] += tex2D<int>(texture, threadIdx.x % 8, threadIdx.x / 8);
+    unsigned column = threadIdx.x % 8, row = threadIdx.x / 8;
+    values[threadIdx.x] += tex2D<int>(texture, column, row);
 }
 
 static void textures(char **)
