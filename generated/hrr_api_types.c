@@ -2381,21 +2381,21 @@ static const struct hrr_type args_hipExecutionCtxGetId = {"hipExecutionCtxGetId"
     {"ctxId", &pointer_to_unsigned64, .offset = offsetof(struct hrr_args_hipExecutionCtxGetId, ctxId), .flags = HRR_FIELD_OUT | HRR_FIELD_MACHINE},
 }};
 static const struct hrr_type args_hipExecutionCtxRecordEvent = {"hipExecutionCtxRecordEvent", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExecutionCtxRecordEvent), .length = 2, .fields = (const struct hrr_field[]){
-    {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxRecordEvent, ctx), .flags = HRR_FIELD_IN},
-    {"event", &handle_event, .offset = offsetof(struct hrr_args_hipExecutionCtxRecordEvent, event), .flags = HRR_FIELD_IN},
+    {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxRecordEvent, ctx), .flags = HRR_FIELD_IN, .role = HRR_ROLE_CONTEXT},
+    {"event", &handle_event, .offset = offsetof(struct hrr_args_hipExecutionCtxRecordEvent, event), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EVENT},
 }};
 static const struct hrr_type args_hipExecutionCtxStreamCreate = {"hipExecutionCtxStreamCreate", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExecutionCtxStreamCreate), .length = 4, .fields = (const struct hrr_field[]){
     {"stream", &pointer_to_handle_stream, .offset = offsetof(struct hrr_args_hipExecutionCtxStreamCreate, stream), .flags = HRR_FIELD_OUT, .role = HRR_ROLE_STREAM},
-    {"greenctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxStreamCreate, greenctx), .flags = HRR_FIELD_IN},
+    {"greenctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxStreamCreate, greenctx), .flags = HRR_FIELD_IN, .role = HRR_ROLE_CONTEXT},
     {"flags", &unsigned32, .offset = offsetof(struct hrr_args_hipExecutionCtxStreamCreate, flags), .flags = HRR_FIELD_IN, .role = HRR_ROLE_FLAGS},
     {"priority", &signed32, .offset = offsetof(struct hrr_args_hipExecutionCtxStreamCreate, priority), .flags = HRR_FIELD_IN},
 }};
 static const struct hrr_type args_hipExecutionCtxSynchronize = {"hipExecutionCtxSynchronize", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExecutionCtxSynchronize), .length = 1, .fields = (const struct hrr_field[]){
-    {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxSynchronize, ctx), .flags = HRR_FIELD_IN},
+    {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxSynchronize, ctx), .flags = HRR_FIELD_IN, .role = HRR_ROLE_CONTEXT},
 }};
 static const struct hrr_type args_hipExecutionCtxWaitEvent = {"hipExecutionCtxWaitEvent", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExecutionCtxWaitEvent), .length = 2, .fields = (const struct hrr_field[]){
-    {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxWaitEvent, ctx), .flags = HRR_FIELD_IN},
-    {"event", &handle_event, .offset = offsetof(struct hrr_args_hipExecutionCtxWaitEvent, event), .flags = HRR_FIELD_IN},
+    {"ctx", &handle_execution_context, .offset = offsetof(struct hrr_args_hipExecutionCtxWaitEvent, ctx), .flags = HRR_FIELD_IN, .role = HRR_ROLE_CONTEXT},
+    {"event", &handle_event, .offset = offsetof(struct hrr_args_hipExecutionCtxWaitEvent, event), .flags = HRR_FIELD_IN, .role = HRR_ROLE_EVENT},
 }};
 static const struct hrr_type args_hipExtDisableLogging = {"hipExtDisableLogging", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtDisableLogging)};
 static const struct hrr_type args_hipExtEnableLogging = {"hipExtEnableLogging", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hipExtEnableLogging)};

@@ -2,6 +2,10 @@
 handles:
   execution_context: {types: [hipExecutionCtx_t]}
   resource_description: {types: [hipDevResourceDesc_t]}
+roles:
+  context:
+    means: the execution context that gets a new stream, or whose streams all stand for `stream`
+    types: [execution_context]
 types:
   hipDevResource:
     # The runtime keeps the resource's serial number and device here, and reads them back.
@@ -31,14 +35,12 @@ real:
   hipExecutionCtxGetId: {params: {ctxId: out machine}}
   hipExecutionCtxStreamCreate:
     effect: create_stream
-    params: {stream: out role=stream, flags: role=flags}
+    params: {stream: out role=stream, greenctx: role=context, flags: role=flags}
+  hipExecutionCtxSynchronize: {effect: wait_stream, params: {ctx: role=context}}
+  hipExecutionCtxRecordEvent: {effect: record_event, params: {ctx: role=context, event: role=event}}
+  hipExecutionCtxWaitEvent:
+    effect: stream_wait_event
+    params: {ctx: role=context, event: role=event}
 noop:
   hipExecutionCtxGetDevResource:
     reason: it only fills an array, of no stated length, and later calls record what they take from it
-unreplayable:
-  hipExecutionCtxSynchronize:
-    reason: it acts on every stream of a context, and replay does not know which those are
-  hipExecutionCtxRecordEvent:
-    reason: it acts on every stream of a context, and replay does not know which those are
-  hipExecutionCtxWaitEvent:
-    reason: it acts on every stream of a context, and replay does not know which those are

@@ -7,22 +7,22 @@ effects:
   create_stream:
     means: makes a stream on the current device
     needs: [out stream]
-    takes: [flags]
+    takes: [flags, context]
   destroy_stream:
     means: ends a stream, whose queued work still runs
     needs: [releases stream]
   wait_stream:
     means: on success, the stream's work so far has finished
-    needs: [stream]
+    needs: [stream|context]
   record_event:
     means: the event marks the stream's work so far
-    needs: [event, stream]
+    needs: [event, stream|context]
   wait_event:
     means: on success, the work that the event marks has finished
     needs: [event]
   stream_wait_event:
     means: the stream's later work waits for what the event marks
-    needs: [stream, event]
+    needs: [stream|context, event]
   destroy_event:
     means: ends an event
     needs: [releases event]

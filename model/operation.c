@@ -132,6 +132,7 @@ static uint64_t *number_with_role(struct hrr_operation *operation, unsigned role
 {
     static const uint16_t offsets[] = {
         [HRR_ROLE_STREAM] = offsetof(struct hrr_operation, stream),
+        [HRR_ROLE_CONTEXT] = offsetof(struct hrr_operation, context),
         [HRR_ROLE_EVENT] = offsetof(struct hrr_operation, event),
         [HRR_ROLE_FLAGS] = offsetof(struct hrr_operation, flags),
         [HRR_ROLE_ADDRESS] = offsetof(struct hrr_operation, address),

@@ -64,6 +64,7 @@ struct hrr_operation {
     bool names_stream, names_graph, names_exec;
     bool waits; /* on success, `order.follows` and its own work are over */
     uint64_t stream;
+    uint64_t context; /* the execution context on whose streams it acts, or that gets its new one */
     uint64_t event;
     uint64_t flags;
     uint64_t address, size, pitch;

@@ -15,6 +15,7 @@ struct stream_queue {
     uint64_t number;
     uint64_t last_ticket;
     struct device_queues *device;
+    uint64_t context; /* the execution context that made it, or 0 */
     bool is_legacy;
     bool is_blocking;
     struct hrr_clock clock;
@@ -104,6 +105,24 @@ static void forget_event(struct hrr_streams *streams, uint64_t handle)
     free(clock);
 }
 
+/* Joins the clock of each of a context's streams to the operation's, or else the other way. */
+static bool join_context(struct hrr_streams *streams, struct hrr_operation *operation,
+                         bool into_streams)
+{
+    struct hrr_clock *follows = &operation->order.follows;
+
+    for (const struct hrr_map_entry *entry = NULL;
+         (entry = hrr_map_next(&streams->queues, entry));) {
+        struct stream_queue *queue = entry->pointer;
+
+        if (queue->context == operation->context &&
+            !(into_streams ? join(streams, &queue->clock, follows)
+                           : join(streams, follows, &queue->clock)))
+            return false;
+    }
+    return true;
+}
+
 static bool follow_stream(struct hrr_streams *streams, struct hrr_operation *operation)
 {
     struct stream_queue *queue = queue_of(streams, operation);
@@ -146,7 +165,8 @@ bool hrr_streams_enter(struct hrr_streams *streams, struct hrr_operation *operat
                (!device || join(streams, &operation->order.follows, &device->legacy));
     case HRR_EFFECT_WAIT_STREAM:
     case HRR_EFFECT_RECORD_EVENT:
-        return follow_stream(streams, operation);
+        return operation->context ? join_context(streams, operation, false)
+                                  : follow_stream(streams, operation);
     default:
         return !hrr_operation_is_work(operation) || follow_stream(streams, operation);
     }
@@ -208,9 +228,11 @@ static bool create_stream(struct hrr_streams *streams, const struct hrr_operatio
 
     forget_stream(streams, operation->stream);
     queue = queue_of(streams, operation);
-    if (queue)
-        queue->is_blocking = !(operation->flags & HRR_FLAG_STREAM_NON_BLOCKING);
-    return queue != NULL;
+    if (!queue)
+        return false;
+    queue->is_blocking = !(operation->flags & HRR_FLAG_STREAM_NON_BLOCKING);
+    queue->context = operation->context;
+    return true;
 }
 
 bool hrr_streams_leave(struct hrr_streams *streams, struct hrr_operation *operation)
@@ -223,7 +245,10 @@ bool hrr_streams_leave(struct hrr_streams *streams, struct hrr_operation *operat
         return true;
     if (effect == HRR_EFFECT_CREATE_STREAM)
         return create_stream(streams, operation);
-    if ((marks || effect == HRR_EFFECT_STREAM_WAIT_EVENT) && !enqueue(streams, operation))
+    if (operation->context && effect == HRR_EFFECT_STREAM_WAIT_EVENT)
+        return join_context(streams, operation, true);
+    if (!operation->context && (marks || effect == HRR_EFFECT_STREAM_WAIT_EVENT) &&
+        !enqueue(streams, operation))
         return false;
     if (marks && operation->event && !record_event(streams, operation))
         return false;

@@ -109,11 +109,38 @@ UNIT_TEST(a_wait_does_not_end_work_that_was_queued_while_it_waited)
     hrr_model_free(&model);
 }
 
+UNIT_TEST(an_execution_context_stands_for_its_own_streams)
+{
+    struct hrr_model model = {0};
+    struct hrr_caller caller = {0};
+    void *contexts[] = {HANDLE(0x100), HANDLE(0x100), HANDLE(0x200), HANDLE(0x300)};
+    void *event = HANDLE(0x400);
+    struct hrr_ticket work[4];
+
+    for (size_t i = 0; i < 4; i++) {
+        void *stream = stream_handle(i + 1);
+
+        feed(&model,
+             OPERATION(&caller, hipExecutionCtxStreamCreate, (void *)&stream, contexts[i], 1, 0));
+        work[i] = feed(&model, OPERATION(&caller, hipMemsetAsync, NULL, 0, 4, stream)).ticket;
+    }
+    feed(&model, OPERATION(&caller, hipExecutionCtxSynchronize, contexts[0]));
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(hrr_streams_is_over(&model.streams, work[i]), i < 2);
+    feed(&model, OPERATION(&caller, hipExecutionCtxRecordEvent, contexts[2], event));
+    feed(&model, OPERATION(&caller, hipExecutionCtxWaitEvent, contexts[0], event));
+    feed(&model, OPERATION(&caller, hipStreamSynchronize, stream_handle(2)));
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(hrr_streams_is_over(&model.streams, work[i]), i < 3);
+    hrr_model_free(&model);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wait_ends_just_the_work_that_it_stands_behind),
         cmocka_unit_test(a_wait_does_not_end_work_that_was_queued_while_it_waited),
+        cmocka_unit_test(an_execution_context_stands_for_its_own_streams),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
