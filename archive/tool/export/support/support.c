@@ -155,11 +155,25 @@ static char *known(const char *byte)
     return known_mirror + (uintptr_t)byte % MIRROR_SIZE;
 }
 
+/* Once overwritten, an undecided byte would seem to agree. */
+static void abandon_between(const char *first, const char *last)
+{
+    size_t left = 0;
+
+    for (size_t i = 0; i < undecided_count; i++) {
+        if (undecided[i] < first || undecided[i] > last)
+            undecided[left++] = undecided[i];
+    }
+    doubtful_bytes += undecided_count - left;
+    undecided_count = left;
+}
+
 void put(void *memory, struct data data)
 {
     char *bytes = load(memory, data);
     size_t width = data.width ? data.width : data.size;
 
+    abandon_between(memory, byte_at(memory, &data, data.size - 1));
     for (size_t i = 0; i < data.size; i += width) {
         memcpy(byte_at(memory, &data, i), bytes + i, width);
         memcpy(known(byte_at(memory, &data, i)), bytes + i, width);
