@@ -7,7 +7,7 @@ enum hrr_memory_kind hrr_memory_kind_of(const struct hrr_meaning *meaning)
 {
     if (meaning->effect == HRR_EFFECT_IMPORT)
         return HRR_MEMORY_IMPORTED;
-    if (meaning->effect == HRR_EFFECT_FIND_GLOBAL)
+    if (meaning->effect == HRR_EFFECT_FIND_GLOBAL && !(meaning->traits & HRR_TRAIT_MANAGED))
         return HRR_MEMORY_GLOBAL;
     if (meaning->traits & HRR_TRAIT_PINNED)
         return HRR_MEMORY_PINNED;

@@ -135,7 +135,8 @@ void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_ca
     hrr_observer_lock(observer);
     /* A lookup may give a managed variable, and a range may be registered twice. */
     const struct hrr_region *known = hrr_regions_host(&observer->shadows.regions, memory->start);
-    if (!known || !(memory->kind == HRR_MEMORY_GLOBAL || (region.doubtful && !known->doubtful))) {
+    if (!known || !(call->function->effect == HRR_EFFECT_FIND_GLOBAL ||
+                    (region.doubtful && !known->doubtful))) {
         hrr_attach(call, &allocated);
         add_copy_of(observer, &region);
     }
