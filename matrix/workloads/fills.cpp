@@ -1,11 +1,12 @@
 // Setting memory to one value.
 #include "matrix/workloads/support/workload.h"
 
-// `call` fills the block `to`.
+// `call` fills the block `to`. That is pinned, so capture must know the call for a fill to check
+// it.
 #define FILL(word, call)                                                                           \
     do {                                                                                           \
-        int *to = on_device();                                                                     \
-        EXPECT(HIP(call) && download(to) == filled(word));                                         \
+        Block *to = pinned();                                                                      \
+        EXPECT(HIP(call) && once_written(to) == filled(word));                                     \
     } while (0)
 
 void run(const char *)

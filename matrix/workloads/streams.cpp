@@ -86,10 +86,49 @@ static void events(hipStream_t first, hipStream_t second)
     EXPECT(elapsed >= 0 && addition.done(launches));
 }
 
+// Nothing but `finish` shows that the download is over, so capture must know what it waits for.
+template <typename Finish> static void download_until(hipStream_t stream, Finish finish)
+{
+    Block block = fresh();
+    int *from = on_device(block);
+    Block *to = pinned();
+    hipError_t status;
+
+    HIP(hipMemcpyAsync(to, from, BYTES, hipMemcpyDeviceToHost, stream));
+    while ((status = finish()) == hipErrorNotReady)
+        continue;
+    EXPECT(HIP(status) && *to == block);
+}
+
+static void waits(hipStream_t stream)
+{
+    hipEvent_t start = new_event();
+    hipEvent_t stop = new_event();
+
+    HIP(hipEventRecord(start, stream));
+    HIP(hipEventSynchronize(start));
+    download_until(stream, [&] { return hipStreamQuery(stream); });
+    download_until(stream, [&] {
+#if SINCE(6, 4)
+        HIP(hipEventRecordWithFlags(stop, stream, 0));
+#else
+        HIP(hipEventRecord(stop, stream));
+#endif
+        return hipEventSynchronize(stop);
+    });
+    download_until(stream, [&, is_recorded = false]() mutable {
+        float elapsed;
+
+        is_recorded = is_recorded || HIP(hipEventRecord(stop, stream));
+        return hipEventElapsedTime(&elapsed, start, stop);
+    });
+}
+
 static void values(hipStream_t stream)
 {
     Block expected = fresh();
-    int *data = on_device(expected);
+    Block *host = pinned(expected);
+    int *data = host->words;
 
     expected.words[0] = 32;
     expected.words[2] = 64;
@@ -105,7 +144,7 @@ static void values(hipStream_t stream)
     if (TRY(hipStreamBatchMemOp(stream, 1, &write, 0)))
         expected.words[4] = 5;
 #endif
-    EXPECT(download(data) == expected);
+    EXPECT(once_written(host) == expected);
 
     // A wait that is met either way ends even when a replay leaves the writes out.
     void *signal = nullptr;
@@ -122,6 +161,7 @@ void run(const char *)
     hipStream_t second = new_stream();
 
     events(first, second);
+    waits(first);
     values(first);
     creation();
     attributes();

@@ -6,12 +6,13 @@ in its own folder.
 """
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .commands import run
-from .paths import CASES, ROOT, cache_folder
+from .paths import BUILD, CASES, ROOT, cache_folder
 from .sdks import Sdk, installed_sdk, unpacked
 
 COMPILE_TIME_LIMIT = 900
@@ -153,3 +154,13 @@ def case(name: str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
     """Builds one of tests/cases."""
     source = next(path for path in CASES.glob(name + ".*") if path.suffix in (".hip", ".c"))
     return program(source, sdk, arch=arch, flags=flags)
+
+
+def matrix_workloads(sdk: Sdk, arch: str = "gfx90a", only: str | None = None) -> Path:
+    """Builds the programs of the API matrix, and returns their folder."""
+    folder = BUILD / "matrix-workloads" / f"{sdk.name}-{arch}"
+    targets = [folder / only, folder / "module.co"] if only else []
+    run(["make", "--silent", "--directory", ROOT / "matrix/workloads", f"OUT={folder}",
+         f"DEVICE_CXX={shlex.join(device_compiler(sdk, arch))}", f"HIP_INCLUDE={sdk.include}",
+         f"HIP_LIBRARY={sdk.library}", "CXX=c++", *targets], timeout=COMPILE_TIME_LIMIT)
+    return folder

@@ -2,23 +2,12 @@
 
 import json
 import re
-import shlex
 from xml.etree import ElementTree
 
 import harness
-from harness.programs import device_compiler
+from harness.programs import matrix_workloads
 
 TIME_LIMIT = 1100
-
-
-def build_workloads(sdk, arch="gfx90a", only=None):
-    folder = harness.BUILD / "matrix-workloads" / f"{sdk.name}-{arch}"
-    targets = [folder / only, folder / "module.co"] if only else []
-    harness.run(["make", "--silent", "--directory", harness.ROOT / "matrix/workloads",
-                 f"OUT={folder}", f"DEVICE_CXX={shlex.join(device_compiler(sdk, arch))}",
-                 f"HIP_INCLUDE={sdk.include}", f"HIP_LIBRARY={sdk.library}", "CXX=c++",
-                 *targets], timeout=TIME_LIMIT)
-    return folder
 
 
 class Test(harness.Test):
@@ -40,7 +29,7 @@ class Test(harness.Test):
         return report
 
     def assert_matrix_passes(self, sdk):
-        report = self.run_matrix(sdk, build_workloads(sdk))
+        report = self.run_matrix(sdk, matrix_workloads(sdk))
         self.assertEqual(re.findall("^failed .*", self.result.stdout, re.MULTILINE), [])
         exported = [function for function in report["functions"] if function["exported"]]
         exercised = [function for function in exported if function["verdict"] == "exercised"]

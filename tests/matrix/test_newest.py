@@ -5,6 +5,7 @@ import re
 from unittest import mock
 
 import harness
+from harness.programs import matrix_workloads
 from matrix import running
 
 
@@ -18,7 +19,7 @@ class Matrix(running.Test):
 
     def test_gpu_with_no_images(self):
         sdk = harness.sdk("7.2.4")
-        workloads = running.build_workloads(sdk, "gfx942", only="tools")
+        workloads = matrix_workloads(sdk, "gfx942", only="tools")
         with mock.patch.dict(os.environ, HRR_SOFTGPU_ARCH="gfx942"):
             report = self.run_matrix(sdk, workloads, "--only", "tools")
         verdicts = {function["name"]: function["verdict"] for function in report["functions"]}

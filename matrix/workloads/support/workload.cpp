@@ -110,6 +110,12 @@ Block *pinned(const Block &block)
     return host;
 }
 
+Block once_written(const Block *host)
+{
+    HIP(hipDeviceSynchronize());
+    return *host;
+}
+
 Block download(const void *device)
 {
     Block block{};

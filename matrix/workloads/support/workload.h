@@ -62,7 +62,8 @@ Block filled(uint32_t word);
 int *on_device(const Block &block = fresh());
 Block *pinned(const Block &block = fresh());
 
-// Both wait for the device first.
+// Each waits for the device first.
+Block once_written(const Block *host);
 Block download(const void *device);
 Block download_symbol();
 
