@@ -10,6 +10,9 @@
 
 #define MOST_SCALAR_WORDS 16
 
+/* LDS reads as zero beyond its end, and rocBLAS's kernels read this offset to clear registers. */
+#define LDS_ZEROS 0xf00000
+
 static const struct hrr_gpu_observer *_Atomic observer;
 
 void hrr_monitor_observe(const struct hrr_gpu_observer *given)
@@ -111,6 +114,9 @@ static void check_bounds(const struct hrr_checked_group *group,
         uint32_t limit = span->space == HRR_SPACE_LDS ? group->workgroup->asked_lds_size
                                                       : group->workgroup->asked_private_size;
 
+        if (span->space == HRR_SPACE_LDS && span->address == LDS_ZEROS &&
+            transfer->kind == HRR_GPU_READ)
+            continue;
         if (span->space != HRR_SPACE_GLOBAL && span->address + span->size > limit) {
             hrr_group_report(
                 group, &(struct hrr_gpu_finding){

@@ -56,6 +56,21 @@ static void lds_overrun()
     download(out, 64);
 }
 
+// As rocBLAS does.
+__global__ void read_lds_zeros(int *out)
+{
+    __shared__ volatile int word;
+    word = 1;
+    out[threadIdx.x] = (&word)[out[threadIdx.x]];
+}
+
+static void harmless_lds_zeros()
+{
+    int *out = upload(std::vector<int>(64, 0xf00000 / 4));
+    read_lds_zeros<<<1, 64>>>(out);
+    EXPECT(download(out, 64)[9] == 0);
+}
+
 __global__ void look_up(int *out, int place)
 {
     volatile int table[6] = {1, 2, 3, 4, 5, 6};
@@ -527,6 +542,7 @@ int main(int argc, char **argv)
     return run_modes(argc, argv,
                      {MODE(mend),
                       MODE(lds_overrun),
+                      MODE(harmless_lds_zeros),
                       MODE(scratch_overrun),
                       MODE(global_overrun),
                       MODE(graph_with_reused_workspace),

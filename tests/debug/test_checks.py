@@ -112,7 +112,7 @@ class Checks(DebugTest):
             "unwritten_address", "unwritten_times_zero", "harmless_unwritten", "missing_barrier",
             "split_barrier", "harmless_sharing", "memset_other_stream", "graph_branches",
             "pinned_rewritten", "upload_rewritten", "harmless_streams", "nan_from_neighbour",
-            "fully_masked_row")
+            "fully_masked_row", "harmless_lds_zeros")
         self.assert_verdict(self.replay(archive, *CHECKS, sdk=self.sdk), "reproduced")
 
 
