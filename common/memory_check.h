@@ -56,7 +56,8 @@ enum hrr_gpu_state {
     HRR_GPU_IDLE, /* nothing can run. Work may be left that waits for a host function */
     /*
      * Each unfinished wave keeps reading one value from one address, with volatile loads or
-     * atomics, or waits at a barrier for one that does. It may count or write meanwhile.
+     * atomics, or shares a workgroup with one that has long done so. It may count or write
+     * meanwhile.
      */
     HRR_GPU_POLLING,
     /*

@@ -33,7 +33,7 @@ struct hrr_isa_polls {
     struct hrr_isa_poll places[HRR_ISA_POLLS];
     uint32_t count;
     uint32_t misses; /* polls for which there was no room */
-    bool has_run;
+    uint64_t turns;  /* since the watch began */
 };
 
 struct hrr_isa_conduct {

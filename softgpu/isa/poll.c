@@ -4,6 +4,9 @@
 
 #define LEAST_REPEATS 2048
 
+/* Waves that outlast so many turns of a poller are taken to wait for it, as on a flag in LDS. */
+#define LONG_WAIT_TURNS 512
+
 /* Laps that differ are more likely work than a wait, so only one in so many counts. */
 #define UNLIKE_LAPS_IN_REPEAT 16
 
@@ -95,7 +98,7 @@ void hrr_isa_poll_after_turn(struct hrr_isa_wave *wave)
 {
     struct hrr_isa_poll *place = NULL;
 
-    wave->polls.has_run = true;
+    wave->polls.turns++;
     if (wave->state == HRR_ISA_AT_BARRIER)
         place = find_place(&wave->polls, wave->pc, HRR_ISA_POLL_BARRIER);
     else if (wave->state == HRR_ISA_AT_GLOBAL_BARRIER)
@@ -113,7 +116,7 @@ void hrr_isa_workgroup_watch(struct hrr_isa_workgroup *workgroup)
             *polls = (struct hrr_isa_polls){0};
         for (uint32_t j = 0; j < polls->count; j++)
             polls->places[j].recent = 0;
-        polls->has_run = false;
+        polls->turns = 0;
     }
     workgroup->conduct.is_watched = true;
     workgroup->conduct.has_changed = false;
@@ -137,6 +140,18 @@ static bool is_at_global_barrier(const struct hrr_isa_wave *wave)
            wave->workgroup->dispatch->global_barrier->state >> 32 == wave->barrier_generation;
 }
 
+static bool has_long_poller(const struct hrr_isa_workgroup *workgroup)
+{
+    for (uint32_t i = 0; i < workgroup->wave_count; i++) {
+        const struct hrr_isa_wave *wave = workgroup->waves[i];
+
+        if (wave->state != HRR_ISA_ENDED && !wave->awaits_runtime &&
+            wave->polls.turns >= LONG_WAIT_TURNS && repeated_place(wave, HRR_ISA_POLL_READ))
+            return true;
+    }
+    return false;
+}
+
 struct hrr_isa_waiting hrr_isa_workgroup_waiting(const struct hrr_isa_workgroup *workgroup)
 {
     struct hrr_isa_waiting waiting = {.is_blocked = true,
@@ -152,12 +167,15 @@ struct hrr_isa_waiting hrr_isa_workgroup_waiting(const struct hrr_isa_workgroup 
 
         if (wave->state == HRR_ISA_ENDED)
             continue;
-        if (wave->awaits_runtime || (!place && !is_parked))
-            return (struct hrr_isa_waiting){0};
+        if (wave->awaits_runtime || (!place && !is_parked)) {
+            bool is_waiting = has_long_poller(workgroup);
+
+            return (struct hrr_isa_waiting){.is_waiting = is_waiting, .has_poller = is_waiting};
+        }
         waiting.is_waiting |= read || global || is_at_global_barrier(wave);
         waiting.has_poller |= read != NULL;
-        waiting.is_blocked &= !wave->polls.has_run;
-        waiting.is_repeated &= place ? place->is_repeated : !wave->polls.has_run;
+        waiting.is_blocked &= wave->polls.turns == 0;
+        waiting.is_repeated &= place ? place->is_repeated : wave->polls.turns == 0;
     }
     return waiting;
 }

@@ -134,6 +134,7 @@ enum Wait {
     TIMED,
     SCANNING,
     WANDERING,
+    RELAYED,
     GRID
 };
 
@@ -192,6 +193,17 @@ __global__ void work_then_wait(volatile int *words, Wait wait)
         for (int i = 1; !words[i ? 2 + i : 0]; i = (count >> 16) % 3)
             count = count * 1664525 + 1013904223;
         break;
+    case RELAYED:
+        seen = 0;
+        __syncthreads();
+        if (threadIdx.x < 64) {
+            while (!words[0]) {
+            }
+            __atomic_store_n(&seen, 1, __ATOMIC_RELAXED);
+        }
+        while (!__atomic_load_n(&seen, __ATOMIC_RELAXED)) {
+        }
+        break;
     case GRID:
         while (blockIdx.x == 0 && threadIdx.x == 0 && !words[0]) {
         }
@@ -205,7 +217,8 @@ static void settle_kernels()
     for (int wait = PLAIN; wait <= GRID; wait++) {
         volatile int *words = pinned_array<int>(9);
         void *arguments[] = {&words, &wait};
-        bool changes = wait == COUNTING || wait == BEATING || wait == TIMED || wait == WANDERING;
+        bool changes = wait == COUNTING || wait == BEATING || wait == TIMED || wait == WANDERING ||
+                       wait == RELAYED;
         for (int i = 0; i < 9; i++)
             words[i] = 0;
         track(const_cast<int *>(words), sizeof(int));
