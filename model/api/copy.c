@@ -25,6 +25,7 @@ struct statement {
     uint64_t element_size;
     uint64_t offset;
     bool pitched;
+    unsigned sides_called_device;
 };
 
 static const struct statement blank = {.height = 1, .depth = 1, .element_size = 1};
@@ -65,6 +66,12 @@ static uint64_t *number_for(struct statement *statement, struct side *side, unsi
     return NULL;
 }
 
+static bool holds(const struct hrr_slot *slot, const char *name)
+{
+    const struct hrr_enumerator *enumerator = hrr_enumerator_by_name(slot->field->type, name);
+    return enumerator && hrr_slot_load(slot) == (uint64_t)enumerator->value;
+}
+
 static void read_leaf(struct statement *statement, struct side *side, const struct hrr_slot *slot)
 {
     const struct hrr_field *field = slot->field;
@@ -74,6 +81,10 @@ static void read_leaf(struct statement *statement, struct side *side, const stru
         side->array = slot->memory;
     } else if (side && field->type->shape == HRR_SHAPE_CODEC) {
         side->variable = slot->memory;
+    } else if (field->type->shape == HRR_SHAPE_ENUM) {
+        if (holds(slot, "hipMemcpyDeviceToDevice") || holds(slot, "hipMemcpyDeviceToDeviceNoCU"))
+            statement->sides_called_device = 2;
+        statement->sides_called_device += holds(slot, "hipMemoryTypeDevice");
     } else if (field->role == HRR_ROLE_ELEMENT) {
         statement->element_size = field->type->size;
     } else if (field->role) {
@@ -175,6 +186,7 @@ static void announce(const struct hrr_copy_reader *reader, const struct statemen
         .to = resolve(statement, &statement->to, column),
         .from = resolve(statement, &statement->from, column),
         .pitched = statement->pitched,
+        .is_called_on_device = statement->sides_called_device == 2 && !is_set(array),
     };
     if (copy.to.kind != HRR_SIDE_NONE || copy.from.kind != HRR_SIDE_NONE)
         reader->visit(&copy, reader->context);

@@ -22,6 +22,8 @@ struct hrr_copy {
     struct hrr_copy_side to;
     struct hrr_copy_side from;
     bool pitched; /* it was stated in rows, though they may have no gaps */
+    /* Both sides were called device memory. From HIP 6, a pitched copy then does not block. */
+    bool is_called_on_device;
 };
 
 /* A hipChannelFormatDesc. */

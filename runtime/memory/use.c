@@ -63,6 +63,7 @@ static void collect_copy(const struct hrr_copy *copy, void *context)
 {
     const struct collector *collector = context;
     collector->use->pitched |= copy->pitched;
+    collector->use->may_outlast_call |= copy->pitched && copy->is_called_on_device;
     struct hrr_transfer upload = {0};
     if (find_host_box(collector, &copy->from, &upload))
         hrr_transfers_add(&collector->use->transfers, &upload);

@@ -30,6 +30,7 @@ struct hrr_use {
     struct hrr_transfers transfers;
     struct hrr_numbers pointers; /* that may lead to host regions, to read or write at will */
     bool pitched;
+    bool may_outlast_call; /* a copy that does not block, though its function may */
 };
 
 /* Adds the copies or fill in a call's arguments. It takes `lock` to read `regions`. */

@@ -181,7 +181,8 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
         return;
     }
     hrr_observation_read(call->observation, call);
-    bool blocks = !operation->names_stream || call->function->traits & HRR_TRAIT_BLOCKING;
+    bool blocks = (!operation->names_stream || call->function->traits & HRR_TRAIT_BLOCKING) &&
+                  (pageable || !use->may_outlast_call);
     if (blocks && use->transfers.count == 1 && downloads && !use->pitched &&
         use->transfers.items[0].has_source_device)
         operation->memory_device = use->transfers.items[0].source_device;

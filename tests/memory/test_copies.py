@@ -10,7 +10,7 @@ from scenarios import DELAY, ramp
 # Each with its number of checks.
 SCENARIOS = {"waits": 10, "chain": 2, "pageable_async": 2, "volume": 1, "driver_pitch": 1,
              "array": 1, "fill_pinned": 2, "captured": 3, "retargeted": 2, "large": 1,
-             "blocking": 12, "refused": 1}
+             "blocking": 12, "refused": 1, "called_on_device": 3}
 
 
 class Copies(scenarios.Test):

@@ -210,6 +210,27 @@ static void blocking()
     HIP(hipHostUnregister(registered.data()));
 }
 
+// A pitched copy that is said to stay on the device may return before it has run.
+static void called_on_device()
+{
+    int *device = upload(ramp(count, 0)), *pinned = pinned_array<int>(count), *managed;
+    HIP(hipMallocManaged(reinterpret_cast<void **>(&managed), bytes));
+    for (int *host : {pinned, managed}) {
+        HIP(hipMemcpy2D(host, 32, device, 32, 32, bytes / 32, hipMemcpyDeviceToDevice));
+        HIP(hipDeviceSynchronize());
+        EXPECT(is_ramp(host, 0));
+    }
+    hip_Memcpy2D copy = {};
+    copy.srcMemoryType = copy.dstMemoryType = hipMemoryTypeDevice;
+    copy.srcDevice = upload(ramp(count, 5));
+    copy.dstDevice = pinned;
+    copy.srcPitch = copy.dstPitch = copy.WidthInBytes = 32;
+    copy.Height = bytes / 32;
+    HIP(hipMemcpyParam2D(&copy));
+    HIP(hipDeviceSynchronize());
+    EXPECT(is_ramp(pinned, 5));
+}
+
 static void captured()
 {
     hipStream_t stream = new_stream();
@@ -413,5 +434,6 @@ int main(int argc, char **argv)
                      {MODE(waits), MODE(chain), MODE(pageable_async), MODE(volume),
                       MODE(driver_pitch), MODE(array), MODE(fill_pinned), MODE(captured),
                       MODE(retargeted), MODE(blocking), MODE(batch), MODE(wide_rows), MODE(refused),
-                      MODE(edited), MODE(edited_exec), MODE(unwaited), MODE(large)});
+                      MODE(edited), MODE(edited_exec), MODE(unwaited), MODE(large),
+                      MODE(called_on_device)});
 }
