@@ -244,8 +244,9 @@ static bool compare_processes(struct diff *diff, struct hrr_error *error)
         hrr_survey_free(&survey);
     }
     if (ok && !options.host_results)
-        hrr_warn_once("host memory changed while the GPU was busy, so what kernels wrote "
-                      "there is not compared");
+        hrr_fail(&diff->doubt, HRR_ERROR_NOT_FOUND,
+                 "host memory changed while the GPU was busy, so only hrr-replay --compare can "
+                 "compare what kernels wrote there");
     ok = ok && hrr_twins_find(processes, thread_counts, options, &twins, error);
     for (size_t i = 0; ok && i < twins.count && differences < DIFFERENCES_WEIGHED; i++) {
         ok = compare_twins(diff, twins.items[i], options, error);
