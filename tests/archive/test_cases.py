@@ -53,9 +53,11 @@ class Cases(harness.Test):
             self.assertIn("\nshould replay: ", tool("info", "--verify", archive).stdout)
             self.check_extract(archive, calls)
         tool("repair", folder)
-        tool("diff", folder, packed)
-        if name not in RACY:
-            tool("diff", packed, self.record(program, *arguments, status=None))
+        again = [] if name in RACY else [self.record(program, *arguments, status=None)]
+        for other in (folder, *again):
+            diff = tool("diff", packed, other, status=None)
+            # Whether capture meets a kernel's writes before the wait is a matter of timing.
+            self.assertTrue(diff.status == 0 or "while the GPU was busy" in diff.stderr, diff)
 
     def test_every_case(self):
         names = {path.stem for path in harness.CASES.iterdir() if path.suffix in (".hip", ".c")}

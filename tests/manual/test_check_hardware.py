@@ -8,8 +8,9 @@ SCRIPT = harness.ROOT / "scripts/check-hardware"
 class CheckHardware(harness.Test):
     def test_it_reports_both_replays_of_each_program(self):
         report = self.new_path(".md")
-        harness.run([SCRIPT, "--softgpu", "-o", report, "managed"])
+        harness.run([SCRIPT, "--softgpu", "-o", report, "managed", "one_based"])
         self.assertIn("| managed | reproduced | reproduced |", report.read_text())
+        self.assertIn("| one_based | reproduced | reproduced |", report.read_text())
         self.assertIn("stood in for hardware", report.read_text())
 
     def test_it_names_a_program_that_it_lacks(self):

@@ -62,6 +62,8 @@ class Cases(harness.Test):
     @case()
     def test_chunks_in_place(self, archive):
         self.reproduces(archive)
+        diff = run([command("hrr-archive"), "diff", archive, archive], status=2)
+        self.assertIn("hrr-replay --compare", diff.stderr)
 
     @case()
     def test_producer_thread(self, archive):
