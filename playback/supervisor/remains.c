@@ -153,9 +153,10 @@ static void close_report(struct remains *remains, const char *path, uint64_t siz
                       hrr_number_format(remains->code_bytes).text);
     hrr_buffer_append_text(text, "reduced: ");
     hrr_buffer_append_escaped(text, path, strlen(path));
-    hrr_buffer_printf(text, " has %s calls and %s bytes of data, in %s\n",
-                      hrr_number_format(remains->calls).text,
-                      hrr_number_format(remains->data_bytes).text, hrr_size_format(size).text);
+    hrr_buffer_printf(text, " has %s call%s and %s byte%s of data, in %s\n",
+                      hrr_number_format(remains->calls).text, remains->calls == 1 ? "" : "s",
+                      hrr_number_format(remains->data_bytes).text,
+                      remains->data_bytes == 1 ? "" : "s", hrr_size_format(size).text);
 }
 
 bool hrr_remains_print(const char *path, uint64_t size, const struct hrr_trial_outcome *outcome,

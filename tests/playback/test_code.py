@@ -82,5 +82,5 @@ class Replacement(harness.Test):
         self.assert_error(f"sub={module()}", "no kernel called 'sub'")
         self.assert_error("add=missing.co", "missing.co")
         self.assert_error(f"add={harness.code_object('tests/cases/saxpy.hip')}", "has no kernel add")
-        self.assert_error(f"add={module(None, '-DOTHER_ARGUMENTS')}", "argument 2 of add differs")
+        self.assert_error(f"add={module(None, '-DOTHER_ARGUMENTS')}", "argument 1 of add differs")
         self.assert_error(f"add={module(arch='gfx906')}", "no code for gfx90a")

@@ -62,8 +62,8 @@ static bool takes_same_arguments(const struct hrr_kernel_metadata *kernel,
             kernel->arguments[i].size != hrr_note_number(recorded, "size") ||
             strcmp(kernel->arguments[i].kind, hrr_note_text(recorded, "kind")) != 0)
             return hrr_fail(error, HRR_ERROR_INVALID,
-                            "argument %zu of %s differs from the recorded one in size or kind",
-                            i + 1, hrr_demangle_short(name).text);
+                            "argument %zu of %s differs from the recorded one in size or kind", i,
+                            hrr_demangle_short(name).text);
     }
     return true;
 }
