@@ -68,6 +68,10 @@ bool hrr_operations_enter(struct hrr_replay_call *call)
     call->operation = operation;
     if ((unsigned)operation->device < 64 && !(operations->used_devices >> operation->device & 1))
         operations->used_devices |= UINT64_C(1) << operation->device;
+    if (call->function->effect == HRR_EFFECT_BEGIN_CAPTURE) {
+        operations->captures_beginning++;
+        operations->is_capturing = true;
+    }
     /* A node's work is its graph's. */
     return call->parent || hrr_model_enter(&operations->model, operation, &error) ||
            hrr_replay_fail(call, &error);
@@ -124,7 +128,9 @@ void hrr_operations_leave(struct hrr_replay_call *call)
          !hrr_stream_capture_abandon(&model->graphs, call->operation, &error)) ||
         !hrr_model_leave(model, call->operation, &error))
         hrr_replay_fail(call, &error);
-    atomic_store_explicit(&operations->is_capturing, model->graphs.captures > 0,
+    operations->captures_beginning -= call->function->effect == HRR_EFFECT_BEGIN_CAPTURE;
+    atomic_store_explicit(&operations->is_capturing,
+                          model->graphs.captures > 0 || operations->captures_beginning > 0,
                           memory_order_release);
 }
 

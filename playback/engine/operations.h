@@ -11,6 +11,7 @@ struct hrr_operations {
     struct hrr_clock forgotten; /* pending launches that have left the progress's ring */
     /* Any thread may read these. */
     atomic_bool is_capturing;
+    unsigned captures_beginning;       /* the runtime knows of these before the model does */
     _Atomic uint64_t used_devices;     /* a bit for each */
     _Atomic uint64_t least_dispatches; /* the kernels that the runtime is known to owe */
     _Atomic uint64_t least_work_items;
