@@ -11,6 +11,8 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def portable(text):
+    """The fault may come before or after its launch has returned, which changes the counts."""
+    text = re.sub(r"faulted: .*", "faulted:", text)
     return re.sub(r"process \d+", "process PID", re.sub(r"at \S*/", "at ", text))
 
 
