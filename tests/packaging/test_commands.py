@@ -1,5 +1,6 @@
 """Every command as a newcomer meets it: with wrong and missing arguments, and in bad places."""
 
+import contextlib
 import os
 import pty
 import shlex
@@ -163,9 +164,12 @@ class Newcomer(harness.Test):
         environment = os.environ | self.environment | {"TERM": "xterm", "NO_COLOR": ""} | variables
         subprocess.run(shlex.split(line), stdout=terminal, stderr=terminal, cwd=self.folder,
                        env=environment, check=True)
-        text = os.read(controller, 65536)
-        os.close(controller)
         os.close(terminal)
+        text = b""
+        with contextlib.suppress(OSError):  # a terminal ends with EIO
+            while piece := os.read(controller, 65536):
+                text += piece
+        os.close(controller)
         return text
 
     def test_colour_appears_only_on_a_terminal(self):

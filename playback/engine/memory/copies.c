@@ -128,7 +128,7 @@ static bool is_batch(const struct hrr_type *arguments)
 }
 
 /* A copy through a wild pointer could overwrite anything, so it is left out. A node must stay. */
-static bool judge_strays(struct hrr_replay_call *call, const struct hrr_map *unresolved)
+static bool judge_unresolved(struct hrr_replay_call *call, const struct hrr_map *unresolved)
 {
     bool resolved = true;
     for (const struct hrr_map_entry *stray = NULL; (stray = hrr_map_next(unresolved, stray));) {
@@ -158,7 +158,7 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
     hrr_copies_visit(call->signature->arguments, call->arguments, &reader);
     if (preparation.failed)
         return hrr_replay_fail_memory(call);
-    return judge_strays(call, &preparation.state->unresolved);
+    return judge_unresolved(call, &preparation.state->unresolved);
 }
 
 static void tell_copy(const struct hrr_copy *copy, void *call)
