@@ -516,7 +516,8 @@ static void callbacks_in_place()
     EXPECT(total[0] == 16);
 }
 
-// A wait spoils the capture. Releases differ on whether the stream is of any use afterwards.
+// A wait spoils the capture, or in HIP 5 the null graph does. Releases differ on whether the stream
+// is of any use afterwards.
 static void failed_capture()
 {
     int *in = pinned_array<int>(count), *total = managed_array(count);
@@ -525,9 +526,10 @@ static void failed_capture()
     HIP(hipStreamCreateWithFlags(&other, hipStreamNonBlocking));
     HIP(hipStreamBeginCapture(spoilt, hipStreamCaptureModeRelaxed));
     add<<<1, count, 0, spoilt>>>(in, total);
-    EXPECT(hipStreamEndCapture(spoilt, nullptr) != hipSuccess);
     (void)hipStreamSynchronize(spoilt);
-    (void)hipStreamEndCapture(spoilt, &graph);
+    EXPECT(hipStreamEndCapture(spoilt, HIP_VERSION_MAJOR < 6 ? nullptr : &graph) != hipSuccess);
+    if (HIP_VERSION_MAJOR < 6) // later releases crash in a second attempt
+        (void)hipStreamEndCapture(spoilt, &graph);
     hipStreamCaptureStatus status;
     HIP(hipStreamIsCapturing(spoilt, &status));
     hipStream_t stream = status == hipStreamCaptureStatusNone ? spoilt : other;
