@@ -9,6 +9,7 @@
 #include "runtime/session.h"
 #include "runtime/walk.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -22,7 +23,7 @@ static void put_lost(struct hrr_capture_call *call, const void *pointer)
 static void put_image(struct hrr_capture_call *call, const void *pointer, struct hrr_image *image,
                       const struct hrr_error *error)
 {
-    if (!image && error->code == HRR_ERROR_SYSTEM) {
+    if (!image && (error->code == HRR_ERROR_SYSTEM || !hrr_capture_readable(pointer, 1))) {
         hrr_module_reject(error);
         put_lost(call, pointer);
         return;
@@ -60,9 +61,11 @@ void hrr_capture_codec_image(struct hrr_capture_call *call, const struct hrr_slo
 static bool follow_path(struct hrr_capture_call *call, const char *path)
 {
     struct stat status;
+    size_t length;
 
-    /* The kernel checks the pointer. */
-    if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    /* The kernel would check the pointer, but another library may have wrapped stat. */
+    if (path && hrr_readable_string(path, PATH_MAX, &length) && stat(path, &status) == 0 &&
+        S_ISREG(status.st_mode))
         return true;
     if (path)
         put_lost(call, path);

@@ -12,7 +12,7 @@ enum {
 };
 
 struct hrr_callback {
-    struct hrr_observer *observer;
+    struct hrr_observer *_Atomic observer; /* the runtime's thread reads it to find the lock */
     struct hrr_callback *older;
     void (*function)(void);
     void *argument;
@@ -181,13 +181,13 @@ void hrr_callbacks_wrap(struct hrr_observer *observer, struct hrr_capture_call *
         return;
     }
     *callback = (struct hrr_callback){
-        .observer = observer,
         .older = observer->callbacks,
         .function = *function,
         .argument = *argument,
         .number = ++observer->last_callback,
         .owners = 2,
     };
+    callback->observer = observer;
     observer->callbacks = call->observation->callback = callback;
     take_downloads(callback, &call->observation->operation.order.follows);
     hrr_attach(call, &(struct hrr_attachment){HRR_ATTACHED_CALLBACK, .number = callback->number});

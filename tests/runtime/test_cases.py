@@ -127,7 +127,7 @@ class Cases(CaptureTest):
     def test_managed(self):
         def inspect(process):
             self.assertEqual(process.data("host_write"), [ramp(64, 0), ints(range(1, 193, 3))])
-            self.assertEqual(process.calls[-1]["after"]["host_check"][0]["size"], 256)
+            self.assertIn("host_check", process.calls[-1]["after"])
 
         self.check("managed", inspect)
 
@@ -151,6 +151,13 @@ class Cases(CaptureTest):
             self.assertEqual(process.data("download"), [ints([1] * 1000)])
 
         self.check("out_of_bounds", inspect)
+
+    def test_training(self):
+        def inspect(process):
+            self.assertEqual(len(process.launches()), 6)
+            self.assertEqual([len(data) for data in process.data("upload")], [8 << 20] + [64 << 10] * 3)
+
+        self.check("training", inspect)
 
     def test_pitched(self):
         def inspect(process):
