@@ -252,8 +252,13 @@ class Actor
         hipGraph_t captured;
         HIP(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking));
         HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeThreadLocal));
-        for (size_t count = random.between(1, 4); count > 0; count--)
-            submit(graph.nodes.emplace_back(invent_work()), stream);
+        for (size_t count = random.between(1, 4); count > 0; count--) {
+            Work &work = graph.nodes.emplace_back(invent_work());
+            // HIP 6.4 keeps a graph's fill value where later launches put their arguments.
+            if (HIP_VERSION_MAJOR == 6 && work.action == Action::fill)
+                work.action = Action::add_directly;
+            submit(work, stream);
+        }
         HIP(hipStreamEndCapture(stream, &captured));
         HIP(hipGraphInstantiate(&graph.executable, captured, nullptr, nullptr, 0));
     }
