@@ -10,21 +10,21 @@ static const struct {
     const char *name;
     enum hrr_tag bare;
 } kinds[HRR_ATTACHED_KINDS] = {
-    [HRR_ATTACHED_UNKNOWN] = {""},
-    [HRR_ATTACHED_UPLOAD] = {"upload"},
-    [HRR_ATTACHED_UPLOAD_CHANGED] = {"upload_uncertain"},
-    [HRR_ATTACHED_DOWNLOAD] = {"download"},
-    [HRR_ATTACHED_DOWNLOAD_DUE] = {"download_due"},
+    [HRR_ATTACHED_UNKNOWN] = {.name = ""},
+    [HRR_ATTACHED_UPLOAD] = {.name = "upload"},
+    [HRR_ATTACHED_UPLOAD_CHANGED] = {.name = "upload_uncertain"},
+    [HRR_ATTACHED_DOWNLOAD] = {.name = "download"},
+    [HRR_ATTACHED_DOWNLOAD_DUE] = {.name = "download_due"},
     [HRR_ATTACHED_DEFERRED] = {"deferred", HRR_TAG_UNSIGNED},
     [HRR_ATTACHED_WAITED] = {"waited", HRR_TAG_UNSIGNED},
     [HRR_ATTACHED_HOST_REACH] = {"host_reach", HRR_TAG_ADDRESS},
     [HRR_ATTACHED_HOST_EXPOSED] = {"host_exposed", HRR_TAG_ADDRESS},
     [HRR_ATTACHED_HOST_LAUNCH] = {"host_launch", HRR_TAG_UNSIGNED},
-    [HRR_ATTACHED_HOST_CHANGE] = {"host_write"},
-    [HRR_ATTACHED_HOST_CHECK] = {"host_check"},
+    [HRR_ATTACHED_HOST_CHANGE] = {.name = "host_write"},
+    [HRR_ATTACHED_HOST_CHECK] = {.name = "host_check"},
     [HRR_ATTACHED_CALLBACK] = {"callback", HRR_TAG_UNSIGNED},
-    [HRR_ATTACHED_MANAGED_VARIABLE] = {"managed_variable"},
-    [HRR_ATTACHED_ALLOCATED] = {"allocated"},
+    [HRR_ATTACHED_MANAGED_VARIABLE] = {.name = "managed_variable"},
+    [HRR_ATTACHED_ALLOCATED] = {.name = "allocated"},
     [HRR_ATTACHED_TOKEN] = {"token", HRR_TAG_BYTES},
 };
 
@@ -47,7 +47,7 @@ enum hrr_attachment_kind hrr_attachment_kind(const struct hrr_value *value)
 {
     for (size_t kind = 1; value->name && kind < HRR_COUNT(kinds); kind++) {
         if (value->name[0] == kinds[kind].name[0] && strcmp(value->name, kinds[kind].name) == 0)
-            return kind;
+            return (enum hrr_attachment_kind)kind;
     }
     for (size_t i = 0; value->name && i < HRR_COUNT(other_changes); i++) {
         if (strcmp(value->name, other_changes[i]) == 0)

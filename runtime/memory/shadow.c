@@ -242,7 +242,7 @@ void hrr_shadows_adopt(struct hrr_shadows *shadows, struct hrr_capture_call *cal
     for (size_t i = 0; i < exposed->count; i++) {
         struct look look = {shadows, call, hrr_regions_host(&shadows->regions, exposed->items[i]),
                             shadows->launches};
-        if (look.region->shadow || !start_shadow(&look))
+        if (!look.region || look.region->shadow || !start_shadow(&look))
             continue;
         look.region->announced = true;
         attach_address(&look, HRR_ATTACHED_HOST_REACH);
