@@ -7,11 +7,11 @@
 struct hrr_operations {
     struct hrr_model model; /* for the thread that has the turn */
     struct hrr_meaning *meanings;
-    struct hrr_operation none;  /* stands for every call that has no effect */
-    struct hrr_clock forgotten; /* pending launches that have left the progress's ring */
+    struct hrr_operation none;   /* stands for every call that has no effect */
+    struct hrr_clock forgotten;  /* pending launches that have left the progress's ring */
+    unsigned captures_beginning; /* the runtime knows of these before the model does */
     /* Any thread may read these. */
     atomic_bool is_capturing;
-    unsigned captures_beginning;       /* the runtime knows of these before the model does */
     _Atomic uint64_t used_devices;     /* a bit for each */
     _Atomic uint64_t least_dispatches; /* the kernels that the runtime is known to owe */
     _Atomic uint64_t least_work_items;
