@@ -186,6 +186,8 @@ void hrr_capture_memory_after(struct hrr_capture_call *call)
         expose_addresses(call);
     if (!call->observation)
         return;
+    if (call->succeeded)
+        hrr_observe_late_uploads(&observer, call);
     if (call->observation->has_entered)
         observe_return(call);
     hrr_use_free(&call->observation->use);

@@ -59,14 +59,34 @@ static bool find_host_box(const struct collector *collector, const struct hrr_co
     return host;
 }
 
+static bool has_room(const struct collector *collector, const struct hrr_copy_side *to)
+{
+    uint64_t extent = hrr_box_extent(&to->box);
+    if (to->kind == HRR_SIDE_ARRAY || extent == 0)
+        return to->kind == HRR_SIDE_ARRAY;
+    if (to->kind == HRR_SIDE_VARIABLE) {
+        const struct hrr_capture_variable *variable =
+            hrr_capture_variable_find(*to->pointer, collector->device);
+        return variable && extent <= variable->size && to->box.start <= variable->size - extent;
+    }
+    hrr_lock(collector->lock);
+    const struct hrr_region *region = hrr_regions_any(collector->regions, to->box.start);
+    bool fits = region && hrr_allocation_offset(&region->memory, to->box.start) + extent <=
+                              region->memory.size;
+    hrr_unlock(collector->lock);
+    return region ? fits : hrr_box_is_readable(&to->box);
+}
+
 static void collect_copy(const struct hrr_copy *copy, void *context)
 {
     const struct collector *collector = context;
     collector->use->pitched |= copy->pitched;
     collector->use->may_outlast_call |= copy->pitched && copy->is_called_on_device;
     struct hrr_transfer upload = {0};
-    if (find_host_box(collector, &copy->from, &upload))
+    if (find_host_box(collector, &copy->from, &upload)) {
+        upload.has_no_room = !has_room(collector, &copy->to);
         hrr_transfers_add(&collector->use->transfers, &upload);
+    }
 
     struct hrr_transfer download = {.to_host = true, .source = copy->from.box};
     if (!find_host_box(collector, &copy->to, &download))

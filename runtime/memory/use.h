@@ -11,6 +11,7 @@ struct hrr_transfer {
     bool to_host;
     bool pageable;
     bool is_partial; /* it may write only some of its box, so that is compared as a kernel's is */
+    bool has_no_room; /* an upload to a place that cannot hold it, which the runtime should refuse */
     /* For a download: the box that it reads, which is zeroed if that has no address. */
     struct hrr_box source;
     bool has_source_device;

@@ -113,6 +113,20 @@ static void take_lone_upload(struct hrr_observer *observer, struct hrr_capture_c
     free(found.items);
 }
 
+/* A wrong size is the usual cause of a refusal, and would have us store whatever lies behind. */
+static bool awaits_success(const struct hrr_capture_call *call, const struct hrr_transfer *upload)
+{
+    return upload->has_no_room && call->function->effect == HRR_EFFECT_COPY;
+}
+
+void hrr_observe_late_uploads(struct hrr_observer *observer, struct hrr_capture_call *call)
+{
+    const struct hrr_transfers *transfers = &call->observation->use.transfers;
+    for (size_t i = 0; !call->observation->operation.order.captured && i < transfers->count; i++)
+        if (awaits_success(call, &transfers->items[i]))
+            take_lone_upload(observer, call, &transfers->items[i].host);
+}
+
 static void begin_uploads(struct hrr_observer *observer, struct hrr_capture_call *call,
                           bool lasting)
 {
@@ -122,7 +136,7 @@ static void begin_uploads(struct hrr_observer *observer, struct hrr_capture_call
         const struct hrr_transfer *upload = &use->transfers.items[i];
         const struct hrr_region *region =
             hrr_regions_host(&observer->shadows.regions, upload->host.start);
-        if (upload->to_host)
+        if (upload->to_host || awaits_success(call, upload))
             continue;
         /* Replay cannot tell a graph's copies from its kernels. */
         if (region && region->shadow && hrr_operation_runs_kernels(&observation->operation))
@@ -177,7 +191,8 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     bool staged =
         effect == HRR_EFFECT_COPY && !use->pitched && pageable && pageable == use->transfers.count;
     if (staged && pageable == 1 && !downloads && !is_active) {
-        take_lone_upload(observer, call, &use->transfers.items[0].host);
+        if (!awaits_success(call, &use->transfers.items[0]))
+            take_lone_upload(observer, call, &use->transfers.items[0].host);
         return;
     }
     hrr_observation_read(call->observation, call);

@@ -9,6 +9,9 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
 /* On the return of any call that has entered the model: attaches the results that it has shown. */
 void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call *call);
 
+/* A copy has succeeded, so attaches the uploads that seemed to have no room. */
+void hrr_observe_late_uploads(struct hrr_observer *observer, struct hrr_capture_call *call);
+
 /* A launch has made managed variables come to exist, and may be writing them. */
 void hrr_observe_late_variables(struct hrr_observer *observer, struct hrr_capture_call *call);
 

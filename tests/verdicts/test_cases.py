@@ -4,6 +4,7 @@ HRR_TEST_TIMES=N repeats each test, as scripts/sweep-verdicts does, and adds the
 """
 
 import functools
+import json
 import os
 import shutil
 
@@ -157,6 +158,8 @@ class Cases(harness.Test):
     @case()
     def test_failed_upload(self, archive):
         self.reproduces(archive)
+        uploads = [call["api"] for call in self.dump(archive) if '"upload"' in json.dumps(call)]
+        self.assertEqual(uploads, ["hipMemcpy"])
 
     @case()
     def test_raised_flag(self, archive):

@@ -62,19 +62,19 @@ static uint8_t *stand_in(struct preparation *preparation, const struct hrr_box *
     return bytes;
 }
 
-static bool is_deferred(const struct hrr_call *recorded)
+static bool has_attachment(const struct hrr_call *recorded, enum hrr_attachment_kind kind)
 {
-    return hrr_attachments_have(&recorded->before, HRR_ATTACHED_DEFERRED) ||
-           hrr_attachments_have(&recorded->after, HRR_ATTACHED_DEFERRED);
+    return hrr_attachments_have(&recorded->before, kind) ||
+           hrr_attachments_have(&recorded->after, kind);
 }
 
 /* Capture could read the memory if it attached its bytes, or said that they would come later. */
 static bool was_pageable(const struct hrr_replay_call *call, bool written)
 {
     const struct hrr_call *recorded = call->recorded;
-    return call->parent || !recorded->returned || is_deferred(recorded) ||
+    return call->parent || !recorded->returned || has_attachment(recorded, HRR_ATTACHED_DEFERRED) ||
            (written ? hrr_attachments_have(&recorded->after, HRR_ATTACHED_DOWNLOAD)
-                    : hrr_attachments_have(&recorded->before, HRR_ATTACHED_UPLOAD));
+                    : has_attachment(recorded, HRR_ATTACHED_UPLOAD));
 }
 
 static void guard_bounds(const struct preparation *preparation, const struct hrr_box *box)
@@ -150,7 +150,7 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
         .state = hrr_memory_call_of(call),
         .lasting = call->function->effect != HRR_EFFECT_COPY || call->parent ||
                    call->recorded_status != HRR_HIP_SUCCESS || !call->recorded->returned ||
-                   is_batch(call->signature->arguments) || is_deferred(call->recorded),
+                   is_batch(call->signature->arguments) || has_attachment(call->recorded, HRR_ATTACHED_DEFERRED),
     };
     if (!preparation.state)
         return false;
@@ -191,12 +191,17 @@ static bool write_upload(struct hrr_replay_call *call, const struct hrr_value *v
     return true;
 }
 
-bool hrr_uploads_write(struct hrr_replay_call *call)
+static bool write_uploads(struct hrr_replay_call *call, const struct hrr_value *attachments)
 {
-    const struct hrr_value *attachments = &call->recorded->before;
     for (const struct hrr_value *upload = NULL;
          (upload = hrr_attachments_next(attachments, HRR_ATTACHED_UPLOAD, upload));)
         if (!write_upload(call, upload))
             return false;
     return true;
+}
+
+bool hrr_uploads_write(struct hrr_replay_call *call)
+{
+    return write_uploads(call, &call->recorded->before) &&
+           write_uploads(call, &call->recorded->after);
 }
