@@ -138,7 +138,10 @@ struct Slice {
     {
         for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
             const uint64_t word = content.word(offset / sizeof word);
-            EXPECT(memcmp(address() + offset, &word, std::min(sizeof word, size - offset)) == 0);
+            if (memcmp(address() + offset, &word, std::min(sizeof word, size - offset)) == 0)
+                continue;
+            fprintf(stderr, "wrong at byte %zu of %zu at %p\n", offset, size, address());
+            EXPECT(false);
         }
     }
 };

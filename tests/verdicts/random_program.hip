@@ -38,6 +38,8 @@ struct Graph {
 
 // HIP refuses some calls while any thread captures a stream.
 static std::shared_mutex capture_lock;
+using Alone = std::unique_lock<std::shared_mutex>;
+using Shared = std::shared_lock<std::shared_mutex>;
 
 class Actor
 {
@@ -62,15 +64,19 @@ class Actor
     {
         if (random.one_in(20))
             capture_graph();
-        const std::shared_lock lock(capture_lock);
         const size_t choice = random.below(20);
+        const bool launches_graph = choice >= 9 && choice < 12 && !graphs.empty();
+        // HIP 5.2 takes no lock while a graph sets a kernel's arguments, so threads mix theirs.
+        const bool is_alone = HIP_VERSION_MAJOR == 5 && launches_graph;
+        const auto alone = is_alone ? Alone(capture_lock) : Alone();
+        const auto shared = is_alone ? Shared() : Shared(capture_lock);
         if (choice < 4)
             write(random.pick(slices));
         else if (choice < 8)
             check(random.pick(slices));
         else if (choice < 9)
             streams.wait_for_stream(streams.pick());
-        else if (choice < 12 && !graphs.empty())
+        else if (launches_graph)
             launch_graph(random.pick(graphs));
         else
             queue({invent_work()}, nullptr);
@@ -246,7 +252,7 @@ class Actor
 
     void capture_graph()
     {
-        const std::unique_lock lock(capture_lock);
+        const Alone lock(capture_lock);
         Graph &graph = graphs.emplace_back();
         hipStream_t stream;
         hipGraph_t captured;
