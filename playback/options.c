@@ -413,6 +413,13 @@ void hrr_replay_options_for_other(struct hrr_replay_options *options)
     options->alters = false;
 }
 
+bool hrr_options_as_on_hardware(void)
+{
+    const char *setting = getenv("HRR_FOLLOW_POINTERS");
+
+    return setting && strcmp(setting, "1") == 0;
+}
+
 void hrr_replay_options_free(struct hrr_replay_options *options)
 {
     free((void *)options->replace_kernel.items);

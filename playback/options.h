@@ -104,6 +104,9 @@ static inline bool hrr_replay_options_need_softgpu(const struct hrr_replay_optio
            options->check_uninitialized || (options->find_nan && !*options->find_nan);
 }
 
+/* Whether HRR_FOLLOW_POINTERS has replay do without what only the software GPU can tell it. */
+bool hrr_options_as_on_hardware(void);
+
 /* Makes them those for the other recording of --compare, which nothing alters. */
 void hrr_replay_options_for_other(struct hrr_replay_options *options);
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/memory_check.h"
 #include "generated/hrr_api.h"
 #include "model/clock.h"
 #include "playback/position.h"
@@ -60,6 +61,14 @@ struct hrr_running_kernel {
     char source[1024]; /* the lines that they are in, or else the addresses */
 };
 
+/* For how long no call has ended, while the software GPU has had nothing to get on with. */
+struct hrr_standstill {
+    _Atomic bool is_known; /* hardware cannot tell */
+    _Atomic enum hrr_gpu_state state;
+    _Atomic uint64_t calls; /* it holds while the worker has made no more than these */
+    _Atomic unsigned seconds;
+};
+
 struct hrr_progress {
     _Atomic enum hrr_stage stage;
     _Atomic uint64_t calls;
@@ -70,6 +79,7 @@ struct hrr_progress {
     struct hrr_launch_record recent[HRR_PROGRESS_LAUNCHES];
     uint64_t recent_count;
     struct hrr_running_kernel running;
+    struct hrr_standstill standstill;
     bool pending_forgotten; /* launches have left the ring that no call has waited for yet */
     bool abort_explained;   /* a finding says why the worker is about to abort */
 };

@@ -178,12 +178,11 @@ bool hrr_cut_launch(struct hrr_cutter *cutter, struct hrr_position launch, bool 
                     struct hrr_cutting *cut, struct hrr_error *error)
 {
     struct hrr_trial_request request = request_for(cutter, cut->option, is_shown);
-    const char *setting = getenv("HRR_FOLLOW_POINTERS");
 
     name_launch(cut, launch);
 
     bool succeeded = make_cut(cutter, &request, cut, error);
-    if (!cut->source.job.softgpu || (setting && strcmp(setting, "1") == 0)) {
+    if (!cut->source.job.softgpu || hrr_options_as_on_hardware()) {
         if (succeeded)
             shrink(cutter, cut);
         return succeeded;

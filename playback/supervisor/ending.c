@@ -135,6 +135,12 @@ static void report_cut(const struct hrr_job *job, struct hrr_run *run)
             section = HRR_SECTION_CAVEAT;
         snprintf(what, sizeof what, "ended early, with a process whose memory it shares");
         break;
+    case HRR_CUT_STALL:
+        section = HRR_SECTION_DOUBT;
+        snprintf(what, sizeof what,
+                 "the GPU seems to be waiting for a write which has not come: if it is only slow, "
+                 "--max-wall-seconds waits longer");
+        break;
     case HRR_CUT_DRAIN:
         section = HRR_SECTION_CAVEAT;
         snprintf(what, sizeof what,

@@ -1,6 +1,7 @@
 #include "playback/supervisor/run.h"
 
 #include "archive/notes.h"
+#include "common/arithmetic.h"
 #include "model/api/lookup.h"
 #include "model/attachments.h"
 #include "model/obstacle.h"
@@ -39,6 +40,7 @@ static void note_call(struct hrr_run *run, const struct hrr_call *call, int numb
     struct hrr_assignment *assignment = &run->report->store->assignment;
 
     run->recorded_calls++;
+    run->recorded_ns = hrr_greater(run->recorded_ns, call->entry_ns + call->duration_ns);
     if (number >= 0)
         assignment->uses_end[number] = call->index + 1;
     if (number >= 0 && (unsigned)call->device < 64 && needs_its_device(&hrr_functions[number]))
@@ -126,7 +128,9 @@ bool hrr_run_open(struct hrr_run *run, const struct hrr_archive *archive, size_t
 
 bool hrr_run_again(const struct hrr_run *run, struct hrr_run *next, struct hrr_error *error)
 {
-    *next = (struct hrr_run){.process = run->process, .process_index = run->process_index};
+    *next = (struct hrr_run){.process = run->process,
+                             .process_index = run->process_index,
+                             .recorded_ns = run->recorded_ns};
     return start_report(next, error);
 }
 

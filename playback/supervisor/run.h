@@ -16,6 +16,7 @@ enum hrr_cut {
     HRR_CUT_INTERRUPT,
     HRR_CUT_PEER,    /* a process that it shares memory with ended early */
     HRR_CUT_STOPPED, /* it had reported why it stops, and was still inside a call */
+    HRR_CUT_STALL,   /* it would have waited for ever */
     HRR_CUT_DRAIN,   /* the work that the program left queued did not finish */
 };
 
@@ -25,6 +26,13 @@ struct hrr_sighting {
     double since;
 };
 
+static inline double hrr_unchanged_for(struct hrr_sighting *sighting, uint64_t value, double now)
+{
+    if (sighting->value != value || sighting->since == 0)
+        *sighting = (struct hrr_sighting){value, now};
+    return now - sighting->since;
+}
+
 /* One pass over one process. */
 struct hrr_run {
     struct hrr_process *process;
@@ -32,6 +40,7 @@ struct hrr_run {
     struct hrr_report *report;
     int report_descriptor;
     uint64_t recorded_calls;
+    uint64_t recorded_ns; /* until the last of them returned */
     bool shares_memory;
     bool is_excused; /* its results differ, but so may its inputs have */
 
@@ -42,6 +51,7 @@ struct hrr_run {
     size_t stuck_thread; /* for HRR_CUT_WATCHDOG: its slot, or SIZE_MAX if the work was queued */
     double deadline;     /* for a probe, in the seconds of hrr_seconds(); else 0 */
     struct hrr_sighting stage;
+    struct hrr_sighting activity; /* of all its threads */
     struct hrr_sighting *threads; /* while it is running */
     bool warned_of_hang;
 };

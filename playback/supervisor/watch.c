@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/log.h"
 #include "playback/supervisor/meter.h"
+#include "playback/supervisor/stall.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -80,13 +81,6 @@ static void cut_all(struct hrr_job *job, enum hrr_cut reason)
         cut(job, &job->runs[i], reason);
 }
 
-static double unchanged_for(struct hrr_sighting *sighting, uint64_t value, double now)
-{
-    if (sighting->value != value || sighting->since == 0)
-        *sighting = (struct hrr_sighting){value, now};
-    return now - sighting->since;
-}
-
 static bool is_overdue(const struct hrr_replay_options *options, double seconds)
 {
     return options->sync_watchdog_ms != HRR_OPTION_UNSET &&
@@ -103,7 +97,7 @@ static void watch_calls(const struct hrr_job *job, struct hrr_run *run, double n
     for (size_t slot = 0; slot < HRR_PROGRESS_THREADS; slot++) {
         const struct hrr_activity *activity = &run->report->store->progress.threads[slot];
         uint64_t serial = activity->serial;
-        double seconds = unchanged_for(&run->threads[slot], serial, now);
+        double seconds = hrr_unchanged_for(&run->threads[slot], serial, now);
 
         if (serial % 2 == 0 || run->cut != HRR_CUT_NONE)
             continue;
@@ -124,7 +118,7 @@ static void watch_worker(const struct hrr_job *job, struct hrr_run *run, double 
 {
     enum hrr_stage stage = run->report->store->progress.stage;
     bool stopped = hrr_report_stopped(run->report);
-    double seconds = unchanged_for(&run->stage, stage * 2U + stopped, now);
+    double seconds = hrr_unchanged_for(&run->stage, stage * 2U + stopped, now);
 
     watch_calls(job, run, now);
     if (run->cut != HRR_CUT_NONE)
@@ -163,6 +157,8 @@ static bool tick(struct hrr_job *job)
         job->cut = HRR_CUT_WALL_LIMIT;
     if (job->cut != HRR_CUT_NONE)
         cut_all(job, job->cut);
+    else if (!has_time_limit(job->options) && hrr_job_is_stalled(job, now))
+        cut_all(job, HRR_CUT_STALL);
     for (size_t i = 0; i < job->run_count; i++) {
         struct hrr_run *run = &job->runs[i];
 

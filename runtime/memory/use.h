@@ -10,8 +10,8 @@ struct hrr_transfer {
     struct hrr_box host;
     bool to_host;
     bool pageable;
-    bool is_partial; /* it may write only some of its box, so that is compared as a kernel's is */
-    bool has_no_room; /* an upload to a place that cannot hold it, which the runtime should refuse */
+    bool is_partial;  /* it may write only some of its box, so that is compared as a kernel's is */
+    bool has_no_room; /* an upload that its destination cannot hold, so it should fail */
     /* For a download: the box that it reads, which is zeroed if that has no address. */
     struct hrr_box source;
     bool has_source_device;

@@ -165,7 +165,7 @@ class Cases(harness.Test):
     def test_raised_flag(self, archive):
         wrong = harness.code_object(SOURCE, self.sdk, flags=["-DWRONG"])
         replay = self.ends(archive, "inconclusive", f"--replace-kernel=raise_flag={wrong}")
-        self.assertIn("a write which has not come", replay["doubts"][0]["text"])
+        self.assertRegex(replay["doubts"][0]["text"], "a write which has not come.*await_flag")
 
     @case()
     def test_steps(self, archive):

@@ -3,15 +3,14 @@
 #include "playback/engine/launch/reach.h"
 #include "playback/engine/launch/touched.h"
 #include "playback/engine/launch/wait.h"
+#include "playback/options.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const struct hrr_memory_check *hrr_snapshot_watcher(const struct hrr_replay *replay)
 {
-    const char *follows_pointers = getenv("HRR_FOLLOW_POINTERS");
-
-    return follows_pointers && strcmp(follows_pointers, "1") == 0 ? NULL : replay->softgpu;
+    return hrr_options_as_on_hardware() ? NULL : replay->softgpu;
 }
 
 bool hrr_snapshot_begin(struct hrr_snapshot *snapshot, const struct hrr_launch *launch)

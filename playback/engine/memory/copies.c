@@ -150,7 +150,8 @@ bool hrr_copies_prepare(struct hrr_replay_call *call)
         .state = hrr_memory_call_of(call),
         .lasting = call->function->effect != HRR_EFFECT_COPY || call->parent ||
                    call->recorded_status != HRR_HIP_SUCCESS || !call->recorded->returned ||
-                   is_batch(call->signature->arguments) || has_attachment(call->recorded, HRR_ATTACHED_DEFERRED),
+                   is_batch(call->signature->arguments) ||
+                   has_attachment(call->recorded, HRR_ATTACHED_DEFERRED),
     };
     if (!preparation.state)
         return false;

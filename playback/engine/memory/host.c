@@ -37,10 +37,9 @@ static bool has_note(const struct hrr_replay *replay, enum hrr_attachment_kind k
 bool hrr_host_start(struct hrr_replay *replay)
 {
     struct hrr_shared *shared = replay->memory->shared;
-    const char *as_on_hardware = getenv("HRR_FOLLOW_POINTERS");
 
     shared->replay = replay;
-    shared->softgpu = as_on_hardware && strcmp(as_on_hardware, "1") == 0 ? NULL : replay->softgpu;
+    shared->softgpu = hrr_options_as_on_hardware() ? NULL : replay->softgpu;
     /* Replay must not write the source of an upload that is still queued. */
     shared->runs_singly =
         has_note(replay, HRR_ATTACHED_UPLOAD_CHANGED) || has_note(replay, HRR_ATTACHED_CALLBACK);

@@ -18,7 +18,9 @@ extern "C" __global__ void all_reduce(int *values, volatile Mailbox *own, volati
     own->values[threadIdx.x] = values[threadIdx.x];
     __threadfence_system();
     __syncthreads();
+#ifndef SILENT
     own->ready = round;
+#endif
     while (peer->ready != round) {
     }
     values[threadIdx.x] += peer->values[threadIdx.x];
