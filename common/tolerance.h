@@ -38,8 +38,8 @@ struct hrr_comparison {
 };
 
 #define HRR_AMBIGUITY_TEXT                                                                         \
-    "values that --tolerance would pass may be small integers, not floats near zero: see the "     \
-    "first of them without --tolerance"
+    "values that --tolerance would pass may be small integers, not floats near zero: replay "      \
+    "without --tolerance to see the first of them"
 
 /* TYPE:ATOL:RTOL, where TYPE is f16, bf16, f32 or f64. */
 bool hrr_tolerance_parse(const char *text, struct hrr_tolerance *tolerance,

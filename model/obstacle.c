@@ -6,7 +6,7 @@
 
 const struct hrr_obstacle hrr_lone_import = {
     HRR_OUTLOOK_REFUSED, "the process that exported its handle is not in the archive, or is not "
-                         "being replayed with this one"};
+                         "being replayed with this one: record and replay all ranks together"};
 
 struct hrr_obstacle hrr_function_obstacle(const struct hrr_function *function)
 {
@@ -14,11 +14,13 @@ struct hrr_obstacle hrr_function_obstacle(const struct hrr_function *function)
         return (struct hrr_obstacle){HRR_OUTLOOK_REFUSED,
                                      "this hrr does not know it: use the release that recorded it"};
     if (function->replay_class == HRR_CLASS_UNCLASSIFIED)
-        return (struct hrr_obstacle){HRR_OUTLOOK_INCONCLUSIVE, "the manifest does not classify it"};
+        return (struct hrr_obstacle){
+            HRR_OUTLOOK_INCONCLUSIVE,
+            "hrr has no rule for replaying it: please report this function"};
     if (function->replay_class == HRR_CLASS_UNREPLAYABLE)
         return (struct hrr_obstacle){HRR_OUTLOOK_REFUSED, function->reason};
     if (function->pending)
-        return (struct hrr_obstacle){HRR_OUTLOOK_REFUSED, "its replay hook is not written yet"};
+        return (struct hrr_obstacle){HRR_OUTLOOK_REFUSED, "this hrr cannot replay it yet"};
     return (struct hrr_obstacle){HRR_OUTLOOK_REPLAYS, NULL};
 }
 
@@ -41,7 +43,8 @@ void hrr_gaps_visit(const struct hrr_process *process,
     } else if (!info->complete) {
         const char *reason = info->live
                                  ? "the recording is cut off, since the program is still running"
-                                 : "the recording was cut off before the program could exit";
+                                 : "the recording was cut off before the program could exit, so "
+                                   "only the calls up to there are replayed";
 
         visit((struct hrr_obstacle){HRR_OUTLOOK_PARTLY, reason}, context);
     }

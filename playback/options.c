@@ -276,16 +276,17 @@ static const char *find_conflict(const struct hrr_replay_options *options)
     if (cuts > 1)
         return "give only one of --trim, --isolate and --reduce";
     if (cuts && (!options->output || !*options->output))
-        return "a cut needs -o, to name the archive that it writes";
+        return "this option needs -o, to name the archive that it writes";
     if (options->save.count > 0 && (cuts || !options->output))
         return "--save needs a -o of its own, to name the folder for its files";
     if (!cuts && options->save.count == 0 && options->output)
         return "-o only goes with --trim, --isolate, --reduce or --save";
     if (cuts && options->alters)
-        return "a cut keeps the recorded kernels and calls: use --replace-kernel and --drop on the "
-               "archive that it writes";
+        return "--trim, --isolate and --reduce keep the recorded kernels and calls: use "
+               "--replace-kernel and --drop on the new archive";
     if (cuts && options->stop_at != HRR_OPTION_UNSET)
-        return "--stop-at does not go with a cut: --trim :LAST ends an archive there";
+        return "--stop-at does not go with --trim, --isolate or --reduce: --trim :LAST ends an "
+               "archive there";
     if (options->compare &&
         (options->output || options->print.count > 0 || options->stop_at != HRR_OPTION_UNSET))
         return "--compare does not go with an option that names a call of one recording";
@@ -345,7 +346,7 @@ static int check(const struct hrr_cli *cli, const struct hrr_replay_options *opt
         return hrr_cli_usage_error(cli, "--save: %s", error.message);
     for (size_t i = 0; i < options->drop.count; i++) {
         if (hrr_function_find(options->drop.items[i]) < 0)
-            return hrr_cli_usage_error(cli, "--drop: '%s' is no function of HIP",
+            return hrr_cli_usage_error(cli, "--drop: '%s' is not a HIP function",
                                        options->drop.items[i]);
     }
     return EXIT_SUCCESS;

@@ -22,7 +22,8 @@ static bool parse_type(const char *text, struct hrr_view_request *request, struc
     }
     if (!hrr_element_parse(text, &request->float_type))
         return hrr_fail(error, HRR_ERROR_INVALID,
-                        "'%s' is no type: give f16, bf16, f32, f64, i8 to i64, or u8 to u64", text);
+                        "'%s' is not a type: give f16, bf16, f32, f64, i8 to i64, or u8 to u64",
+                        text);
     request->kind = 'f';
     request->size = hrr_element_size(request->float_type);
     return true;

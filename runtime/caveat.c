@@ -72,8 +72,9 @@ void hrr_caveat_unreplayable(const char *api, const char *reason)
 void hrr_caveat_inherit(void)
 {
     if (parent_was_blind)
-        hrr_capture_blind_spot("inherited", "this process was forked from one whose calls were not "
-                                            "all recorded, so its own may not be");
+        hrr_capture_blind_spot("inherited",
+                               "this process was forked from one whose calls were not all "
+                               "recorded, so its own may not be: see that process's warning");
 }
 
 void hrr_caveat_after_fork(void)

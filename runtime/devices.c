@@ -72,9 +72,10 @@ static void describe(int ordinal, const struct hrr_type *type, void *properties)
     put_setting(&note, "shuffle", "HRR_SOFTGPU_SHUFFLE");
     hrr_writer_note(hrr_capture_writer(), "device", &note);
     if (number_field(type, properties, "isLargeBar"))
-        hrr_capture_caveat("large_bar",
-                           "the program was told of a large BAR, so it may use device memory "
-                           "directly, which is neither recorded nor checked");
+        hrr_capture_caveat(
+            "large_bar",
+            "the program was told of a large BAR, so it may use device memory directly, which is "
+            "neither recorded nor checked: record without ROC_ENABLE_LARGE_BAR=1");
 }
 
 void hrr_devices_discover(void)

@@ -41,7 +41,7 @@ static void identify_runtime(void)
     if (hrr_release_is_newer(version))
         hrr_capture_caveat("newer_runtime",
                            "HIP %d.%d is newer than this build of hrr, which reads its structs as "
-                           "those of %s",
+                           "those of %s: upgrade hrr if the replay goes wrong",
                            version / 10000000, version / 100000 % 100, release->name);
     hrr_caveat_inherit();
     hrr_devices_discover();

@@ -90,8 +90,9 @@ bool hrr_thread_recover(const struct hrr_capture_thread *thread, uintptr_t frame
     /* A call that is really within the other lies deeper in the stack, or on another stack. */
     if (frame < outer || frame >= thread->stack_top)
         return false;
-    hrr_capture_blind_spot("abandoned_call", "the program jumped out of a HIP call, so that call "
-                                             "and some after it may not be recorded");
+    hrr_capture_blind_spot("abandoned_call",
+                           "the program jumped out of a HIP call, so that call and some after it "
+                           "may not be recorded: avoid longjmp and exceptions across HIP calls");
     errno = saved_errno;
     return true;
 }

@@ -331,7 +331,8 @@ static bool confirm_sameness(const struct diff *diff, struct hrr_error *error)
                         "diff compared nothing, since neither archive holds a process");
     return !diff->request->data || diff->found_results ||
            hrr_fail(error, HRR_ERROR_NOT_FOUND,
-                    "--data compared nothing, since the runs have no downloads");
+                    "--data compared nothing, since the runs have no downloads: leave it out to "
+                    "compare their calls");
 }
 
 int hrr_run_diff(const struct hrr_request *request, struct hrr_error *error)

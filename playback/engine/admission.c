@@ -61,7 +61,8 @@ bool hrr_admit(struct hrr_replay_call *call, const struct hrr_api_use *use)
     if (!admit_class(call, use))
         return false;
     if (use->barred)
-        return hrr_replay_refuse(call, "the manifest rules it out on this architecture");
+        return hrr_replay_refuse(call, "hrr cannot replay this function on this GPU architecture: "
+                                       "replay on the recorded kind of GPU");
     if (!hrr_hip_has(call->number))
         return hrr_replay_refuse(call, "this runtime lacks it; choose another with --runtime");
     if (excuse && !(call->function->traits & HRR_TRAIT_LAST_ERROR))

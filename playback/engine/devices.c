@@ -51,7 +51,8 @@ static void note_differences(const struct hrr_replay *replay, const struct hrr_v
                         recorded_target.xnack == HRR_FEATURE_ON);
     if (recorded_units && recorded_units != hrr_slot_load(&units))
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
-                        "recorded on %" PRIu64 " compute units, and replayed on %" PRIu64,
+                        "recorded on %" PRIu64 " compute units, and replayed on %" PRIu64
+                        ": if results differ, try a GPU of the recorded size, or --softgpu",
                         recorded_units, hrr_slot_load(&units));
 }
 

@@ -108,7 +108,7 @@ bool hrr_hip_load(const char *library, unsigned preferred_major, struct hrr_erro
     resolve_functions(loaded);
     if (HRR_HIP(hipRuntimeGetVersion, &version) != HRR_HIP_SUCCESS)
         return hrr_fail(error, HRR_ERROR_INVALID,
-                        "%s is no HIP runtime, since it gives no version: name a libamdhip64",
+                        "%s is not a HIP runtime, since it gives no version: name a libamdhip64",
                         library ? library : "the installed libamdhip64");
     return true;
 }

@@ -190,11 +190,13 @@ static const char *why_unexpected(const struct hrr_replay *replay)
     for (size_t i = 0; i < HRR_PROGRESS_LAUNCHES; i++)
         is_unwaited |= progress->recent[i].pending;
     if (!output.has_reference)
-        return "the archive does not hold what they printed";
+        return "the archive does not hold what they printed: record the whole run again to check "
+               "them";
     if (replay->options->repeat != HRR_OPTION_UNSET)
-        return "--repeat ran them more often";
+        return "--repeat ran them more often: replay without it to check them";
     if (is_unwaited || !hrr_process_info(replay->process)->complete)
-        return "the recording ends with no wait for them";
+        return "the recording ends with no wait for them: synchronize before exiting, and record "
+               "again";
     return NULL;
 }
 
@@ -216,7 +218,7 @@ void hrr_messages_compare(struct hrr_replay *replay)
     else if (extra.count > 0)
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
                         "%" PRIu64
-                        " of the messages that kernels printed went uncompared, since %s",
+                        " of the messages that kernels printed were not compared, since %s",
                         extra.count, excuse);
     else if (output.bytes > 0)
         hrr_report_check(replay->report, true, output.bytes);

@@ -86,7 +86,9 @@ bool hrr_operations_admit(struct hrr_replay_call *call)
             : NULL;
 
     return !refused ||
-           hrr_replay_refuse(call, "its graph is incomplete, since %s was refused", refused);
+           hrr_replay_refuse(
+               call, "its graph is incomplete, since %s was refused: deal with that refusal first",
+               refused);
 }
 
 /* Even a call with no effect may have been meant for a stream that is being captured. */

@@ -152,7 +152,10 @@ static bool make(struct hrr_replay_call *parent, const struct hrr_call *made, ui
     bool moves = made->device != parent->recorded->device;
 
     if (use.number < 0)
-        return hrr_replay_refuse(parent, "it needs %s, which this hrr does not know", made->api);
+        return hrr_replay_refuse(
+            parent,
+            "it needs %s, which this hrr does not know: use the release of hrr that recorded it",
+            made->api);
     hrr_lane_await_return(parent->lane);
     if (moves)
         HRR_HIP(hipSetDevice, made->device);

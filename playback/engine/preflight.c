@@ -151,7 +151,8 @@ static void note_differences(const struct hrr_replay *replay, const char *record
                         recorded_runtime, runtime.text);
     if (hrr_release_is_newer(hrr_hip_version()))
         hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
-                        "HIP %s is newer than this hrr, which uses the layouts of HIP %s",
+                        "HIP %s is newer than this hrr, which takes its structs to be those of HIP "
+                        "%s: upgrade hrr if a call goes wrong",
                         runtime.text, replay->release->name);
     if (!replay->same_devices)
         hrr_report_note(replay->report, HRR_SECTION_NOTE,

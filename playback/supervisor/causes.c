@@ -71,6 +71,6 @@ void hrr_cause_report(enum hrr_cause cause, const struct hrr_witness *witness, s
 void hrr_cause_report_unknown(const struct hrr_witness *witness, struct hrr_run *run)
 {
     suspect(witness, run,
-            "a further pass, to see whether the data that differs repeats, did not finish: replay "
-            "with no time limit, or record the program with --fill");
+            "a second replay, which was to show whether the same data differs each time, did not "
+            "finish: replay with no time limit, or record the program with --fill");
 }

@@ -89,8 +89,9 @@ static bool verify(struct hrr_cutter *cutter, const struct hrr_trial_outcome *wh
         return false;
     return ends_alike(whole, outcome) ||
            hrr_fail(error, HRR_ERROR_UNSUPPORTED,
-                    "nothing was written, since the cut needs more than a checkpoint can hold, "
-                    "such as memory from malloc in a kernel. Its replay ends '%s', not '%s'%s%s",
+                    "nothing was written, since these calls need more than a checkpoint can hold, "
+                    "such as memory from malloc in a kernel: use --trim from an earlier call. The "
+                    "new archive's replay ends '%s', not '%s'%s%s",
                     hrr_verdicts[outcome->verdict].name, hrr_verdicts[whole->verdict].name,
                     *outcome->text.text ? ": " : "", outcome->text.text);
 }

@@ -133,7 +133,8 @@ static void report_cut(const struct hrr_job *job, struct hrr_run *run)
         /* --stop-at and a cut end every rank, and leave none of them inconclusive. */
         if (job->options->stop_at != HRR_OPTION_UNSET || hrr_options_cut(job->options))
             section = HRR_SECTION_CAVEAT;
-        snprintf(what, sizeof what, "ended early, with a process whose memory it shares");
+        snprintf(what, sizeof what,
+                 "stopped, because a process that shares its memory ended early");
         break;
     case HRR_CUT_STALL:
         section = HRR_SECTION_DOUBT;
@@ -173,20 +174,20 @@ static void report_death(struct hrr_run *run)
         snprintf(what, sizeof what, "exit status %d", WEXITSTATUS(run->wait_status));
     if (signal_number == SIGXFSZ) {
         hrr_report_note(run->report, HRR_SECTION_ERROR,
-                        "the worker met the limit on the size of files, which GPU memory may count "
-                        "as: raise it with ulimit -f");
+                        "replay met the limit on the size of files, which GPU memory may count as: "
+                        "raise it with ulimit -f");
     } else if (store->progress.stage == HRR_STAGE_STARTING) {
         hrr_report_note(run->report, HRR_SECTION_ERROR,
-                        "the worker ended with %s before the first call: check that the runtime "
-                        "works here, and can load the recorded code",
+                        "the replaying process ended with %s before the first call: check that the "
+                        "runtime works here, and can load the recorded code",
                         what);
     } else if (signal_number && !is_crash(signal_number)) {
-        hrr_report_note(run->report, HRR_SECTION_ERROR, "the worker was ended by %s%s", what,
-                        signal_number == SIGKILL ? ", as happens when memory runs out" : "");
+        hrr_report_note(run->report, HRR_SECTION_ERROR, "the replaying process was ended by %s%s",
+                        what, signal_number == SIGKILL ? ", as happens when memory runs out" : "");
     } else {
-        char text[256];
+        char text[320];
 
-        snprintf(text, sizeof text, "the worker ended with %s%s", what,
+        snprintf(text, sizeof text, "the replaying process ended with %s%s", what,
                  signal_number == SIGABRT ? ", as the runtime ends it on a GPU fault" : "");
         report_with_position(run, HRR_SECTION_FAULT, text);
     }
@@ -204,9 +205,9 @@ static void report_program(struct hrr_run *run)
     if (info->ending != HRR_ENDING_SIGNALLED)
         return;
     if (is_crash(info->ending_code) && store->sections[HRR_SECTION_FAULT].count > 0)
-        sequel = ", and a fault came back";
+        sequel = ", and replay faulted too";
     else if (is_crash(info->ending_code) && store->progress.calls == run->recorded_calls)
-        sequel = ", and no fault came back";
+        sequel = ", but replay did not fault: try --check-memory, or look in the host code";
     hrr_report_note(run->report, HRR_SECTION_NOTE, "the recorded program %s signal %d (%s)%s",
                     is_crash(info->ending_code) ? "died of" : "was stopped by", info->ending_code,
                     strsignal(info->ending_code), sequel);

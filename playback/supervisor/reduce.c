@@ -148,7 +148,8 @@ static bool cut_coarsely(struct reduction *reduction)
             return true;
     }
     hrr_fail(reduction->error, HRR_ERROR_INVALID,
-             "the failure does not come back in every replay, so it cannot be reduced");
+             "the failure does not come back in every replay, so it cannot be reduced: cut the "
+             "archive down with --trim instead");
     return try_cut(reduction, launch, 0);
 }
 

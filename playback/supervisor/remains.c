@@ -149,7 +149,7 @@ static void close_report(struct remains *remains, const char *path, uint64_t siz
                           remains->data_bytes, remains->code_bytes, remains->calls, size);
         return;
     }
-    hrr_buffer_printf(text, "  code objects, with their constants and first values: %s bytes\n",
+    hrr_buffer_printf(text, "  code objects, with their constants and initial values: %s bytes\n",
                       hrr_number_format(remains->code_bytes).text);
     hrr_buffer_append_text(text, "reduced: ");
     hrr_buffer_append_escaped(text, path, strlen(path));

@@ -140,7 +140,8 @@ bool hrr_revision_write(struct hrr_revision *revision, const char *path, struct 
     script.filter_context = revision;
     if (succeeded) {
         hrr_script_copy_notes(&script);
-        hrr_checkpoint_note(script.writer, "it was reduced to what its failure needs");
+        hrr_checkpoint_note(script.writer, "it was reduced to what its failure needs: replay it "
+                                           "with the options that --reduce was given");
     }
     while (succeeded && (succeeded = hrr_reader_next(reader, &call, error)) && call) {
         if (!hrr_range_map_find(&revision->dropped_calls, call->index))

@@ -129,7 +129,8 @@ bool hrr_run_group_settle(struct hrr_run_group *group, bool is_quiet, unsigned l
             group->job->cut != HRR_CUT_NONE)
             return true;
         if (!is_quiet && !group->job->is_silent)
-            hrr_log_info("replaying again, with what pass %u has shown", group->passes);
+            hrr_log_info("replaying again, since pass %u learned something that it needed earlier",
+                         group->passes);
         if (!hrr_run_group_discard(group, error))
             return false;
     }

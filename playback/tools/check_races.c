@@ -347,7 +347,9 @@ static bool whole_graph(const struct hrr_event *event)
     struct race_checker *checker = lock(event);
     struct hrr_queueing *queueing = hrr_order_queueing(&checker->order, event->call);
 
-    hrr_replay_note(event->call, HRR_SECTION_DOUBT, "--check-races covers only this graph's LDS");
+    hrr_replay_note(event->call, HRR_SECTION_DOUBT,
+                    "this graph cannot run node by node, so --check-races covers only its LDS: "
+                    "record the program with graphs turned off");
     if (queueing)
         queueing->may_signal = true;
     return unlock(event, queueing != NULL);

@@ -50,8 +50,8 @@ static bool whole_graph(const struct hrr_event *event)
 
     state->has_given_up = true;
     hrr_replay_note(event->call, HRR_SECTION_DOUBT,
-                    "from here on --check-uninitialized covers only LDS, since this graph's copies "
-                    "and fills go unseen");
+                    "from here on --check-uninitialized covers only LDS, since this graph cannot "
+                    "run node by node: record the program with graphs turned off");
     return mark_all_written(event);
 }
 

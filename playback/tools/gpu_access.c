@@ -68,9 +68,9 @@ bool hrr_replay_await_idle(const struct hrr_replay *replay, uint64_t devices,
     int current = 0;
 
     if (replay->softgpu && !settles(replay))
-        return hrr_fail(
-            error, HRR_ERROR_UNSUPPORTED,
-            "a kernel or a stream is waiting there for a later call, or for another process");
+        return hrr_fail(error, HRR_ERROR_UNSUPPORTED,
+                        "a kernel or a stream is waiting there for a later call, or for another "
+                        "process: choose another call");
     HRR_HIP(hipGetDevice, &current);
     for (int device = 0; !status && device < replay->device_count && device < 64; device++) {
         if (devices >> device & 1 && !(status = HRR_HIP(hipSetDevice, device)))

@@ -129,7 +129,7 @@ static bool returned(const struct hrr_event *event)
     if (call->function->effect != HRR_EFFECT_LAUNCH_GRAPH)
         hrr_replay_note(call, HRR_SECTION_ERROR,
                         "--isolate needs a call that runs one kernel%s: --trace-kernels lists them",
-                        wanted.node == HRR_NO_NODE ? "" : ", and this is no graph");
+                        wanted.node == HRR_NO_NODE ? "" : ", and this call is not a graph");
     else
         hrr_replay_note(call, HRR_SECTION_ERROR,
                         "--isolate needs INDEX:NODE for one of this graph's kernels: "

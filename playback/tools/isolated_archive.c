@@ -214,8 +214,10 @@ static void write_contents(struct hrr_isolate *isolate)
 static void note_gap(const struct hrr_isolate *isolate, const char *what)
 {
     hrr_checkpoint_note_gap(isolate->script.writer, isolate->script.process, what);
-    hrr_replay_note(isolate->snapshot->launch->call, HRR_SECTION_CAVEAT,
-                    "the isolated archive does not hold %s", what);
+    hrr_replay_note(
+        isolate->snapshot->launch->call, HRR_SECTION_CAVEAT,
+        "the isolated archive does not hold %s: if that matters, use --trim from an earlier call",
+        what);
 }
 
 bool hrr_isolate_begin(struct hrr_isolate *isolate, uint64_t nearby, struct hrr_error *error)

@@ -29,9 +29,10 @@ static bool finish(const struct hrr_event *event)
     const atomic_bool *has_matched = event->state;
 
     if (!*has_matched && !hrr_report_stopped(event->replay->report))
-        hrr_report_note(event->replay->report, HRR_SECTION_NOTE,
-                        "no launched kernel has '%s' in its name",
-                        event->replay->options->kernel_filter);
+        hrr_report_note(
+            event->replay->report, HRR_SECTION_NOTE,
+            "no launched kernel has '%s' in its name: hrr-archive info lists the kernels",
+            event->replay->options->kernel_filter);
     return true;
 }
 

@@ -301,7 +301,9 @@ static bool log_launch(const struct hrr_event *event)
 
 static bool whole_graph(const struct hrr_event *event)
 {
-    hrr_replay_note(event->call, HRR_SECTION_DOUBT, "--compare leaves this graph's kernels out");
+    hrr_replay_note(event->call, HRR_SECTION_DOUBT,
+                    "--compare leaves this graph's kernels out, since it cannot run node by node: "
+                    "record the program with graphs turned off");
     return true;
 }
 

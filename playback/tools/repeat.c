@@ -38,10 +38,12 @@ static bool repeat(const struct hrr_event *event)
         different += !is_same;
     }
     if (different > 0)
-        hrr_replay_note(event->call, HRR_SECTION_CAVEAT,
-                        "%" PRIu64 " of %" PRIu64 " runs of %s gave another result than the first",
-                        different, runs_of(event),
-                        hrr_kernel_name_of(event->replay->process, event->call->kernel).text);
+        hrr_replay_note(
+            event->call, HRR_SECTION_CAVEAT,
+            "%" PRIu64 " of %" PRIu64
+            " runs of %s gave another result than the first: --check-races looks for the cause",
+            different, runs_of(event),
+            hrr_kernel_name_of(event->replay->process, event->call->kernel).text);
     return true;
 }
 

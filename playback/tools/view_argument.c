@@ -88,7 +88,7 @@ static bool locate(const struct view *view, const struct hrr_launch *launch, uin
                         hrr_value_count(layout));
     if (hrr_note_number(argument, "size") < sizeof *address || offset > launch->argument_size ||
         launch->argument_size - offset < sizeof *address)
-        return hrr_fail(error, HRR_ERROR_INVALID, "that argument is no pointer");
+        return hrr_fail(error, HRR_ERROR_INVALID, "that argument is not a pointer");
     memcpy(address, launch->arguments + offset, sizeof *address);
     if (!globals || !hrr_regions_find(globals, *address, 1, &region))
         return hrr_fail(error, HRR_ERROR_INVALID,

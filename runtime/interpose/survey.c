@@ -61,20 +61,22 @@ void hrr_survey_report_unknown(const char *function)
 {
     hrr_capture_blind_spot("unknown_function",
                            "the program uses %s, which this build of hrr does not know, so calls "
-                           "to it are not recorded",
+                           "to it are not recorded: upgrade hrr",
                            function);
 }
 
 void hrr_survey_report_second_copy(void)
 {
     hrr_capture_blind_spot("second_runtime",
-                           "a second copy of HIP is loaded, and its calls are not recorded");
+                           "a second copy of HIP is loaded, and its calls are not recorded: make "
+                           "the program load only one libamdhip64");
 }
 
 static void report_deep_bound(const char *library)
 {
     hrr_capture_blind_spot("deep_bind",
-                           "%s was loaded with RTLD_DEEPBIND, so its HIP calls are not recorded",
+                           "%s was loaded with RTLD_DEEPBIND, so its HIP calls are not recorded: "
+                           "load it without that flag",
                            library);
 }
 
@@ -108,9 +110,11 @@ void hrr_survey(void)
         hrr_survey_report_second_copy();
     for (size_t i = 0; i < HRR_COUNT(transports); i++) {
         if (findings.transport_is_loaded[i])
-            hrr_capture_caveat("transport",
-                               "%s is loaded, and what it writes to device memory is not recorded",
-                               transports[i].name);
+            hrr_capture_caveat(
+                "transport",
+                "%s is loaded, and what it writes to device memory is not recorded: if the replay "
+                "differs, record with the transport's direct GPU access turned off",
+                transports[i].name);
     }
 }
 
@@ -161,8 +165,9 @@ void hrr_survey_after_load(void)
     hrr_libraries_visit(inspect_loaded, &findings);
     report_names(&findings, report_deep_bound);
     if (any_new_namespace && count_mapped_copies() > findings.hip_copies)
-        hrr_capture_blind_spot("namespace",
-                               "HIP was loaded with dlmopen, where its calls are not recorded");
+        hrr_capture_blind_spot(
+            "namespace",
+            "HIP was loaded with dlmopen, where its calls are not recorded: load it with dlopen");
     errno = saved_errno;
 }
 
@@ -193,8 +198,9 @@ static void report_offload(void)
 
     hrr_libraries_visit(look_for_offload, &findings);
     if (findings.has_openmp && findings.has_rocr)
-        hrr_capture_blind_spot("openmp", "OpenMP's runtime gives the GPU work through HSA and not "
-                                         "HIP, so that work is not recorded");
+        hrr_capture_blind_spot(
+            "openmp", "OpenMP's runtime gives the GPU work through HSA and not HIP, so that work "
+                      "is not recorded; a replay can check only the program's HIP calls");
 }
 
 void hrr_survey_at_exit(void)

@@ -87,7 +87,9 @@ static bool fill(const struct hrr_operation *operation, const struct hrr_allocat
             ? !operation->order.captured && fill_on(hrr_memory_at(operation->stream), memory, byte)
             : fill_at_once(memory, byte);
     if (!filled)
-        hrr_capture_caveat("fill", "some memory from %s was not filled", memory->api);
+        hrr_capture_caveat(
+            "fill", "some memory from %s was not filled, so --fill does not cover reads of it",
+            memory->api);
     return filled;
 }
 

@@ -48,7 +48,9 @@ void hrr_graph_uses_collect(struct hrr_observer *observer,
             hrr_use_add(&observation->use, listing.nodes[i].content);
     hrr_unlock(&observer->lock);
     if (listing.misses_change)
-        hrr_capture_blind_spot("graph", "the host memory that a graph uses may be missed, since %s",
+        hrr_capture_blind_spot("graph",
+                               "the host memory that a graph uses may be missed, since %s: record "
+                               "the program with graphs turned off",
                                listing.doubt);
 }
 

@@ -90,8 +90,9 @@ static bool can_read(const struct hrr_region *region, uint64_t start, uint64_t s
     struct hrr_box box = hrr_box_linear(start, size);
     if (!region->doubtful || hrr_box_is_readable(&box))
         return true;
-    hrr_capture_caveat("host_memory", "host memory that the GPU can reach became unreadable, "
-                                      "so changes in it are not recorded");
+    hrr_capture_caveat("host_memory",
+                       "host memory that the GPU can reach became unreadable, so changes in it are "
+                       "not recorded: unregister it before unmapping or protecting it");
     return false;
 }
 

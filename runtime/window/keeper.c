@@ -135,7 +135,9 @@ static bool is_watched(void *context, uint64_t address, struct hrr_watching *wat
 static void note_gap(const struct hrr_process *process, const char *what, bool is_certain)
 {
     if (what && hrr_checkpoint_note_gap(hrr_capture_writer(), process, what) && is_certain)
-        hrr_log_warning("a checkpoint cannot hold %s, so its replay may be inconclusive", what);
+        hrr_log_warning("a checkpoint cannot hold %s, so its replay may be inconclusive: if it is, "
+                        "record from the start",
+                        what);
 }
 
 struct keeping {

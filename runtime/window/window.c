@@ -249,10 +249,11 @@ void hrr_window_leave(const struct hrr_capture_call *call)
 void hrr_window_at_exit(void)
 {
     if (hrr_window_is_used && !hrr_window_is_open && hrr_session_state == HRR_SESSION_RECORDING)
-        hrr_capture_caveat("window",
-                           "the window never opened, so no work is recorded: the program ended "
-                           "after %" PRIu64 " launches",
-                           (uint64_t)window.launches);
+        hrr_capture_caveat(
+            "window",
+            "the window never opened, so no work is recorded: the program ended after %" PRIu64
+            " launches; give an earlier --from",
+            (uint64_t)window.launches);
 }
 
 void hrr_window_after_fork(void)

@@ -63,6 +63,6 @@ class Upgrade(harness.Test):
         replay = self.replay_with(build, bound, sdk)
         self.assert_verdict(replay, "refused")
         self.assertEqual([each["api"] for each in replay["refused"]], ["hipMemsetD8", "hipInit"])
-        self.assertIn("not written yet", replay["refused"][1]["reason"])
+        self.assertIn("cannot replay it yet", replay["refused"][1]["reason"])
         replay = self.replay_with(build, plain, sdk, "gfx942")
         self.assertEqual([each["api"] for each in replay["refused"]], ["hipMemsetD32"])

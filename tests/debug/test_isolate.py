@@ -85,7 +85,7 @@ class Isolate(DebugTest):
         archive, small = self.workload("chain"), self.new_path()
         launch = self.launches(archive)[0]
         for position, output, text in ((0, small, "needs a call that runs one kernel"),
-                                       (f"{launch}:1", small, "no graph"),
+                                       (f"{launch}:1", small, "not a graph"),
                                        (9999, small, "call 9999"),
                                        (launch, archive, "already exists")):
             with self.subTest(position=position):
@@ -95,7 +95,7 @@ class Isolate(DebugTest):
                 self.assertFalse(small.exists())
         result = self.replay(archive, "--isolate", launch, "-o", small, *wrong("add")).result
         self.assertEqual((result.status, small.exists()), (2, False), result)
-        self.assertIn("a cut keeps the recorded kernels", result.stderr)
+        self.assertIn("keep the recorded kernels", result.stderr)
 
 
 class Tune(DebugTest):

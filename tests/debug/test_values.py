@@ -37,11 +37,11 @@ class Values(DebugTest):
         self.assertEqual(self.load(out / f"{self.launch}-1-after.npy"), [0, 0, 0, 1])
 
     def test_mistakes_are_named(self):
-        for request, message in ((f"{self.launch}:0:f32", "no pointer"),
+        for request, message in ((f"{self.launch}:0:f32", "not a pointer"),
                                  (f"{self.launch}:4:f32", "only 4 arguments"),
                                  (f"{self.launch}:1:f32:10001", "ends after 10000"),
                                  ("0:1:f32", "no kernel ran at call 0"), ("1:x:f32", "'x'"),
-                                 ("1:2:float", "'float' is no type"), ("1:2", "is not INDEX")):
+                                 ("1:2:float", "'float' is not a type"), ("1:2", "is not INDEX")):
             result = self.replay(self.archive, "--print", request).result
             self.assertEqual(result.status, 2, result)
             self.assertIn(message, result.stderr)

@@ -33,4 +33,4 @@ class Addresses(scenarios.Test):
         self.assert_exact(self.replay(archive, env=taken | {"SQUAT_ONCE": 1}))
         replay = self.replay(archive, env=taken)
         self.assert_verdict(replay, "reproduced")
-        self.assertIn("not at the recorded address", replay["notes"][0]["text"])
+        self.assertIn("not be put at the recorded address", replay["notes"][0]["text"])

@@ -40,5 +40,6 @@ class Forged(harness.Test):
         self.assert_verdict(replay, "inconclusive")
         self.assertEqual([finding["text"] for finding in replay["unresolved"]], [
             f"an address that it takes, {DEVICE:#x}, points to memory that call 0 allocated, and "
-            "that has been freed",
-            f"its ptr, {WILD:#x}, points to memory that no replayed call allocated"])
+            "that has been freed: check that pointer in the program",
+            f"its ptr, {WILD:#x}, points to memory that no replayed call allocated: check that "
+            "pointer in the program"])

@@ -36,7 +36,7 @@ MISTAKES = [
     ("hrr-replay nothing", 2, "nothing is empty"),
     ("hrr-replay empty.hrr", 2, "holds no process: record a program"),
     ("hrr-replay --softgpu --runtime absent.so run.hrr", 2, "cannot load the runtime: absent.so"),
-    ("hrr-replay --softgpu --runtime libm.so.6 run.hrr", 2, "no HIP runtime.*name a libamdhip64"),
+    ("hrr-replay --softgpu --runtime libm.so.6 run.hrr", 2, "not a HIP runtime.*name a libamdhip64"),
     ("hrr-replay --softgpu --loader absent run.hrr", 2, "cannot run absent"),
     ("hrr-replay --events run.hrr", 2, "only goes with --info"),
     ("hrr-replay --isolate 6 run.hrr", 2, "needs -o"),

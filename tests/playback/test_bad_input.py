@@ -78,11 +78,11 @@ class Forged(harness.Test):
             "hipMemset": "cannot express the recorded value of dst",
             "hipMemsetD8": "cannot express the recorded value of value",
             "hipStreamQuery": "cannot express the recorded value of stream",
-            "hipStreamSynchronize": "is no live stream that a replayed call made",
+            "hipStreamSynchronize": "is not a live stream that a replayed call made",
             "hipGraphAddEmptyNode": "has 1099511627776 elements, beyond replay's limit",
-            "hipGraphAddMemsetNode": "capture could not read its pMemsetParams",
-            "hipFuncGetAttributes": "is no kernel that capture knew",
-            "hipLaunchKernel": "capture could not read the kernel's arguments",
+            "hipGraphAddMemsetNode": "its pMemsetParams could not be read",
+            "hipFuncGetAttributes": "is not a kernel that the recording saw",
+            "hipLaunchKernel": "the kernel's arguments could not be read",
         })
 
     def test_outputs_that_differ_are_named(self):
@@ -132,7 +132,7 @@ class Options(harness.Test):
                 (("--isolate", "3:0", "-o", "small.hrr"), "--isolate: "),
                 (("--isolate", 3, "-o", "small.hrr"), "choose one to cut with --process"),
                 (("--library-path", "."), "only goes with --loader"),
-                (("--drop", "hipNothing"), "'hipNothing' is no function of HIP"),
+                (("--drop", "hipNothing"), "'hipNothing' is not a HIP function"),
                 (("--loader", "./none"), "cannot run ./none"),
                 (("--loader", "/bin/false"), "exit status 1 before the first call")):
             with self.subTest(options=options):

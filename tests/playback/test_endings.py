@@ -37,12 +37,12 @@ class Endings(harness.Test):
                 self.assert_verdict(replay, "faulted")
                 [fault] = replay["faults"]
                 self.assertEqual((fault["kernel"], fault["index"]), ("set_flag", launch["index"]))
-                self.assertIn("a fault came back", replay["notes"][-1]["text"])
+                self.assertIn("replay faulted too", replay["notes"][-1]["text"])
 
     def test_a_crash_of_the_host_code_does_not_come_back(self):
         replay = self.replay(self.record(harness.program(ORDER), "aborts", status=None))
         self.assert_verdict(replay, "reproduced")
-        self.assertIn("died of signal 6 (Aborted), and no fault came back", replay["notes"][-1]["text"])
+        self.assertIn("died of signal 6 (Aborted), but replay did not fault", replay["notes"][-1]["text"])
 
     def test_a_call_that_now_fails_diverges(self):
         archive = self.record(harness.program(ORDER), "large-allocation")

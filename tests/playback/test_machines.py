@@ -63,7 +63,7 @@ class Releases(harness.Test):
 
     def test_a_library_that_is_no_runtime(self):
         archive = self.record(harness.case("saxpy"))
-        for library, message in (("libm.so.6", "is no HIP runtime"), ("./none.so", "cannot load")):
+        for library, message in (("libm.so.6", "is not a HIP runtime"), ("./none.so", "cannot load")):
             result = self.replay(archive, "--runtime", library).result
             self.assertEqual(result.status, 2)
             self.assertIn(message, result.stderr)

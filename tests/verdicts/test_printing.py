@@ -50,7 +50,7 @@ class Printing(harness.Test):
     def test_an_archive_that_does_not_hold_them(self):
         archive = self.record(harness.program(SOURCE))
         without_the_note(archive)
-        self.assertIn("128 of the messages that kernels printed went uncompared",
+        self.assertIn("128 of the messages that kernels printed were not compared",
                       *self.replay(archive)["caveats"])
         self.assert_verdict(self.replay(archive, replacement("-DWRONG")), "diverged")
         self.assert_verdict(self.replay(archive, replacement("-DRIGHT")), "reproduced")

@@ -21,7 +21,7 @@ static bool append_value(struct expression expression, const struct hrr_type *ty
 
 static bool cannot_express(struct expression expression)
 {
-    return hrr_program_refuse(expression.program, "export has no C for this value of %s",
+    return hrr_program_refuse(expression.program, "export cannot write this value of %s in C",
                               expression.field->name);
 }
 
@@ -82,7 +82,8 @@ static bool append_handle(struct expression expression, const struct hrr_type *t
     else if (name)
         hrr_buffer_append_text(expression.out, name);
     else
-        return hrr_program_refuse(expression.program, "its %s is no %s that an exported call made",
+        return hrr_program_refuse(expression.program,
+                                  "its %s is not a %s that an exported call made",
                                   expression.field->name, hrr_handle_kinds[type->kind].name);
     return true;
 }
@@ -188,7 +189,7 @@ static bool append_value(struct expression expression, const struct hrr_type *ty
                          const struct hrr_value *value)
 {
     if (value->kind == HRR_VALUE_UNREADABLE)
-        return hrr_program_refuse(expression.program, "capture could not read its %s",
+        return hrr_program_refuse(expression.program, "its %s could not be read while recording",
                                   expression.field->name);
     if (value->kind == HRR_VALUE_NULL || type->shape == HRR_SHAPE_OPAQUE) {
         hrr_buffer_append_text(expression.out, "NULL");

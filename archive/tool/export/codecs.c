@@ -71,7 +71,8 @@ static bool append_argument(struct hrr_program *program, struct hrr_buffer *out,
                             const struct hrr_value *value)
 {
     if (value->kind != HRR_VALUE_BYTES)
-        return hrr_program_refuse(program, "capture could not read its kernel's arguments");
+        return hrr_program_refuse(program,
+                                  "its kernel's arguments could not be read while recording");
     append_bytes(program, out, value->bytes.data, value->bytes.size);
     return true;
 }
@@ -129,7 +130,7 @@ bool hrr_program_append_codec(struct hrr_program *program, struct hrr_buffer *ou
         return append_image(program, out, "file_path", number);
     case HRR_CODEC_VARIABLE:
         if (value->kind != HRR_VALUE_VARIABLE || !symbol)
-            return hrr_program_refuse(program, "its %s is no known variable", field->name);
+            return hrr_program_refuse(program, "its %s is not a known variable", field->name);
         hrr_buffer_append_text(out, symbol);
         return true;
     case HRR_CODEC_JIT_VALUES: /* the code is compiled already */
@@ -137,6 +138,6 @@ bool hrr_program_append_codec(struct hrr_program *program, struct hrr_buffer *ou
         hrr_buffer_printf(out, "UNUSED(%zu)", sizeof(void *) * (hrr_value_count(value) + 1));
         return true;
     default:
-        return hrr_program_refuse(program, "export has no C for its %s", field->name);
+        return hrr_program_refuse(program, "export cannot write its %s in C", field->name);
     }
 }

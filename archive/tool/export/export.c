@@ -164,7 +164,7 @@ int hrr_run_export(const struct hrr_request *request, struct hrr_error *error)
                       "the archive has %zu processes; choose one with --process", processes);
     ok = ok && hrr_visit_processes(request, archive, export_process, (void *)request, error);
     if (ok)
-        hrr_log_info("wrote %s; make builds its reproducer", request->output);
+        hrr_log_info("wrote %s; run make there to build the reproducer", request->output);
     hrr_archive_close(archive);
     return hrr_exit_status(ok);
 }

@@ -42,8 +42,11 @@ bool hrr_program_refuse(struct hrr_program *program, const char *format, ...)
     va_start(arguments, format);
     hrr_buffer_vprintf(&reason, format, arguments);
     va_end(arguments);
-    hrr_fail(program->error, HRR_ERROR_UNSUPPORTED, "cannot export call %" PRIu64 " (%s): %s",
-             program->call->index, program->call->api, hrr_buffer_text(&reason));
+    hrr_fail(
+        program->error, HRR_ERROR_UNSUPPORTED,
+        "cannot export call %" PRIu64
+        " (%s): %s; leave it out with hrr-replay --trim, or send the archive with hrr-archive pack",
+        program->call->index, program->call->api, hrr_buffer_text(&reason));
     hrr_buffer_free(&reason);
     return false;
 }

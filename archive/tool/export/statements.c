@@ -64,7 +64,7 @@ static bool add_allocation(struct hrr_program *program, struct hrr_allocation me
     while ((former = hrr_allocations_overlap(&program->allocations, &memory)))
         hrr_allocations_remove(&program->allocations, former);
     if (!name || !hrr_allocations_insert(&program->allocations, &named->memory))
-        return hrr_program_refuse(program, "export has no C for the memory that it makes");
+        return hrr_program_refuse(program, "export cannot write this kind of allocation in C");
     hrr_buffer_printf(&program->calls, "    track(%s, %#" PRIx64 ", %" PRIu64 ");\n", name,
                       memory.start, memory.size);
     if (memory.alias)
@@ -169,7 +169,8 @@ static bool add_call(struct hrr_program *program, const struct hrr_meaning *mean
 
     if (function->replay_class != HRR_CLASS_REAL)
         return hrr_program_refuse(program, "%s",
-                                  function->reason ? function->reason : "it needs a hook");
+                                  function->reason ? function->reason
+                                                   : "only hrr-replay can make this call");
     if (meaning->effect == HRR_EFFECT_IMPORT || meaning->effect == HRR_EFFECT_EXPORT)
         return hrr_program_refuse(program, "it shares memory or an event with another process");
     if (!hrr_returns_status(meaning->signature) || (meaning->traits & HRR_TRAIT_MACHINE_RESULT))

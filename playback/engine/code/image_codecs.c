@@ -34,7 +34,9 @@ static bool read_image(struct hrr_replay_call *call, const struct hrr_value *val
     struct hrr_error error;
 
     if (value->kind == HRR_VALUE_UNREADABLE)
-        return hrr_replay_refuse(call, "capture could not read its code");
+        return hrr_replay_refuse(
+            call,
+            "its code could not be read while recording: see the warnings in hrr-archive info");
     if (hrr_code_image(call->replay->code, hrr_value_number(value, 0), bytes, &error))
         return true;
     if (error.code == HRR_ERROR_NOT_FOUND)
@@ -122,7 +124,9 @@ bool hrr_replay_codec_jit_values(struct hrr_replay_call *call, const struct hrr_
         hrr_replay_storage(call, slot->field, (hrr_value_count(value) + 1) * sizeof *words);
 
     if (value->kind != HRR_VALUE_LIST)
-        return hrr_replay_refuse(call, "capture could not read its %s", slot->field->name);
+        return hrr_replay_refuse(
+            call, "its %s could not be read while recording: check what the program passes there",
+            slot->field->name);
     if (!words)
         return false;
     for (size_t i = 0; i < STRING_COUNT; i++)

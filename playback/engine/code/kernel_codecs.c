@@ -56,7 +56,10 @@ bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot
         return true;
     layout = hrr_code_layout(replay->code, hrr_value_number(value, 0));
     if (value->kind != HRR_VALUE_KERNEL || !layout)
-        return hrr_replay_refuse(call, "its %s is no kernel that capture knew", slot->field->name);
+        return hrr_replay_refuse(call,
+                                 "its %s is not a kernel that the recording saw being loaded: "
+                                 "check what the program passes there",
+                                 slot->field->name);
     call->kernel = value->number;
     if (hrr_code_is_stub(replay, call->kernel)) {
         *(void **)slot->memory = hrr_map_get(&replay->code->stubs, call->kernel);
@@ -68,8 +71,10 @@ bool hrr_replay_codec_kernel(struct hrr_replay_call *call, const struct hrr_slot
                                 hrr_code_kernel_symbol(replay->code, layout->note), slot->memory);
     hrr_handles_find(replay->handles, HRR_HANDLE_FUNCTION, layout->handle, &live);
     *(void **)slot->memory = (void *)live;
-    return live != 0 || hrr_replay_refuse(call, "the archive holds no code for %s",
-                                          hrr_kernel_name_of(replay->process, call->kernel).text);
+    return live != 0 ||
+           hrr_replay_refuse(
+               call, "the archive holds no code for %s: see the warnings in hrr-archive info",
+               hrr_kernel_name_of(replay->process, call->kernel).text);
 }
 
 /* NULL if it is unknown. */
@@ -82,7 +87,8 @@ static const struct hrr_kernel_layout *layout_of(const struct hrr_replay_call *c
 
 static bool refuse_arguments(struct hrr_replay_call *call)
 {
-    return hrr_replay_refuse(call, "capture could not read the kernel's arguments");
+    return hrr_replay_refuse(call, "the kernel's arguments could not be read while recording: see "
+                                   "the warnings in hrr-archive info");
 }
 
 /* The size of the arguments when packed, or 0 if they do not fit their layout. */

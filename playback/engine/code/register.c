@@ -124,7 +124,8 @@ static bool register_managed(const struct hrr_code *code, const struct hrr_value
     void *value;
 
     if (!initial)
-        return hrr_fail(error, HRR_ERROR_INVALID, "the managed variable %s has no first value",
+        return hrr_fail(error, HRR_ERROR_INVALID,
+                        "the managed variable %s has no initial value in the archive",
                         hrr_note_text(note, "name"));
     value = hrr_payload_load(code->replay->process, initial, error);
     if (!value)

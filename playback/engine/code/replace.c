@@ -163,7 +163,8 @@ static bool adopt(struct hrr_code *code, struct hrr_replacement *replacement,
     }
     if (has_globals(&elf))
         hrr_report_note(report, HRR_SECTION_CAVEAT,
-                        "%s has its own copy of the globals in %s, which no other call reaches",
+                        "%s has its own copy of the globals in %s, which no other call reaches: if "
+                        "other kernels share them, put those in that file too",
                         name.text, replacement->path);
     return hrr_map_put(&code->replaced_kernels, hrr_note_number(note, "id"), replacement) ||
            hrr_fail_memory(error);

@@ -21,7 +21,9 @@ bool hrr_replay_codec_variable(struct hrr_replay_call *call, const struct hrr_sl
     else if (call->recorded_status == 0)
         symbol = NULL;
     *(const void **)slot->memory = symbol;
-    return symbol || hrr_replay_refuse(call, "its %s is no variable whose code the archive holds",
+    return symbol || hrr_replay_refuse(call,
+                                       "its %s is not a device variable whose code the archive "
+                                       "holds: check what the program passes there",
                                        slot->field->name);
 }
 
@@ -86,7 +88,9 @@ bool hrr_replay_codec_texture_reference(struct hrr_replay_call *call, const stru
     if (slot->field->flags & HRR_FIELD_OUT)
         return receive_reference(call, slot, reference ? reference : value);
     if (!reference)
-        return hrr_replay_refuse(call, "capture could not read its %s", slot->field->name);
+        return hrr_replay_refuse(
+            call, "its %s could not be read while recording: check what the program passes there",
+            slot->field->name);
     live = find_reference(call, slot, reference);
     *(void **)slot->memory = live;
     return live &&

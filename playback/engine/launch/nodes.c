@@ -31,7 +31,7 @@ static const char *find_obstacle(const struct hrr_replay_call *call,
         if (node->kind == HRR_WORK_KERNEL && node->device != call->recorded->device)
             return "it has a kernel for another device";
         if (!make_call(&made, call, node)) {
-            snprintf(text, size, "no stream call can stand for its node from %s",
+            snprintf(text, size, "its node from %s cannot run alone",
                      node->meaning->function->name);
             return text;
         }
@@ -44,7 +44,8 @@ static bool launch_whole(struct hrr_replay_call *call, const char *obstacle)
     if (!hrr_tools_notify(HRR_ON_WHOLE_GRAPH, (struct hrr_event){.call = call, .reason = obstacle}))
         return false;
     hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                    "the graph ran whole, so the options did not reach its single nodes: %s",
+                    "the graph ran whole, since %s; to apply these options to its single nodes, "
+                    "record the program with graphs turned off",
                     obstacle);
     /* Bounds must not change under kernels that nothing keeps track of. */
     return hrr_replay_perform(call) && (call->replay->tools->needs == HRR_NEED_NOTHING ||

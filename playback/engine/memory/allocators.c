@@ -91,8 +91,8 @@ static void allocate_in_place(struct hrr_replay_call *call, const struct hrr_att
     if (call->result.status == HRR_HIP_SUCCESS &&
         hrr_leaf_load(hrr_memory_leaf(call, HRR_ROLE_ADDRESS), 0) != address)
         hrr_replay_note(call, HRR_SECTION_NOTE,
-                        "its memory is not at the recorded address, so pointers to it are "
-                        "translated: the address is taken, or the runtime chose another");
+                        "its memory could not be put at the recorded address, so pointers to it "
+                        "are translated");
 }
 
 bool hrr_allocator_invoke(struct hrr_replay_call *call)
@@ -248,7 +248,8 @@ bool hrr_managed_variable_bind(struct hrr_replay_call *call,
         live = hrr_code_managed_address(code, variable);
     }
     if (!live)
-        return hrr_replay_refuse(call, "this runtime has not made a managed variable that it uses");
+        return hrr_replay_refuse(call, "this runtime did not create a managed variable that the "
+                                       "call uses: choose another with --runtime");
     struct hrr_allocation recorded = {
         .kind = HRR_MEMORY_MANAGED,
         .start = attachment->box.start,

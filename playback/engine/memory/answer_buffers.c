@@ -21,7 +21,8 @@ bool hrr_replay_codec_answer_buffers(struct hrr_replay_call *call, const struct 
     for (size_t i = 0; i < count; i++) {
         uint64_t size = hrr_value_number(hrr_value_at(sizes, i), 0);
         if (size > MOST_ROOM)
-            return hrr_replay_refuse(call, "it asks for an answer of more than 1 MiB");
+            return hrr_replay_refuse(call, "it asks for an answer of more than 1 MiB, which is "
+                                           "replay's limit: leave it out with --drop");
         if (hrr_value_number(hrr_value_at(value, i), 0) &&
             !(buffers[i] = hrr_replay_scratch(call, size + LEAST_ROOM)))
             return false;

@@ -79,7 +79,7 @@ static void suspect_stray(struct hrr_replay_call *call, const struct argument *a
     }
     hrr_replay_note(call, HRR_SECTION_SUSPECT,
                     "argument %zu of %s points to memory that no replayed call allocated, or that "
-                    "was freed: see with --check-memory whether the kernel uses it",
+                    "was freed: --check-memory shows whether the kernel uses it",
                     argument->number,
                     call->kernel ? hrr_kernel_name_of(call->replay->process, call->kernel).text
                                  : "a kernel");

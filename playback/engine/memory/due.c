@@ -53,8 +53,8 @@ static void report(const struct hrr_replay *replay, const struct due *due)
             .section = HRR_SECTION_DOUBT,
             .index = due->index,
             .api = due->api,
-            .text = "the program did not wait for it through HIP, so the recording lacks what it "
-                    "downloaded: wait for it before exiting, and record again"});
+            .text = "the program did not wait for this download through HIP, so the recording "
+                    "lacks its data: synchronize before exiting, and record again"});
 }
 
 void hrr_due_report(const struct hrr_replay *replay, uint64_t start, uint64_t size)

@@ -49,7 +49,8 @@ bool hrr_host_start(struct hrr_replay *replay)
         if (hrr_note_number(caveat, "blind") ||
             !strcmp(hrr_note_text(caveat, "kind"), "host_memory"))
             hrr_report_note(replay->report, HRR_SECTION_SUSPECT,
-                            "the recording may lack some inputs, for the reason given beside this");
+                            "the recording may lack some inputs: follow the line that starts with "
+                            "'while recording'");
     }
     return hrr_range_history_load(shared, HRR_TOPIC_WITHHELD, &shared->withheld) &&
            (hrr_report_pass(replay->report)->is_plain
@@ -336,10 +337,10 @@ static bool foresee_return(struct hrr_replay_call *call)
 static bool give_up(struct hrr_replay_call *call, enum hrr_gpu_state state)
 {
     hrr_replay_note(call, HRR_SECTION_DOUBT,
-                    "the work that it waits for is waiting for the CPU to write host memory, which "
-                    "the recording sees only at calls: %s",
+                    "the GPU is waiting for the CPU to write host memory, and the recording sees "
+                    "such writes only at HIP calls: %s",
                     state == HRR_GPU_STALLED
-                        ? "end the kernel before each answer, and record again"
+                        ? "make the kernel end before the CPU answers it, and record again"
                         : "if it is only slow, --sync-watchdog-ms sets a longer limit");
     hrr_report_stop(call->replay->report);
     return false;

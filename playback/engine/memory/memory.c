@@ -215,9 +215,10 @@ void hrr_replay_memory_finish(struct hrr_replay *replay)
         hrr_host_finish(replay);
     hrr_unwritten_finish(replay->memory->unwritten, replay);
     if (replay->memory->tolerated)
-        hrr_report_note(replay->report, HRR_SECTION_CAVEAT,
-                        "%" PRIu64 " values differed, but within --tolerance %s",
-                        replay->memory->tolerated, replay->options->tolerance);
+        hrr_report_note(
+            replay->report, HRR_SECTION_CAVEAT,
+            "%" PRIu64 " values differed, but within --tolerance %s: replay without it to see them",
+            replay->memory->tolerated, replay->options->tolerance);
 }
 
 void hrr_replay_memory_faulted(struct hrr_replay *replay)

@@ -74,7 +74,7 @@ static void describe_launches(struct message *message, const struct hrr_replay_c
     }
     add_text(message, "launches", hrr_buffer_text(&message->launches));
     if (allocation->launch_count)
-        hrr_buffer_printf(&message->text, "; last an argument of %s",
+        hrr_buffer_printf(&message->text, "; the last launches that were given it: %s",
                           hrr_buffer_text(&message->launches));
     else
         hrr_buffer_append_text(&message->text, "; no launch had it as an argument");

@@ -68,10 +68,10 @@ static size_t translate(struct hrr_replay_call *call, void *data, size_t size, b
         const struct hrr_counterpart *allocation =
             word - low < span ? hrr_counterparts_resolve(table, word) : NULL;
         if (allocation && may_be_array && is_pair_of_integers(allocation, bytes, size, offset)) {
-            hrr_replay_note(call, HRR_SECTION_SUSPECT,
-                            "two numbers in an array of small integers also spell an address in "
-                            "memory that has moved, and were left alone, which is wrong if they "
-                            "were a pointer: " MOVE_LESS);
+            hrr_replay_note(
+                call, HRR_SECTION_SUSPECT,
+                "two small integers in its data also form the address of memory that replay has "
+                "moved; they were left alone, which is wrong if they are a pointer: " MOVE_LESS);
         } else if (allocation) {
             changed += hrr_counterpart_has_moved(allocation);
             word = hrr_counterpart_live(allocation, word);

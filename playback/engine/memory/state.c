@@ -41,8 +41,9 @@ void hrr_memory_unresolved(struct hrr_replay_call *call, const char *what, uint6
         snprintf(cause, sizeof cause, "call %" PRIu64 " allocated, and that has been freed",
                  freed->recorded.index);
     char text[768];
-    snprintf(text, sizeof text, "%s, 0x%" PRIx64 ", points to memory that %s", what, recorded,
-             cause);
+    snprintf(text, sizeof text,
+             "%s, 0x%" PRIx64 ", points to memory that %s: check that pointer in the program", what,
+             recorded, cause);
     hrr_replay_add(call, HRR_SECTION_UNRESOLVED, text,
                    &(struct hrr_detail){.key = "address", .number = recorded}, 1);
 }

@@ -145,7 +145,8 @@ void hrr_unwritten_leave_out(struct hrr_unwritten *unwritten, struct hrr_replay_
 void hrr_unwritten_finish(const struct hrr_unwritten *unwritten, struct hrr_replay *replay)
 {
     if (unwritten->left_out)
-        hrr_report_note(replay->report, HRR_SECTION_NOTE,
-                        "%s bytes that nothing wrote, such as padding, differ and are no result",
-                        hrr_number_format(unwritten->left_out).text);
+        hrr_report_note(
+            replay->report, HRR_SECTION_NOTE,
+            "%s bytes that nothing wrote, such as padding, differ and were not compared",
+            hrr_number_format(unwritten->left_out).text);
 }

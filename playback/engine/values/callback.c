@@ -12,7 +12,8 @@ bool hrr_callback_admit(struct hrr_replay_call *call, const char *reason)
     call->outcome = HRR_OUTCOME_STUBBED;
     if (call->recorded_status == HRR_HIP_SUCCESS)
         hrr_replay_note(call, HRR_SECTION_CAVEAT,
-                        "an empty function stood in for the recorded program's");
+                        "an empty function stood in for the recorded program's callback, so its "
+                        "other effects were not replayed");
     return true;
 }
 

@@ -89,9 +89,10 @@ static bool pair_across_releases(struct pairing *pairing)
     bool succeeded = find_unpaired(pairing);
 
     if (succeeded && pairing->unpaired.count > (pairing->is_whole ? 1 : 0))
-        hrr_replay_note(pairing->call, HRR_SECTION_CAVEAT,
-                        "its list is paired with the recorded one by position, though another "
-                        "release may order it otherwise");
+        hrr_replay_note(
+            pairing->call, HRR_SECTION_CAVEAT,
+            "its list is paired with the recorded one by position, though another release may "
+            "order it differently: if results differ, replay on the recorded release");
     succeeded = succeeded && pair_the_rest(pairing);
     hrr_map_free(&pairing->unpaired);
     return succeeded;

@@ -30,7 +30,9 @@ static bool rebuild(const struct place *place, const struct hrr_value *value);
 
 static bool cannot_express(const struct place *place)
 {
-    return hrr_replay_refuse(place->call, "HIP %s cannot express the recorded value of %s",
+    return hrr_replay_refuse(place->call,
+                             "HIP %s cannot express the recorded value of %s: replay on the "
+                             "recorded release, with --runtime",
                              place->call->replay->release->name, place->slot->field->name);
 }
 
@@ -47,9 +49,9 @@ static bool rebuild_integer(const struct place *place, const struct hrr_value *v
         value->kind != HRR_VALUE_ENUM)
         return cannot_express(place);
     if (!hrr_enumerator_for(place->call, place->type, value, &number))
-        return hrr_replay_refuse(place->call, "HIP %s has no %s for %s",
-                                 place->call->replay->release->name, value->label,
-                                 place->slot->field->name);
+        return hrr_replay_refuse(
+            place->call, "HIP %s has no %s for %s: replay on the recorded release, with --runtime",
+            place->call->replay->release->name, value->label, place->slot->field->name);
     return store_word(place, (uint64_t)number);
 }
 
@@ -71,7 +73,9 @@ static bool rebuild_handle(const struct place *place, const struct hrr_value *va
     if (value->kind != HRR_VALUE_HANDLE)
         return cannot_express(place);
     if (!hrr_handles_find(place->call->replay->handles, place->type->kind, value->number, &live))
-        return hrr_replay_refuse(place->call, "its %s is no live %s that a replayed call made",
+        return hrr_replay_refuse(place->call,
+                                 "its %s is not a live %s that a replayed call made: check whether "
+                                 "the program had destroyed it",
                                  place->slot->field->name,
                                  hrr_handle_kinds[place->type->kind].name);
     return store_word(place, live);
@@ -166,9 +170,10 @@ static bool check_lost_fields(const struct place *place, const struct hrr_value 
         const struct hrr_value *item = &record->list.items[i];
 
         if (!hrr_field_by_name(place->type, item->name) && !is_zero(item))
-            return hrr_replay_refuse(place->call, "HIP %s has no field %s in %s",
-                                     place->call->replay->release->name, item->name,
-                                     place->slot->field->name);
+            return hrr_replay_refuse(
+                place->call,
+                "HIP %s has no field %s in %s: replay on the recorded release, with --runtime",
+                place->call->replay->release->name, item->name, place->slot->field->name);
     }
     return true;
 }
@@ -226,7 +231,7 @@ static bool rebuild_record(const struct place *place, const struct hrr_value *va
         !rebuild_fields(place->call, place->type, place->memory, place->tag, value, 0))
         return false;
     if (place->type->shape == HRR_SHAPE_UNION && !hrr_union_arm(place->type, place->tag))
-        return hrr_replay_refuse(place->call, "the manifest does not know this kind of %s",
+        return hrr_replay_refuse(place->call, "this hrr does not know this kind of %s: upgrade hrr",
                                  place->slot->field->name);
     return true;
 }
@@ -255,8 +260,10 @@ static bool rebuild(const struct place *place, const struct hrr_value *value)
     if (shape == HRR_SHAPE_CODEC)
         return hrr_replay_codecs[place->type->kind](place->call, place->slot, value);
     if (value->kind == HRR_VALUE_UNREADABLE)
-        return hrr_replay_refuse(place->call, "capture could not read its %s",
-                                 place->slot->field->name);
+        return hrr_replay_refuse(
+            place->call,
+            "its %s could not be read while recording: check what the program passes there",
+            place->slot->field->name);
     if (value->kind == HRR_VALUE_ABSENT && shape != HRR_SHAPE_POINTER)
         return true;
     switch (shape) {

@@ -49,7 +49,9 @@ static void *need(void *memory, const char *what)
 static void end_with_failure(void)
 {
     if (supplied_bytes)
-        fputs("inconclusive: that may be because of bytes that were taken for the CPU's\n", stderr);
+        fputs("inconclusive: the cause may be host memory that changed while kernels ran; "
+              "hrr-replay can tell\n",
+              stderr);
     _exit(supplied_bytes ? EXIT_INCONCLUSIVE : EXIT_DIFFERS);
 }
 
@@ -372,8 +374,8 @@ int main(int argc, char **argv)
     settle(-1, 0);
     abandon();
     if (supplied_bytes || doubtful_bytes) {
-        printf("inconclusive: of the host memory that kernels reach, %zu bytes were taken for the "
-               "CPU's, and %zu could not be checked\n",
+        printf("inconclusive: of the host memory that kernels reach, %zu bytes were assumed to be "
+               "the CPU's writes, and %zu could not be checked; hrr-replay can check them\n",
                supplied_bytes, doubtful_bytes);
         return EXIT_INCONCLUSIVE;
     }

@@ -139,9 +139,9 @@ static void take_piece(uint64_t address, size_t size, const uint8_t *accesses, v
     if (reads && work->runs_kernels && !watched->is_exposed &&
         watched->observed_for != work->number && shared->all_observed_for != work->number)
         hrr_work_note(shared, work, HRR_SECTION_SUSPECT,
-                      "a kernel used host memory through a pointer that it had kept, so what the "
-                      "CPU had put there is not known: pass that pointer as an argument, and "
-                      "record again");
+                      "a kernel used host memory through a pointer that it had kept from an "
+                      "earlier launch, so what the CPU had written there is not known: pass that "
+                      "pointer as an argument, and record again");
     mark(marking, watched, address - watched->on_gpu, size, accesses);
 }
 

@@ -164,16 +164,17 @@ static void judge(const struct supply *supply)
     const struct hrr_watched *watched = supply->watched;
 
     if (supply->was_being_read)
-        hrr_replay_note(call, HRR_SECTION_SUSPECT,
-                        "the CPU changed host memory that queued work reads, and when is not "
-                        "known: wait for that work before writing, and record again");
+        hrr_replay_note(
+            call, HRR_SECTION_SUSPECT,
+            "the CPU changed host memory that queued work reads, and the recording cannot show "
+            "which came first: wait for that work before writing, and record again");
     if (!supply->supplied || watched->is_fresh || shared->work_count == 0)
         return;
     hrr_report_supplied(call->replay->report, supply->supplied);
     if (!shared->softgpu && (watched->is_exposed || watched->observed_for > shared->quiet_at))
         hrr_replay_note(call, HRR_SECTION_DOUBT,
                         "host memory changed while kernels were using it, and this GPU cannot show "
-                        "whether they should have written it: replay with --softgpu");
+                        "whether they or the CPU wrote it: replay with --softgpu");
 }
 
 static bool supply_change(struct hrr_replay_call *call, const struct hrr_attachment *change,

@@ -144,8 +144,8 @@ const struct hrr_history_range *hrr_range_history_find(const struct hrr_range_hi
 #define HRR_TOPIC_WITHHELD "host results"
 
 #define HRR_OVERWROTE_SIGNALLED                                                                    \
-    "it overwrote results that the CPU may have read after a flag, with no call at which they "    \
-    "could be recorded: wait for the stream before reading them, and record again"
+    "it overwrote earlier results, which the CPU may have read with no HIP call that could "       \
+    "record them: wait for the stream before reading them, and record again"
 #define HRR_MAY_BE_OVERWRITTEN                                                                     \
     "the CPU may have overwritten these results before this call, if a flag told it that they "    \
     "were ready: wait for the stream before writing there, and record again"
