@@ -1,6 +1,7 @@
 #include "runtime/devices.h"
 
 #include "archive/writer.h"
+#include "common/log.h"
 #include "common/number.h"
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
@@ -86,8 +87,12 @@ void hrr_devices_discover(void)
     int count = 0;
     struct hrr_args_hipGetDeviceCount arguments = {&count};
 
-    if (hrr_capture_ask(HRR_API_hipGetDeviceCount, &arguments) != HRR_STATUS_SUCCESS || count <= 0)
+    if (hrr_capture_ask(HRR_API_hipGetDeviceCount, &arguments) != HRR_STATUS_SUCCESS ||
+        count <= 0) {
+        hrr_log_warning("HIP finds no GPU; on a machine without one, put hrr-softgpu before "
+                        "hrr-record");
         return;
+    }
 
     /* With room to spare, in case a runtime newer than our layouts writes more. */
     void *properties = calloc(4, type->size);

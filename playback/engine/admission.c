@@ -7,8 +7,13 @@
 #include "playback/options.h"
 
 /* The failures that another machine, or another day, need not repeat. */
-static const char *machine_failure(int32_t status)
+static const char *machine_failure(const struct hrr_replay_call *call)
 {
+    int32_t status = call->recorded_status;
+
+    /* HIP 5 blames the current device where there is none at all. */
+    if (status == HRR_HIP_INVALID_DEVICE && call->replay->recorded_device_count == 0)
+        status = HRR_HIP_NO_DEVICE;
     switch (status) {
     case HRR_HIP_OUT_OF_MEMORY:
         return "that machine was out of memory";
@@ -46,7 +51,7 @@ static bool admit_class(struct hrr_replay_call *call, const struct hrr_api_use *
 
 bool hrr_admit(struct hrr_replay_call *call, const struct hrr_api_use *use)
 {
-    const char *excuse = machine_failure(call->recorded_status);
+    const char *excuse = machine_failure(call);
 
     /* It may never return, and the pass that the user asked for is yet to come. */
     if (!call->recorded->returned && hrr_report_pass(call->replay->report)->is_quiet) {

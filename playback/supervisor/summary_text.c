@@ -8,6 +8,7 @@
 
 #include "common/demangle/demangle.h"
 #include <inttypes.h>
+#include <string.h>
 
 /* The rest are in the JSON. */
 enum {
@@ -105,6 +106,60 @@ static void print_run(const struct hrr_run *run)
     print_timings(run);
 }
 
+static bool has_detail(const struct hrr_stored_finding *finding, const char *key)
+{
+    for (size_t i = 0; i < finding->detail_count; i++) {
+        if (strcmp(finding->details[i].key, key) == 0 && *finding->details[i].text)
+            return true;
+    }
+    return false;
+}
+
+static const char *step_after_fault(const struct hrr_job *job)
+{
+    for (size_t i = 0; i < job->run_count; i++) {
+        const struct hrr_report_store *store = job->runs[i].report->store;
+        const struct hrr_stored_finding *first = store->findings[HRR_SECTION_FAULT];
+
+        if (store->sections[HRR_SECTION_FAULT].count > 0 && has_detail(first, "instruction") &&
+            !has_detail(first, "source"))
+            return "for the source line, compile with -g and record with --keep-debug-info";
+    }
+    return job->softgpu ? "to keep only what this fault needs, add --reduce -o small.hrr"
+                        : "for the kernel and the instruction, replay with --check-memory";
+}
+
+/* NULL if the findings say it, or if the options show that the user has already chosen a step. */
+static const char *next_step(const struct hrr_job *job, enum hrr_verdict verdict)
+{
+    const struct hrr_replay_options *options = job->options;
+
+    if (hrr_options_cut(options) || options->alters)
+        return NULL;
+    if (verdict == HRR_VERDICT_FAULTED)
+        return step_after_fault(job);
+    if (verdict == HRR_VERDICT_TIMED_OUT)
+        return "if it is only slow, raise the limit; to keep only what hangs, add --reduce -o "
+               "small.hrr";
+    if (options->examines)
+        return NULL;
+    switch (verdict) {
+    case HRR_VERDICT_UNCHECKED:
+        return "to check results too, record a run that copies them to the host";
+    case HRR_VERDICT_REPRODUCED:
+        return "to look for a bug, add --check-memory, --check-races, --check-uninitialized or "
+               "--find-nan";
+    case HRR_VERDICT_REFUSED:
+        return options->continue_on_error ? NULL
+                                          : "to skip a refused call, add --continue-on-error";
+    case HRR_VERDICT_DIVERGED:
+        return "rule out a race between streams with --check-races; then compare --hash-launches "
+               "here and where it was recorded";
+    default:
+        return NULL;
+    }
+}
+
 void hrr_summary_print_text(const struct hrr_job *job)
 {
     struct hrr_totals totals;
@@ -118,5 +173,9 @@ void hrr_summary_print_text(const struct hrr_job *job)
         }
     }
     totals = hrr_totals_of(job->runs, job->run_count);
+
+    const char *step = next_step(job, totals.verdict);
+    if (step)
+        printf("next: %s\n", step);
     print_verdict(&totals);
 }

@@ -50,8 +50,10 @@ class Hardware(harness.Test):
     def test_a_gpu_that_differs(self):
         archive = self.record(harness.program(SOURCE), "direct_read")
         replay = self.replay(archive, env=XNACK | {"HRR_SOFTGPU_COMPUTE_UNITS": 8})
-        self.assertEqual(replay["caveats"], ["recorded with xnack off: HSA_XNACK=0 would match that",
-                                             "recorded on 4 compute units, and replayed on 8"])
+        self.assertEqual(replay["caveats"], [
+            "recorded with xnack off: HSA_XNACK=0 would match that",
+            "recorded on 4 compute units, and replayed on 8: if results differ, try a GPU of the "
+            "recorded size, or --softgpu"])
 
     def test_a_refusal_names_the_setting_that_helps(self):
         archive = self.record(harness.program(SOURCE, arch="gfx90a:xnack-"), "direct_read")
