@@ -21,14 +21,16 @@ static enum hrr_isa_scope scope_of_access(const struct hrr_isa_decoder *decoder)
     uint32_t word = decoder->words[0];
     bool glc = hrr_isa_bit(word, is_buffer || architecture->generation == 11 ? 14 : 16);
     bool sc1 = hrr_isa_bit(word, is_buffer ? 15 : 25);
+    bool nt = hrr_isa_bit(word, 17);
 
     if (architecture->generation == 12)
         return named_scope(hrr_isa_bits(decoder->words[1], 19, 18));
     if (!hrr_isa_has_operands(decoder->instruction->meaning))
         return !architecture->has_scope_bits || (glc && sc1) ? HRR_ISA_SYSTEM_SCOPE
                                                              : HRR_ISA_NO_SCOPE;
-    /* Before gfx942 a nontemporal load has glc too, and RCCL polls with those. */
-    return (architecture->has_scope_bits ? sc1 : glc) ? HRR_ISA_AGENT_SCOPE : HRR_ISA_NO_SCOPE;
+    /* RCCL polls with nontemporal loads, which have nt, and before gfx942 glc. */
+    return (architecture->has_scope_bits ? sc1 || nt : glc) ? HRR_ISA_AGENT_SCOPE
+                                                            : HRR_ISA_NO_SCOPE;
 }
 
 static enum hrr_isa_scope scope_of_scalar_access(const struct hrr_isa_decoder *decoder)

@@ -126,6 +126,7 @@ __device__ unsigned mix(unsigned value, int rounds)
 enum Wait {
     PLAIN,
     SLEEPING,
+    NONTEMPORAL,
     SWAPPING,
     AT_BARRIER,
     IN_BARRIER_LOOP,
@@ -153,6 +154,10 @@ __global__ void work_then_wait(volatile int *words, Wait wait)
     case SLEEPING:
         while (!words[0])
             __builtin_amdgcn_s_sleep(1);
+        break;
+    case NONTEMPORAL: // as RCCL polls
+        while (!__builtin_nontemporal_load(const_cast<int *>(words)))
+            asm volatile("" ::: "memory");
         break;
     case SWAPPING:
         while (threadIdx.x == 0 && atomicCAS(const_cast<int *>(words), 1, 1) == 0) {
