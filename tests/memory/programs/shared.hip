@@ -1,5 +1,6 @@
 // Host memory that kernels reach.
 #include "scenarios.h"
+#include "watched.h"
 
 #include <csignal>
 #include <sys/mman.h>
@@ -130,7 +131,8 @@ static void back_to_back()
     put_ramp(in, 1);
     for (int round = 0; round < 3; round++) {
         add<<<1, count>>>(in, total);
-        usleep(20000);
+        while (__atomic_load_n(&total[5], __ATOMIC_SEQ_CST) != 6 * (round + 1))
+            usleep(100);
     }
     HIP(hipDeviceSynchronize());
     EXPECT(total[5] == 18);
@@ -206,10 +208,12 @@ static void other_thread()
     int *flag = pinned_array<int>(1), *total = zeros();
     *flag = 0;
     await<<<1, 1>>>(flag, 1);
-    std::thread setter([=] {
-        usleep(30000);
+    Watched waiter;
+    std::thread setter([&] {
+        waiter.await_inside();
         __atomic_store_n(flag, 1, __ATOMIC_SEQ_CST);
     });
+    waiter.begin_wait();
     HIP(hipDeviceSynchronize());
     setter.join();
     EXPECT(download(total, count)[5] == 0);

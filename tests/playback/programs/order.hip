@@ -1,7 +1,7 @@
 // Threads that wait for each other, polls, and programs that end badly.
 #include "modes.h"
+#include "watched.h"
 
-#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,47 +47,6 @@ struct Waiter {
     void release(int value) const
     {
         set_flag<<<1, 1, 0, setting>>>(flag, value);
-    }
-};
-
-// Tells another thread when the main one is inside a wait.
-class Watched
-{
-  public:
-    Watched()
-    {
-        EXPECT(pthread_getcpuclockid(pthread_self(), &clock) == 0);
-    }
-
-    void begin_wait()
-    {
-        start = seconds_run();
-    }
-
-    // A runtime either sleeps in a wait or spins there. The way to it takes microseconds.
-    void await_inside() const
-    {
-        while (start < 0 || (!is_asleep() && seconds_run() - start < 0.1))
-            usleep(1000);
-    }
-
-  private:
-    clockid_t clock = 0;
-    std::atomic<double> start{-1};
-
-    double seconds_run() const
-    {
-        timespec time = {};
-        clock_gettime(clock, &time);
-        return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
-    }
-
-    // The state of a process is that of its main thread, and follows its name.
-    static bool is_asleep()
-    {
-        std::string line;
-        std::getline(std::ifstream("/proc/self/stat"), line);
-        return line[line.rfind(')') + 2] == 'S';
     }
 };
 
