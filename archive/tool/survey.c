@@ -53,17 +53,17 @@ static bool count_launch(struct surveyor *surveyor, const struct hrr_call *call,
     return true;
 }
 
-static void count_uncertain(struct hrr_survey *survey, const struct hrr_call *call)
+static bool count_uncertain(const struct hrr_payload *payload, const char *name, void *context,
+                            struct hrr_error *error)
 {
-    for (size_t i = 0; i < hrr_value_count(&call->before); i++) {
-        const struct hrr_value *box = &call->before.list.items[i];
-        const struct hrr_payload *data = hrr_value_payload(hrr_value_find(box, "data"));
+    struct hrr_survey *survey = context;
 
-        if (data && hrr_is_uncertain(box->name)) {
-            survey->uncertain_writes++;
-            survey->uncertain_bytes += data->size;
-        }
+    (void)error;
+    if (hrr_is_uncertain(name)) {
+        survey->uncertain_writes++;
+        survey->uncertain_bytes += payload->size;
     }
+    return true;
 }
 
 static bool keep_in_flight(struct hrr_survey *survey, const struct hrr_reader *reader,
@@ -88,7 +88,8 @@ static bool take_call(struct surveyor *surveyor, struct hrr_reader *reader,
     struct hrr_survey *survey = surveyor->survey;
     unsigned effect = surveyor->meanings[call->api_index].effect;
     const struct hrr_function *function = surveyor->meanings[call->api_index].function;
-    bool may_be_refused = effect == HRR_EFFECT_IMPORT || hrr_function_obstacle(function).reason;
+    bool may_be_refused = hrr_function_obstacle(function).reason != NULL;
+    bool may_have_data = effect != HRR_EFFECT_NONE && effect != HRR_EFFECT_CONFIGURE_LAUNCH;
     bool verifies = surveyor->request->verify;
 
     survey->calls++;
@@ -98,12 +99,11 @@ static bool take_call(struct surveyor *surveyor, struct hrr_reader *reader,
         survey->threads = call->thread + 1;
     if (call->entry_ns + call->duration_ns > survey->end_ns)
         survey->end_ns = call->entry_ns + call->duration_ns;
-    if (effect != HRR_EFFECT_LAUNCH && call->returned && !call->has_before && !verifies &&
-        !may_be_refused)
+    if (!may_have_data && call->returned && !verifies && !may_be_refused)
         return true;
     if (!hrr_reader_decode(reader, error))
         return false;
-    count_uncertain(survey, call);
+    hrr_visit_call_payloads(call, count_uncertain, survey, NULL);
     hrr_forecast_call(&survey->forecast, function, call, surveyor->exports);
     return (effect != HRR_EFFECT_LAUNCH || count_launch(surveyor, call, error)) &&
            (call->returned || keep_in_flight(survey, reader, error)) &&

@@ -65,6 +65,11 @@ class Diff(harness.Test):
         self.assertEqual(self.info(self.plain)["processes"][0]["uncertain_writes"], 0)
         self.assertIn("the host_result differs", self.diff(self.variant("pinned 2"), status=1).stdout)
 
+    def test_what_a_wait_saw_under_a_busy_gpu_does_not_pass_in_silence(self):
+        self.plain = self.variant("busy 1")
+        self.assertIn("while the GPU was busy", self.diff(self.variant("busy 2"), status=2).stderr)
+        self.assertEqual(self.info(self.plain)["processes"][0]["uncertain_writes"], 1)
+
     def test_empty_archives_do_not_pass_in_silence(self):
         self.plain = self.new_path()
         harness.run([harness.command("hrr-record"), "-o", self.plain, "true"])

@@ -58,6 +58,22 @@ static void write_beside_graph(uint32_t value)
     check(hipStreamSynchronize(stream));
 }
 
+// A wait for one stream shows a change in memory that another stream may still be writing.
+static void write_beside_stream(uint32_t value)
+{
+    uint32_t *words;
+    hipStream_t streams[2];
+    check(hipHostMalloc(reinterpret_cast<void **>(&words), 64, 0));
+    std::fill_n(words, 16, 0);
+    for (hipStream_t &stream : streams) {
+        check(hipStreamCreate(&stream));
+        check(hipStreamWriteValue32(stream, words, 0, 0));
+    }
+    words[1] = value;
+    check(hipStreamSynchronize(streams[0]));
+    check(hipStreamSynchronize(streams[1]));
+}
+
 int main(int argc, char **argv)
 {
     std::string variation = argc > 1 ? argv[1] : "";
@@ -69,6 +85,10 @@ int main(int argc, char **argv)
     }
     if (variation == "pinned 1" || variation == "pinned 2") {
         write_beside_graph(variation.back());
+        return 0;
+    }
+    if (variation == "busy 1" || variation == "busy 2") {
+        write_beside_stream(variation.back());
         return 0;
     }
     if (variation == "value")
