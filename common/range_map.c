@@ -193,6 +193,16 @@ struct hrr_range *hrr_range_map_next(const struct hrr_range_map *map, const stru
     return hrr_range_map_ceiling(map, range ? range->start + 1 : 0);
 }
 
+void hrr_range_map_remove_overlaps(struct hrr_range_map *map, uint64_t start, uint64_t size,
+                                   void (*release)(void *pointer))
+{
+    for (const struct hrr_range *range; (range = hrr_range_map_overlap(map, start, size));) {
+        if (release)
+            release(range->pointer);
+        hrr_range_map_remove(map, range->start);
+    }
+}
+
 bool hrr_range_map_erase(struct hrr_range_map *map, uint64_t start, uint64_t size)
 {
     for (struct hrr_range *range; size > 0 && (range = hrr_range_map_overlap(map, start, size));) {

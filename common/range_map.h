@@ -35,6 +35,10 @@ hrr_range_map_insert(struct hrr_range_map *map, uint64_t start, uint64_t size, v
 /* Removes the range that starts at `start`, and returns whether there was one. */
 bool hrr_range_map_remove(struct hrr_range_map *map, uint64_t start);
 
+/* Removes each range in the way, whole. Unless `release` is NULL, it gets their pointers. */
+void hrr_range_map_remove_overlaps(struct hrr_range_map *map, uint64_t start, uint64_t size,
+                                   void (*release)(void *pointer));
+
 /* For maps whose values own nothing. Both cut the ranges in the way, and fail without memory. */
 __attribute__((warn_unused_result)) bool hrr_range_map_erase(struct hrr_range_map *map,
                                                              uint64_t start, uint64_t size);

@@ -16,6 +16,20 @@ struct hrr_meaning {
     uint32_t traits;
 };
 
+static inline bool hrr_effect_runs_kernels(unsigned effect)
+{
+    return effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH;
+}
+
+/* Whether it has a stream run something, unless that stream is being captured. */
+static inline bool hrr_effect_is_work(unsigned effect)
+{
+    return hrr_effect_runs_kernels(effect) || effect == HRR_EFFECT_COPY ||
+           effect == HRR_EFFECT_FILL || effect == HRR_EFFECT_WRITE_VALUE ||
+           effect == HRR_EFFECT_WAIT_VALUE || effect == HRR_EFFECT_BATCH_VALUES ||
+           effect == HRR_EFFECT_CALL_HOST;
+}
+
 struct hrr_meaning hrr_function_meaning(unsigned function, const struct hrr_release *release);
 
 /* The layouts with which a process was recorded, or else the newest. */

@@ -315,16 +315,6 @@ void hrr_caller_configure(struct hrr_caller *caller, const struct hrr_signature 
     caller->stream = (uintptr_t)hrr_slot_pointer(&stream);
 }
 
-bool hrr_operation_is_work(const struct hrr_operation *operation)
-{
-    unsigned effect = operation->meaning.effect;
-
-    return hrr_operation_runs_kernels(operation) || effect == HRR_EFFECT_COPY ||
-           effect == HRR_EFFECT_FILL || effect == HRR_EFFECT_WRITE_VALUE ||
-           effect == HRR_EFFECT_WAIT_VALUE || effect == HRR_EFFECT_BATCH_VALUES ||
-           effect == HRR_EFFECT_CALL_HOST;
-}
-
 bool hrr_numbers_add(struct hrr_numbers *numbers, uint64_t number)
 {
     if (!HRR_ARRAY_RESERVE(numbers->items, numbers->capacity, numbers->count + 1))

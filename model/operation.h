@@ -88,13 +88,14 @@ void hrr_operation_of_record(struct hrr_operation *operation, const struct hrr_m
 void hrr_caller_configure(struct hrr_caller *caller, const struct hrr_signature *signature,
                           void *arguments);
 
-/* Whether it has a stream run something, unless that stream is being captured. */
-bool hrr_operation_is_work(const struct hrr_operation *operation);
+static inline bool hrr_operation_is_work(const struct hrr_operation *operation)
+{
+    return hrr_effect_is_work(operation->meaning.effect);
+}
 
 static inline bool hrr_operation_runs_kernels(const struct hrr_operation *operation)
 {
-    return operation->meaning.effect == HRR_EFFECT_LAUNCH ||
-           operation->meaning.effect == HRR_EFFECT_LAUNCH_GRAPH;
+    return hrr_effect_runs_kernels(operation->meaning.effect);
 }
 
 struct hrr_numbers {

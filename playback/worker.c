@@ -141,8 +141,8 @@ static bool replay_process(struct hrr_replay *replay, struct hrr_error *error)
     if (!hrr_apis_bind(replay, error) || !hrr_code_new(replay, error))
         return false;
     replay->running = hrr_running_new();
-    replay->regions = calloc(1, sizeof *replay->regions);
-    if (!replay->running || !replay->regions ||
+    replay->globals = calloc(1, sizeof *replay->globals);
+    if (!replay->running || !replay->globals ||
         !hrr_tools_choose(replay, all_tools, HRR_COUNT(all_tools)) || !hrr_inspect_kernels(replay))
         return hrr_fail_memory(error);
     if (!hrr_host_start(replay))

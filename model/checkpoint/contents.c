@@ -4,6 +4,7 @@
 #include "common/array.h"
 #include "generated/hrr_api_args.h"
 #include "model/api/copy.h"
+#include "model/api/hip_flags.h"
 #include "model/checkpoint/values.h"
 
 #include <limits.h>
@@ -12,13 +13,7 @@
 /* The pageable memory that the copies name, far from where any process allocates. */
 #define HOST_ADDRESS UINT64_C(0x100000000000)
 
-enum {
-    COPY_SIZE = 16 << 20,
-    /* hipMemcpyKind */
-    COPY_TO_DEVICE = 1,
-    COPY_TO_HOST = 2,
-    COPY_ANY_KIND = 4,
-};
+#define COPY_SIZE (16U << 20)
 
 /* A block is stored once, however many checkpoints or allocations hold it. */
 static void attach_blocks(struct hrr_script *script, enum hrr_attachment_kind kind,
@@ -40,7 +35,7 @@ static void enter_copy(struct hrr_script *script, int device, uint64_t to, uint6
     hrr_put_address(inputs, to);
     hrr_put_address(inputs, from);
     hrr_put_unsigned(inputs, size);
-    hrr_put_enum(inputs, COPY_ANY_KIND);
+    hrr_put_enum(inputs, HRR_COPY_ANY_KIND);
 }
 
 void hrr_checkpoint_upload(struct hrr_script *script, int device, uint64_t address,
@@ -91,7 +86,7 @@ void hrr_contents_write(struct hrr_script *script, const struct hrr_gpu_access *
         if (watching.copy) {
             memcpy(bytes, (const uint8_t *)watching.copy + done, part);
         } else if (HRR_GPU_CALL(gpu, hipMemcpy, bytes, (void *)(live + done), part,
-                                COPY_ANY_KIND)) {
+                                HRR_COPY_ANY_KIND)) {
             script->lack = "memory that HIP could not read";
             break;
         }
@@ -162,7 +157,7 @@ struct hrr_array_contents hrr_array_contents_read(const struct hrr_object *array
                .width = extent[0],
                .rows = extent[1]},
         .extent = {extent[0], extent[1], extent[2]},
-        .kind = COPY_TO_HOST,
+        .kind = HRR_COPY_TO_HOST,
     };
     if (copy.to.memory && HRR_GPU_CALL(gpu, hipMemcpy3D, &copy) == 0)
         return (struct hrr_array_contents){copy.to.memory, pitch};
@@ -186,7 +181,7 @@ void hrr_checkpoint_array(struct hrr_script *script, const struct hrr_object *ar
     put_side(inputs, array->handle, 0, (uint64_t[3]){0});
     hrr_put_struct(inputs);
     put_numbers(inputs, extent);
-    hrr_put_enum(inputs, COPY_TO_DEVICE);
+    hrr_put_enum(inputs, HRR_COPY_TO_DEVICE);
     hrr_put_end(inputs);
     attach_blocks(script, HRR_ATTACHED_UPLOAD, HOST_ADDRESS, contents->bytes,
                   contents->pitch * extent[1] * extent[2]);

@@ -60,16 +60,8 @@ bool hrr_inventory_wants(const struct hrr_function *function, const struct hrr_s
                 return true;
         }
         return is_setter(function, signature);
-    case HRR_EFFECT_LAUNCH:
-    case HRR_EFFECT_LAUNCH_GRAPH:
     case HRR_EFFECT_CONFIGURE_LAUNCH:
     case HRR_EFFECT_SET_ARGUMENT:
-    case HRR_EFFECT_COPY:
-    case HRR_EFFECT_FILL:
-    case HRR_EFFECT_CALL_HOST:
-    case HRR_EFFECT_WRITE_VALUE:
-    case HRR_EFFECT_WAIT_VALUE:
-    case HRR_EFFECT_BATCH_VALUES:
     case HRR_EFFECT_STREAM_WAIT_EVENT:
     case HRR_EFFECT_WAIT_STREAM:
     case HRR_EFFECT_WAIT_EVENT:
@@ -77,7 +69,7 @@ bool hrr_inventory_wants(const struct hrr_function *function, const struct hrr_s
     case HRR_EFFECT_MEASURE:
         return false;
     default:
-        return true;
+        return !hrr_effect_is_work(function->effect);
     }
 }
 
@@ -138,7 +130,6 @@ static void follow_allocation(struct followed_call *following,
     if (!object)
         return;
     object->device = allocation.device;
-    object->is_shared = allocation.kind == HRR_MEMORY_IMPORTED;
     object->is_host = allocation.host;
     following->links.names_device |= allocated->has_device;
     if (allocation.kind == HRR_MEMORY_RESERVED)
@@ -320,7 +311,6 @@ static void follow_effect(struct followed_call *following)
         break;
     case HRR_EFFECT_EXPORT:
         if (links->count) {
-            links->objects[0]->is_shared = true;
             hrr_links_change(links, links->objects[0]);
             set_key(following, links->hash);
         }

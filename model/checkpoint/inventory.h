@@ -26,7 +26,6 @@ struct hrr_object {
     bool is_chosen;
     bool is_needed;
     bool is_host;
-    bool is_shared; /* with other processes */
     bool is_module;
     int device;
     enum hrr_contents contents;

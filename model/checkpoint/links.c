@@ -3,13 +3,9 @@
 #include "archive/notes.h"
 #include "common/array.h"
 #include "common/hash.h"
+#include "common/pointers.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* Most data fails this test, which spares it a lookup. */
-#define LOWEST_POINTER (UINT64_C(1) << 16)
-#define HIGHEST_POINTER (UINT64_C(1) << 48)
 
 struct hrr_object *hrr_object_named(const struct hrr_inventory *inventory, unsigned kind,
                                     uint64_t name)
@@ -103,11 +99,7 @@ void hrr_links_scan(struct hrr_links *links, const void *data, size_t size)
 {
     uint64_t word;
 
-    /* Packed structs may hold a pointer at any multiple of four bytes. */
-    for (size_t offset = 0; offset + sizeof word <= size; offset += sizeof(uint32_t)) {
-        memcpy(&word, (const uint8_t *)data + offset, sizeof word);
-        if (word < LOWEST_POINTER || word >= HIGHEST_POINTER)
-            continue;
+    for (size_t offset = 0; hrr_pointer_next(data, size, &offset, &word);) {
         if (!read_address(links, word))
             read_address(links, word - 1);
         hrr_links_read(links, hrr_object_named(links->inventory, HRR_HANDLE_TEXTURE, word));

@@ -44,7 +44,7 @@ struct hrr_replay {
     struct hrr_replay_memory *memory;
     struct hrr_tools *tools;           /* NULL if no option asks for one */
     struct hrr_running *running;       /* the launches that are tracked for them */
-    struct hrr_reachable_set *regions; /* what those can reach */
+    struct hrr_globals_cache *globals; /* of their kernels */
     uint64_t pause_at;      /* the index of a call, which a tool may set at the start; 0 for none */
     bool drains_after_stop; /* a tool has stopped it, and queued work is still to finish */
     struct hrr_arena retained; /* arguments that the runtime holds on to */

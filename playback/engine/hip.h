@@ -11,7 +11,6 @@
 /* The values of hipError_t that replay acts on. No release has changed one. */
 enum hrr_hip_status {
     HRR_HIP_SUCCESS = 0,
-    HRR_HIP_INVALID_VALUE = 1,
     HRR_HIP_OUT_OF_MEMORY = 2,
     HRR_HIP_INVALID_DEVICE_FUNCTION = 98,
     HRR_HIP_NO_DEVICE = 100,

@@ -8,6 +8,7 @@
  */
 #include "common/arithmetic.h"
 #include "common/array.h"
+#include "common/pointers.h"
 #include "common/range_map.h"
 #include "playback/engine/launch/message.h"
 #include "playback/engine/memory/memory.h"
@@ -197,7 +198,7 @@ static bool note_loaded_pointers(const struct hrr_event *event, const struct hrr
         uint64_t high = *hrr_gpu_word(transfer, lane, word + 1);
         uint64_t pointer = high << 32 | *hrr_gpu_word(transfer, lane, word);
         const struct hrr_range *target =
-            high - 1 < UINT16_MAX ? hrr_range_map_find(&state->reused, pointer) : NULL;
+            hrr_may_be_pointer(pointer) ? hrr_range_map_find(&state->reused, pointer) : NULL;
 
         /* The launch's own arguments lie in no allocation. */
         if (!target || !hrr_replay_memory_origin(event->replay, span->address + offset, &holder))

@@ -49,12 +49,12 @@ struct hrr_gpu_access hrr_replay_gpu_access(struct hrr_replay *replay)
  */
 static bool settles(const struct hrr_replay *replay)
 {
-    const uint64_t patience_ns = replay->ranks ? UINT64_C(5) * HRR_NS_PER_SECOND : 0;
+    const uint64_t timeout_ns = replay->ranks ? UINT64_C(5) * HRR_NS_PER_SECOND : 0;
     const useconds_t pause_us = 1000;
     uint64_t start = hrr_now();
 
     while (replay->softgpu->settle() != HRR_GPU_IDLE) {
-        if (hrr_now() - start >= patience_ns)
+        if (hrr_now() - start >= timeout_ns)
             return false;
         usleep(pause_us);
     }

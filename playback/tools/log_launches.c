@@ -3,6 +3,7 @@
 #include "common/arithmetic.h"
 #include "common/file.h"
 #include "common/hash.h"
+#include "common/pointers.h"
 #include "playback/engine/launch/snapshot.h"
 #include "playback/launch_log.h"
 #include "playback/report_store.h"
@@ -142,7 +143,7 @@ static void name_pointers(const struct block_maker *maker, uint8_t *bytes, size_
 
     for (size_t offset = 0; offset + sizeof word <= size; offset += sizeof word) {
         memcpy(&word, bytes + offset, sizeof word);
-        if ((word >> 32) - 1 >= UINT16_MAX ||
+        if (!hrr_may_be_pointer(word) ||
             !hrr_regions_find(maker->snapshot->globals, word, 1, &region))
             continue;
         struct hrr_block_name name = name_address(maker, &region, word, &(uint64_t){0});

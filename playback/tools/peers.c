@@ -1,14 +1,11 @@
 #include "playback/tools/peers.h"
 
 #include "common/arithmetic.h"
+#include "model/api/hip_flags.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/memory/memory.h"
 
 #include <stdlib.h>
-
-enum {
-    COPY_ANY_KIND = 4
-};
 
 bool hrr_peers_follow(struct hrr_peers *peers, const struct hrr_replay_call *call)
 {
@@ -62,7 +59,7 @@ bool hrr_peers_supply(struct hrr_peers *peers, struct hrr_script *script,
 
         if (!bytes)
             return hrr_fail_memory(error);
-        if (HRR_HIP(hipMemcpy, bytes, live, range->size, COPY_ANY_KIND) != HRR_HIP_SUCCESS) {
+        if (HRR_HIP(hipMemcpy, bytes, live, range->size, HRR_COPY_ANY_KIND) != HRR_HIP_SUCCESS) {
             free(bytes);
             return hrr_fail(error, HRR_ERROR_SYSTEM, "HIP cannot read memory that the ranks share");
         }

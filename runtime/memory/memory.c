@@ -179,7 +179,7 @@ static void observe_return(struct hrr_capture_call *call)
 void hrr_capture_memory_after(struct hrr_capture_call *call)
 {
     unsigned effect = call->function->effect;
-    if (call->succeeded && (effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH) &&
+    if (call->succeeded && hrr_effect_runs_kernels(effect) &&
         hrr_observe_managed_variables(&observer, call))
         hrr_observe_late_variables(&observer, call);
     if (call->succeeded && call->function->traits & HRR_TRAIT_EXPOSES)

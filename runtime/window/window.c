@@ -20,7 +20,7 @@
 enum {
     /* Threads or kernels that take longer may be waiting for the very thread that waits for them.
      */
-    PATIENCE_SECONDS = 5,
+    TIMEOUT_SECONDS = 5,
     /* Before the window, this many calls pile up before those of ended objects are dropped. */
     PILE_SIZE = 1 << 14,
 };
@@ -57,10 +57,10 @@ void hrr_window_start(void)
 /* Returns with the gate closed and the GPU idle, or else false. */
 static bool bring_to_rest(void)
 {
-    bool is_closed = hrr_gate_close(PATIENCE_SECONDS);
+    bool is_closed = hrr_gate_close(TIMEOUT_SECONDS);
     bool is_capturing = is_closed && hrr_capture_memory_is_capturing();
 
-    if (is_closed && !is_capturing && hrr_keeper_await_idle(PATIENCE_SECONDS)) {
+    if (is_closed && !is_capturing && hrr_keeper_await_idle(TIMEOUT_SECONDS)) {
         window.attempts = 0;
         return true;
     }
@@ -70,11 +70,11 @@ static bool bring_to_rest(void)
         return false;
     hrr_warn_once("a checkpoint is put off, since %s for over %d s",
                   is_closed ? "the GPU has been busy" : "another thread has been inside a HIP call",
-                  PATIENCE_SECONDS);
+                  TIMEOUT_SECONDS);
     /* A wait for the GPU goes on by itself, and its end is the time to try again. */
     if (!is_closed)
         window.not_before_ns =
-            hrr_now() + (uint64_t)++window.attempts * PATIENCE_SECONDS * HRR_NS_PER_SECOND;
+            hrr_now() + (uint64_t)++window.attempts * TIMEOUT_SECONDS * HRR_NS_PER_SECOND;
     return false;
 }
 
@@ -187,11 +187,6 @@ static void note_kernel(const struct hrr_capture_call *call)
     hrr_kernel_find(hrr_slot_pointer(&kernel));
 }
 
-static bool runs_kernels(unsigned effect)
-{
-    return effect == HRR_EFFECT_LAUNCH || effect == HRR_EFFECT_LAUNCH_GRAPH;
-}
-
 static bool only_asks(const struct hrr_capture_call *call)
 {
     const struct hrr_function *function = call->function;
@@ -213,7 +208,7 @@ bool hrr_window_admit(struct hrr_capture_call *call)
         return thread->window.configurations && hrr_capture_memory_is_capturing();
     }
     if (!is_local && !thread->window.is_inside)
-        change_if_due(runs_kernels(effect) || effect == HRR_EFFECT_CONFIGURE_LAUNCH);
+        change_if_due(hrr_effect_runs_kernels(effect) || effect == HRR_EFFECT_CONFIGURE_LAUNCH);
     hrr_triggers_follow(call);
     hrr_gate_enter(&thread->window, &thread->stream);
     if (hrr_session_state == HRR_SESSION_OFF)
@@ -240,7 +235,7 @@ void hrr_window_leave(const struct hrr_capture_call *call)
         thread->configurations++;
     else if (effect == HRR_EFFECT_LAUNCH && thread->configurations)
         thread->configurations--;
-    if (runs_kernels(effect) && call->succeeded && !hrr_capture_memory_is_capturing())
+    if (hrr_effect_runs_kernels(effect) && call->succeeded && !hrr_capture_memory_is_capturing())
         window.launches++;
     if (!thread->configurations)
         hrr_gate_leave(thread);

@@ -34,16 +34,12 @@ static const struct declaration *declaration_of(const struct hrr_range *range)
 bool hrr_check_declare(uint64_t address, uint64_t size, uint64_t tag)
 {
     struct declaration *declaration = malloc(sizeof(*declaration));
-    struct hrr_range *old;
 
     if (!declaration)
         return false;
     *declaration = (struct declaration){tag, ALIVE};
     pthread_mutex_lock(&lock);
-    while ((old = hrr_range_map_overlap(&declarations, address, size))) {
-        free(old->pointer);
-        hrr_range_map_remove(&declarations, old->start);
-    }
+    hrr_range_map_remove_overlaps(&declarations, address, size, free);
     bool is_added = hrr_range_map_insert(&declarations, address, size, declaration, NULL) != NULL;
     pthread_mutex_unlock(&lock);
     if (!is_added)

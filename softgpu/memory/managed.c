@@ -223,16 +223,10 @@ int hrr_managed_get(struct hrr_extent pages, struct kfd_ioctl_svm_attribute *att
 
 void hrr_managed_forget(struct hrr_extent pages)
 {
-    struct hrr_range *range;
-
     if (pthread_mutex_lock(&lock) != 0)
         return;
-    if (split_at(pages.start) && split_at(pages.end)) {
-        while ((range = hrr_range_map_overlap(&runs, pages.start, pages.end - pages.start))) {
-            free(range->pointer);
-            hrr_range_map_remove(&runs, range->start);
-        }
-    }
+    if (split_at(pages.start) && split_at(pages.end))
+        hrr_range_map_remove_overlaps(&runs, pages.start, pages.end - pages.start, free);
     pthread_mutex_unlock(&lock);
 }
 

@@ -64,16 +64,6 @@ static struct hrr_mapping *mapping_at(uint64_t address)
     return range ? range->pointer : NULL;
 }
 
-static void erase_pieces(uint64_t address, uint64_t size)
-{
-    struct hrr_range *range;
-
-    while ((range = hrr_range_map_overlap(&pieces, address, size))) {
-        free(range->pointer);
-        hrr_range_map_remove(&pieces, range->start);
-    }
-}
-
 bool hrr_space_add(const struct hrr_mapping *mapping)
 {
     struct hrr_mapping *kept = malloc(sizeof(*kept));
@@ -105,7 +95,7 @@ void hrr_space_remove(uint64_t address)
     struct hrr_mapping *mapping = mapping_at(address);
     bool is_removed = mapping && hrr_range_map_remove(&mappings, address);
     if (is_removed)
-        erase_pieces(address, mapping->size);
+        hrr_range_map_remove_overlaps(&pieces, address, mapping->size, free);
     pthread_mutex_unlock(&map_lock);
     if (!is_removed)
         return;
@@ -144,7 +134,7 @@ static void add_piece(uint64_t address, uint64_t size, bool is_code)
         return;
     *piece = (struct block_piece){is_code, size, hrr_space_tick()};
     pthread_mutex_lock(&map_lock);
-    erase_pieces(address, rounded);
+    hrr_range_map_remove_overlaps(&pieces, address, rounded, free);
 
     const struct hrr_mapping *mapping = mapping_at(address);
     bool fits = mapping && address + rounded <= mapping->address + mapping->size;
@@ -173,7 +163,7 @@ void hrr_space_add_code(uint64_t address, uint64_t size)
 void hrr_space_remove_allocation(uint64_t address)
 {
     pthread_mutex_lock(&map_lock);
-    erase_pieces(address, 1);
+    hrr_range_map_remove_overlaps(&pieces, address, 1, free);
     pthread_mutex_unlock(&map_lock);
 }
 

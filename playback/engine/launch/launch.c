@@ -83,21 +83,10 @@ bool hrr_launch_read(struct hrr_launch *launch, struct hrr_replay_call *call)
         launch->argument_size = call->lane->legacy_arguments.size;
     }
     if (extra) {
-        launch->came_packed = true;
         launch->arguments = extra[1];
         launch->argument_size = *(const size_t *)extra[3];
     }
     return extra || !pointers || pack_arguments(launch, pointers);
-}
-
-bool hrr_launch_is_ragged(const struct hrr_launch *launch)
-{
-    for (size_t axis = 0; axis < 3; axis++) {
-        if ((uint64_t)hrr_launch_blocks(launch, axis) * launch->geometry.block[axis] !=
-            launch->geometry.work_items[axis])
-            return true;
-    }
-    return false;
 }
 
 void hrr_launch_print(const struct hrr_launch *launch, const char *format, ...)

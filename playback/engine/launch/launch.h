@@ -10,7 +10,6 @@ struct hrr_launch {
     const struct hrr_value *kernel; /* its note */
     void *stream;                   /* live */
     struct hrr_geometry geometry;
-    bool came_packed; /* as one buffer, where others come as a list */
     /* Packed, with live addresses. They last as long as the call. */
     const uint8_t *arguments;
     size_t argument_size;
@@ -44,6 +43,3 @@ static inline uint32_t hrr_launch_blocks(const struct hrr_launch *launch, size_t
 
     return side ? (uint32_t)((launch->geometry.work_items[axis] + side - 1) / side) : 0;
 }
-
-/* Whether its last blocks are smaller than the others. */
-bool hrr_launch_is_ragged(const struct hrr_launch *launch);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/memory_check.h"
+#include "common/range_map.h"
 #include "playback/engine/launch/regions.h"
 #include <pthread.h>
 

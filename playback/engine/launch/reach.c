@@ -2,16 +2,8 @@
 
 #include "common/arithmetic.h"
 #include "common/map.h"
+#include "common/pointers.h"
 #include "playback/engine/launch/wait.h"
-
-#include <string.h>
-
-/* Packed structs may hold a pointer at any multiple of this. */
-#define POINTER_STEP 4
-
-/* Most data fails this test, which spares it a lookup. */
-#define LOWEST_POINTER (UINT64_C(1) << 16)
-#define HIGHEST_POINTER (UINT64_C(1) << 48)
 
 struct pointer_search {
     struct hrr_snapshot *snapshot;
@@ -24,10 +16,7 @@ bool hrr_reach_scan(const struct hrr_globals *globals, const uint8_t *bytes, siz
     struct hrr_reachable region;
     uint64_t word;
 
-    for (size_t offset = 0; offset + sizeof word <= size; offset += POINTER_STEP) {
-        memcpy(&word, bytes + offset, sizeof word);
-        if (word < LOWEST_POINTER || word >= HIGHEST_POINTER)
-            continue;
+    for (size_t offset = 0; hrr_pointer_next(bytes, size, &offset, &word);) {
         if ((hrr_regions_find(globals, word, 1, &region) ||
              hrr_regions_find(globals, word - 1, 1, &region)) &&
             !visit(&region, context))

@@ -6,40 +6,19 @@
 #include "common/hash.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/launch/wait.h"
+#include "playback/engine/memory/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-bool hrr_regions_change(struct hrr_reachable_set *regions,
-                        const struct hrr_allocation_origin *allocation, bool is_live)
-{
-    struct hrr_range *range;
-
-    pthread_mutex_lock(&regions->lock);
-    while (
-        (range = hrr_range_map_overlap(&regions->allocations, allocation->live, allocation->size)))
-        hrr_range_map_remove(&regions->allocations, range->start);
-    if (is_live)
-        range = hrr_range_map_insert(&regions->allocations, allocation->live, allocation->size,
-                                     NULL, NULL);
-    if (range)
-        range->number = allocation->recorded;
-    pthread_mutex_unlock(&regions->lock);
-    return range || !is_live;
-}
-
 bool hrr_regions_find(const struct hrr_globals *globals, uint64_t address, uint64_t size,
                       struct hrr_reachable *found)
 {
-    struct hrr_reachable_set *regions = globals->regions;
+    struct hrr_range range;
+    bool exists = hrr_replay_memory_reachable(globals->replay, address, size, &range);
 
-    pthread_mutex_lock(&regions->lock);
-    const struct hrr_range *range = hrr_range_map_overlap(&regions->allocations, address, size);
-    bool exists = range != NULL;
-    if (range)
-        *found = (struct hrr_reachable){range->start, range->size, range->number, NULL, false};
-    pthread_mutex_unlock(&regions->lock);
-
+    if (exists)
+        *found = (struct hrr_reachable){range.start, range.size, range.number, NULL, false};
     for (size_t i = 0; i < globals->count; i++) {
         const struct hrr_reachable *global = &globals->items[i];
         bool overlaps =
@@ -138,17 +117,17 @@ static const struct hrr_globals *find_globals(const struct hrr_launch *launch)
 {
     struct hrr_replay_call *call = launch->call;
     uint64_t key = call->kernel << 16 ^ (uint16_t)call->recorded->device;
-    struct hrr_globals *globals = hrr_map_get(&call->replay->regions->globals, key);
+    struct hrr_globals *globals = hrr_map_get(&call->replay->globals->by_kernel, key);
     struct hrr_error error;
 
     if (globals)
         return globals;
     globals = calloc(1, sizeof *globals);
     if (globals)
-        globals->regions = call->replay->regions;
+        globals->replay = call->replay;
     hrr_fail_memory(&error);
     if (globals && list_globals(globals, call, &error) &&
-        hrr_map_put(&call->replay->regions->globals, key, globals))
+        hrr_map_put(&call->replay->globals->by_kernel, key, globals))
         return point_to_managed(launch, globals) ? globals : NULL;
     if (globals)
         free_globals(globals);
@@ -158,7 +137,7 @@ static const struct hrr_globals *find_globals(const struct hrr_launch *launch)
 
 const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch)
 {
-    pthread_mutex_t *lock = &launch->call->replay->regions->globals_lock;
+    pthread_mutex_t *lock = &launch->call->replay->globals->lock;
 
     pthread_mutex_lock(lock);
     const struct hrr_globals *globals = find_globals(launch);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/map.h"
-#include "common/range_map.h"
 #include "playback/engine/launch/launch.h"
 #include <pthread.h>
 
@@ -15,24 +14,18 @@ struct hrr_reachable {
 };
 
 /* Zeroed, it is empty. */
-struct hrr_reachable_set {
-    pthread_mutex_t lock;
-    struct hrr_range_map allocations; /* to their identities */
-    pthread_mutex_t globals_lock;     /* held over HIP calls, so no GPU thread may take it */
-    struct hrr_map globals;           /* by kernel and device */
+struct hrr_globals_cache {
+    pthread_mutex_t lock;     /* held over HIP calls, so no GPU thread may take it */
+    struct hrr_map by_kernel; /* and by device */
 };
 
 struct hrr_globals {
-    struct hrr_reachable_set *regions; /* the rest of what their kernel can reach */
+    struct hrr_replay *replay; /* whose allocations are the rest of what their kernel can reach */
     struct hrr_reachable *items;
     size_t count;
     size_t capacity;
     bool has_hidden; /* the module has writable data that no HIP call can reach */
 };
-
-/* An allocation has been made or released. False without memory. */
-bool hrr_regions_change(struct hrr_reachable_set *regions,
-                        const struct hrr_allocation_origin *allocation, bool is_live);
 
 /* Those of the launched kernel's module. They last as long as the worker. NULL is reported. */
 const struct hrr_globals *hrr_regions_globals(const struct hrr_launch *launch);

@@ -2,6 +2,7 @@
 
 #include "common/map.h"
 #include "model/api/leaves.h"
+#include "model/streams.h"
 #include "playback/engine/code/store.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/launch/wait.h"
@@ -13,7 +14,7 @@
 struct hrr_running_launch {
     struct hrr_running *all;
     struct hrr_dispatch *dispatch;
-    void *stream;
+    uint64_t stream; /* its hrr_stream_key() */
     TAILQ_ENTRY(hrr_running_launch) link;
 };
 
@@ -51,8 +52,9 @@ struct hrr_running_launch *hrr_running_add(const struct hrr_launch *launch)
         hrr_replay_fail_memory(launch->call);
         return NULL;
     }
-    *running = (struct hrr_running_launch){
-        .all = all, .dispatch = launch->dispatch, .stream = launch->stream};
+    *running = (struct hrr_running_launch){.all = all,
+                                           .dispatch = launch->dispatch,
+                                           .stream = hrr_stream_key(launch->call->operation)};
     pthread_mutex_lock(&all->lock);
     TAILQ_INSERT_TAIL(&all->launches, running, link);
     pthread_mutex_unlock(&all->lock);
@@ -120,14 +122,11 @@ static size_t count_suspects(struct hrr_running *all, const char *name,
 
     TAILQ_FOREACH(running, &all->launches, link)
     {
-        /* The reserved handles mean one stream for each device, or for each thread. */
-        uint64_t stream = (uintptr_t)running->stream ^ (uint64_t)running->dispatch->device << 56;
-        bool is_first =
-            (uintptr_t)running->stream == HRR_STREAM_PER_THREAD || !hrr_map_get(&streams, stream);
+        bool is_first = !hrr_map_get(&streams, running->stream);
 
         if (is_first && strcmp(running->dispatch->name, name) == 0 && count++ == 0)
             *suspect = running->dispatch;
-        if (!hrr_map_put(&streams, stream, running))
+        if (!hrr_map_put(&streams, running->stream, running))
             count = 0;
     }
     hrr_map_free(&streams);

@@ -1,4 +1,8 @@
-/* The launches that have been queued and have not finished, so that a finding can name its own. */
+/*
+ * The launches that have been queued and have not finished, so that a finding can name its own.
+ * Only the GPU can say which those are. The model knows what the program has waited for, and that
+ * is much less.
+ */
 #pragma once
 
 #include "playback/engine/launch/launch.h"

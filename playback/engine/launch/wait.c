@@ -1,9 +1,8 @@
 #include "playback/engine/launch/wait.h"
 
+#include "model/api/hip_flags.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/status.h"
-
-#define COPY_ANY_KIND 4
 
 static bool judge(struct hrr_replay_call *call, const char *action, int32_t status)
 {
@@ -49,7 +48,8 @@ bool hrr_wait_for_all_devices(struct hrr_replay_call *call)
 bool hrr_wait_for_copy(const struct hrr_launch *launch, void *to, const void *from, size_t size)
 {
     int mode = hrr_capture_relax();
-    int32_t status = HRR_HIP(hipMemcpyAsync, to, (void *)from, size, COPY_ANY_KIND, launch->stream);
+    int32_t status =
+        HRR_HIP(hipMemcpyAsync, to, (void *)from, size, HRR_COPY_ANY_KIND, launch->stream);
 
     hrr_capture_restore(mode);
     return judge(launch->call, "copy the kernel's memory", status) &&

@@ -6,12 +6,12 @@
 #include "playback/engine/code/code.h"
 #include "playback/engine/hip.h"
 #include "playback/engine/lane.h"
-#include "playback/engine/launch/regions.h"
 #include "playback/engine/memory/due.h"
 #include "playback/engine/memory/shared/results.h"
 #include "playback/engine/memory/unwritten.h"
 #include "playback/engine/placement/blocks.h"
 #include "playback/engine/placement/placement.h"
+#include "playback/engine/tool.h"
 
 #include <stdlib.h>
 
@@ -149,7 +149,7 @@ static void announce(struct hrr_replay_call *call, struct hrr_allocation_origin 
     origin.live = address;
     if (!call->replay->tools || origin.size == 0)
         return;
-    if (!hrr_regions_change(call->replay->regions, &origin, is_live))
+    if (!hrr_counterparts_set_reachable(&call->replay->memory->allocations, &origin, is_live))
         hrr_replay_fail_memory(call);
     hrr_tools_notify(is_live ? HRR_ON_ALLOCATE : HRR_ON_RELEASE,
                      (struct hrr_event){.call = call, .allocation = &origin});

@@ -45,9 +45,7 @@ static void widen_moved(struct hrr_counterparts *table, uint64_t start, uint64_t
 static bool index_by_live(struct hrr_counterparts *table, struct hrr_counterpart *allocation)
 {
     uint64_t size = allocation->recorded.size;
-    const struct hrr_range *old;
-    while ((old = hrr_range_map_overlap(&table->by_live, allocation->live, size)))
-        hrr_range_map_remove(&table->by_live, old->start);
+    hrr_range_map_remove_overlaps(&table->by_live, allocation->live, size, NULL);
     return hrr_range_map_insert(&table->by_live, allocation->live, size, allocation, NULL);
 }
 
@@ -76,6 +74,17 @@ struct hrr_counterpart *hrr_counterparts_add(struct hrr_counterparts *table,
     if (live != recorded.start)
         widen_moved(table, recorded.start, recorded.start + recorded.size + 1);
     return allocation;
+}
+
+bool hrr_counterparts_set_reachable(struct hrr_counterparts *table,
+                                    const struct hrr_allocation_origin *origin, bool is_reachable)
+{
+    pthread_mutex_lock(&table->lock);
+    hrr_range_map_remove_overlaps(&table->reachable, origin->live, origin->size, NULL);
+    bool succeeded = !is_reachable || hrr_range_map_assign(&table->reachable, origin->live,
+                                                           origin->size, origin->recorded);
+    pthread_mutex_unlock(&table->lock);
+    return succeeded;
 }
 
 struct hrr_counterpart *hrr_counterparts_find(const struct hrr_counterparts *table,

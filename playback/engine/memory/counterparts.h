@@ -29,9 +29,11 @@ struct hrr_counterpart {
 };
 
 struct hrr_counterparts {
-    pthread_mutex_t lock; /* held while `by_live` changes, and by readers outside their turn */
+    pthread_mutex_t lock; /* held while the maps change, and by readers outside their turn */
     struct hrr_allocations by_recorded;
     struct hrr_range_map by_live;
+    /* For tools: what kernels see, with mappings in place of reservations, to recorded starts. */
+    struct hrr_range_map reachable;
     /* Freed ones, until their recorded addresses are used again: data may still point to them. */
     struct hrr_allocations freed;
     /* Every recorded address that has ever needed translating lies within these. */
@@ -45,6 +47,10 @@ struct hrr_counterpart *hrr_counterparts_add(struct hrr_counterparts *table,
 
 /* Moves an allocation among the freed ones, or forgets it. */
 void hrr_counterparts_retire(struct hrr_counterparts *table, struct hrr_counterpart *allocation);
+
+/* Kernels can now reach it at its `live` address, or no longer can. False without memory. */
+bool hrr_counterparts_set_reachable(struct hrr_counterparts *table,
+                                    const struct hrr_allocation_origin *origin, bool is_reachable);
 
 struct hrr_counterpart *hrr_counterparts_find(const struct hrr_counterparts *table,
                                               uint64_t recorded);

@@ -241,6 +241,18 @@ bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
     return allocation != NULL;
 }
 
+bool hrr_replay_memory_reachable(struct hrr_replay *replay, uint64_t live, uint64_t size,
+                                 struct hrr_range *found)
+{
+    struct hrr_counterparts *table = &replay->memory->allocations;
+    pthread_mutex_lock(&table->lock);
+    const struct hrr_range *range = hrr_range_map_overlap(&table->reachable, live, size);
+    if (range)
+        *found = *range;
+    pthread_mutex_unlock(&table->lock);
+    return range != NULL;
+}
+
 uint64_t hrr_replay_memory_to_live(const struct hrr_replay *replay, uint64_t recorded)
 {
     const struct hrr_counterpart *allocation =

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "common/range_map.h"
 #include "playback/engine/call.h"
 #include "playback/engine/code/layout.h"
 #include "playback/engine/memory/origin.h"
@@ -53,6 +54,10 @@ void hrr_replay_memory_faulted(struct hrr_replay *replay);
 /* The live allocation that holds a live address. Any thread may ask, the software GPU's too. */
 bool hrr_replay_memory_origin(struct hrr_replay *replay, uint64_t live,
                               struct hrr_allocation_origin *origin);
+
+/* With tools: the lowest memory in a live range that kernels can reach, and its recorded start. */
+bool hrr_replay_memory_reachable(struct hrr_replay *replay, uint64_t live, uint64_t size,
+                                 struct hrr_range *found);
 
 /* The live form of a recorded address, or 0. Only in its turn may a thread ask. */
 uint64_t hrr_replay_memory_to_live(const struct hrr_replay *replay, uint64_t recorded);

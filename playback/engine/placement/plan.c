@@ -90,8 +90,7 @@ static bool add_live(struct address_planner *planner, uint64_t address, uint64_t
     struct hrr_range_map *live = &planner->live;
     struct hrr_range *range;
 
-    while ((range = hrr_range_map_overlap(live, address, size)))
-        hrr_range_map_remove(live, range->start);
+    hrr_range_map_remove_overlaps(live, address, size, NULL);
     range = hrr_range_map_insert(live, address, size, NULL, planner->error);
     if (!range)
         return false;
