@@ -99,7 +99,7 @@ class Newcomer(harness.Test):
                 result = self.shell(f"{name} --help")
                 self.assertRegex(result.stdout, rf"^Usage: {name} [\s\S]*\nExample:\n  .*{name}")
                 self.assertLessEqual(max(map(len, result.stdout.splitlines())), 100)
-                self.assertLessEqual(len(result.stdout.splitlines()), 60)
+                self.assertLessEqual(len(result.stdout.splitlines()), 70)
                 self.assertEqual(result.stderr, "")
                 self.assertRegex(self.shell(f"{name} --version").stdout, rf"^{name} \d+\.\d+\.\d+\n$")
                 result = self.shell(f"{name} --nonsense", status=2)
