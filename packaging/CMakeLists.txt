@@ -33,7 +33,8 @@ endforeach()
 add_custom_target(man-pages ALL DEPENDS ${pages})
 install(FILES ${pages} DESTINATION share/man/man1)
 
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/hrr)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+        DESTINATION share/doc/hrr)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE RENAME copyright DESTINATION share/doc/hrr)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/hrr)
 
