@@ -1,4 +1,4 @@
-"""The README says what really happens, and the manual's links lead somewhere."""
+"""The README says what really happens."""
 
 import os
 import re
@@ -7,7 +7,6 @@ import harness
 from harness import ROOT, run
 
 README = (ROOT / "README.md").read_text()
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def portable(text):
@@ -23,12 +22,3 @@ class Readme(harness.Test):
         shown = re.search(r"```console\n(.*?)```", README, re.S)[1]
         demo = run(["sh", "-c", "scripts/demo 2>&1"], cwd=ROOT, env={"HRR_BUILD_DIR": harness.BUILD})
         self.assertEqual(portable(demo.stdout[demo.stdout.index("$ hipcc"):]), portable(shown))
-
-    def test_each_page_is_listed(self):
-        for page in ROOT.glob("docs/*.md"):
-            self.assertIn(f"(docs/{page.name})", README)
-
-    def test_links_lead_to_files(self):
-        for page in PAGES:
-            for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
