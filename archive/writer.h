@@ -119,6 +119,13 @@ bool hrr_writer_payload(struct hrr_writer *writer, const void *data, size_t size
 bool hrr_writer_payload_rows(struct hrr_writer *writer, const struct hrr_rows *rows,
                              struct hrr_payload *payload);
 
+/*
+ * Stores each `block_size` of the bytes as a payload of its own, faster than one by one. Nobody may
+ * change them meanwhile.
+ */
+bool hrr_writer_blocks(struct hrr_writer *writer, const void *data, size_t size, size_t block_size,
+                       struct hrr_payload *blocks);
+
 /* Whether the part has the bytes that `payload` names by hash and size. If so, sets its offset. */
 bool hrr_writer_find_payload(struct hrr_writer *writer, struct hrr_payload *payload);
 

@@ -82,7 +82,8 @@ def checkpoint(lab: Lab) -> list[str]:
     lab.check_archive({"hipMemcpy": CHECKPOINT_SIZE // UPLOAD_SIZE})
     _, first, *later = (each["launch"] / 1e6 for each in rounds)
     peer = Figure.median([each["hash"] / 1e6 for each in rounds], "ms")
+    written = Figure(max(each["write"] for each in rounds) / 1e6, "ms")
     return [compared("A checkpoint of 4 GiB that the archive already holds",
                      Figure.median(later, "ms"), "downloading and hashing it", peer, 1.3),
             compared("The first one, which also writes it", Figure(first, "ms"),
-                     "downloading and hashing it", peer, 1.3)]
+                     f"`write()` alone: {written}; downloading and hashing it", peer, 1.3)]

@@ -147,6 +147,19 @@ static void scramble(std::vector<uint64_t> &words)
         word = state = state * 6364136223846793005u + 1442695040888963407u;
 }
 
+// A virtual machine may give up memory that lies idle, and whoever touches it next pays several
+// times what a write() costs. This writes a file and drops it, and returns the time of the writing.
+static double warm_page_cache(size_t size)
+{
+    std::vector<char> bytes(upload_size, 1);
+    int file = open(".", O_WRONLY | O_TMPFILE, 0600);
+    double time = nanoseconds<CLOCK_MONOTONIC>(
+        size / upload_size, [&] { EXPECT(write(file, bytes.data(), upload_size) == upload_size); });
+
+    close(file);
+    return time;
+}
+
 static void upload(long count, bool fresh)
 {
     auto copy = reinterpret_cast<decltype(&hipMemcpy)>(find_uncaught("hipMemcpy"));
@@ -157,6 +170,7 @@ static void upload(long count, bool fresh)
 
     scramble(words);
     HIP(hipMemcpy(device, words.data(), upload_size, hipMemcpyHostToDevice));
+    warm_page_cache(4 * count * upload_size);
     // Each starts with the bytes as warm as the others find them.
     auto timed = [&](auto work) {
         if (fresh)
@@ -220,20 +234,27 @@ static void checkpoints(long count, size_t size)
         scramble(words);
         HIP(copy(device + offset, words.data(), upload_size, hipMemcpyHostToDevice));
     }
+    // By the wall clock, since this is how long the program stands still.
     for (long i = 0; i < count; i++) {
-        // A recorder may do this work on a thread of its own.
-        double launched = nanoseconds<CLOCK_PROCESS_CPUTIME_ID>(1, [] {
-            nothing<<<1, 1>>>(nullptr, 0, 0);
-            HIP(hipDeviceSynchronize());
-        });
-        double hashed = nanoseconds<CLOCK_PROCESS_CPUTIME_ID>(1, [&] {
+        double hashed = nanoseconds<CLOCK_MONOTONIC>(1, [&] {
             for (size_t offset = 0; offset < size; offset += upload_size) {
                 HIP(copy(words.data(), device + offset, upload_size, hipMemcpyDeviceToHost));
                 hash(words.data(), upload_size);
             }
         });
+        double written = 0;
 
-        std::printf("{\"launch\": %f, \"hash\": %f}\n", launched, hashed);
+        // The second launch takes the first checkpoint.
+        if (i == 1) {
+            warm_page_cache(size);
+            written = warm_page_cache(size);
+        }
+        double launched = nanoseconds<CLOCK_MONOTONIC>(1, [] {
+            nothing<<<1, 1>>>(nullptr, 0, 0);
+            HIP(hipDeviceSynchronize());
+        });
+
+        std::printf("{\"launch\": %f, \"hash\": %f, \"write\": %f}\n", launched, hashed, written);
     }
 }
 

@@ -9,43 +9,63 @@
 #include <unistd.h>
 
 enum {
+    KERNEL_SIGSET_SIZE = 8,
+    NO_SUCH_OPERATION = -1,
+    /* Above this, one probe of many pages is cheaper than a probe of each. */
+    FEW_PAGES = 4,
     PAGES_AT_ONCE = 128,
 };
 
-static enum hrr_probe read_pieces(struct iovec copy, const struct iovec *pieces, size_t count)
+/* The kernel copies the mask in before it rejects the operation, and so changes nothing. */
+static bool can_read_one(const void *page)
 {
-    int saved_errno = errno;
-    /* Not getpid: the main thread may have exited, and its memory map goes with it. */
-    ssize_t copied = process_vm_readv((pid_t)syscall(SYS_gettid), &copy, 1, pieces, count, 0);
-    enum hrr_probe outcome = HRR_PROBE_UNREADABLE;
-
-    if (copied == (ssize_t)copy.iov_len)
-        outcome = HRR_PROBE_READABLE;
-    else if (copied < 0 && errno != EFAULT)
-        outcome = HRR_PROBE_UNAVAILABLE;
-    errno = saved_errno;
-    return outcome;
+    return page &&
+           (syscall(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page, NULL, KERNEL_SIGSET_SIZE) == 0 ||
+            errno != EFAULT);
 }
 
-enum hrr_probe hrr_probe_range(const void *address, size_t size)
+/*
+ * Copies a byte of each page to the stack. The kernel reads the sending side as the program would,
+ * which is ten times as fast as process_vm_readv. A sandbox may forbid it, so false proves nothing.
+ */
+static bool can_read_many(const struct iovec *samples, size_t count)
 {
-    enum hrr_probe outcome = HRR_PROBE_READABLE;
-    size_t done = 0;
+    char bytes[PAGES_AT_ONCE];
+    struct iovec copy = {bytes, count};
 
-    if (size > PTRDIFF_MAX || (size && (!address || (uintptr_t)address > PTRDIFF_MAX - size)))
-        return HRR_PROBE_UNREADABLE;
-    while (done < size && outcome == HRR_PROBE_READABLE) {
+    /* Not getpid: the main thread may have exited, and its memory map goes with it. */
+    return syscall(SYS_process_vm_writev, syscall(SYS_gettid), samples, count, &copy, 1UL, 0UL) ==
+           (long)count;
+}
+
+static bool can_read(const struct iovec *samples, size_t count)
+{
+    if (count > FEW_PAGES && can_read_many(samples, count))
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        if (!can_read_one(samples[i].iov_base))
+            return false;
+    }
+    return true;
+}
+
+bool hrr_probe_range(const void *address, size_t size)
+{
+    uintptr_t page = hrr_round_down((uintptr_t)address, HRR_PAGE);
+    uintptr_t end = (uintptr_t)address + size;
+    bool is_readable = end >= (uintptr_t)address && end <= PTRDIFF_MAX;
+    int saved_errno = errno;
+
+    if (size == 0)
+        return true;
+    while (is_readable && page < end) {
         struct iovec samples[PAGES_AT_ONCE];
-        char bytes[PAGES_AT_ONCE];
         size_t count = 0;
 
-        for (; count < PAGES_AT_ONCE && done < size; count++) {
-            char *sample = (char *)address + done;
-
-            samples[count] = (struct iovec){sample, 1};
-            done += hrr_rest_of_page(sample);
-        }
-        outcome = read_pieces((struct iovec){bytes, count}, samples, count);
+        for (; count < PAGES_AT_ONCE && page < end; page += HRR_PAGE)
+            samples[count++] = (struct iovec){(void *)page, 1};
+        is_readable = can_read(samples, count);
     }
-    return outcome;
+    errno = saved_errno;
+    return is_readable;
 }

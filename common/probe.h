@@ -4,13 +4,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
-enum hrr_probe {
-    HRR_PROBE_READABLE,
-    HRR_PROBE_UNREADABLE,
-    HRR_PROBE_UNAVAILABLE, /* a sandbox forbids process_vm_readv */
-};
-
-/* Stops at the first unreadable page, so a false `size` of a terabyte costs little. */
-enum hrr_probe hrr_probe_range(const void *address, size_t size);
+/* Whether all of it can be read. A false `size` of a terabyte stops at the first bad page. */
+bool hrr_probe_range(const void *address, size_t size);

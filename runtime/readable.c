@@ -3,30 +3,7 @@
 #include "common/arithmetic.h"
 #include "common/probe.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-enum {
-    KERNEL_SIGSET_SIZE = 8,
-    NO_SUCH_OPERATION = -1,
-    POPULATE_READ = 22, /* madvise's, from Linux 5.14 on */
-    /* Above this, one probe of many pages is cheaper than a probe of each. */
-    FEW_PAGES = 4,
-};
-
-/*
- * The kernel copies the mask in before it rejects the operation, and so changes nothing. Unlike
- * process_vm_readv, this reads a driver's mappings too, and sandboxes allow it.
- */
-static bool kernel_can_read(uintptr_t page)
-{
-    return page != 0 && (syscall(SYS_rt_sigprocmask, NO_SUCH_OPERATION, page * HRR_PAGE, NULL,
-                                 KERNEL_SIGSET_SIZE) == 0 ||
-                         errno != EFAULT);
-}
 
 static bool page_is_readable(struct hrr_capture_thread *thread, uintptr_t page)
 {
@@ -34,21 +11,10 @@ static bool page_is_readable(struct hrr_capture_thread *thread, uintptr_t page)
         if (thread->proven[i] == page)
             return true;
     }
-    if (!kernel_can_read(page))
+    if (!hrr_probe_range((const void *)(page * HRR_PAGE), 1))
         return false;
     thread->proven[thread->proven_count++ % HRR_PROVEN_PAGES] = page;
     return true;
-}
-
-/*
- * Faults the pages in as reading would, in one walk, and fails where reading would. An emulator may
- * accept any advice, so page 0 must be refused. False proves nothing.
- */
-static bool kernel_can_populate(uintptr_t start, uintptr_t end)
-{
-    start -= start % HRR_PAGE;
-    return madvise((void *)start, end - start, POPULATE_READ) == 0 &&
-           madvise(NULL, HRR_PAGE, POPULATE_READ) != 0;
 }
 
 bool hrr_is_readable_elsewhere(const void *memory, size_t size)
@@ -61,9 +27,8 @@ bool hrr_is_readable_elsewhere(const void *memory, size_t size)
         return false;
     if (size == 0)
         return true;
-    if (size > FEW_PAGES * HRR_PAGE &&
-        (kernel_can_populate(start, end) || hrr_probe_range(memory, size) == HRR_PROBE_READABLE))
-        return true;
+    if (size > HRR_PROVEN_PAGES * HRR_PAGE)
+        return hrr_probe_range(memory, size);
     for (uintptr_t page = start / HRR_PAGE; page <= (end - 1) / HRR_PAGE; page++) {
         if (!page_is_readable(thread, page))
             return false;

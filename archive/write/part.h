@@ -12,12 +12,14 @@
 #include "common/range_map.h"
 #include "common/string_map.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 
 enum {
-    HRR_CACHE_LINE = 64
+    HRR_CACHE_LINE = 64,
+    HRR_HEAD_BITS = 1 << 18,
 };
 
 /* Where each payload lies in its journal. */
@@ -62,6 +64,7 @@ struct hrr_writer {
     struct hrr_held payloads_file;
     struct hrr_journal payloads;
     struct hrr_shelf shelf;
+    _Atomic uint8_t heads[HRR_HEAD_BITS / CHAR_BIT]; /* by a hash of how a large payload begins */
 
     pthread_mutex_t lanes_lock;
     struct hrr_stream *streams;
@@ -96,7 +99,10 @@ uint32_t hrr_part_describe_function(struct hrr_writer *writer, unsigned function
 
 void hrr_part_free_streams(struct hrr_writer *writer);
 
-/* Gives the payload its offset. Unless `*is_stored`, the caller writes it and then publishes it. */
+/*
+ * Gives the payload its offset. Unless `*is_stored`, the caller writes it and then publishes it.
+ * One that is known to be new needs no hash until then.
+ */
 bool hrr_shelf_place(struct hrr_writer *writer, struct hrr_payload *payload, bool *is_stored,
                      struct hrr_error *error);
 bool hrr_shelf_publish(struct hrr_writer *writer, const struct hrr_payload *payload,

@@ -6,7 +6,7 @@
  *
  *   HRR_ERROR_UNSUPPORTED  it is no image at all, or one of a kind too new for us
  *   HRR_ERROR_INVALID      it is malformed, or reaches beyond its end or into unreadable memory
- *   HRR_ERROR_SYSTEM       memory cannot be probed here
+ *   HRR_ERROR_SYSTEM       its file cannot be read
  */
 #pragma once
 

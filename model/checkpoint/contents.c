@@ -19,11 +19,18 @@
 static void attach_blocks(struct hrr_script *script, enum hrr_attachment_kind kind,
                           uint64_t address, const uint8_t *bytes, size_t size)
 {
-    for (size_t offset = 0; offset < size; offset += HRR_CHECKPOINT_BLOCK) {
-        struct hrr_box box =
-            hrr_box_linear(address + offset, hrr_lesser(size - offset, HRR_CHECKPOINT_BLOCK));
+    struct hrr_payload blocks[COPY_SIZE / HRR_CHECKPOINT_BLOCK];
 
-        hrr_script_attach_bytes(script, (struct hrr_attachment){kind, .box = box}, bytes + offset);
+    for (size_t offset = 0; offset < size; offset += HRR_CHECKPOINT_BLOCK) {
+        const struct hrr_payload *block = &blocks[offset % COPY_SIZE / HRR_CHECKPOINT_BLOCK];
+
+        if (block == blocks &&
+            !hrr_writer_blocks(script->writer, bytes + offset, hrr_lesser(size - offset, COPY_SIZE),
+                               HRR_CHECKPOINT_BLOCK, blocks))
+            return;
+        hrr_script_attach(
+            script, &(struct hrr_attachment){kind, hrr_box_linear(address + offset, block->size),
+                                             .data = *block});
     }
 }
 

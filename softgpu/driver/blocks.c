@@ -88,8 +88,7 @@ static int pin(struct driver_block *block, const struct kfd_ioctl_alloc_memory_o
 {
     bool is_programs = request->mmap_offset != request->va_addr;
 
-    if (is_programs && hrr_probe_range(hrr_host_pointer(request->mmap_offset), request->size) ==
-                           HRR_PROBE_UNREADABLE)
+    if (is_programs && !hrr_probe_range(hrr_host_pointer(request->mmap_offset), request->size))
         return EFAULT;
     block->mapping = (struct hrr_mapping){
         .kind = is_programs ? HRR_MAPPING_PINNED : HRR_MAPPING_INTERNAL,

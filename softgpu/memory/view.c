@@ -45,7 +45,7 @@ void hrr_view_yield(struct hrr_view *view)
 
 static bool can_cpu_read(uint64_t address)
 {
-    return hrr_probe_range(hrr_host_pointer(address), 1) != HRR_PROBE_UNREADABLE;
+    return hrr_probe_range(hrr_host_pointer(address), 1);
 }
 
 /* Has the kernel OR a zero into the word. That is atomic, so it undoes no other thread's store. */

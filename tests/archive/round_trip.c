@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -118,6 +119,67 @@ UNIT_TEST(payloads_are_stored_once_and_without_gaps)
         free(first);
         close_all(opened);
     }
+}
+
+static uint64_t restless[(5 << 20) / sizeof(uint64_t)];
+
+static void *keep_changing(void *is_over)
+{
+    for (size_t i = 0; !*(atomic_bool *)is_over; i += 509)
+        __atomic_fetch_add(&restless[i % HRR_COUNT(restless)], 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
+UNIT_TEST(a_payload_that_changes_meanwhile_matches_its_hash)
+{
+    struct hrr_writer_options options = sample_options("a");
+    struct hrr_writer *writer = sample_open(&options);
+    struct hrr_payload payloads[8];
+    atomic_bool is_over = false;
+    pthread_t thread;
+
+    assert_int_equal(pthread_create(&thread, NULL, keep_changing, &is_over), 0);
+    for (size_t i = 0; i < HRR_COUNT(payloads); i++)
+        assert_true(hrr_writer_payload(writer, restless, sizeof restless >> i, &payloads[i]));
+    is_over = true;
+    pthread_join(thread, NULL);
+    hrr_writer_close(writer);
+
+    struct opened opened = open_first("a");
+    for (size_t i = 0; i < HRR_COUNT(payloads); i++)
+        assert_true(hrr_payload_read(opened.process, &payloads[i], restless, NULL));
+    close_all(opened);
+}
+
+UNIT_TEST(blocks_are_stored_once_each)
+{
+    enum {
+        BLOCK = 100000
+    };
+    static const char kinds[] = "abbcadeea";
+    static uint8_t bytes[(sizeof kinds - 1) * BLOCK];
+    struct hrr_writer_options options = sample_options("a");
+    struct hrr_writer *writer = sample_open(&options);
+    struct hrr_payload blocks[sizeof kinds - 1], single;
+
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)kinds[i / BLOCK];
+    assert_true(hrr_writer_payload(writer, bytes + 5 * (size_t)BLOCK, BLOCK, &single));
+    assert_true(hrr_writer_blocks(writer, bytes, sizeof bytes - 1, BLOCK, blocks));
+    assert_memory_equal(&blocks[5], &single, sizeof single);
+    hrr_writer_close(writer);
+
+    struct opened opened = open_first("a");
+    assert_int_equal(hrr_process_info(opened.process)->payload_bytes, 6 * BLOCK - 1);
+    for (size_t i = 0; i < sizeof kinds - 1; i++) {
+        uint8_t *block = hrr_payload_load(opened.process, &blocks[i], NULL);
+
+        assert_non_null(block);
+        assert_int_equal(blocks[i].size, BLOCK - !kinds[i + 1]);
+        assert_memory_equal(block, bytes + i * BLOCK, blocks[i].size);
+        free(block);
+    }
+    close_all(opened);
 }
 
 enum {
@@ -377,6 +439,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(values_come_back_from_folder_and_pack),
         SAMPLE_TEST(payloads_are_stored_once_and_without_gaps),
+        SAMPLE_TEST(a_payload_that_changes_meanwhile_matches_its_hash),
+        SAMPLE_TEST(blocks_are_stored_once_each),
         SAMPLE_TEST(threads_merge_in_order),
         SAMPLE_TEST(hundreds_of_lanes_merge_in_order),
         SAMPLE_TEST(a_kill_loses_no_finished_call),

@@ -17,13 +17,21 @@
 UNIT_TEST(probes_stop_at_an_unreadable_page)
 {
     size_t page = (size_t)getpagesize();
-    char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t size = 300 * page;
+    char *memory = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-    assert_int_equal(mprotect(memory + page, page, PROT_NONE), 0);
-    assert_int_equal(hrr_probe_range(memory, page), HRR_PROBE_READABLE);
-    assert_int_equal(hrr_probe_range(memory, (size_t)1 << 40), HRR_PROBE_UNREADABLE);
-    assert_int_equal(hrr_probe_range(memory + page - 7, 8), HRR_PROBE_UNREADABLE);
-    munmap(memory, 2 * page);
+    assert_true(hrr_probe_range(memory, size));
+    assert_false(hrr_probe_range(memory, (size_t)1 << 40));
+    assert_false(hrr_probe_range(memory, SIZE_MAX));
+    assert_false(hrr_probe_range(NULL, 1));
+    for (size_t bad = 0; bad < size; bad += page) {
+        assert_int_equal(mprotect(memory + bad, page, PROT_NONE), 0);
+        assert_true(hrr_probe_range(memory, bad));
+        assert_false(hrr_probe_range(memory, size));
+        assert_false(hrr_probe_range(memory + bad - 7, 8));
+        assert_int_equal(mprotect(memory + bad, page, PROT_READ), 0);
+    }
+    munmap(memory, size);
 }
 
 UNIT_TEST(replacing_a_link_leaves_its_target_alone)

@@ -268,13 +268,7 @@ class BadImages(CodeTest):
         process = self.read(self.record(program("modules"), "at_edge", path))
         self.assertEqual((process.note("caveat")["kind"], len(process.code(1))), ("metadata", 1))
 
-    def test_sandbox_that_forbids_the_probe(self):
-        archive = self.record(program("modules"), "sandboxed", kernels(bare=True))
-        process = self.read(archive)
-        self.assertEqual(self.recording.stdout, "33\nok\n")
-        self.assertIn("process_vm_readv", process.note("caveat")["text"])
-        self.assertTrue(is_unreadable(process.one("hipModuleLoadData")["args"]["image"]))
-        self.assertEqual(process.one("hipModuleGetFunction")["args"]["kname"], "add")
-        self.assertIn("hipModuleLoadData",
-                      json.loads((archive / "manifest.json").read_text())["unreplayable_apis"])
-        self.assert_verdict(self.replay(archive), "refused")
+    def test_sandbox_that_forbids_the_quick_probe(self):
+        archive = self.record(program("modules"), "sandboxed", kernels())
+        self.assertEqual((self.recording.stdout, self.recording.stderr), ("33\nok\n", ""))
+        self.assert_verdict(self.replay(archive), "reproduced")
