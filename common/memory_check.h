@@ -75,6 +75,12 @@ struct hrr_gpu_counts {
     uint64_t host_fences;
 };
 
+/* The tags of the first fenced ranges that a program's kernel read and wrote, or 0. */
+struct hrr_gpu_trespass {
+    uint64_t read;
+    uint64_t written;
+};
+
 /* A change that alters no result of a deterministic program. A 0 changes nothing. */
 struct hrr_gpu_variation {
     uint8_t fresh_byte;     /* what new device memory holds */
@@ -131,6 +137,9 @@ struct hrr_memory_check {
     void (*collect)(void (*visit)(uint64_t address, size_t size, const uint8_t *accesses,
                                   void *context),
                     void *context);
+    /* Notes only whether a program's kernel touches a range, until `track` ends that too. */
+    bool (*fence)(uint64_t address, uint64_t size, uint64_t tag);
+    struct hrr_gpu_trespass (*trespass)(void);
     /* Blocks while any GPU work makes progress. No timer decides the answer. */
     enum hrr_gpu_state (*settle)(void);
     struct hrr_gpu_counts (*counts)(void);

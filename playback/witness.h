@@ -25,12 +25,15 @@ struct hrr_witness {
     /* The latest kernels that had done so, as a phrase. Only the software GPU can tell. */
     char with_atomics[HRR_WITNESS_NAMES];
     char with_clock[HRR_WITNESS_NAMES];
+    bool had_parallel_work;       /* the program had used several streams, or a graph */
+    char race[HRR_WITNESS_NAMES]; /* the first that a probe found before it */
 };
 
 struct hrr_variation {
     uint8_t fill;     /* what new device memory holds, or 0 to leave it as it comes */
     uint32_t reorder; /* which other order of workgroups and waves, or 0 */
     bool speeds_clock;
+    bool seeks_races; /* it changes nothing, and looks for work whose order the calls leave open */
 };
 
 /* What a pass has found of this. */

@@ -51,9 +51,10 @@ static const struct hrr_tool *const all_tools[] = {
 static bool open_recording(struct hrr_replay *replay, struct hrr_error *error)
 {
     const struct hrr_assignment *assignment = &replay->report->store->assignment;
-    struct hrr_archive *archive = hrr_archive_open(replay->options->archive, 0, error);
 
-    replay->process = archive ? hrr_process_open(archive, assignment->process, error) : NULL;
+    replay->archive = hrr_archive_open(replay->options->archive, 0, error);
+    replay->process =
+        replay->archive ? hrr_process_open(replay->archive, assignment->process, error) : NULL;
     if (!replay->process)
         return false;
     if (assignment->ranks_descriptor < 0)
@@ -177,6 +178,7 @@ int main(int argc, char **argv)
         return status;
     if (replay.report->store->assignment.is_other)
         hrr_replay_options_for_other(&options);
+    options.check_races |= hrr_report_pass(replay.report)->variation.seeks_races;
     replay.report->continue_on_error = options.continue_on_error;
     replay.uses_end = replay.report->store->assignment.uses_end;
     replay.progress = &replay.report->store->progress;

@@ -123,16 +123,23 @@ static bool take(const char *name, bool (*parse)(const char *, struct hrr_error 
     return false;
 }
 
+static bool is_on(const char *name)
+{
+    const char *text = value_of(name);
+
+    return text && strcmp(text, "0") != 0;
+}
+
 static void read_settings(void)
 {
     int saved_errno = errno;
-    const char *keep = value_of(HRR_ENV_KEEP_DEBUG_INFO);
 
     /* In a setuid process, the environment belongs to someone with fewer rights. */
     if (getauxval(AT_SECURE))
         return;
     settings.folder_exists = value_of(HRR_ENV_RECORDING) != NULL;
-    settings.keep_debug_info = keep && strcmp(keep, "0") != 0;
+    settings.keep_debug_info = is_on(HRR_ENV_KEEP_DEBUG_INFO);
+    settings.watch_all = is_on(HRR_ENV_WATCH_ALL);
     if (take(HRR_ENV_OUTPUT, adopt_output) &&
         take(settings.folder_exists ? HRR_ENV_RECORDING : HRR_ENV_PRELOADED, parse_recording) &&
         path[0] && take(HRR_ENV_MAX_SIZE, parse_max_size) && take(HRR_ENV_RANKS, parse_ranks) &&

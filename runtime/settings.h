@@ -15,6 +15,7 @@
 
 #define HRR_ENV_MAX_SIZE "HRR_MAX_SIZE"
 #define HRR_ENV_WATCH_LIMIT "HRR_WATCH_LIMIT"
+#define HRR_ENV_WATCH_ALL "HRR_WATCH_ALL"
 #define HRR_ENV_RANKS "HRR_RANKS"
 #define HRR_ENV_FILL "HRR_FILL"
 #define HRR_ENV_FROM "HRR_FROM"
@@ -29,6 +30,7 @@ struct hrr_settings {
     uint64_t max_size;
     uint64_t watch_limit; /* 0 for none */
     const char *ranks;    /* NULL for all */
+    bool watch_all;
     bool has_fill;
     uint8_t fill;
     bool keep_debug_info;

@@ -22,6 +22,7 @@
 /* One recorded process being replayed. It outlives every call, and these fields never change. */
 struct hrr_replay {
     const struct hrr_replay_options *options;
+    struct hrr_archive *archive;
     struct hrr_process *process; /* the recording: notes and payloads */
     struct hrr_report *report;
     const struct hrr_release *release;          /* the layouts of the loaded runtime */

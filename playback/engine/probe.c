@@ -4,6 +4,7 @@
 #include "common/buffer.h"
 #include "common/demangle/demangle.h"
 #include "common/memory_check.h"
+#include "playback/engine/operations.h"
 #include "playback/report_store.h"
 
 #include <hrr/archive.h>
@@ -47,11 +48,13 @@ static void list_kernel(const struct hrr_gpu_kernel *kernel, void *context)
         add_name(&lists->with_clock, kernel->name);
 }
 
-static void name_kernels(const struct hrr_memory_check *softgpu, struct hrr_witness *witness)
+static void note_possible_causes(const struct hrr_replay *replay, struct hrr_witness *witness)
 {
+    const struct hrr_model *model = &replay->operations->model;
     struct kernel_lists lists = {0};
 
-    softgpu->list_unsteady(list_kernel, &lists);
+    witness->had_parallel_work = model->streams.finished.count > 1 || model->graphs.last_serial > 0;
+    replay->softgpu->list_unsteady(list_kernel, &lists);
     snprintf(witness->with_atomics, HRR_WITNESS_NAMES, "%s", hrr_buffer_text(&lists.with_atomics));
     snprintf(witness->with_clock, HRR_WITNESS_NAMES, "%s", hrr_buffer_text(&lists.with_clock));
     hrr_buffer_free(&lists.with_atomics);
@@ -88,7 +91,7 @@ void hrr_witness_take(struct hrr_replay_call *call, const struct hrr_result_piec
             sample_element(witness, piece, at, size);
     }
     if (call->replay->softgpu)
-        name_kernels(call->replay->softgpu, witness);
+        note_possible_causes(call->replay, witness);
 }
 
 void hrr_probe_look(struct hrr_replay_call *call, const struct hrr_result_piece *piece)
@@ -129,5 +132,5 @@ void hrr_witness_digest(struct hrr_replay *replay, uint64_t index, uint64_t dige
         (struct hrr_witness){.count = sizeof digest, .index = index, .part = DIGEST_PART};
     memcpy(testimony->witness.bytes, &digest, sizeof digest);
     if (replay->softgpu)
-        name_kernels(replay->softgpu, &testimony->witness);
+        note_possible_causes(replay, &testimony->witness);
 }

@@ -7,10 +7,9 @@
 struct hrr_variation hrr_cause_variation(enum hrr_cause cause)
 {
     static const struct hrr_variation variations[HRR_CAUSE_COUNT] = {
-        [HRR_CAUSE_CLOCK] = {.speeds_clock = true},
-        [HRR_CAUSE_UNWRITTEN] = {.fill = THIRD_FILL},
-        [HRR_CAUSE_ORDER] = {.reorder = 1},
-        [HRR_CAUSE_OTHER_ORDER] = {.reorder = 2},
+        [HRR_CAUSE_CLOCK] = {.speeds_clock = true}, [HRR_CAUSE_UNWRITTEN] = {.fill = THIRD_FILL},
+        [HRR_CAUSE_ORDER] = {.reorder = 1},         [HRR_CAUSE_OTHER_ORDER] = {.reorder = 2},
+        [HRR_CAUSE_RACE] = {.seeks_races = true},
     };
 
     return variations[cause];
@@ -26,6 +25,8 @@ bool hrr_cause_is_possible(enum hrr_cause cause, const struct hrr_job *job,
         return job->softgpu;
     case HRR_CAUSE_OTHER_ORDER:
         return *witness->with_atomics;
+    case HRR_CAUSE_RACE:
+        return witness->had_parallel_work;
     default:
         return varies_with_fill;
     }
@@ -55,6 +56,11 @@ void hrr_cause_report(enum hrr_cause cause, const struct hrr_witness *witness, s
                  "the data that differs also changes from one replay to the next, as after a race, "
                  "atomics%s%s or a clock: use --tolerance if it is only rounding",
                  *witness->with_atomics ? " in " : "", witness->with_atomics);
+    else if (cause == HRR_CAUSE_RACE)
+        snprintf(text, sizeof text,
+                 "the data that differs may depend on timing, so order this work with an event and "
+                 "record again, or use --tolerance for a sum: %s",
+                 witness->race);
     else if (*witness->with_atomics)
         snprintf(text, sizeof text,
                  "the data that differs changes with the order of the atomics in %s: use "

@@ -9,6 +9,7 @@ enum hrr_cause {
     HRR_CAUSE_UNWRITTEN,
     HRR_CAUSE_ORDER,
     HRR_CAUSE_OTHER_ORDER,
+    HRR_CAUSE_RACE,
     HRR_CAUSE_COUNT,
 };
 

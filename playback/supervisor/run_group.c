@@ -7,6 +7,7 @@
 #include "playback/supervisor/verdict.h"
 #include "playback/supervisor/watch.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 /* A variation may send a kernel into an endless loop, and another order takes one core. */
@@ -136,6 +137,17 @@ bool hrr_run_group_settle(struct hrr_run_group *group, bool is_quiet, unsigned l
     }
 }
 
+static bool take_race(struct hrr_run_member *member)
+{
+    const struct hrr_report_store *store = member->run->report->store;
+    const struct hrr_stored_finding *first = &store->findings[HRR_SECTION_FAULT][0];
+
+    if (store->sections[HRR_SECTION_FAULT].count == 0 || first->index > member->witness.index)
+        return false;
+    snprintf(member->witness.race, HRR_WITNESS_NAMES, "%.*s", HRR_WITNESS_NAMES - 1, first->text);
+    return true;
+}
+
 static bool make_probe(struct hrr_run_group *group, struct hrr_variation variation,
                        struct hrr_error *error)
 {
@@ -157,6 +169,8 @@ static bool make_probe(struct hrr_run_group *group, struct hrr_variation variati
         member->has_changed = member->witness.count > 0 && !testimony->is_unchanged;
         member->is_cut =
             group->job->cut != HRR_CUT_NONE || cut == HRR_CUT_WALL_LIMIT || cut == HRR_CUT_WATCHDOG;
+        if (variation.seeks_races)
+            member->has_changed = take_race(member) || member->is_cut;
         group->has_unwritten |= testimony->has_unwritten;
     }
     return true;

@@ -38,6 +38,15 @@ static bool is_wanted(const struct hrr_replay *replay)
     return replay->options->check_races;
 }
 
+/* Atomics in any order are no race, but they can explain a mismatch. */
+static bool start(const struct hrr_event *event)
+{
+    struct race_checker *checker = event->state;
+
+    checker->order.counts_atomics = hrr_report_pass(event->replay->report)->variation.seeks_races;
+    return true;
+}
+
 static struct race_checker *lock(const struct hrr_event *event)
 {
     struct race_checker *checker = event->state;
@@ -69,6 +78,13 @@ static bool open_work(struct hrr_work_order *order, struct open_work *open,
     return open->work != NULL;
 }
 
+static bool do_conflict(const struct hrr_work_order *order, enum hrr_gpu_access_kind first,
+                        enum hrr_gpu_access_kind second)
+{
+    return first != second || first == HRR_GPU_WRITE ||
+           (first == HRR_GPU_ATOMIC && order->counts_atomics);
+}
+
 /* With no `open` work, it is the CPU that accesses the range. */
 static bool find_in_strand(const struct hrr_work_order *order, const struct hrr_strand *strand,
                            const struct open_work *open, const struct hrr_item_access *access,
@@ -77,7 +93,7 @@ static bool find_in_strand(const struct hrr_work_order *order, const struct hrr_
     for (unsigned kind = 0; strand && kind < HRR_GPU_ACCESS_KINDS; kind++) {
         const struct hrr_range_map *latest = &strand->log.latest[kind];
 
-        if (kind == access->kind && kind != HRR_GPU_WRITE)
+        if (!do_conflict(order, kind, access->kind))
             continue;
         for (const struct hrr_range *range = hrr_range_map_overlap(latest, access->address, size);
              range && range->start < access->address + size;
@@ -160,6 +176,8 @@ static bool note_access(const struct hrr_event *event)
     struct race_checker *checker = lock(event);
     struct open_work *open = hrr_map_get(&checker->launches, (uintptr_t)transfer->site.dispatch);
     bool succeeded = true;
+    bool may_be_acquire = transfer->may_be_acquire &&
+                          !(transfer->kind == HRR_GPU_ATOMIC && checker->order.counts_atomics);
     bool has_reported = false;
     struct conflict conflict;
 
@@ -167,18 +185,17 @@ static bool note_access(const struct hrr_event *event)
         const struct hrr_gpu_span *span = &transfer->spans[i];
         /* Only its first word is sure to be wanted. */
         uint64_t size = transfer->is_scalar ? hrr_lesser(span->size, sizeof(uint32_t)) : span->size;
-        struct hrr_item_access access = {.kind = transfer->may_be_acquire ? HRR_GPU_READ
-                                                                          : transfer->kind,
+        struct hrr_item_access access = {.kind = may_be_acquire ? HRR_GPU_READ : transfer->kind,
                                          .address = span->address};
 
         if (span->space != HRR_SPACE_GLOBAL)
             continue;
-        if (!transfer->may_be_acquire || transfer->kind == HRR_GPU_ATOMIC)
+        if (!may_be_acquire || transfer->kind == HRR_GPU_ATOMIC)
             succeeded &= hrr_footprint_add(&open->footprints[transfer->kind], span->address, size);
         if (has_reported || !find_conflict(&checker->order, open, &access, size, &conflict) ||
             !is_program_memory(event, conflict.address))
             continue;
-        if (transfer->may_be_acquire) {
+        if (may_be_acquire) {
             succeeded &= hrr_order_forget_all(&checker->order);
         } else {
             access = hrr_item_access_at(transfer, span, conflict.address);
@@ -360,7 +377,8 @@ const struct hrr_tool hrr_check_races_tool = {
     .state_size = sizeof(struct race_checker),
     .needs = HRR_NEED_SETTLING,
     .gpu_checks = HRR_CHECK_ACCESSES,
-    .on = {[HRR_ON_PLAN_LAUNCH] = begin_launch,
+    .on = {[HRR_ON_START] = start,
+           [HRR_ON_PLAN_LAUNCH] = begin_launch,
            [HRR_ON_ACCESS] = note_access,
            [HRR_ON_LAUNCHED] = end_launch,
            [HRR_ON_LAUNCH_FAILED] = end_launch,

@@ -277,8 +277,8 @@ static void write_checks(struct hrr_isolate *isolate)
     }
     hrr_put_end(&note);
     /* For playback/tools/unchecked_writes.c. */
-    if (snapshot->watcher)
-        hrr_writer_note(isolate->script.writer, "isolated", &note);
+    hrr_writer_note(isolate->script.writer, "isolated",
+                    snapshot->watcher ? &note : &(struct hrr_encoder){0});
     hrr_encoder_free(&note);
 }
 

@@ -14,7 +14,8 @@
 
 static bool is_wanted(const struct hrr_replay *replay)
 {
-    return replay->options->replace_kernel.count > 0 && hrr_note_next(replay->process, NOTE, NULL);
+    return replay->options->replace_kernel.count > 0 &&
+           hrr_value_find(hrr_note_next(replay->process, NOTE, NULL), "checked");
 }
 
 static bool read_checked(const struct hrr_replay *replay, struct hrr_range_map *checked,

@@ -34,6 +34,7 @@ struct hrr_strand {
 };
 
 struct hrr_work_order {
+    bool counts_atomics; /* two that nothing orders conflict, as two writes do */
     struct hrr_arena arena;
     struct hrr_map queueings; /* that have not returned, by index */
     struct hrr_map strands;

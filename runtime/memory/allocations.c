@@ -127,6 +127,7 @@ void hrr_observe_allocation(struct hrr_observer *observer, struct hrr_capture_ca
         memory->device = device_of(memory);
     region.release_waits = call->function->effect == HRR_EFFECT_ALLOCATE &&
                            !operation->names_stream && memory->kind != HRR_MEMORY_RESERVED;
+    region.exposed = memory->host && hrr_settings()->watch_all;
     region.doubtful = memory->kind == HRR_MEMORY_REGISTERED;
     if (region.doubtful)
         allocated.alias = memory->alias = alias_of(memory->start);

@@ -90,9 +90,12 @@ static bool can_read(const struct hrr_region *region, uint64_t start, uint64_t s
     struct hrr_box box = hrr_box_linear(start, size);
     if (!region->doubtful || hrr_box_is_readable(&box))
         return true;
-    hrr_capture_caveat("host_memory",
-                       "host memory that the GPU can reach became unreadable, so changes in it are "
-                       "not recorded: unregister it before unmapping or protecting it");
+    /* Other kinds end rightly: with a reset of the device, or with their library. */
+    if (region->memory.kind == HRR_MEMORY_REGISTERED)
+        hrr_capture_caveat(
+            "host_memory",
+            "host memory that the GPU can reach became unreadable, so changes in it are "
+            "not recorded: unregister it before unmapping or protecting it");
     return false;
 }
 

@@ -29,6 +29,8 @@ static const char help[] =
     "Recording to find a bug:\n"
     "  --keep-debug-info     keep debug sections, so that replay can name source lines\n"
     "  --fill BYTE           fill new device memory with BYTE, here and at replay\n"
+    "  --watch-all           watch all pinned, managed and registered memory, for\n"
+    "                        kernels that reach it with no plain pointer\n"
     "\n"
     "Limiting the cost:\n"
     "  --ranks LIST          record only these ranks of a parallel job, such as 0,2-5\n"
@@ -52,6 +54,7 @@ enum {
     OPTION_APPEND = 256,
     OPTION_MAX_SIZE,
     OPTION_RANKS,
+    OPTION_WATCH_ALL,
     OPTION_WATCH_LIMIT,
     OPTION_FILL,
     OPTION_KEEP_DEBUG_INFO,
@@ -66,6 +69,7 @@ static const struct option long_options[] = {
     {"append", no_argument, NULL, OPTION_APPEND},
     {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
     {"ranks", required_argument, NULL, OPTION_RANKS},
+    {"watch-all", no_argument, NULL, OPTION_WATCH_ALL},
     {"watch-limit", required_argument, NULL, OPTION_WATCH_LIMIT},
     {"fill", required_argument, NULL, OPTION_FILL},
     {"keep-debug-info", no_argument, NULL, OPTION_KEEP_DEBUG_INFO},
@@ -82,6 +86,7 @@ struct options {
     /* As the library reads them; NULL if not given. */
     const char *max_size;
     const char *ranks;
+    const char *watch_all;
     const char *watch_limit;
     const char *fill;
     const char *keep_debug_info;
@@ -111,6 +116,9 @@ static bool take_option(struct options *options, int option, struct hrr_error *e
     case OPTION_RANKS:
         options->ranks = optarg;
         return hrr_ranks_check(optarg, error) || hrr_fail_within(error, "--ranks");
+    case OPTION_WATCH_ALL:
+        options->watch_all = "1";
+        return true;
     case OPTION_WATCH_LIMIT:
         options->watch_limit = optarg;
         return hrr_max_size_parse(optarg, &size, error) || hrr_fail_within(error, "--watch-limit");
@@ -180,6 +188,7 @@ static bool export_settings(const struct options *options, const char *folder, u
            set_variable(HRR_ENV_OUTPUT, NULL, error) &&
            set_variable(HRR_ENV_MAX_SIZE, options->max_size, error) &&
            set_variable(HRR_ENV_RANKS, options->ranks, error) &&
+           set_variable(HRR_ENV_WATCH_ALL, options->watch_all, error) &&
            set_variable(HRR_ENV_WATCH_LIMIT, options->watch_limit, error) &&
            set_variable(HRR_ENV_FILL, options->fill, error) &&
            set_moment(HRR_ENV_FROM, options->from_text, &options->from, error) &&

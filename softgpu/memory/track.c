@@ -40,6 +40,8 @@ struct notes {
 };
 
 static struct hrr_range_map tracked;
+static struct hrr_range_map fenced; /* each number is its tag */
+static _Atomic uint64_t trespass_read, trespass_written;
 static pthread_mutex_t touch_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, notes) touched_ranges;
 
@@ -108,27 +110,64 @@ bool hrr_track(uint64_t address, uint64_t size, bool on)
         destroy_notes(old->pointer);
         hrr_range_map_remove(&tracked, old->start);
     }
+    while ((old = hrr_range_map_overlap(&fenced, address, size)))
+        hrr_range_map_remove(&fenced, old->start);
     bool is_done = !on || start_tracking(address, size);
     hrr_space_resume();
     return is_done;
 }
 
-void *hrr_track_find(uint64_t address, struct hrr_extent *reach)
+bool hrr_track_fence(uint64_t address, uint64_t size, uint64_t tag)
 {
-    const struct hrr_range *below = hrr_range_map_floor(&tracked, address);
+    if (!hrr_track(address, size, false))
+        return false;
+    hrr_space_pause();
+    struct hrr_range *range = hrr_range_map_insert(&fenced, address, size, NULL, NULL);
+    if (range)
+        range->number = tag;
+    hrr_space_resume();
+    return range != NULL;
+}
+
+struct hrr_gpu_trespass hrr_track_trespass(void)
+{
+    return (struct hrr_gpu_trespass){trespass_read, trespass_written};
+}
+
+/* Narrows `reach` to the range that holds `address`, or else to the gap that does. */
+static const struct hrr_range *find(const struct hrr_range_map *map, uint64_t address,
+                                    struct hrr_extent *reach)
+{
+    const struct hrr_range *below = hrr_range_map_floor(map, address);
 
     if (below && address - below->start < below->size) {
-        struct notes *notes = below->pointer;
-
-        *reach = hrr_extent_overlap(*reach, notes->range);
-        return notes;
+        *reach = hrr_extent_overlap(*reach,
+                                    (struct hrr_extent){below->start, below->start + below->size});
+        return below;
     }
 
-    const struct hrr_range *above = hrr_range_map_ceiling(&tracked, address);
+    const struct hrr_range *above = hrr_range_map_ceiling(map, address);
     struct hrr_extent gap = {below ? below->start + below->size : 0,
                              above ? above->start : UINT64_MAX};
     *reach = hrr_extent_overlap(*reach, gap);
     return NULL;
+}
+
+void *hrr_track_find(uint64_t address, struct hrr_extent *reach)
+{
+    const struct hrr_range *range = find(&tracked, address, reach);
+
+    return range ? range->pointer : NULL;
+}
+
+void hrr_track_check_fence(uint64_t address, bool is_write, struct hrr_extent *reach)
+{
+    const struct hrr_range *range = find(&fenced, address, reach);
+    uint64_t none = 0;
+
+    if (range)
+        atomic_compare_exchange_strong(is_write ? &trespass_written : &trespass_read, &none,
+                                       range->number);
 }
 
 static void touch_page(struct notes *notes, uint64_t address)

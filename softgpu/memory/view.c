@@ -169,6 +169,8 @@ static bool look_up(struct hrr_view *view, uint64_t address, enum hrr_isa_access
             reach = report_touch(view, &mapping, address, is_write, reach);
     }
     void *notes = hrr_track_find(address, &reach);
+    if (view->viewer == HRR_VIEWER_KERNEL && access != HRR_ISA_READ_AHEAD)
+        hrr_track_check_fence(address, is_write, &reach);
     *window = window_on(&mapping, address, reach);
     window->notes = notes;
     return true;

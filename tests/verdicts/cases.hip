@@ -5,13 +5,16 @@
 #include "cases/clock_kernel.h"
 #include "cases/compaction.h"
 #include "cases/device_function_table.h"
+#include "cases/device_reset.h"
 #include "cases/failed_upload.h"
+#include "cases/far_offset.h"
 #include "cases/int_tolerance.h"
 #include "cases/kept_result.h"
 #include "cases/key_value.h"
 #include "cases/managed_table.h"
 #include "cases/many_events.h"
 #include "cases/one_based.h"
+#include "cases/overtaking.h"
 #include "cases/persistent.h"
 #include "cases/pool_padding.h"
 #include "cases/printf_only.h"
@@ -41,13 +44,16 @@ int main(int argc, char **argv)
                      CASE(clock_kernel),
                      CASE(compaction),
                      CASE(device_function_table),
+                     CASE(device_reset),
                      CASE(failed_upload),
+                     CASE(far_offset),
                      CASE(int_tolerance),
                      CASE(kept_result),
                      CASE(key_value),
                      CASE(managed_table),
                      CASE(many_events),
                      CASE(one_based),
+                     CASE(overtaking),
                      CASE(persistent),
                      CASE(pool_padding),
                      CASE(printf_only),

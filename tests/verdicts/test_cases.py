@@ -161,6 +161,24 @@ class Cases(harness.Test):
         uploads = [call["api"] for call in self.dump(archive) if '"upload"' in json.dumps(call)]
         self.assertEqual(uploads, ["hipMemcpy"])
 
+    @case("writes")
+    def test_far_offset(self, archive):
+        for unwatched in archive, self.record(self.program, "far_offset", "reads"):
+            self.assertIn("--watch-all", self.ends(unwatched, "inconclusive")["doubts"][0]["text"])
+        for access in "reads", "writes":
+            watched = self.record(self.program, "far_offset", access, options=("--watch-all",))
+            self.reproduces(watched)
+        self.is_caught(watched, "move_far")
+
+    @case()
+    def test_overtaking(self, archive):
+        self.assertRegex(self.ends(archive, "inconclusive")["doubts"][0]["text"],
+                         "nothing orders this atomic after the atomic by .*take_slot")
+
+    @case()
+    def test_device_reset(self, archive):
+        self.reproduces(archive)
+
     @case()
     def test_raised_flag(self, archive):
         wrong = harness.code_object(SOURCE, self.sdk, flags=["-DWRONG"])

@@ -8,6 +8,7 @@
 #include "playback/engine/lane.h"
 #include "playback/engine/memory/due.h"
 #include "playback/engine/memory/shared/results.h"
+#include "playback/engine/memory/shared/unwatched.h"
 #include "playback/engine/memory/unwritten.h"
 #include "playback/engine/placement/blocks.h"
 #include "playback/engine/placement/placement.h"
@@ -155,12 +156,6 @@ static void announce(struct hrr_replay_call *call, struct hrr_allocation_origin 
                      (struct hrr_event){.call = call, .allocation = &origin});
 }
 
-/* Where kernels see an allocation. */
-static uint64_t device_view(const struct hrr_counterpart *allocation)
-{
-    return allocation->live_alias ? allocation->live_alias : allocation->live;
-}
-
 static bool bind_alias(struct hrr_replay_call *call, struct hrr_counterpart *allocation,
                        uint64_t recorded)
 {
@@ -227,7 +222,9 @@ bool hrr_allocator_bind(struct hrr_replay_call *call)
     allocation->announced =
         recorded.kind != HRR_MEMORY_GLOBAL && recorded.kind != HRR_MEMORY_RESERVED;
     if (allocation->announced)
-        announce(call, origin, device_view(allocation), true);
+        announce(call, origin, hrr_counterpart_on_gpu(allocation), true);
+    if (!hrr_unwatched_add(call, allocation))
+        return false;
     if (allocated.has_fill)
         return fill(call, &origin, allocated.fill);
 
@@ -272,6 +269,7 @@ static void retire(struct hrr_replay_call *call, struct hrr_counterpart *allocat
     uint64_t alias = allocation->alias;
     hrr_due_report(call->replay, allocation->recorded.start, allocation->recorded.size);
     hrr_results_release(call, allocation->recorded.start);
+    hrr_unwatched_remove(memory->shared, allocation);
     hrr_counterparts_retire(&memory->allocations, allocation);
     if (alias && (allocation = hrr_counterparts_find(&memory->allocations, alias)))
         hrr_counterparts_retire(&memory->allocations, allocation);
@@ -299,7 +297,7 @@ bool hrr_release_prepare(struct hrr_replay_call *call)
     state->from_pools = allocation->from_pools;
     state->releases = true;
     state->released = hrr_counterpart_origin(allocation);
-    state->announced_at = allocation->announced ? device_view(allocation) : 0;
+    state->announced_at = allocation->announced ? hrr_counterpart_on_gpu(allocation) : 0;
     if (memory->placement && !allocation->from_pools)
         hrr_blocks_announce_release(allocation->live);
     /* Registered memory stays readable, and the call may bring its results. */
@@ -381,6 +379,8 @@ void hrr_reset_finish(struct hrr_replay_call *call)
     for (const struct hrr_range *range = hrr_range_map_next(all, NULL); range;) {
         struct hrr_counterpart *allocation = range->pointer;
         range = hrr_range_map_next(all, range);
+        /* Releases differ on which host memory outlives a reset. */
+        hrr_unwatched_remove(memory->shared, allocation);
         if (allocation->from_pools && allocation->recorded.device == call->recorded->device)
             retire(call, allocation);
     }

@@ -28,6 +28,12 @@ struct hrr_counterpart {
     uint64_t launch_count;
 };
 
+/* Where kernels see it. */
+static inline uint64_t hrr_counterpart_on_gpu(const struct hrr_counterpart *allocation)
+{
+    return allocation->live_alias ? allocation->live_alias : allocation->live;
+}
+
 struct hrr_counterparts {
     pthread_mutex_t lock; /* held while the maps change, and by readers outside their turn */
     struct hrr_allocations by_recorded;

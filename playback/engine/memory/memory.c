@@ -8,6 +8,7 @@
 #include "playback/engine/memory/pointers.h"
 #include "playback/engine/memory/shared/inputs.h"
 #include "playback/engine/memory/shared/queued.h"
+#include "playback/engine/memory/shared/unwatched.h"
 #include "playback/engine/memory/tokens.h"
 #include "playback/engine/memory/unwritten.h"
 #include "playback/engine/placement/placement.h"
@@ -213,6 +214,7 @@ void hrr_replay_memory_finish(struct hrr_replay *replay)
     /* A replay that stopped, or a recording that was cut off, has said so already. */
     if (!hrr_report_stopped(replay->report) && hrr_process_info(replay->process)->complete)
         hrr_host_finish(replay);
+    hrr_unwatched_report(replay->memory->shared);
     hrr_unwritten_finish(replay->memory->unwritten, replay);
     if (replay->memory->tolerated)
         hrr_report_note(

@@ -62,7 +62,7 @@ bool hrr_shared_watch(struct hrr_replay_call *call, uint64_t recorded, struct hr
         .start = allocation->recorded.start,
         .size = allocation->recorded.size,
         .live = hrr_pointer_to(allocation->live),
-        .on_gpu = allocation->live_alias ? allocation->live_alias : allocation->live,
+        .on_gpu = hrr_counterpart_on_gpu(allocation),
         .is_fresh = true,
     };
     if (!start_watching(memory->shared, made)) {
