@@ -39,24 +39,33 @@ static bool is_in_aperture(uint64_t address, uint64_t aperture)
     return address >> 32 == aperture >> 32;
 }
 
-/* Returns NULL if the device refuses. The window is good until the next call. */
-HRR_ISA_INLINE const struct hrr_isa_window *
-find_window(struct hrr_isa_workgroup *workgroup, uint64_t address, enum hrr_isa_access access)
+void hrr_isa_forget_windows(struct hrr_isa_workgroup *workgroup)
+{
+    workgroup->readable.added = workgroup->writable.added = 0;
+    for (size_t i = 0; i < HRR_ISA_REMEMBERED_WINDOWS; i++)
+        workgroup->readable.windows[i].size = workgroup->writable.windows[i].size = 0;
+}
+
+const struct hrr_isa_window *hrr_isa_resolve_window(struct hrr_isa_workgroup *workgroup,
+                                                    uint64_t address, enum hrr_isa_access access)
 {
     const struct hrr_isa_device *device = &workgroup->dispatch->device;
     struct hrr_isa_window_cache *cache =
         access == HRR_ISA_WRITE ? &workgroup->writable : &workgroup->readable;
 
-    workgroup->conduct.has_changed |= access == HRR_ISA_WRITE;
-    for (uint32_t i = 0; i < LESSER(cache->added, HRR_ISA_REMEMBERED_WINDOWS); i++) {
-        if (address - cache->windows[i].address < cache->windows[i].size)
-            return &cache->windows[i];
-    }
     if (!device->resolve(device->context, address, access, &cache->newest))
         return NULL;
     if (access != HRR_ISA_READ_AHEAD)
         cache->windows[cache->added++ % HRR_ISA_REMEMBERED_WINDOWS] = cache->newest;
     return &cache->newest;
+}
+
+HRR_ISA_INLINE const struct hrr_isa_window *
+find_window(struct hrr_isa_workgroup *workgroup, uint64_t address, enum hrr_isa_access access)
+{
+    const struct hrr_isa_window *window = hrr_isa_recall_window(workgroup, address, access);
+
+    return window ? window : hrr_isa_resolve_window(workgroup, address, access);
 }
 
 static struct located locate(struct hrr_isa_wave *wave, unsigned lane, uint64_t address,
@@ -397,16 +406,4 @@ bool hrr_isa_store(struct hrr_isa_wave *wave, const struct hrr_isa_addresses *ad
         return wave->workgroup->monitor->move_rows(wave, addresses, size, (uint32_t *)rows,
                                                    HRR_ISA_WRITE);
     return store(wave, addresses, size, (uint32_t *)rows);
-}
-
-void *hrr_isa_find_span(struct hrr_isa_wave *wave, uint64_t address, uint32_t size,
-                        enum hrr_isa_access access)
-{
-    const struct hrr_isa_window *window =
-        wave->workgroup->monitor ? NULL : find_window(wave->workgroup, address, access);
-
-    if (!window || !holds(window, address, size))
-        return NULL;
-    note(wave, window, address, size, access);
-    return host_address(window, address);
 }

@@ -50,11 +50,10 @@ static u32 ones_below_lane(u64 mask, size_t lane)
 
 /* Nearly every address takes this shift. It vectorises better as two words. */
 HRR_ISA_WIDE static void lshlrev_b64(const struct hrr_isa_wave *wave, u32 *result,
-                                     const u32 *const sources[4])
+                                     const u32 *counts, const u32 *values, const u32 *c,
+                                     const u32 *d)
 {
-    const u32 *counts = sources[0];
-    const u32 *values = sources[1];
-
+    (void)c, (void)d;
     FOR_EACH_LANE (lane, wave->size) {
         u32 count = counts[lane] % 32;
         u32 within_word = (counts[lane] >> 5 & 1) - 1;

@@ -87,9 +87,12 @@ static void gather(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
     struct hrr_isa_rows spare;
     const uint32_t *values = hrr_isa_source_rows(wave, data, &spare);
 
-    for (size_t lane = 0; lane < wave->size; lane++)
-        result[lane] =
-            hrr_isa_bit(readable, from[lane]) ? values[from[lane]] : destination[lane] & kept;
+    for (size_t lane = 0, count = wave->size; lane < count; lane++)
+        result[lane] = values[from[lane]];
+    for (size_t lane = 0; readable != wave->all_lanes && lane < wave->size; lane++) {
+        if (!hrr_isa_bit(readable, from[lane]))
+            result[lane] = destination[lane] & kept;
+    }
     hrr_isa_merge_rows(wave, destination, result, 1, hrr_isa_exec(wave));
 }
 
@@ -165,15 +168,17 @@ static void exchange_halves(struct hrr_isa_wave *wave,
         gather(wave, instruction, &instruction->sources[0], from, wave->all_lanes, true);
 }
 
-static void addressed_lanes(struct hrr_isa_wave *wave,
-                            const struct hrr_isa_instruction *instruction, uint32_t *lanes)
+HRR_ISA_WIDE static void addressed_lanes(struct hrr_isa_wave *wave,
+                                         const struct hrr_isa_instruction *instruction,
+                                         uint32_t *lanes)
 {
     const uint32_t *addresses = hrr_isa_row(wave, instruction->sources[HRR_ISA_ADDRESS].index);
     uint32_t offset = (uint32_t)instruction->addressing.offset;
     uint32_t reach = wave->architecture->permutes_within_halves ? HRR_ISA_SHORT_WAVE : wave->size;
 
     FOR_EACH_LANE (lane, wave->size)
-        lanes[lane] = ((uint32_t)lane & -reach) | ((addresses[lane] + offset) / 4 & (reach - 1));
+        lanes[lane] =
+            (lane_numbers[lane] & -reach) | ((addresses[lane] + offset) / 4 & (reach - 1));
 }
 
 /* The variant is true if it reads inactive lanes too. */

@@ -54,8 +54,7 @@ unsigned hrr_isa_decode(enum hrr_isa_arch arch, unsigned wave_size,
         size = GREATER(size, part->size);
         part->size = part == decoder.instruction ? size : 0;
         part->first_word = words[0];
-        part->run =
-            part->meaning && !decoder.refused ? hrr_isa_fastest_handler(part) : hrr_isa_refuse;
+        part->run = part->meaning && !decoder.refused ? hrr_isa_prepare(part) : hrr_isa_refuse;
     }
     if (parts == decoder.instruction && parts->run != hrr_isa_refuse)
         parts->scope = hrr_isa_decode_scope(&decoder);

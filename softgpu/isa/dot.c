@@ -69,9 +69,10 @@ LANE_FUNCTION(dot2_whole, f32, u32, u32, f32, dot_of_halves(a, b) + c)
 LANE_FUNCTION(dot2_flushed, f32, u32, u32, f32,
               dot_of_halves(flushed_halves(a), flushed_halves(b)) + c)
 
-static void dot2_f32_f16(const struct hrr_isa_wave *wave, u32 *result, const u32 *const sources[4])
+static void dot2_f32_f16(const struct hrr_isa_wave *wave, u32 *result, const u32 *a, const u32 *b,
+                         const u32 *c, const u32 *d)
 {
-    (wave->architecture->flushes_products ? dot2_flushed : dot2_whole)(wave, result, sources);
+    (wave->architecture->flushes_products ? dot2_flushed : dot2_whole)(wave, result, a, b, c, d);
 }
 
 LANE_FUNCTION(dot2_f32_bf16, f32, u32, u32, f32, dot_of_bfloats(a, b) + c)

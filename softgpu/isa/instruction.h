@@ -117,10 +117,18 @@ enum hrr_isa_scope {
     HRR_ISA_SYSTEM_SCOPE,
 };
 
+/* Where a vector instruction without modifiers finds its rows: in bytes from the wave's start. */
+struct hrr_isa_places {
+    uint32_t destination;
+    uint32_t sources[4];
+    uint32_t scalars; /* bit N says that source N must be spread there first */
+};
+
 struct hrr_isa_instruction {
     hrr_isa_handler *run; /* never NULL: what we lack gets a handler that refuses it */
-
     const struct hrr_isa_meaning *meaning; /* NULL if we lack it */
+    struct hrr_isa_places places;
+
     const char *name; /* the architecture's mnemonic, or NULL if it has no such opcode */
     enum hrr_isa_encoding encoding;
     uint32_t first_word;

@@ -48,6 +48,20 @@ static u32 average_bytes(u32 a, u32 b, u32 round_up)
     return result;
 }
 
+/* RDNA finds a work-item's index with this. It vectorises better as two words. */
+HRR_ISA_WIDE static void mad_u64_u32(const struct hrr_isa_wave *wave, u32 *result, const u32 *a,
+                                     const u32 *b, const u32 *c, const u32 *d)
+{
+    (void)d;
+    FOR_EACH_LANE (lane, wave->size) {
+        u32 low = a[lane] * b[lane] + c[lane];
+        u32 high = (u32)((u64)a[lane] * b[lane] >> 32) + c[HRR_ISA_LANES + lane] + (low < c[lane]);
+
+        result[lane] = low;
+        result[HRR_ISA_LANES + lane] = high;
+    }
+}
+
 LANEWISE(add_u32, u32, u32, a + b)
 LANEWISE(sub_u32, u32, u32, a - b)
 LANEWISE(subrev_u32, u32, u32, b - a)
@@ -78,7 +92,6 @@ LANEWISE(mad_i24_clamp, i32, u32,
          bounded(signed_24(a) * signed_24(b) + (i32)c, INT32_MIN, INT32_MAX))
 LANEWISE(mul_hi_u32_u24, u32, u32, (unsigned_24(a) * unsigned_24(b)) >> 32)
 LANEWISE(mul_hi_i32_i24, i32, u32, (signed_24(a) * signed_24(b)) >> 32)
-LANE_FUNCTION(mad_u64_u32, u64, u32, u32, u64, ((u64)a * b) + c)
 LANE_FUNCTION(mad_u64_carries, u32, u32, u32, u64, ((u64)a * b) + c < c)
 LANE_FUNCTION(mad_i64_i32, u64, i32, i32, u64, (u64)((i64)a *b) + c)
 LANE_FUNCTION(mad_i64_carries, u32, i32, i32, i64, is_negative_sum(((i64)a * b), c))

@@ -27,12 +27,24 @@
 #define INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif
 
+#define FOR_EACH_HALF(first_lane, wave_size)                                                       \
+    for (size_t first_lane = 0, lane_count = (wave_size); (first_lane) != lane_count;              \
+         (first_lane) += HRR_ISA_SHORT_WAVE)
+
 /* The inner loop has a fixed length, so it becomes a few vector instructions with no branch. */
 #define FOR_EACH_LANE(lane, wave_size)                                                             \
-    for (size_t first_lane = 0, lane_count = (wave_size); first_lane < lane_count;                 \
-         first_lane += HRR_ISA_SHORT_WAVE)                                                         \
-    INDEPENDENT_LANES for (size_t lane = first_lane; (lane) < first_lane + HRR_ISA_SHORT_WAVE;     \
+    FOR_EACH_HALF (first_lane, wave_size)                                                          \
+    INDEPENDENT_LANES for (size_t lane = first_lane; (lane) != first_lane + HRR_ISA_SHORT_WAVE;    \
                            (lane)++)
+
+#define EIGHT_FROM(first)                                                                          \
+    (first), (first) + 1, (first) + 2, (first) + 3, (first) + 4, (first) + 5, (first) + 6,         \
+        (first) + 7
+
+/* To narrow a loop's own counter in each lane costs many times more than to read this. */
+_Alignas(64) static const uint32_t lane_numbers[HRR_ISA_LANES] = {
+    EIGHT_FROM(0),  EIGHT_FROM(8),  EIGHT_FROM(16), EIGHT_FROM(24),
+    EIGHT_FROM(32), EIGHT_FROM(40), EIGHT_FROM(48), EIGHT_FROM(56)};
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
@@ -172,12 +184,9 @@ HRR_ISA_INLINE void put_u64(u32 *row, size_t lane, u64 value)
  * that lane's sources, d is the word of a fourth, and `lane` is the lane's number.
  */
 #define LANE_FUNCTION(name, result_type, a_type, b_type, c_type, expression)                       \
-    HRR_ISA_WIDE static void name(const struct hrr_isa_wave *wave, u32 *result,                    \
-                                  const u32 *const sources[4])                                     \
+    HRR_ISA_WIDE static void name(const struct hrr_isa_wave *wave, u32 *result, const u32 *a_row,  \
+                                  const u32 *b_row, const u32 *c_row, const u32 *d_row)            \
     {                                                                                              \
-        const u32 *a_row = sources[0], *b_row = sources[1];                                        \
-        const u32 *c_row = sources[2], *d_row = sources[3];                                        \
-                                                                                                   \
         FOR_EACH_LANE (lane, wave->size) {                                                         \
             __attribute__((unused)) a_type a = get_##a_type(a_row, lane);                          \
             __attribute__((unused)) b_type b = get_##b_type(b_row, lane);                          \

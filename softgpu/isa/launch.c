@@ -184,6 +184,22 @@ static void set_system_sgprs(struct hrr_isa_wave *wave, uint32_t resources_2, co
     }
 }
 
+/* For a wave that starts at the work-item `id`, and runs past the end of its row. */
+static void count_work_items(const struct hrr_isa_wave *wave, uint32_t id[3], uint32_t wanted,
+                             uint32_t *row)
+{
+    const uint32_t *size = wave->workgroup->size;
+
+    for (uint32_t lane = 0; lane < wave->size; lane++) {
+        row[lane] = (id[0] | id[1] << 10 | id[2] << 20) & wanted;
+        if (++id[0] < size[0])
+            continue;
+        id[0] = 0;
+        id[1] = id[1] + 1 < size[1] ? id[1] + 1 : 0;
+        id[2] += id[1] == 0;
+    }
+}
+
 /* A kernel gets only the axes that it asks for: in ten bits of v0 each, or in v0, v1 and v2. */
 HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t last_axis)
 {
@@ -195,22 +211,17 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
     uint32_t *row = hrr_isa_row(wave, 0);
 
     hrr_isa_set_mask(wave, HRR_ISA_EXEC, hrr_isa_low_bits(left));
-    if (size[1] == 1 && size[2] == 1) {
-        FOR_EACH_LANE (lane, wave->size)
-            row[lane] = first + (uint32_t)lane;
-        return;
-    }
-    for (unsigned axis = 0; axis < 2; axis++) {
+    for (unsigned axis = 0; axis < 2 && id[axis] >= size[axis]; axis++) {
         id[axis + 1] = id[axis] / size[axis];
         id[axis] %= size[axis];
     }
-    for (uint32_t lane = 0; lane < wave->size; lane++) {
-        row[lane] = (id[0] | id[1] << 10 | id[2] << 20) & wanted;
-        if (++id[0] < size[0])
-            continue;
-        id[0] = 0;
-        id[1] = id[1] + 1 < size[1] ? id[1] + 1 : 0;
-        id[2] += id[1] == 0;
+    if (id[0] + LESSER(left, wave->size) <= size[0]) {
+        uint32_t packed = (id[0] | id[1] << 10 | id[2] << 20) & wanted;
+
+        FOR_EACH_LANE (lane, wave->size)
+            row[lane] = packed + lane_numbers[lane];
+    } else {
+        count_work_items(wave, id, wanted, row);
     }
     if (wave->architecture->packs_work_item_ids)
         return;
@@ -223,8 +234,14 @@ HRR_ISA_WIDE static void set_work_item_ids(struct hrr_isa_wave *wave, uint32_t l
 
 HRR_ISA_INLINE void clear_rows(struct hrr_isa_wave *wave, unsigned first, unsigned count)
 {
-    for (unsigned i = 0; i < LESSER(count, HRR_ISA_FIRST_ACCUMULATOR); i++)
-        fill_row(wave, hrr_isa_row(wave, first + i), 0);
+    FOR_EACH_HALF (first_lane, wave->size) {
+        for (unsigned i = 0; i < LESSER(count, HRR_ISA_FIRST_ACCUMULATOR); i++) {
+            uint32_t *half = hrr_isa_row(wave, first + i) + first_lane;
+
+            for (size_t lane = 0; lane < HRR_ISA_SHORT_WAVE; lane++)
+                half[lane] = 0;
+        }
+    }
 }
 
 HRR_ISA_WIDE static void clear_registers(struct hrr_isa_wave *wave,
@@ -283,6 +300,15 @@ static void start_wave(struct hrr_isa_workgroup *workgroup, uint32_t index,
     set_work_item_ids(wave, hrr_isa_bits(descriptor->resources_2, 12, 11));
 }
 
+static struct hrr_isa_wave *create_wave(void)
+{
+    struct hrr_isa_wave *wave = aligned_alloc(_Alignof(struct hrr_isa_wave), sizeof *wave);
+
+    if (wave)
+        wave->zeros = (struct hrr_isa_rows){0};
+    return wave;
+}
+
 bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
                              const struct hrr_isa_dispatch *dispatch, const uint32_t id[3],
                              struct hrr_error *error)
@@ -310,8 +336,7 @@ bool hrr_isa_workgroup_start(struct hrr_isa_workgroup *workgroup,
 
     for (uint32_t i = 0; i < workgroup->wave_count; i++) {
         if (!workgroup->waves[i])
-            workgroup->waves[i] =
-                aligned_alloc(_Alignof(struct hrr_isa_wave), sizeof(struct hrr_isa_wave));
+            workgroup->waves[i] = create_wave();
         if (!workgroup->waves[i])
             return hrr_fail_memory(error);
         start_wave(workgroup, i, &descriptor, id);

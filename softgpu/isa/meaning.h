@@ -87,7 +87,8 @@ typedef uint64_t hrr_isa_scalar_function(uint64_t a, uint64_t b, bool scc);
 
 /* Computes every lane of the wave. Each pointer is to a row, or to two rows for 64 bits. */
 typedef void hrr_isa_lane_function(const struct hrr_isa_wave *wave, uint32_t *result,
-                                   const uint32_t *const sources[4]);
+                                   const uint32_t *a, const uint32_t *b, const uint32_t *c,
+                                   const uint32_t *d);
 
 struct hrr_isa_meaning {
     const char *name; /* a mnemonic that has it. synonym.c lists any others */

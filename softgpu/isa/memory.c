@@ -6,6 +6,8 @@
 
 #include <stdatomic.h>
 
+#define PREFETCH_WORDS 256
+
 HRR_ISA_WIDE static void flat_addresses(struct hrr_isa_wave *wave,
                                         const struct hrr_isa_instruction *instruction,
                                         struct hrr_isa_addresses *addresses)
@@ -126,7 +128,7 @@ HRR_ISA_INLINE void *find_row(struct hrr_isa_wave *wave,
         return NULL;
     FOR_EACH_LANE (lane, wave->size)
         difference |=
-            (low[lane] - 4 * (uint32_t)lane - low[0]) | ((high[lane] ^ high[0]) & high_matters);
+            (low[lane] - 4 * lane_numbers[lane] - low[0]) | ((high[lane] ^ high[0]) & high_matters);
     return difference ? NULL : hrr_isa_find_span(wave, address, 4 * wave->size, access);
 }
 
@@ -140,13 +142,19 @@ HRR_ISA_INLINE void copy_row(const struct hrr_isa_wave *wave, hrr_isa_any_u32 *t
 HRR_ISA_WIDE static void load_word(struct hrr_isa_wave *wave,
                                    const struct hrr_isa_instruction *instruction)
 {
-    const void *row =
+    const hrr_isa_any_u32 *row =
         instruction->encoding == GLOBAL ? find_row(wave, instruction, HRR_ISA_READ) : NULL;
 
-    if (row)
-        copy_row(wave, hrr_isa_row(wave, instruction->destination.index), row);
-    else
+    if (!row) {
         load(wave, instruction);
+        return;
+    }
+    copy_row(wave, hrr_isa_row(wave, instruction->destination.index), row);
+    /* Later waves will want the rows that follow, and the CPU sees too few loads to guess it. */
+    FOR_EACH_HALF (first_lane, wave->size) {
+        __builtin_prefetch(&row[PREFETCH_WORDS + first_lane]);
+        __builtin_prefetch(&row[PREFETCH_WORDS + first_lane + HRR_ISA_SHORT_WAVE / 2]);
+    }
 }
 
 HRR_ISA_WIDE static void store_word(struct hrr_isa_wave *wave,

@@ -223,7 +223,7 @@ HRR_ISA_WIDE static void evaluate(struct hrr_isa_wave *wave,
         return;
     if (rounding != _MM_ROUND_NEAREST)
         _MM_SET_ROUNDING_MODE(rounding);
-    lanes(wave, outcome->result.words, sources);
+    hrr_isa_compute(lanes, wave, outcome->result.words, sources);
     if (rounding != _MM_ROUND_NEAREST)
         _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
     modify_result(wave, instruction, outcome->result.words);

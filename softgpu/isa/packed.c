@@ -42,7 +42,7 @@ HRR_ISA_INLINE void compute_half(const struct hrr_isa_wave *wave,
                                  const uint32_t *const wholes[3], uint8_t selected,
                                  uint32_t *result)
 {
-    const uint32_t *sources[4] = {wholes[0], wholes[1], wholes[2], hrr_isa_no_source.words};
+    const uint32_t *sources[4] = {wholes[0], wholes[1], wholes[2], wave->zeros.words};
     _Alignas(64) uint32_t shifted[3][HRR_ISA_LANES];
 
     for (unsigned i = 0; i < 3; i++) {
@@ -56,7 +56,7 @@ HRR_ISA_INLINE void compute_half(const struct hrr_isa_wave *wave,
             shifted[i][lane] = wholes[i][lane] >> 16;
         sources[i] = shifted[i];
     }
-    instruction->meaning->lanes(wave, result, sources);
+    hrr_isa_compute(instruction->meaning->lanes, wave, result, sources);
 }
 
 HRR_ISA_WIDE static void run_packed(struct hrr_isa_wave *wave,

@@ -1,5 +1,7 @@
 #include "softgpu/isa/program.h"
 
+#include "softgpu/isa/wave.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,17 +36,30 @@ void hrr_isa_program_destroy(struct hrr_isa_program *program)
     free(program);
 }
 
+static unsigned decode_at(const struct hrr_isa_program *program, size_t offset, unsigned wave_size,
+                          struct hrr_isa_instruction parts[HRR_ISA_MAX_PARTS])
+{
+    size_t left = program->size - offset;
+    uint32_t words[HRR_ISA_MAX_WORDS] = {0};
+
+    memcpy(words, program->bytes + offset, left < sizeof words ? left : sizeof words);
+    return hrr_isa_decode(program->arch, wave_size, words, parts);
+}
+
 struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index,
                                             unsigned wave_size)
 {
     struct hrr_isa_instruction parts[HRR_ISA_MAX_PARTS];
-    size_t left = program->size - 4 * index;
-    uint32_t words[HRR_ISA_MAX_WORDS] = {0};
+    size_t offset = 4 * index;
+    unsigned count = decode_at(program, offset, wave_size, parts);
     struct hrr_isa_step *steps;
-    unsigned count;
 
-    memcpy(words, program->bytes + 4 * index, left < sizeof words ? left : sizeof words);
-    count = hrr_isa_decode(program->arch, wave_size, words, parts);
+    /* Waits and hints are up to a third of RDNA's code. */
+    while (count == 1 && parts->run == hrr_isa_ignore &&
+           offset + parts->size + 4 <= program->size) {
+        offset += parts->size;
+        count = decode_at(program, offset, wave_size, parts);
+    }
     pthread_mutex_lock(&program->lock);
     steps = hrr_arena_alloc(&program->arena, count * sizeof *steps);
     pthread_mutex_unlock(&program->lock);
@@ -52,6 +67,8 @@ struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, siz
         return NULL;
     for (unsigned i = 0; i < count; i++) {
         steps[i].instruction = parts[i];
+        steps[i].pc = program->address + offset;
+        steps[i].end = steps[i].pc + parts[i].size;
         atomic_init(&steps[i].next, i + 1 < count ? &steps[i + 1] : NULL);
     }
 

@@ -10,7 +10,9 @@
 struct hrr_isa_step {
     /* The step that lies after this one, once it has been decoded. */
     _Atomic(struct hrr_isa_step *) next;
+    uint64_t end; /* the address after it. Every part of an instruction but the last is empty */
     struct hrr_isa_instruction instruction;
+    uint64_t pc;
 };
 
 struct hrr_isa_program {
@@ -31,6 +33,9 @@ hrr_isa_program_slot(const struct hrr_isa_program *program, size_t index, unsign
     return &program->decoded[(wave_size == HRR_ISA_LANES ? 0 : program->size / 4) + index];
 }
 
-/* Decodes that instruction, and returns its first part. Returns NULL without memory. */
+/*
+ * Decodes the first instruction from there on that does anything, and returns its first part.
+ * Returns NULL without memory.
+ */
 struct hrr_isa_step *hrr_isa_program_decode(struct hrr_isa_program *program, size_t index,
                                             unsigned wave_size);

@@ -2,8 +2,6 @@
 
 #include <emmintrin.h>
 
-const struct hrr_isa_rows hrr_isa_no_source;
-
 /* Compilers do not find the instruction that gathers bits. Each condition fits in a byte. */
 uint64_t hrr_isa_test_condition(const struct hrr_isa_wave *wave,
                                 const struct hrr_isa_meaning *meaning,
@@ -13,7 +11,7 @@ uint64_t hrr_isa_test_condition(const struct hrr_isa_wave *wave,
     const __m128i *words = (const __m128i *)conditions;
     uint64_t unwanted = 0;
 
-    meaning->condition(wave, conditions, sources);
+    hrr_isa_compute(meaning->condition, wave, conditions, sources);
     for (unsigned lane = 0; lane < wave->size; lane += 16, words += 4) {
         __m128i bytes = _mm_packs_epi16(_mm_packs_epi32(words[0], words[1]),
                                         _mm_packs_epi32(words[2], words[3]));

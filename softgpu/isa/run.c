@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <xmmintrin.h>
 
-/* The instructions in a turn. A wave that spins must let its neighbours run. */
+/* A turn ends at the first jump after this many instructions. One that spins must give way. */
 #define TURN 4096
 
 /* Round to nearest, keep subnormals, raise nothing. The program's threads may have other ideas. */
@@ -23,7 +23,7 @@ static void blame(struct hrr_isa_fault *fault, const struct hrr_isa_instruction 
 }
 
 /* Returns NULL after a fault. */
-static struct hrr_isa_step *fetch(struct hrr_isa_wave *wave)
+HRR_ISA_INLINE struct hrr_isa_step *fetch(struct hrr_isa_wave *wave)
 {
     struct hrr_isa_program *program = wave->workgroup->dispatch->program;
     uint64_t offset = wave->pc - program->address;
@@ -43,60 +43,59 @@ static struct hrr_isa_step *fetch(struct hrr_isa_wave *wave)
     return step;
 }
 
-/* The step to run after the one at `pc`. Returns NULL if the wave cannot go on. */
-static struct hrr_isa_step *follow(struct hrr_isa_wave *wave, struct hrr_isa_step *step,
-                                   uint64_t pc)
+/* The step to run after `step`. Returns NULL if the wave cannot go on. */
+static struct hrr_isa_step *follow(struct hrr_isa_wave *wave, struct hrr_isa_step *step)
 {
     struct hrr_isa_step *next = NULL;
 
     if (wave->state == HRR_ISA_RUNNING)
         next = fetch(wave);
     if (wave->state == HRR_ISA_STOPPED)
-        blame(wave->workgroup->fault, &step->instruction, pc);
-    else if (next && wave->pc == pc + step->instruction.size)
+        blame(wave->workgroup->fault, &step->instruction, step->pc);
+    else if (next && wave->pc == step->end)
         atomic_store_explicit(&step->next, next, memory_order_release);
     return next;
 }
 
-static void run_observed(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
-                         uint64_t pc)
+static void run_observed(struct hrr_isa_wave *wave, const struct hrr_isa_step *step)
 {
     const struct hrr_isa_workgroup *workgroup = wave->workgroup;
 
     if (workgroup->trace)
-        workgroup->trace(pc);
-    if (workgroup->monitor && instruction->run != hrr_isa_ignore)
-        workgroup->monitor->step(wave, instruction, pc);
+        workgroup->trace(step->pc);
+    if (workgroup->monitor)
+        workgroup->monitor->step(wave, &step->instruction, step->pc);
     else
-        instruction->run(wave, instruction);
+        step->instruction.run(wave, &step->instruction);
 }
 
-/* Returns how many instructions ran. A turn never ends between the parts of one. */
-static uint32_t take_turn(struct hrr_isa_wave *wave)
+/* Returns how many steps ran. */
+HRR_ISA_INLINE uint32_t run_steps(struct hrr_isa_wave *wave, bool is_observed)
 {
-    struct hrr_isa_step *step = fetch(wave);
-    uint64_t pc = wave->pc;
     uint32_t count = 0;
-    bool is_observed = wave->workgroup->monitor || wave->workgroup->trace;
 
-    while (step && count < TURN) {
-        struct hrr_isa_step *next = atomic_load_explicit(&step->next, memory_order_acquire);
-        uint64_t after = pc + step->instruction.size;
-
-        count += after != pc;
-        wave->pc = after;
-        if (__builtin_expect(is_observed, false))
-            run_observed(wave, &step->instruction, pc);
-        else if (step->instruction.run != hrr_isa_ignore)
+    for (struct hrr_isa_step *step = fetch(wave), *next; step; step = next) {
+        count++;
+        wave->pc = step->end;
+        if (is_observed)
+            run_observed(wave, step);
+        else
             step->instruction.run(wave, &step->instruction);
-        if (!next || wave->pc != after || wave->state != HRR_ISA_RUNNING) {
-            next = follow(wave, step, pc);
-            after = wave->pc;
-        }
-        step = next;
-        pc = after;
+        next = atomic_load_explicit(&step->next, memory_order_acquire);
+        if (__builtin_expect(next && wave->pc == step->end && wave->state == HRR_ISA_RUNNING, true))
+            continue;
+        next = follow(wave, step);
+        if (count >= TURN && wave->pc != step->end)
+            break;
     }
     return count;
+}
+
+static uint32_t take_turn(struct hrr_isa_wave *wave)
+{
+    if (wave->workgroup->monitor || wave->workgroup->trace)
+        return run_steps(wave, true);
+    return run_steps(wave, false);
 }
 
 static void wake(struct hrr_isa_wave *wave)
@@ -191,8 +190,7 @@ enum hrr_isa_status hrr_isa_workgroup_run(struct hrr_isa_workgroup *workgroup, u
     enum hrr_isa_status status;
 
     workgroup->fault = fault;
-    workgroup->readable.added = 0;
-    workgroup->writable.added = 0;
+    hrr_isa_forget_windows(workgroup);
     if (!preload_arguments(workgroup))
         return HRR_ISA_FAULTED;
     _mm_setcsr(DEFAULT_MXCSR);

@@ -176,9 +176,9 @@ SCALAR(is_set_64, hrr_isa_bit(a, b % 64))
 static inline uint32_t read_word(const struct hrr_isa_wave *wave,
                                  const struct hrr_isa_operand *source)
 {
-    if (source->kind == HRR_ISA_SGPR)
-        return wave->sgprs[source->index];
-    return (uint32_t)hrr_isa_read_scalar(wave, source);
+    if (__builtin_expect(source->kind == HRR_ISA_STATUS_BIT, false))
+        return (uint32_t)hrr_isa_read_scalar(wave, source);
+    return hrr_isa_read_word(wave, source);
 }
 
 /*

@@ -1,6 +1,7 @@
 /* Scalar loads, stores and atomics, and the clocks. */
 #include "softgpu/isa/buffer.h"
 #include "softgpu/isa/transfer.h"
+#include "softgpu/isa/whole.h"
 
 static uint64_t offset_of(const struct hrr_isa_wave *wave,
                           const struct hrr_isa_instruction *instruction)
@@ -15,8 +16,8 @@ static uint64_t aligned(uint64_t address, uint32_t size)
     return address & ~(uint64_t)(LESSER(size, 4) - 1);
 }
 
-static uint64_t address_of(const struct hrr_isa_wave *wave,
-                           const struct hrr_isa_instruction *instruction, uint32_t size)
+HRR_ISA_INLINE uint64_t address_of(const struct hrr_isa_wave *wave,
+                                   const struct hrr_isa_instruction *instruction, uint32_t size)
 {
     return aligned(hrr_isa_read_scalar(wave, &instruction->sources[HRR_ISA_BASE]) +
                        offset_of(wave, instruction),
@@ -44,9 +45,13 @@ static void extend(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *
 static void load(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction)
 {
     uint32_t size = load_size(instruction);
+    uint64_t address = address_of(wave, instruction, size);
+    uint8_t *destination = (uint8_t *)&wave->sgprs[instruction->destination.index];
+    uint8_t *host = size >= 4 ? hrr_isa_find_span(wave, address, size, HRR_ISA_READ) : NULL;
 
-    if (hrr_isa_load_scalar(wave, address_of(wave, instruction, size),
-                            &wave->sgprs[instruction->destination.index], size))
+    if (host)
+        hrr_isa_copy_whole(host, destination, size, false);
+    else if (hrr_isa_load_scalar(wave, address, destination, size))
         extend(wave, instruction);
 }
 

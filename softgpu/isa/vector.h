@@ -19,8 +19,8 @@ hrr_isa_handler hrr_isa_run_uniform;
 /* The same, on the low halves of the sources, and then on the high ones. */
 hrr_isa_handler hrr_isa_run_packed;
 
-/* The fastest handler that does what the instruction's meaning asks for. */
-hrr_isa_handler *hrr_isa_fastest_handler(const struct hrr_isa_instruction *instruction);
+/* plain.c. Fills in `places`, and returns the fastest handler that does what the meaning asks. */
+hrr_isa_handler *hrr_isa_prepare(struct hrr_isa_instruction *instruction);
 
 /* modifier.c. Changes no register. Returns false after refusing a mode that we lack. */
 bool hrr_isa_evaluate(struct hrr_isa_wave *wave, const struct hrr_isa_instruction *instruction,
@@ -31,6 +31,15 @@ uint64_t hrr_isa_dpp_permute(struct hrr_isa_wave *wave,
                              const struct hrr_isa_instruction *instruction, uint32_t *rows);
 bool hrr_isa_dpp_is_valid(const struct hrr_isa_architecture *architecture, uint32_t control);
 
+HRR_ISA_INLINE void hrr_isa_write_conditions(struct hrr_isa_wave *wave,
+                                             const struct hrr_isa_instruction *instruction,
+                                             uint64_t mask)
+{
+    hrr_isa_write_scalar(wave, &instruction->mask_destination, mask);
+    if (instruction->meaning->flags & WRITES_EXEC)
+        hrr_isa_set_mask(wave, HRR_ISA_EXEC, mask);
+}
+
 /* Whether the modes leave the meaning of an instruction without modifiers alone. */
 HRR_ISA_INLINE bool hrr_isa_is_plain_now(const struct hrr_isa_wave *wave,
                                          const struct hrr_isa_instruction *instruction)
@@ -40,7 +49,7 @@ HRR_ISA_INLINE bool hrr_isa_is_plain_now(const struct hrr_isa_wave *wave,
     const uint32_t unusual = HRR_ISA_MODE_ROUND_32 | HRR_ISA_MODE_ROUND_16_64 |
                              HRR_ISA_MODE_F16_SATURATES | HRR_ISA_MODE_INDEXING;
 
-    if ((wave->mode & (usual | unusual)) == usual)
+    if (__builtin_expect((wave->mode & (usual | unusual)) == usual, true))
         return true;
     return !(wave->mode & HRR_ISA_MODE_INDEXING) && instruction->destination.type != F16X2 &&
            !hrr_isa_type_is_float(instruction->destination.type) &&

@@ -42,9 +42,16 @@ enum hrr_isa_barrier_state {
     HRR_ISA_RELEASED, /* all have arrived, and this wave has yet to wait */
 };
 
+/* Room for a value of up to 64 bits in each lane. */
+struct hrr_isa_rows {
+    _Alignas(64) uint32_t words[2 * HRR_ISA_LANES];
+};
+
 struct hrr_isa_wave {
     /* A row for each register, with a word for each lane. A short wave uses half of each row. */
     _Alignas(64) uint32_t vgprs[HRR_ISA_VGPRS * HRR_ISA_LANES];
+    struct hrr_isa_rows zeros;     /* what a source reads that the meaning lacks */
+    struct hrr_isa_rows spread[4]; /* the running instruction's scalar sources, for each lane */
     uint32_t sgprs[HRR_ISA_SGPRS];
     uint64_t pc; /* of the next instruction, while one runs */
     uint64_t all_lanes;
@@ -63,7 +70,7 @@ struct hrr_isa_wave {
 };
 
 struct hrr_isa_window_cache {
-    struct hrr_isa_window windows[HRR_ISA_REMEMBERED_WINDOWS];
+    struct hrr_isa_window windows[HRR_ISA_REMEMBERED_WINDOWS]; /* the unused ones are empty */
     struct hrr_isa_window newest;
     uint32_t added;
 };
@@ -134,9 +141,7 @@ static inline void hrr_isa_set_pair(struct hrr_isa_wave *wave, unsigned index, u
 /* The lanes that a mask such as VCC has set. A short wave ignores its second register. */
 static inline uint64_t hrr_isa_mask(const struct hrr_isa_wave *wave, unsigned index)
 {
-    if (wave->size == HRR_ISA_SHORT_WAVE)
-        return wave->sgprs[index];
-    return hrr_isa_pair(wave, index);
+    return wave->sgprs[index] | ((uint64_t)wave->sgprs[index + 1] << 32 & wave->all_lanes);
 }
 
 static inline void hrr_isa_set_mask(struct hrr_isa_wave *wave, unsigned index, uint64_t lanes)
@@ -165,11 +170,24 @@ static inline uint64_t hrr_isa_read_scalar(const struct hrr_isa_wave *wave,
     if (operand->kind == HRR_ISA_SGPR)
         return operand->words == 1 ? wave->sgprs[operand->index]
                                    : hrr_isa_pair(wave, operand->index);
-    if (operand->kind != HRR_ISA_STATUS_BIT)
+    if (__builtin_expect(operand->kind != HRR_ISA_STATUS_BIT, true))
         return operand->value;
     if (operand->index == HRR_ISA_SCC)
         return wave->scc;
     return hrr_isa_mask(wave, operand->index == HRR_ISA_VCCZ ? HRR_ISA_VCC : HRR_ISA_EXEC) == 0;
+}
+
+/* The same with no branch, for a scalar register or a constant that is one word wide. */
+static inline uint32_t hrr_isa_read_word(const struct hrr_isa_wave *wave,
+                                         const struct hrr_isa_operand *operand)
+{
+    const void *place = &operand->value;
+    uint32_t word;
+
+    if (operand->kind == HRR_ISA_SGPR)
+        place = &wave->sgprs[operand->index];
+    memcpy(&word, place, sizeof word);
+    return word;
 }
 
 static inline void hrr_isa_write_scalar(struct hrr_isa_wave *wave,

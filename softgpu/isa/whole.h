@@ -31,19 +31,28 @@ HRR_ISA_INLINE void hrr_isa_copy_once(void *to, const void *from, size_t size)
         *(volatile uint8_t *)to = *(const volatile uint8_t *)from;
 }
 
+HRR_ISA_INLINE void hrr_isa_copy_pieces(uint8_t *to, const uint8_t *from, size_t size)
+{
+    size_t done = 0;
+
+    for (; size - done >= 16; done += 16)
+        hrr_isa_copy_once(to + done, from + done, 16);
+#pragma GCC unroll 4
+    for (size_t piece = 8; piece > 0; piece /= 2) {
+        if (size & piece) {
+            hrr_isa_copy_once(to + done, from + done, piece);
+            done += piece;
+        }
+    }
+}
+
 /* Copies any size between `shared` memory and `own`, in the widest pieces that it can. */
 HRR_ISA_INLINE void hrr_isa_copy_whole(uint8_t *shared, uint8_t *own, size_t size, bool is_write)
 {
-    if (size == 12 && is_write) {
+    if (size == 12 && is_write)
         hrr_isa_write_triple(shared, own);
-    } else if (size == 12) {
+    else if (size == 12)
         hrr_isa_read_triple(own, shared);
-    } else {
-        for (size_t done = 0, piece = 16; done < size; done += piece) {
-            while (piece > size - done)
-                piece /= 2;
-            hrr_isa_copy_once((is_write ? shared : own) + done, (is_write ? own : shared) + done,
-                              piece);
-        }
-    }
+    else
+        hrr_isa_copy_pieces(is_write ? shared : own, is_write ? own : shared, size);
 }
