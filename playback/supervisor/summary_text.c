@@ -145,7 +145,8 @@ static const char *next_step(const struct hrr_job *job, enum hrr_verdict verdict
         return NULL;
     switch (verdict) {
     case HRR_VERDICT_UNCHECKED:
-        return "to check results too, record a run that copies them to the host";
+        return "to look for a bug, add a check such as --check-memory; to compare results, record "
+               "a run that copies them to the host";
     case HRR_VERDICT_REPRODUCED:
         return "to look for a bug, add --check-memory, --check-races, --check-uninitialized or "
                "--find-nan";
@@ -153,8 +154,10 @@ static const char *next_step(const struct hrr_job *job, enum hrr_verdict verdict
         return options->continue_on_error ? NULL
                                           : "to skip a refused call, add --continue-on-error";
     case HRR_VERDICT_DIVERGED:
-        return "rule out a race between streams with --check-races; then compare --hash-launches "
-               "here and where it was recorded";
+        return job->softgpu ? "for the first kernel that differs, compare --hash-launches here and "
+                              "where it was recorded"
+                            : "rule out a race with --check-races; then compare --hash-launches "
+                              "here and where it was recorded";
     default:
         return NULL;
     }
