@@ -106,6 +106,22 @@ struct hrr_allocation *hrr_allocations_pointed_to(const struct hrr_allocations *
     return range && address - range->start <= range->size ? range->pointer : NULL;
 }
 
+struct hrr_neighbours hrr_allocations_around(const struct hrr_allocations *table, uint64_t address)
+{
+    const struct hrr_range *below =
+        address ? hrr_range_map_floor(&table->ranges, address - 1) : NULL;
+    if (below && address - below->start < below->size)
+        return (struct hrr_neighbours){below->pointer, NULL, true};
+
+    const struct hrr_range *above = hrr_range_map_ceiling(&table->ranges, address);
+    uint64_t past = below ? address - below->start - below->size : UINT64_MAX;
+    uint64_t before = above ? above->start - address : UINT64_MAX;
+    uint64_t reach = before == 0 ? 0 : HRR_POINTER_SHIFT;
+
+    return (struct hrr_neighbours){past <= reach ? allocation_in(below) : NULL,
+                                   before <= reach ? allocation_in(above) : NULL, past < before};
+}
+
 struct hrr_allocation *hrr_allocations_from(const struct hrr_allocations *table, uint64_t address)
 {
     const struct hrr_range *range = hrr_range_map_ceiling(&table->ranges, address);

@@ -79,5 +79,25 @@ struct hrr_allocation *hrr_allocations_at(const struct hrr_allocations *table, u
 struct hrr_allocation *hrr_allocations_pointed_to(const struct hrr_allocations *table,
                                                   uint64_t address);
 
+/* Packed structs put pointers at any offset. In large data, only every fourth is worth the time. */
+static inline size_t hrr_pointer_step(size_t data_size)
+{
+    return data_size <= 4096 ? 1 : sizeof(uint32_t);
+}
+
+/* How far outside its allocation a program may have shifted a pointer, as to count from 1. */
+#define HRR_POINTER_SHIFT 65536
+
+struct hrr_neighbours {
+    struct hrr_allocation *below, *above; /* either may be NULL */
+    bool is_below_nearer;
+};
+
+/*
+ * Those that a pointer may be meant for. In an allocation, that is it, and one that ends just
+ * there. Outside any, it is those on both sides that a shift could reach.
+ */
+struct hrr_neighbours hrr_allocations_around(const struct hrr_allocations *table, uint64_t address);
+
 /* The first that starts at or above `address`. */
 struct hrr_allocation *hrr_allocations_from(const struct hrr_allocations *table, uint64_t address);

@@ -12,10 +12,7 @@ void hrr_addresses_add(struct hrr_numbers *addresses, uint64_t address)
         hrr_capture_out_of_memory();
 }
 
-enum {
-    SCAN_BLOCK = 256,
-    SCAN_STEP = 4 /* packed structs and split arguments put pointers off their alignment */
-};
+#define SCAN_BLOCK 256
 
 /* Tests only the upper halves of words, in a loop that the compiler can vectorise. */
 static bool block_may_point(const uint8_t *block, uint32_t low, uint32_t span)
@@ -35,12 +32,13 @@ void hrr_regions_scan(const struct hrr_regions *regions, const void *data, size_
     uint64_t span = atomic_load_explicit(&regions->host_span, memory_order_relaxed);
     uint64_t low = atomic_load_explicit(&regions->host_low, memory_order_relaxed);
     const uint8_t *bytes = data;
+    size_t step = hrr_pointer_step(size);
     for (size_t block = 0; span && block < size; block += SCAN_BLOCK) {
-        if (size - block >= SCAN_BLOCK + SCAN_STEP &&
+        if (step > 1 && size - block >= SCAN_BLOCK + step &&
             !block_may_point(bytes + block, (uint32_t)(low >> 32), (uint32_t)(span >> 32) + 1))
             continue;
         uint64_t word;
-        for (size_t i = block; i < block + SCAN_BLOCK && i + sizeof word <= size; i += SCAN_STEP) {
+        for (size_t i = block; i < block + SCAN_BLOCK && i + sizeof word <= size; i += step) {
             memcpy(&word, bytes + i, sizeof word);
             if (word - low < span)
                 hrr_addresses_add(found, word);
@@ -59,10 +57,11 @@ void hrr_regions_scan_box(const struct hrr_regions *regions, const struct hrr_bo
 /* The span grows before the start drops, and by as much, so no reader misses an older region. */
 static void widen_bounds(struct hrr_regions *regions, uint64_t start, uint64_t size)
 {
-    uint64_t low = regions->host_span ? regions->host_low : start;
+    uint64_t first = start - hrr_lesser(start, HRR_POINTER_SHIFT);
+    uint64_t low = regions->host_span ? regions->host_low : first;
     uint64_t high = low + regions->host_span;
-    low = hrr_lesser(start, low);
-    high = hrr_greater(start + size, high);
+    low = hrr_lesser(first, low);
+    high = hrr_greater(start + size + HRR_POINTER_SHIFT + 1, high);
     regions->host_span = high - low;
     regions->host_low = low;
 }
@@ -95,15 +94,30 @@ void hrr_regions_remove(struct hrr_regions *regions, const struct hrr_region *re
             exposed->items[i] = exposed->items[--exposed->count];
 }
 
+size_t hrr_regions_meant_by(const struct hrr_regions *regions, uint64_t word,
+                            struct hrr_region *found[static 2])
+{
+    struct hrr_neighbours around = hrr_allocations_around(&regions->table, word);
+    size_t count = 0;
+    if (around.below && around.below->host)
+        found[count++] = (struct hrr_region *)around.below;
+    if (around.above && around.above->host)
+        found[count++] = (struct hrr_region *)around.above;
+    return count;
+}
+
 void hrr_regions_expose(struct hrr_regions *regions, uint64_t address, uint64_t launches)
 {
-    struct hrr_region *region = hrr_regions_host(regions, address);
-    if (!region || region->exposed)
-        return;
-    region->exposed = true;
-    if (!region->shadow)
-        region->compared_at = hrr_greater(region->compared_at, launches);
-    hrr_addresses_add(&regions->exposed, region->memory.start);
+    struct hrr_region *meant[2];
+    for (size_t count = hrr_regions_meant_by(regions, address, meant); count--;) {
+        struct hrr_region *region = meant[count];
+        if (region->exposed)
+            continue;
+        region->exposed = true;
+        if (!region->shadow)
+            region->compared_at = hrr_greater(region->compared_at, launches);
+        hrr_addresses_add(&regions->exposed, region->memory.start);
+    }
 }
 
 void hrr_regions_expose_from(struct hrr_regions *regions, const struct hrr_box *box,

@@ -52,6 +52,10 @@ static inline struct hrr_region *hrr_regions_host(const struct hrr_regions *regi
     return region && region->memory.host ? region : NULL;
 }
 
+/* Finds the host regions that a word in data may be meant to point to, and returns how many. */
+size_t hrr_regions_meant_by(const struct hrr_regions *regions, uint64_t word,
+                            struct hrr_region *found[static 2]);
+
 /* Takes over a region from malloc, which overlaps no other. Without memory, it frees it. */
 bool hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region);
 

@@ -33,12 +33,30 @@ static void expose(struct hrr_observer *observer, const uint64_t *pointers, size
     hrr_observer_unlock(observer);
 }
 
-static bool is_host(struct hrr_observer *observer, uint64_t pointer)
+static void note_pointer(struct hrr_observer *observer, struct hrr_capture_call *call,
+                         uint64_t start)
 {
+    if (call->function->effect != HRR_EFFECT_SET_ARGUMENT) {
+        if (hrr_observation_of(call))
+            hrr_addresses_add(&call->observation->use.pointers, start);
+    } else if (launch.count < LEGACY_POINTERS) {
+        launch.pointers[launch.count++] = start;
+    } else {
+        expose(observer, &start, 1);
+    }
+}
+
+static void note_word(struct hrr_observer *observer, struct hrr_capture_call *call, uint64_t word)
+{
+    struct hrr_region *meant[2];
+    uint64_t starts[2];
     hrr_lock(&observer->lock);
-    bool found = hrr_regions_host(&observer->shadows.regions, pointer) != NULL;
+    size_t count = hrr_regions_meant_by(&observer->shadows.regions, word, meant);
+    for (size_t i = 0; i < count; i++)
+        starts[i] = meant[i]->memory.start;
     hrr_unlock(&observer->lock);
-    return found;
+    for (size_t i = 0; i < count; i++)
+        note_pointer(observer, call, starts[i]);
 }
 
 void hrr_observe_argument(struct hrr_observer *observer, struct hrr_capture_call *call,
@@ -54,18 +72,8 @@ void hrr_observe_argument(struct hrr_observer *observer, struct hrr_capture_call
     } else {
         hrr_regions_scan(&observer->shadows.regions, data, size, &found);
     }
-    for (size_t i = 0; i < found.count; i++) {
-        if (!is_host(observer, found.items[i]))
-            continue;
-        if (call->function->effect != HRR_EFFECT_SET_ARGUMENT) {
-            if (hrr_observation_of(call))
-                hrr_addresses_add(&call->observation->use.pointers, found.items[i]);
-        } else if (launch.count < LEGACY_POINTERS) {
-            launch.pointers[launch.count++] = found.items[i];
-        } else {
-            expose(observer, &found.items[i], 1);
-        }
-    }
+    for (size_t i = 0; i < found.count; i++)
+        note_word(observer, call, found.items[i]);
     free(found.items);
 }
 

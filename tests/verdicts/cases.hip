@@ -13,6 +13,7 @@
 #include "cases/key_value.h"
 #include "cases/managed_table.h"
 #include "cases/many_events.h"
+#include "cases/odd_pointers.h"
 #include "cases/one_based.h"
 #include "cases/overtaking.h"
 #include "cases/persistent.h"
@@ -37,34 +38,16 @@
 
 int main(int argc, char **argv)
 {
-    return run_mode(argc, argv,
-                    {CASE(big_managed),
-                     CASE(callback_between),
-                     CASE(chunks_in_place),
-                     CASE(clock_kernel),
-                     CASE(compaction),
-                     CASE(device_function_table),
-                     CASE(device_reset),
-                     CASE(failed_upload),
-                     CASE(far_offset),
-                     CASE(int_tolerance),
-                     CASE(kept_result),
-                     CASE(key_value),
-                     CASE(managed_table),
-                     CASE(many_events),
-                     CASE(one_based),
-                     CASE(overtaking),
-                     CASE(persistent),
-                     CASE(pool_padding),
-                     CASE(printf_only),
-                     CASE(producer_thread),
-                     CASE(query_past_end),
-                     CASE(raised_flag),
-                     CASE(ring_mapped),
-                     CASE(ring_unchecked),
-                     CASE(slow_kernel),
-                     CASE(source_changes_during_upload),
-                     CASE(spin_result),
-                     CASE(stack_padding),
-                     CASE(steps)});
+    return run_mode(
+        argc, argv,
+        {CASE(big_managed),    CASE(callback_between), CASE(chunks_in_place),
+         CASE(clock_kernel),   CASE(compaction),       CASE(device_function_table),
+         CASE(device_reset),   CASE(failed_upload),    CASE(far_offset),
+         CASE(int_tolerance),  CASE(kept_result),      CASE(key_value),
+         CASE(managed_table),  CASE(many_events),      CASE(odd_pointers),
+         CASE(one_based),      CASE(overtaking),       CASE(persistent),
+         CASE(pool_padding),   CASE(printf_only),      CASE(producer_thread),
+         CASE(query_past_end), CASE(raised_flag),      CASE(ring_mapped),
+         CASE(ring_unchecked), CASE(slow_kernel),      CASE(source_changes_during_upload),
+         CASE(spin_result),    CASE(stack_padding),    CASE(steps)});
 }

@@ -171,6 +171,10 @@ class Cases(harness.Test):
         self.is_caught(watched, "move_far")
 
     @case()
+    def test_odd_pointers(self, archive):
+        self.reproduces(archive)
+
+    @case()
     def test_overtaking(self, archive):
         self.assertRegex(self.ends(archive, "inconclusive")["doubts"][0]["text"],
                          "nothing orders this atomic after the atomic by .*take_slot")

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #define FREED_LIMIT 65536
-#define NEAR 65536
 
 static struct hrr_counterpart *counterpart_of(struct hrr_allocation *recorded)
 {
@@ -115,14 +114,11 @@ struct hrr_counterpart *hrr_counterparts_resolve_freed(const struct hrr_counterp
 struct hrr_counterpart *hrr_counterparts_near(const struct hrr_counterparts *table,
                                               uint64_t recorded)
 {
-    const struct hrr_range *below = hrr_range_map_floor(&table->by_recorded.ranges, recorded);
-    const struct hrr_range *above = hrr_range_map_ceiling(&table->by_recorded.ranges, recorded);
-    uint64_t past = below ? recorded - below->start - below->size : UINT64_MAX;
-    uint64_t before = above ? above->start - recorded : UINT64_MAX;
-    const struct hrr_range *nearest = before <= past ? above : below;
-    if (!nearest || (past > NEAR && before > NEAR) || hrr_allocations_at(&table->freed, recorded))
+    struct hrr_neighbours around = hrr_allocations_around(&table->by_recorded, recorded);
+
+    if (hrr_allocations_at(&table->freed, recorded))
         return NULL;
-    return nearest->pointer;
+    return counterpart_of(around.is_below_nearer ? around.below : around.above);
 }
 
 struct hrr_allocation_origin hrr_counterpart_origin(const struct hrr_counterpart *allocation)

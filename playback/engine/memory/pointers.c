@@ -10,7 +10,6 @@
 
 enum {
     WORD = sizeof(uint64_t),
-    SMALL = 4096, /* up to this size, data is searched at every byte, and beyond it every fourth */
 };
 
 static uint64_t load(const uint8_t *bytes)
@@ -60,7 +59,7 @@ static size_t translate(struct hrr_replay_call *call, void *data, size_t size, b
     const struct hrr_counterparts *table = &replay->memory->allocations;
     const uint64_t low = table->moved_low;
     const uint64_t span = table->moved_span;
-    size_t step = size <= SMALL ? 1 : sizeof(uint32_t);
+    size_t step = hrr_pointer_step(size);
     uint8_t *bytes = data;
     size_t changed = 0;
     for (size_t offset = 0; span && offset + WORD <= size; offset += step) {
