@@ -201,8 +201,10 @@ static void managed(long count, size_t size)
     };
     launch_and_wait();
     for (long i = 0; i < count; i++) {
-        double launched = nanoseconds(1, launch_and_wait);
-        double compared = nanoseconds(1, [&] { EXPECT(!std::memcmp(values, twin.data(), size)); });
+        // By the wall clock, since a recorder may share the work among threads.
+        double launched = nanoseconds<CLOCK_MONOTONIC>(1, launch_and_wait);
+        double compared = nanoseconds<CLOCK_MONOTONIC>(
+            1, [&] { EXPECT(!std::memcmp(values, twin.data(), size)); });
 
         std::printf("{\"launch\": %f, \"memcmp\": %f}\n", launched, compared);
     }

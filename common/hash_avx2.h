@@ -2,6 +2,8 @@
 #pragma once
 
 #define XXH_INLINE_ALL
+/* Long input is seldom in the cache, and from memory this is a fifth faster than the default. */
+#define XXH_PREFETCH_DIST 2048
 #include <xxhash.h>
 
 XXH128_hash_t hrr_hash_bytes_avx2(const void *data, size_t size);

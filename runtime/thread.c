@@ -5,7 +5,7 @@
 #include "runtime/session.h"
 
 #include <errno.h>
-#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
@@ -95,6 +95,17 @@ bool hrr_thread_recover(const struct hrr_capture_thread *thread, uintptr_t frame
                            "may not be recorded: avoid longjmp and exceptions across HIP calls");
     errno = saved_errno;
     return true;
+}
+
+bool hrr_thread_start(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    sigset_t all, before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    errno = pthread_create(thread, NULL, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return errno == 0;
 }
 
 void hrr_thread_after_fork(void)

@@ -3,6 +3,7 @@
 
 #include "runtime/window/gate.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -60,6 +61,9 @@ bool hrr_thread_open_stream(struct hrr_capture_thread *thread);
  * frame. If so, this reports it, and recording can go on.
  */
 bool hrr_thread_recover(const struct hrr_capture_thread *thread, uintptr_t frame);
+
+/* Starts a thread of our own, which takes none of the program's signals. False with errno. */
+bool hrr_thread_start(pthread_t *thread, void *(*run)(void *), void *context);
 
 /* In a forked child, where the stream is the parent's. */
 void hrr_thread_after_fork(void);

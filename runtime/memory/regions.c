@@ -132,7 +132,9 @@ void hrr_regions_expose_from(struct hrr_regions *regions, const struct hrr_box *
 
 void hrr_region_free(struct hrr_region *region)
 {
-    if (region)
-        free(region->shadow);
+    if (!region)
+        return;
+    free(region->shadow);
+    free(region->hashes);
     free(region);
 }

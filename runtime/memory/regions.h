@@ -15,8 +15,9 @@ struct hrr_region {
     bool over_limit;    /* --watch-limit left it without a shadow */
     /* Once GPU work could reach it: its bytes as the archive has them. */
     uint8_t *shadow;
-    uint64_t compared_at; /* the number of launches that its shadow is right for */
-    uint64_t reached_by;  /* the serial of the last call that was given it */
+    struct hrr_hash *hashes; /* of its blocks, or NULL: see sieve.h */
+    uint64_t compared_at;    /* the number of launches that its shadow is right for */
+    uint64_t reached_by;     /* the serial of the last call that was given it */
 };
 
 /* A zeroed set is empty. */

@@ -6,6 +6,7 @@
 #include "common/number.h"
 #include "runtime/caveat.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/memory/sieve.h"
 #include "runtime/session.h"
 #include "runtime/settings.h"
 
@@ -68,7 +69,7 @@ struct look {
 
 static void attach_run(const struct look *look, uint64_t start, uint64_t size)
 {
-    const struct hrr_region *region = look->region;
+    struct hrr_region *region = look->region;
     uint8_t *copy = region->shadow + (start - region->memory.start);
     struct hrr_attachment change = {
         .kind = HRR_ATTACHED_HOST_CHANGE,
@@ -79,6 +80,7 @@ static void attach_run(const struct look *look, uint64_t start, uint64_t size)
     /* Untouched pages of the shadow take no memory. */
     if (differs(hrr_memory_at(start), copy, 0, size))
         memcpy(copy, hrr_memory_at(start), size);
+    hrr_sieve_forget(region, start, size);
     hrr_attach_box(look->call, &change, copy);
     change.box.start = (uintptr_t)copy;
     hrr_regions_expose_from(&look->shadows->regions, &change.box,
@@ -99,17 +101,17 @@ static bool can_read(const struct hrr_region *region, uint64_t start, uint64_t s
     return false;
 }
 
-static void take_changes(const struct look *look, uint64_t start, uint64_t end, bool is_first)
+static void take_changes(const struct look *look, uint64_t start, uint64_t end, bool is_first,
+                         size_t *runs)
 {
     const struct hrr_region *region = look->region;
-    size_t runs = 0;
     for (uint64_t size; (size = hrr_coverage_next_gap(&look->shadows->downloads, &start, end));
          start += size) {
         const uint8_t *copy = region->shadow + (start - region->memory.start);
         if (!can_read(region, start, size))
             continue;
         for (size_t offset = 0, length = 1; offset < size && length; offset += length) {
-            size_t gap = (size_t)LEAST_GAP << runs++ / RUNS_PER_GAP;
+            size_t gap = (size_t)LEAST_GAP << (*runs)++ / RUNS_PER_GAP;
             length = is_first ? hrr_lesser(PIECE, size - offset)
                               : hrr_next_difference(hrr_memory_at(start), copy, size, gap, &offset);
             if (length)
@@ -173,6 +175,7 @@ static void compare_whole(const struct look *look, bool is_named)
 {
     struct hrr_region *region = look->region;
     bool is_first = !region->shadow;
+    size_t runs = 0;
     if (is_first && !start_shadow(look))
         return;
     if (is_named || is_first)
@@ -180,7 +183,11 @@ static void compare_whole(const struct look *look, bool is_named)
     if (region->exposed && !region->announced)
         attach_address(look, HRR_ATTACHED_HOST_EXPOSED);
     region->announced = region->exposed;
-    take_changes(look, region->memory.start, region->memory.start + region->memory.size, is_first);
+    if (!is_first)
+        hrr_sieve_sift(region);
+    for (uint64_t start = region->memory.start, size; (size = hrr_sieve_next(region, &start));
+         start += size)
+        take_changes(look, start, start + size, is_first, &runs);
     region->compared_at = look->shadows->launches;
 }
 
@@ -237,7 +244,7 @@ void hrr_shadows_take_part(struct hrr_shadows *shadows, struct hrr_capture_call 
 {
     uint64_t end = region->memory.start + region->memory.size;
     take_changes(&(struct look){shadows, call, region, shadows->launches}, start,
-                 start + hrr_lesser(size, end - start), false);
+                 start + hrr_lesser(size, end - start), false, &(size_t){0});
 }
 
 void hrr_shadows_adopt(struct hrr_shadows *shadows, struct hrr_capture_call *call)

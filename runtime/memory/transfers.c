@@ -2,6 +2,7 @@
 
 #include "archive/writer.h"
 #include "runtime/memory/boxes.h"
+#include "runtime/memory/sieve.h"
 #include "runtime/session.h"
 
 #include <stdlib.h>
@@ -177,7 +178,7 @@ struct hrr_attachment hrr_download_describe(const struct hrr_transfer *download,
 }
 
 static void finish_download(const struct hrr_transfer_state *state, struct hrr_capture_call *call,
-                            const struct hrr_transfer *download, const struct hrr_region *region)
+                            const struct hrr_transfer *download, struct hrr_region *region)
 {
     struct hrr_box part;
     for (uint64_t position = 0; next_part(state, &download->host, &position, &part);) {
@@ -188,6 +189,7 @@ static void finish_download(const struct hrr_transfer_state *state, struct hrr_c
             for (uint64_t offset = 0; offset < hrr_box_size(&part); offset += part.width) {
                 uint64_t row = hrr_box_address(&part, offset);
                 memcpy(bytes + (row - part.start), hrr_memory_at(row), part.width);
+                hrr_sieve_forget(region, row, part.width);
             }
         }
         hrr_attach_box(call, &attachment, bytes);
@@ -200,7 +202,7 @@ void hrr_transfers_finish(struct hrr_transfer_state *state, struct hrr_capture_c
     struct hrr_pending_transfer *pending;
     while ((pending = hrr_backlog_take(&state->backlog, streams))) {
         const struct hrr_transfer *transfer = &pending->transfer;
-        const struct hrr_region *region = region_of(state, &transfer->host);
+        struct hrr_region *region = region_of(state, &transfer->host);
         bool is_there = call &&
                         (!pending->region || (region && region->serial == pending->region)) &&
                         can_read(region, &transfer->host);

@@ -17,7 +17,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <time.h>
 
 static atomic_bool is_waiting;
@@ -60,18 +59,6 @@ static void hide_calls(void)
     hrr_this_thread.stack_in_use = UINTPTR_MAX;
 }
 
-/* The program's signals are for its own threads. */
-static bool start_thread(pthread_t *thread, void *(*run)(void *), void *context)
-{
-    sigset_t all, before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    errno = pthread_create(thread, NULL, run, context);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return errno == 0;
-}
-
 static void *await_idle(void *context)
 {
     hide_calls();
@@ -86,7 +73,7 @@ bool hrr_keeper_await_idle(unsigned seconds)
     pthread_t thread;
 
     is_waiting = true;
-    if (!start_thread(&thread, await_idle, NULL)) {
+    if (!hrr_thread_start(&thread, await_idle, NULL)) {
         is_waiting = false;
         return false;
     }
@@ -215,7 +202,7 @@ uint64_t hrr_keeper_checkpoint(enum hrr_checkpoint_kind kind)
     struct hrr_error error;
     pthread_t thread;
 
-    if (start_thread(&thread, keep, &keeping)) {
+    if (hrr_thread_start(&thread, keep, &keeping)) {
         pthread_join(thread, NULL);
     } else {
         hrr_fail_errno(&error, "cannot start a thread for a checkpoint");

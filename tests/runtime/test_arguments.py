@@ -38,6 +38,10 @@ class Arguments(CaptureTest):
         for earlier, later in zip(process.calls, process.calls[1:]):
             self.assertLessEqual(earlier["entry_ns"] + earlier["duration_ns"], later["entry_ns"])
 
+    def test_each_change_in_a_large_region_is_found(self):
+        archive = self.record(program("large_region"))
+        self.assert_verdict(self.replay(archive), "reproduced")
+
     def test_bad_pointers_are_recorded_as_unreadable(self):
         for sdk in self.each_sdk():
             with self.subTest(sdk=sdk.name):
