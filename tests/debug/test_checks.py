@@ -18,9 +18,13 @@ def line(mark: str) -> str:
 
 
 class Checks(DebugTest):
-    arch = "gfx90a"
+    arch = harness.ARCH
     sdk = None
-    waves = 1  # in 64 work-items
+
+    @property
+    def waves(self):
+        """In 64 work-items."""
+        return 1 if self.arch.startswith("gfx9") else 2
 
     def bugs(self, *modes, status=0):
         return self.record(harness.program(BUGS, self.sdk, arch=self.arch, flags=FLAGS), *modes,
@@ -118,7 +122,6 @@ class Checks(DebugTest):
 
 class ShortWaves(Checks):
     arch = "gfx1100"
-    waves = 2
 
     def setUp(self):
         self.sdk = harness.sdk("7.2.4")

@@ -15,8 +15,9 @@ class CheckMemory(DebugTest):
                 fault = self.fault(archive, "--check-memory", sdk=sdk)
                 self.assert_has(fault, kernel="fill_unguarded", index=self.launches(archive)[0],
                                 workgroup="(3, 0, 0)", work_item="(232, 0, 0)", access="write",
-                                instruction="global_store_dword", size=4, allocation_size=4000,
-                                allocation_index=self.calls(archive, "hipMalloc")[0], source=None)
+                                size=4, allocation_size=4000, source=None,
+                                allocation_index=self.calls(archive, "hipMalloc")[0])
+                self.assertIn(fault["instruction"], ("global_store_dword", "global_store_b32"))
 
     def test_use_after_free_with_its_source_line(self):
         source = (harness.ROOT / SOURCE).read_text().splitlines()

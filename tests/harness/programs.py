@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .commands import run
 from .paths import BUILD, CASES, ROOT, cache_folder
-from .sdks import Sdk, installed_sdk, unpacked
+from .sdks import ARCH, Sdk, default_sdk, unpacked
 
 COMPILE_TIME_LIMIT = 900
 PRELUDE = "#include <hip/hip_runtime.h>\n#include <vector>\n"
@@ -120,36 +120,36 @@ def link(source: Path, name: str, sdk: Sdk, arch: str, flags: Sequence[str],
                  ["-pthread", *map(str, link_flags), *libraries, "-ldl", "-lm"])
 
 
-def program(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+def program(source: Path | str, sdk: Sdk | None = None, *, arch: str = ARCH,
             flags: Sequence[str] = (), link_flags: Sequence[object] = ()) -> Program:
     """Builds a program. A relative `source` starts at the project's root.
 
     `arch` may list several targets, with commas between; the program runs on the first.
     """
-    source, sdk = ROOT / source, sdk or installed_sdk()
+    source, sdk = ROOT / source, sdk or default_sdk()
     path = link(source, source.stem, sdk, arch, flags, link_flags)
     return Program(path, sdk, re.split("[,:]", arch)[0])
 
 
-def shared_library(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+def shared_library(source: Path | str, sdk: Sdk | None = None, *, arch: str = ARCH,
                    flags: Sequence[str] = (), link_flags: Sequence[object] = ()) -> Path:
     """Builds libNAME.so."""
     source = ROOT / source
-    return link(source, f"lib{source.stem}.so", sdk or installed_sdk(), arch, flags,
+    return link(source, f"lib{source.stem}.so", sdk or default_sdk(), arch, flags,
                 ["-shared", *link_flags])
 
 
-def code_object(source: Path | str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+def code_object(source: Path | str, sdk: Sdk | None = None, *, arch: str = ARCH,
                 flags: Sequence[str] = (), bare: bool = False) -> Path:
     """Builds only the device code: a bundle, as `hipcc --genco` does, or a bare ELF."""
     source = ROOT / source
-    words = [*compile_command(source, sdk or installed_sdk(), arch, flags), "--cuda-device-only"]
+    words = [*compile_command(source, sdk or default_sdk(), arch, flags), "--cuda-device-only"]
     if bare:
         words.append("--no-gpu-bundle-output")
     return build(source, source.stem + ".co", words, None)
 
 
-def case(name: str, sdk: Sdk | None = None, *, arch: str = "gfx90a",
+def case(name: str, sdk: Sdk | None = None, *, arch: str = ARCH,
          flags: Sequence[str] = ()) -> Program:
     """Builds one of tests/cases."""
     source = next(path for path in CASES.glob(name + ".*") if path.suffix in (".hip", ".c"))

@@ -13,6 +13,7 @@ from .paths import ROOT, SDK_DIR
 
 RELEASES = ("5.2.3", "5.7.1", "6.4.3", "7.2.4")
 CONDA_RELEASE = "6.3.3"
+ARCH = os.environ.get("HRR_TEST_ARCH", "gfx90a")
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
 
 
@@ -90,6 +91,11 @@ def sdk(name: str) -> Sdk:
         return Sdk(name, unpacked("6.4.3") / "usr", root / "lib/libamdhip64.so")
     libraries = root / LIBRARIES
     return Sdk(name, root / "usr", libraries / "libamdhip64.so", libraries / "ld-linux-x86-64.so.2")
+
+
+def default_sdk() -> Sdk:
+    """The installed release knows few processors, so with HRR_TEST_ARCH it is the newest."""
+    return sdk(RELEASES[-1]) if "HRR_TEST_ARCH" in os.environ else installed_sdk()
 
 
 def sdk_with(name: str, *packages: str) -> Sdk:

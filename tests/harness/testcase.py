@@ -11,7 +11,7 @@ from typing import Any
 
 from .commands import Result, command, run, softgpu
 from .programs import Program
-from .sdks import Sdk, installed_sdk, selected_sdks
+from .sdks import Sdk, default_sdk, selected_sdks
 
 VERDICT_STATUS = {"reproduced": 0, "unchecked": 0, "diverged": 1, "faulted": 1, "refused": 3,
                   "inconclusive": 4, "timed_out": 124}
@@ -74,7 +74,7 @@ class Test(unittest.TestCase):
     def replay(self, archive: Path, *options: object, sdk: Sdk | None = None,
                env: Environment = None) -> Replay:
         """Replays on the software GPU, which HRR_SOFTGPU_ variables in `env` can adjust."""
-        runtime = (sdk or installed_sdk()).replay_options()
+        runtime = (sdk or default_sdk()).replay_options()
         return Replay(run([command("hrr-replay"), "--softgpu", "--json", *runtime, *options, archive],
                           env=env, status=None, cwd=self.folder))
 

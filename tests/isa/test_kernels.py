@@ -8,7 +8,7 @@ class Kernels(harness.Test):
         program = harness.program("tests/isa/kernels.hip", *arguments, **options)
         self.assertEqual(self.execute(program).stdout, "ok\n")
 
-    def test_gfx90a(self):
+    def test_the_default_processor(self):
         self.check()
 
     def test_gfx942(self):

@@ -11,7 +11,7 @@ COMMON = ("ipc_memory", "scratch", "dynamic_stack", "print", "device_malloc", "r
 GREETING = "hello from 70, 2.50\n"
 
 
-def services(sdk=None, arch="gfx90a"):
+def services(sdk=None, arch=harness.ARCH):
     return harness.program("tests/softgpu/services.hip", sdk, arch=arch)
 
 
