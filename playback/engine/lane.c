@@ -17,6 +17,7 @@ void hrr_lane_await_turn(struct hrr_lane *lane)
 
 void hrr_lane_await_return(struct hrr_lane *lane)
 {
+    lane->is_worth_awaiting = false;
     if (lane->has_turn)
         return;
     hrr_activity_mark(lane->activity, false);

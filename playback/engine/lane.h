@@ -21,6 +21,9 @@ struct hrr_lane {
     /* What hipSetupArgument has given its next launch, with live addresses. */
     struct hrr_buffer legacy_arguments;
 
+    /* It is making a call that others overlap, and none has yet given up waiting for that. */
+    atomic_bool is_worth_awaiting;
+
     /* For whichever thread has the turn. */
     struct hrr_schedule *schedule;
     uint32_t thread;

@@ -9,11 +9,16 @@
 #include "playback/engine/tool.h"
 #include "playback/engine/values/repeat.h"
 #include "playback/ranks.h"
+#include "common/clock.h"
 
 #include <errno.h>
 #include <hrr/archive.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+#define LONGEST_BUSY_CALL (2 * HRR_NS_PER_SECOND)
+#define PAUSE_US 50
 
 struct hrr_queued_call {
     struct hrr_call *call;
@@ -184,6 +189,23 @@ static void open_lane(struct hrr_lane *lane)
     *link = lane;
 }
 
+/*
+ * A call on the null stream looks at every other stream, and HIP may crash if one of those is
+ * destroyed meanwhile. The recorded run got through, so a destruction lets the other threads leave
+ * their calls first, and keeps the turn. One that takes long is by then only waiting for the GPU.
+ */
+static void await_other_calls(struct hrr_lane *lane)
+{
+    uint64_t deadline = hrr_now() + LONGEST_BUSY_CALL;
+
+    hrr_lane_await_return(lane);
+    for (struct hrr_lane *other = lane->schedule->open; other; other = other->next_open) {
+        while (other != lane && other->is_worth_awaiting && hrr_now() < deadline)
+            usleep(PAUSE_US);
+        other->is_worth_awaiting = false;
+    }
+}
+
 static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, bool overlapped)
 {
     struct hrr_schedule *schedule = lane->schedule;
@@ -201,11 +223,14 @@ static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, 
     if (is_made_first)
         hrr_phase_invoke(&call);
     if (overlapped) {
+        lane->is_worth_awaiting = !is_made_first;
         open_lane(lane);
         pass_turn(schedule, lane);
     } else if (!is_local(recorded)) {
         tell_ranks(schedule, lane->return_ns);
     }
+    if (call.function->effect == HRR_EFFECT_DESTROY_STREAM)
+        await_other_calls(lane);
     if (!is_made_first)
         hrr_phase_invoke(&call);
     if (overlapped) {

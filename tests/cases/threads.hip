@@ -2,7 +2,12 @@
 // Each thread has its own current device where there are several.
 #include "case.h"
 
+#include <mutex>
+#include <shared_mutex>
 #include <thread>
+
+// HIP may crash if a stream is destroyed while another thread's call on the null stream looks at it.
+static std::shared_mutex streams;
 
 __global__ void add(int *values, int amount)
 {
@@ -13,6 +18,7 @@ static void work(int id, int devices)
 {
     HIP(hipSetDevice(id % devices));
     for (int round = 0; round < 25; round++) {
+        std::shared_lock in_use(streams);
         hipStream_t stream;
         HIP(hipStreamCreate(&stream));
         int *values = upload(ramp(64, id * 1000));
@@ -20,6 +26,8 @@ static void work(int id, int devices)
         HIP(hipStreamSynchronize(stream));
         EXPECT(download(values, 64) == ramp(64, id * 1000 + round));
         HIP(hipFree(values));
+        in_use.unlock();
+        const std::unique_lock alone(streams);
         HIP(hipStreamDestroy(stream));
     }
 }
