@@ -93,6 +93,7 @@ static void publish(void)
     /* rocminfo looks at one of these, depending on its release. */
     hrr_buffer_append_text(add_file("/proc/modules"), "amdgpu 0 0 - Live 0x0\n");
     hrr_buffer_append_text(add_file("/sys/module/amdgpu/initstate"), "live\n");
+    add_file("/sys/module/amdgpu/holders/");
     hrr_topology_publish(add_file);
 }
 
