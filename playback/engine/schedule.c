@@ -1,5 +1,6 @@
 #include "playback/engine/schedule.h"
 
+#include "common/clock.h"
 #include "common/map.h"
 #include "playback/engine/apis.h"
 #include "playback/engine/hip.h"
@@ -9,7 +10,6 @@
 #include "playback/engine/tool.h"
 #include "playback/engine/values/repeat.h"
 #include "playback/ranks.h"
-#include "common/clock.h"
 
 #include <errno.h>
 #include <hrr/archive.h>

@@ -154,6 +154,19 @@ static void begin_uploads(struct hrr_observer *observer, struct hrr_capture_call
     }
 }
 
+/* A kernel that comes before a download may read what the CPU has left at its destination. */
+static void take_destinations(struct hrr_observer *observer, struct hrr_capture_call *call)
+{
+    const struct hrr_transfers *transfers = &call->observation->use.transfers;
+    for (size_t i = 0; i < transfers->count; i++) {
+        const struct hrr_box *box = &transfers->items[i].host;
+        struct hrr_region *region = hrr_regions_host(&observer->shadows.regions, box->start);
+        if (transfers->items[i].to_host && region && region->shadow)
+            hrr_shadows_take_part(&observer->shadows, call, region, box->start,
+                                  hrr_box_extent(box));
+    }
+}
+
 /* Uploads come first, since a graph may upload a pointer for its own kernels. */
 static void begin(struct hrr_observer *observer, struct hrr_capture_call *call, bool lasting)
 {
@@ -161,6 +174,8 @@ static void begin(struct hrr_observer *observer, struct hrr_capture_call *call, 
     const struct hrr_use *use = &observation->use;
     bool is_launch = hrr_operation_runs_kernels(&observation->operation);
     begin_uploads(observer, call, lasting);
+    if (is_launch || observer->reaching.count || observer->entering)
+        take_destinations(observer, call);
     if (is_launch || use->pointers.count) {
         hrr_shadows_before_work(&observer->shadows, call, &use->pointers, is_launch);
         observation->reaches = observer->shadows.watched.count > 0;

@@ -6,7 +6,7 @@
 #include <shared_mutex>
 #include <thread>
 
-// HIP may crash if a stream is destroyed while another thread's call on the null stream looks at it.
+// HIP may crash if a stream is destroyed while a call on the null stream looks at it.
 static std::shared_mutex streams;
 
 __global__ void add(int *values, int amount)

@@ -22,6 +22,7 @@
 #include "cases/producer_thread.h"
 #include "cases/query_past_end.h"
 #include "cases/raised_flag.h"
+#include "cases/read_then_downloaded.h"
 #include "cases/ring_mapped.h"
 #include "cases/ring_unchecked.h"
 #include "cases/slow_kernel.h"
@@ -38,16 +39,36 @@
 
 int main(int argc, char **argv)
 {
-    return run_mode(
-        argc, argv,
-        {CASE(big_managed),    CASE(callback_between), CASE(chunks_in_place),
-         CASE(clock_kernel),   CASE(compaction),       CASE(device_function_table),
-         CASE(device_reset),   CASE(failed_upload),    CASE(far_offset),
-         CASE(int_tolerance),  CASE(kept_result),      CASE(key_value),
-         CASE(managed_table),  CASE(many_events),      CASE(odd_pointers),
-         CASE(one_based),      CASE(overtaking),       CASE(persistent),
-         CASE(pool_padding),   CASE(printf_only),      CASE(producer_thread),
-         CASE(query_past_end), CASE(raised_flag),      CASE(ring_mapped),
-         CASE(ring_unchecked), CASE(slow_kernel),      CASE(source_changes_during_upload),
-         CASE(spin_result),    CASE(stack_padding),    CASE(steps)});
+    return run_mode(argc, argv,
+                    {CASE(big_managed),
+                     CASE(callback_between),
+                     CASE(chunks_in_place),
+                     CASE(clock_kernel),
+                     CASE(compaction),
+                     CASE(device_function_table),
+                     CASE(device_reset),
+                     CASE(failed_upload),
+                     CASE(far_offset),
+                     CASE(int_tolerance),
+                     CASE(kept_result),
+                     CASE(key_value),
+                     CASE(managed_table),
+                     CASE(many_events),
+                     CASE(odd_pointers),
+                     CASE(one_based),
+                     CASE(overtaking),
+                     CASE(persistent),
+                     CASE(pool_padding),
+                     CASE(printf_only),
+                     CASE(producer_thread),
+                     CASE(query_past_end),
+                     CASE(raised_flag),
+                     CASE(read_then_downloaded),
+                     CASE(ring_mapped),
+                     CASE(ring_unchecked),
+                     CASE(slow_kernel),
+                     CASE(source_changes_during_upload),
+                     CASE(spin_result),
+                     CASE(stack_padding),
+                     CASE(steps)});
 }

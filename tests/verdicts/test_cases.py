@@ -175,6 +175,10 @@ class Cases(harness.Test):
         self.reproduces(archive)
 
     @case()
+    def test_read_then_downloaded(self, archive):
+        self.reproduces(archive)
+
+    @case()
     def test_overtaking(self, archive):
         self.assertRegex(self.ends(archive, "inconclusive")["doubts"][0]["text"],
                          "nothing orders this atomic after the atomic by .*take_slot")
