@@ -32,6 +32,11 @@ void hrr_printed_listen(void)
         hrr_writer_note(hrr_capture_writer(), "device_output", &(struct hrr_encoder){0});
 }
 
+bool hrr_printed_is_pending(void)
+{
+    return has_messages;
+}
+
 void hrr_printed_attach(struct hrr_capture_call *call)
 {
     struct hrr_payload payload;

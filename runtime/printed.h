@@ -6,6 +6,7 @@
 /* Once the runtime is known. */
 void hrr_printed_listen(void);
 
+bool hrr_printed_is_pending(void);
 void hrr_printed_attach(struct hrr_capture_call *call);
 
 void hrr_printed_after_fork(void);

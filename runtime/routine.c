@@ -5,8 +5,10 @@
 #include "generated/hrr_invoke.h"
 #include "runtime/interpose/hip_library.h"
 #include "runtime/interpose/survey.h"
+#include "runtime/launch_keys.h"
 #include "runtime/memory/memory.h"
 #include "runtime/plan.h"
+#include "runtime/printed.h"
 #include "runtime/readable.h"
 #include "runtime/session.h"
 #include "runtime/status.h"
@@ -117,11 +119,13 @@ static bool is_simple(const struct hrr_function *function)
 void hrr_routine_learn(const struct hrr_capture_call *call)
 {
     struct hrr_capture_thread *thread = call->thread;
-    uint64_t key = is_simple(call->function) ? hrr_stream_repeat_key(thread->stream) : 0;
+    bool is_launch = call->api == HRR_API_hipLaunchKernel;
+    uint64_t key =
+        is_launch || is_simple(call->function) ? hrr_stream_repeat_key(thread->stream) : 0;
     struct hrr_routines *routines;
     struct routine *routine;
 
-    if (!key || !call->succeeded)
+    if (!key || !call->succeeded || call->unreplayable)
         return;
     if (!thread->routines)
         thread->routines = calloc(1, sizeof *thread->routines);
@@ -132,7 +136,10 @@ void hrr_routine_learn(const struct hrr_capture_call *call)
     if (!routine)
         return;
     routine->call = *call;
-    routine->key = take_inputs(routine, call) && take_outputs(routine, call) ? key : 0;
+    if (is_launch)
+        hrr_launch_key_keep(thread, call->arguments, key);
+    else
+        routine->key = take_inputs(routine, call) && take_outputs(routine, call) ? key : 0;
 }
 
 /* Whether nothing has come up that the long way would see to. */
@@ -170,25 +177,34 @@ static bool return_repeats(const struct routine *routine, const void *arguments)
     return true;
 }
 
+static uint64_t find_key(struct hrr_capture_thread *thread, const struct routine *routine,
+                         const void *arguments)
+{
+    if (routine->call.api == HRR_API_hipLaunchKernel)
+        return hrr_launch_key_find(thread, arguments);
+    return routine->key && entry_repeats(routine, arguments) ? routine->key : 0;
+}
+
 enum hrr_routine_result hrr_routine_make(struct hrr_capture_thread *thread, unsigned api,
                                          void *arguments, union hrr_result *result)
 {
     struct routine *routine = routine_of(thread, api);
+    uint64_t key = routine && is_quiet(thread, routine) ? find_key(thread, routine, arguments) : 0;
 
-    if (!routine || !routine->key || !is_quiet(thread, routine) ||
-        !entry_repeats(routine, arguments))
+    if (!key)
         return HRR_ROUTINE_UNKNOWN;
     thread->call = &routine->call;
-    if (!hrr_stream_repeat_entry(thread->stream, routine->key, thread->device))
+    if (!hrr_stream_repeat_entry(thread->stream, key, thread->device))
         return HRR_ROUTINE_UNKNOWN;
     routine->call.arguments = arguments;
     routine->call.result = result;
-    if (routine->call.function->effect)
+    if (routine->call.function->effect == HRR_EFFECT_CONFIGURE_LAUNCH)
         hrr_capture_memory_before(&routine->call);
     hrr_invokers[api](hrr_hip_function(api), arguments, result);
     /* The stream goes away if the runtime forks within the call. */
     if (result->status == HRR_STATUS_SUCCESS && thread->stream &&
-        return_repeats(routine, arguments)) {
+        return_repeats(routine, arguments) &&
+        !(api == HRR_API_hipLaunchKernel && hrr_printed_is_pending())) {
         hrr_stream_repeat_return(thread->stream);
         return HRR_ROUTINE_RECORDED;
     }

@@ -1,6 +1,7 @@
 /*
  * Most calls only ask something, and are the same as the thread's last call of their function.
- * Such a call is routine: a few words are compared, and nothing is walked or encoded.
+ * Such a call is routine: a few words are compared, and nothing is walked or encoded. So is a
+ * launch that runtime/launch_keys.h knows.
  */
 #pragma once
 

@@ -31,7 +31,9 @@ static void close_stream(void *value)
         hrr_stream_close(thread->stream);
         thread->stream = NULL;
         free(thread->routines);
+        free(thread->launch_keys);
         thread->routines = NULL;
+        thread->launch_keys = NULL;
     }
     hrr_gate_leave(&thread->window);
 }

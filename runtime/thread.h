@@ -20,9 +20,10 @@ struct hrr_last_error {
 };
 
 struct hrr_capture_thread {
-    struct hrr_capture_call *call; /* in progress, or NULL */
-    struct hrr_stream *stream;     /* NULL until it is needed, and after a fork */
-    struct hrr_routines *routines; /* one block for free(), or NULL */
+    struct hrr_capture_call *call;       /* in progress, or NULL */
+    struct hrr_stream *stream;           /* NULL until it is needed, and after a fork */
+    struct hrr_routines *routines;       /* one block for free(), or NULL */
+    struct hrr_launch_keys *launch_keys; /* the same */
     uint32_t identity;
     int device;
     bool device_is_used;

@@ -105,16 +105,28 @@ static const struct hrr_capture_kernel *find_in_registry(const void *handle)
     return kernel;
 }
 
-const struct hrr_capture_kernel *hrr_kernel_find(const void *handle)
+static struct cached *cache_entry(const void *handle)
 {
     uint64_t generation = hrr_registry_generation();
     size_t device_count = hrr_devices_used_count();
-    struct cached *entry =
-        &cache.entries[(uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
 
     if (cache.generation != generation || cache.device_count != device_count)
         cache = (struct cache){.generation = generation, .device_count = device_count};
+    return &cache.entries[(uintptr_t)handle * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CACHE_BITS)];
+}
+
+const struct hrr_capture_kernel *hrr_kernel_find(const void *handle)
+{
+    struct cached *entry = cache_entry(handle);
+
     if (entry->handle != handle || !entry->kernel)
         *entry = (struct cached){handle, find_in_registry(handle)};
     return entry->kernel;
+}
+
+const struct hrr_capture_kernel *hrr_kernel_find_cached(const void *handle)
+{
+    const struct cached *entry = cache_entry(handle);
+
+    return entry->handle == handle ? entry->kernel : NULL;
 }

@@ -20,4 +20,7 @@ struct hrr_capture_kernel {
 /* The kernel behind a host stub or a function handle, noted with its code; NULL if unknown. */
 const struct hrr_capture_kernel *hrr_kernel_find(const void *handle);
 
+/* The same if this thread has found it lately, so that there is nothing to note; else NULL. */
+const struct hrr_capture_kernel *hrr_kernel_find_cached(const void *handle);
+
 void hrr_kernel_after_fork(void);

@@ -1,6 +1,7 @@
 #include "runtime/memory/memory.h"
 
 #include "model/api/slot.h"
+#include "runtime/code/variable.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/boxes.h"
 #include "runtime/memory/graphs.h"
@@ -194,6 +195,15 @@ void hrr_capture_memory_after(struct hrr_capture_call *call)
     hrr_clock_free(&call->observation->operation.order.follows);
     free(call->observation);
     call->observation = NULL;
+}
+
+uint64_t hrr_capture_memory_quiet_epoch(void)
+{
+    if (hrr_observer_is_active(&observer) ||
+        observer.managed_settled != hrr_capture_managed_count())
+        return 0;
+    /* An argument that led nowhere may lead into a new region. */
+    return observer.shadows.regions.widenings + 1;
 }
 
 bool hrr_capture_memory_is_capturing(void)

@@ -19,6 +19,12 @@ void hrr_capture_memory_entered(struct hrr_capture_call *call);
 /* The return has taken its order, and the outputs are walked. */
 void hrr_capture_memory_after(struct hrr_capture_call *call);
 
+/*
+ * 0 while every launch must be observed. Otherwise a launch needs none of those steps if one with
+ * the same values has been through them, and this had the same value before and after.
+ */
+uint64_t hrr_capture_memory_quiet_epoch(void);
+
 /* Whether any stream is being captured. It takes no lock. */
 bool hrr_capture_memory_is_capturing(void);
 

@@ -64,6 +64,7 @@ static void widen_bounds(struct hrr_regions *regions, uint64_t start, uint64_t s
     high = hrr_greater(start + size + HRR_POINTER_SHIFT + 1, high);
     regions->host_span = high - low;
     regions->host_low = low;
+    regions->widenings++;
 }
 
 bool hrr_regions_add(struct hrr_regions *regions, struct hrr_region *region)

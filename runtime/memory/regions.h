@@ -28,6 +28,7 @@ struct hrr_regions {
     /* Bounds of all host regions so far, for a test that needs no lock. */
     _Atomic uint64_t host_low;
     _Atomic uint64_t host_span;
+    _Atomic uint64_t widenings; /* how many times a region has been taken into those */
 };
 
 /* hrr_numbers_add(), which stops the recording if it fails. */

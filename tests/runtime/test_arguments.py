@@ -38,6 +38,12 @@ class Arguments(CaptureTest):
         for earlier, later in zip(process.calls, process.calls[1:]):
             self.assertLessEqual(earlier["entry_ns"] + earlier["duration_ns"], later["entry_ns"])
 
+    def test_repeated_launches_keep_their_values(self):
+        launches = self.read(self.record(program("repeated"))).named("hipLaunchKernel")
+        values = [json.dumps(launch["args"]) for launch in launches]
+        self.assertEqual((len(set(values)), values), (11, values[:11] * 9))
+        self.assertEqual([bool(launch["before"]) for launch in launches], [False] * 88 + [True] * 11)
+
     def test_each_change_in_a_large_region_is_found(self):
         archive = self.record(program("large_region"))
         self.assert_verdict(self.replay(archive), "reproduced")
