@@ -38,13 +38,15 @@ def threads(lab: Lab) -> list[str]:
 def launch(lab: Lab) -> list[str]:
     words = lab.workload("launch", LAUNCHES)
     calls = dict.fromkeys(LAUNCH_ARGUMENTS, LAUNCHES + 1)
-    ours, peer, crowded = (Figure.lower_quartile(samples, "ns") for samples in lab.in_turns(
+    ours, peer, crowded, fresh = (Figure.lower_quartile(each, "ns") for each in lab.in_turns(
         lambda: lab.under_hrr(words, calls)["added"],
         lambda: lab.under_uftrace(words, LAUNCH_ARGUMENTS)["added"],
-        lambda: lab.under_hrr([*words, "crowded"], calls)["added"]))
+        lambda: lab.under_hrr([*words, "crowded"], calls)["added"],
+        lambda: lab.under_hrr([*words, "fresh"], calls)["added"]))
     return [compared("Added to a launch (three calls)", ours, "uftrace", peer, 0.4),
             compared("The same with 1 GiB pinned and 100,000 allocations", crowded,
-                     "without", ours, 1.2)]
+                     "without", ours, 1.2),
+            compared("Added to a launch whose arguments are new", fresh, "uftrace", peer, 1)]
 
 
 def upload(lab: Lab) -> list[str]:

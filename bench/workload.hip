@@ -104,7 +104,7 @@ static void chevrons(Push push, Pop pop, Launch start, hipStream_t stream, void 
     HIP(start(reinterpret_cast<const void *>(nothing), grid, block, arguments, shared, stream));
 }
 
-static void launch(long count, bool crowded)
+static void launch(long count, bool crowded, bool fresh)
 {
     auto push = UNCAUGHT(__hipPushCallConfiguration);
     auto pop = UNCAUGHT(__hipPopCallConfiguration);
@@ -127,6 +127,7 @@ static void launch(long count, bool crowded)
         count,
         [&] {
             wait_sometimes();
+            amount += fresh;
             chevrons([](auto... all) { return __hipPushCallConfiguration(all...); },
                      [](auto... all) { return __hipPopCallConfiguration(all...); },
                      [](auto... all) { return hipLaunchKernel(all...); }, stream, arguments);
@@ -339,7 +340,7 @@ int main(int argc, char **argv)
     if (mode == "query")
         query(count, std::atoi(option.c_str()));
     else if (mode == "launch")
-        launch(count, option == "crowded");
+        launch(count, option == "crowded", option == "fresh");
     else if (mode == "upload")
         upload(count, option == "fresh");
     else if (mode == "managed")
