@@ -1,7 +1,7 @@
 """Decodes all the device code of some of Debian's ROCm packages, and names what we lack.
 
 For each processor it also compares a sample of the distinct instructions with llvm-objdump: the
-first 20 of each mnemonic, and one in 100 of the rest. The packages, 8 GB when unpacked, go into
+first 20 of each mnemonic, and one in 100 of the rest. The packages, 9 GB when unpacked, go into
 the HIP sysroots, and nothing is installed.
 """
 
@@ -25,6 +25,7 @@ PACKAGES = {
         ["lib/*/librocrand.so.1.*", "libexec/rocm/librocrand1-tests/test_*"],
     ),
     "librocwmma-tests": ("7.2.4", ["libexec/rocm/librocwmma-tests/*_test"]),
+    "librccl1-tests": ("7.2.4", ["lib/*/librccl.so.1.*"]),
     "libggml0-backend-hip": ("6.4.3", ["lib/*/ggml/backends0/libggml-hip.so"]),
 }
 PADDING = "s_code_end"
