@@ -80,6 +80,19 @@ void *hrr_map_get(const struct hrr_map *map, uint64_t key)
     return entry ? entry->pointer : NULL;
 }
 
+void *hrr_map_object(struct hrr_map *map, uint64_t key, size_t size)
+{
+    void *object = hrr_map_get(map, key);
+
+    if (object)
+        return object;
+    object = calloc(1, size);
+    if (object && hrr_map_put(map, key, object))
+        return object;
+    free(object);
+    return NULL;
+}
+
 bool hrr_map_put(struct hrr_map *map, uint64_t key, void *pointer)
 {
     struct hrr_map_entry *entry = hrr_map_insert(map, key);

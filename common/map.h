@@ -33,6 +33,9 @@ __attribute__((warn_unused_result)) struct hrr_map_entry *hrr_map_insert(struct 
 /* The key's pointer, or NULL. */
 void *hrr_map_get(const struct hrr_map *map, uint64_t key);
 
+/* The same, but one that is missing is made of `size` zeros, for free(). NULL without memory. */
+void *hrr_map_object(struct hrr_map *map, uint64_t key, size_t size);
+
 /* Sets the key's pointer. False without memory. */
 __attribute__((warn_unused_result)) bool hrr_map_put(struct hrr_map *map, uint64_t key,
                                                      void *pointer);

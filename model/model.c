@@ -28,14 +28,12 @@ bool hrr_model_read(struct hrr_model *model, const struct hrr_meaning *meaning,
                     const struct hrr_call *call, struct hrr_operation *operation,
                     struct hrr_error *error)
 {
-    struct hrr_map_entry *caller = hrr_map_insert(&model->callers, call->thread);
+    struct hrr_caller *caller = hrr_map_object(&model->callers, call->thread, sizeof *caller);
 
-    if (caller && !caller->pointer)
-        caller->pointer = calloc(1, sizeof(struct hrr_caller));
-    if (!caller || !caller->pointer)
+    if (!caller)
         return hrr_fail_memory(error);
-    ((struct hrr_caller *)caller->pointer)->id = call->thread;
-    hrr_operation_of_record(operation, meaning, call, caller->pointer);
+    caller->id = call->thread;
+    hrr_operation_of_record(operation, meaning, call, caller);
     return true;
 }
 

@@ -31,30 +31,16 @@ uint64_t hrr_stream_key(const struct hrr_operation *operation)
                : UINT64_C(1) << 63 | thread << 16 | (uint16_t)operation->device;
 }
 
-/* The key's object, which is made of zeros if there is none. NULL without memory. */
-static void *object_at(struct hrr_map *map, uint64_t key, size_t size)
-{
-    void *object = hrr_map_get(map, key);
-
-    if (object)
-        return object;
-    object = calloc(1, size);
-    if (object && hrr_map_put(map, key, object))
-        return object;
-    free(object);
-    return NULL;
-}
-
 static struct device_queues *device_of(struct hrr_streams *streams, int ordinal)
 {
-    return object_at(&streams->devices, (uint64_t)ordinal, sizeof(struct device_queues));
+    return hrr_map_object(&streams->devices, (uint64_t)ordinal, sizeof(struct device_queues));
 }
 
 static struct stream_queue *queue_of(struct hrr_streams *streams,
                                      const struct hrr_operation *operation)
 {
     struct stream_queue *queue =
-        object_at(&streams->queues, hrr_stream_key(operation), sizeof *queue);
+        hrr_map_object(&streams->queues, hrr_stream_key(operation), sizeof *queue);
 
     if (!queue || queue->number)
         return queue;
@@ -215,7 +201,7 @@ static bool enqueue(struct hrr_streams *streams, struct hrr_operation *operation
 
 static bool record_event(struct hrr_streams *streams, struct hrr_operation *operation)
 {
-    struct hrr_clock *event = object_at(&streams->events, operation->event, sizeof *event);
+    struct hrr_clock *event = hrr_map_object(&streams->events, operation->event, sizeof *event);
 
     if (event)
         event->count = 0;

@@ -26,10 +26,20 @@ bool hrr_tools_notify(enum hrr_event_kind kind, struct hrr_event event)
     if (event.call)
         event.replay = event.call->replay;
 
-    const struct hrr_tools *tools = event.replay->tools;
+    struct hrr_tools *tools = event.replay->tools;
     for (size_t i = 0; tools && i < tools->count; i++) {
+        const struct hrr_tool *tool = tools->items[i].tool;
+
+        if (!tool->on[kind])
+            continue;
         event.state = tools->items[i].state;
-        if (tools->items[i].tool->on[kind] && !tools->items[i].tool->on[kind](&event))
+        if (tool->is_serial)
+            pthread_mutex_lock(&tools->items[i].lock);
+
+        bool goes_on = tool->on[kind](&event);
+        if (tool->is_serial)
+            pthread_mutex_unlock(&tools->items[i].lock);
+        if (!goes_on)
             return false;
     }
     return true;

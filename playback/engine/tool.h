@@ -3,7 +3,8 @@
  * of playback/tools/tools.def. With no tool, the replay's `tools` is NULL and nothing is told.
  *
  * A handler that returns false has reported why, and the later tools do not hear of the event.
- * Calls overlap as they did in the recording, so state that INVOKE touches needs a lock.
+ * Calls overlap as they did in the recording, so state that INVOKE or a GPU thread touches needs a
+ * lock, or `is_serial`.
  */
 #pragma once
 
@@ -12,6 +13,8 @@
 #include "playback/engine/call.h"
 #include "playback/engine/memory/origin.h"
 #include "playback/options.h"
+
+#include <pthread.h>
 
 enum hrr_event_kind {
     HRR_ON_START,         /* HIP, memory and code are ready, and no call has been made */
@@ -66,6 +69,7 @@ enum hrr_launch_need {
 struct hrr_tool {
     bool (*is_wanted)(const struct hrr_replay *replay);
     size_t state_size;          /* it starts as zeros, which suits a mutex too */
+    bool is_serial;             /* its handlers run one at a time, so none may wait for the GPU */
     enum hrr_launch_need needs; /* for every launch */
     unsigned gpu_checks;        /* of enum hrr_gpu_check. Hardware has none */
     bool (*on[HRR_EVENT_KINDS])(const struct hrr_event *event);
@@ -79,6 +83,7 @@ struct hrr_tools {
     struct {
         const struct hrr_tool *tool;
         void *state;
+        pthread_mutex_t lock;
     } items[];
 };
 
@@ -91,3 +96,8 @@ bool hrr_tools_notify(enum hrr_event_kind kind, struct hrr_event event);
 /* Reports an error that belongs to no call. Returns false. */
 #define HRR_TOOL_FAIL(event, ...)                                                                  \
     (hrr_report_note((event)->replay->report, HRR_SECTION_ERROR, __VA_ARGS__), false)
+
+static inline bool hrr_tool_fail_memory(const struct hrr_event *event)
+{
+    return HRR_TOOL_FAIL(event, "out of memory");
+}

@@ -129,7 +129,7 @@ static bool check(const struct hrr_event *event)
             offset >= hrr_round_up(transfer->code_size, HRR_PAGE))
             continue;
         if (!variables && !(variables = variables_of(event, transfer->site.dispatch)))
-            return HRR_TOOL_FAIL(event, "out of memory");
+            return hrr_tool_fail_memory(event);
 
         const struct hrr_range *variable = hrr_range_map_floor(&variables->by_offset, offset);
         uint64_t end = variable ? variable->start + variable->size : 0;

@@ -21,7 +21,6 @@ struct change {
 };
 
 struct bounds {
-    pthread_mutex_t lock;
     struct change *held;
     size_t held_count;
     size_t held_capacity;
@@ -104,10 +103,8 @@ static bool change_bounds(const struct hrr_event *event, bool is_live)
                             .is_live = is_live};
     bool is_quiet = hrr_running_is_empty(event->replay->running);
 
-    pthread_mutex_lock(&bounds->lock);
     bool succeeded =
         is_quiet ? apply_held(bounds, check) && apply(check, &change) : hold(bounds, check, change);
-    pthread_mutex_unlock(&bounds->lock);
     return succeeded || hrr_replay_fail_memory(event->call);
 }
 
@@ -126,16 +123,15 @@ static bool settle(const struct hrr_event *event)
 {
     struct bounds *bounds = event->state;
 
-    pthread_mutex_lock(&bounds->lock);
     bool succeeded = bounds->held_count == 0 || !hrr_running_is_empty(event->replay->running) ||
                      apply_held(bounds, event->replay->softgpu);
-    pthread_mutex_unlock(&bounds->lock);
     return succeeded || hrr_replay_fail_memory(event->call);
 }
 
 const struct hrr_tool hrr_check_memory_tool = {
     .is_wanted = is_wanted,
     .state_size = sizeof(struct bounds),
+    .is_serial = true,
     .needs = HRR_NEED_SETTLING,
     .on = {[HRR_ON_PLAN_LAUNCH] = settle,
            [HRR_ON_WHOLE_GRAPH] = settle,

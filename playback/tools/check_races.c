@@ -22,7 +22,6 @@ struct open_work {
 };
 
 struct race_checker {
-    pthread_mutex_t lock;
     struct hrr_work_order order;
     struct hrr_map launches; /* by dispatch: struct open_work */
 };
@@ -45,22 +44,6 @@ static bool start(const struct hrr_event *event)
 
     checker->order.counts_atomics = hrr_report_pass(event->replay->report)->variation.seeks_races;
     return true;
-}
-
-static struct race_checker *lock(const struct hrr_event *event)
-{
-    struct race_checker *checker = event->state;
-
-    pthread_mutex_lock(&checker->lock);
-    return checker;
-}
-
-static bool unlock(const struct hrr_event *event, bool succeeded)
-{
-    struct race_checker *checker = event->state;
-
-    pthread_mutex_unlock(&checker->lock);
-    return succeeded || HRR_TOOL_FAIL(event, "out of memory");
 }
 
 static bool open_work(struct hrr_work_order *order, struct open_work *open,
@@ -146,19 +129,19 @@ static void report(struct hrr_replay *replay, const struct hrr_item_access *acce
 
 static bool begin_launch(const struct hrr_event *event)
 {
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
 
     if (hrr_order_is_gated(&checker->order, event->call))
-        return unlock(event, true);
+        return true;
 
     struct open_work *open = malloc(sizeof *open);
     if (!open || !hrr_map_put(&checker->launches, (uintptr_t)event->launch->dispatch, open)) {
         free(open);
-        return unlock(event, false);
+        return hrr_tool_fail_memory(event);
     }
     bool succeeded = open_work(&checker->order, open, event->call, event->launch->dispatch);
     open->earlier_fences = event->replay->softgpu->counts().host_fences;
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 /* The runtime's own memory, such as that of printf, has an order of its own. */
@@ -173,7 +156,7 @@ static bool is_program_memory(const struct hrr_event *event, uint64_t address)
 static bool note_access(const struct hrr_event *event)
 {
     const struct hrr_gpu_transfer *transfer = event->transfer;
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
     struct open_work *open = hrr_map_get(&checker->launches, (uintptr_t)transfer->site.dispatch);
     bool succeeded = true;
     bool may_be_acquire = transfer->may_be_acquire &&
@@ -203,16 +186,16 @@ static bool note_access(const struct hrr_event *event)
             has_reported = true;
         }
     }
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 static bool end_launch(const struct hrr_event *event)
 {
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
     struct open_work *open = hrr_map_get(&checker->launches, (uintptr_t)event->launch->dispatch);
 
     if (!open)
-        return unlock(event, true);
+        return true;
     struct hrr_strand *strand =
         open->work ? hrr_order_append(&checker->order, open->work, open->call) : NULL;
     bool succeeded = strand != NULL;
@@ -233,7 +216,7 @@ static bool end_launch(const struct hrr_event *event)
     hrr_map_remove(&checker->launches, (uintptr_t)event->launch->dispatch);
     free(open->rivals.items);
     free(open);
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 static bool add_side(const struct hrr_event *event, const struct open_work *open,
@@ -272,17 +255,17 @@ static bool add_side(const struct hrr_event *event, const struct open_work *open
 
 static bool copy(const struct hrr_event *event)
 {
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
     struct open_work open;
 
     if (hrr_order_is_gated(&checker->order, event->call))
-        return unlock(event, true);
+        return true;
     bool succeeded =
         open_work(&checker->order, &open, event->call, hrr_dispatch_of_call(event->call)) &&
         add_side(event, &open, &event->copy->from, HRR_GPU_READ) &&
         add_side(event, &open, &event->copy->to, HRR_GPU_WRITE);
     free(open.rivals.items);
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 static void report_host_write(const struct hrr_event *event, const struct conflict *conflict)
@@ -310,7 +293,7 @@ static void report_host_write(const struct hrr_event *event, const struct confli
 static bool host_write(const struct hrr_event *event)
 {
     struct hrr_item_access access = {.kind = HRR_GPU_WRITE, .address = event->address};
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
     struct conflict conflict;
 
     for (const struct hrr_map_entry *entry = NULL;
@@ -320,25 +303,25 @@ static bool host_write(const struct hrr_event *event)
         if (!hrr_order_is_pending(&checker->order, strand->last))
             continue;
         if (!hrr_access_log_sort(&strand->log))
-            return unlock(event, false);
+            return hrr_tool_fail_memory(event);
         if (find_in_strand(&checker->order, strand, NULL, &access, 1, &conflict) &&
             conflict.kind == HRR_GPU_READ && conflict.work->dispatch->position.index < event->index)
             report_host_write(event, &conflict);
     }
-    return unlock(event, true);
+    return true;
 }
 
 /* A pool hands memory from one stream to another only when that is safe. */
 static bool allocate(const struct hrr_event *event)
 {
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
     bool succeeded = true;
 
     for (const struct hrr_map_entry *entry = NULL;
          (entry = hrr_map_next(&checker->order.strands, entry));)
         succeeded &= hrr_access_log_forget(&((struct hrr_strand *)entry->pointer)->log,
                                            event->allocation->live, event->allocation->size);
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 /* The model does not follow a graph's events. */
@@ -346,22 +329,22 @@ static bool returned(const struct hrr_event *event)
 {
     enum hrr_work_kind kind = event->call->operation->kind;
     unsigned effect = event->call->function->effect;
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
 
     if (!event->call->parent)
-        return unlock(event, hrr_order_follow(&checker->order, event->call));
+        return hrr_order_follow(&checker->order, event->call) || hrr_tool_fail_memory(event);
     if (kind == HRR_WORK_KERNEL || effect == HRR_EFFECT_COPY || effect == HRR_EFFECT_FILL)
-        return unlock(event, true);
+        return true;
 
     struct hrr_queueing *queueing = hrr_order_queueing(&checker->order, event->call);
     if (queueing)
         queueing->may_wait = true;
-    return unlock(event, queueing && hrr_order_forget_all(&checker->order));
+    return (queueing && hrr_order_forget_all(&checker->order)) || hrr_tool_fail_memory(event);
 }
 
 static bool whole_graph(const struct hrr_event *event)
 {
-    struct race_checker *checker = lock(event);
+    struct race_checker *checker = event->state;
     struct hrr_queueing *queueing = hrr_order_queueing(&checker->order, event->call);
 
     hrr_replay_note(event->call, HRR_SECTION_DOUBT,
@@ -369,12 +352,13 @@ static bool whole_graph(const struct hrr_event *event)
                     "record the program with graphs turned off");
     if (queueing)
         queueing->may_signal = true;
-    return unlock(event, queueing != NULL);
+    return queueing != NULL || hrr_tool_fail_memory(event);
 }
 
 const struct hrr_tool hrr_check_races_tool = {
     .is_wanted = is_wanted,
     .state_size = sizeof(struct race_checker),
+    .is_serial = true,
     .needs = HRR_NEED_SETTLING,
     .gpu_checks = HRR_CHECK_ACCESSES,
     .on = {[HRR_ON_START] = start,

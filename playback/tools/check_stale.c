@@ -23,7 +23,6 @@ struct release {
 };
 
 struct staleness {
-    pthread_mutex_t lock;
     struct release *releases; /* in order */
     size_t release_count;
     size_t release_capacity;
@@ -45,26 +44,17 @@ static bool is_wanted(const struct hrr_replay *replay)
     return replay->options->check_memory;
 }
 
-static bool unlock(const struct hrr_event *event, bool succeeded)
-{
-    struct staleness *state = event->state;
-
-    pthread_mutex_unlock(&state->lock);
-    return succeeded || HRR_TOOL_FAIL(event, "out of memory");
-}
-
 static bool allocate(const struct hrr_event *event)
 {
     const struct hrr_allocation_origin *allocation = event->allocation;
     struct staleness *state = event->state;
 
-    pthread_mutex_lock(&state->lock);
     /* Programs map new memory at an old address on purpose. */
-    return unlock(
-        event, event->call->function->effect == HRR_EFFECT_MAP ||
-                   !hrr_range_map_overlap(&state->released, allocation->live, allocation->size) ||
-                   hrr_range_map_assign(&state->reused, allocation->live, allocation->size,
-                                        event->call->recorded->index));
+    return event->call->function->effect == HRR_EFFECT_MAP ||
+           !hrr_range_map_overlap(&state->released, allocation->live, allocation->size) ||
+           hrr_range_map_assign(&state->reused, allocation->live, allocation->size,
+                                event->call->recorded->index) ||
+           hrr_tool_fail_memory(event);
 }
 
 static bool release(const struct hrr_event *event)
@@ -72,14 +62,13 @@ static bool release(const struct hrr_event *event)
     const struct hrr_allocation_origin *allocation = event->allocation;
     struct staleness *state = event->state;
 
-    pthread_mutex_lock(&state->lock);
     if (!HRR_ARRAY_RESERVE(state->releases, state->release_capacity, state->release_count + 1))
-        return unlock(event, false);
+        return hrr_tool_fail_memory(event);
     state->releases[state->release_count++] =
         (struct release){*allocation, event->call->recorded->index, event->call->function->name};
-    return unlock(
-        event, hrr_range_map_erase(&state->reused, allocation->live, allocation->size) &&
-                   hrr_range_map_assign(&state->released, allocation->live, allocation->size, 0));
+    return (hrr_range_map_erase(&state->reused, allocation->live, allocation->size) &&
+            hrr_range_map_assign(&state->released, allocation->live, allocation->size, 0)) ||
+           hrr_tool_fail_memory(event);
 }
 
 /* The place, from 1, of the release of what held `address` at call `index`. 0 for none. */
@@ -115,7 +104,6 @@ static bool plan(const struct hrr_event *event)
     bool succeeded = true;
     uint64_t word;
 
-    pthread_mutex_lock(&state->lock);
     state->dispatch = launch->dispatch;
     state->has_stale_pointer = false;
     hrr_map_free(&state->pointers);
@@ -125,7 +113,7 @@ static bool plan(const struct hrr_event *event)
 
         succeeded &= !target || note_pointer(state, target, word, event->call->recorded->index);
     }
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 static bool note_write(struct staleness *state, uint64_t address, uint64_t size, uint64_t index)
@@ -145,9 +133,10 @@ static bool copy(const struct hrr_event *event)
     const struct hrr_box *to = &event->copy->to.box;
     struct staleness *state = event->state;
 
-    pthread_mutex_lock(&state->lock);
-    return unlock(event, !to->width || note_write(state, to->start, hrr_box_extent(to),
-                                                  hrr_replay_position(event->call).index));
+    return !to->width ||
+           note_write(state, to->start, hrr_box_extent(to),
+                      hrr_replay_position(event->call).index) ||
+           hrr_tool_fail_memory(event);
 }
 
 /* What its nodes write goes unseen, so every pointer in memory may be fresh from now on. */
@@ -155,9 +144,8 @@ static bool whole_graph(const struct hrr_event *event)
 {
     struct staleness *state = event->state;
 
-    pthread_mutex_lock(&state->lock);
     hrr_range_map_free(&state->written);
-    return unlock(event, true);
+    return true;
 }
 
 static void describe_release(struct hrr_message *message, const struct release *release)
@@ -219,7 +207,6 @@ static bool check(const struct hrr_event *event)
     struct staleness *state = event->state;
     bool succeeded = true;
 
-    pthread_mutex_lock(&state->lock);
     for (size_t i = 0; i < transfer->span_count; i++) {
         const struct hrr_gpu_span *span = &transfer->spans[i];
 
@@ -240,7 +227,7 @@ static bool check(const struct hrr_event *event)
         if (entry && entry->number && entry->number != FRESH)
             report(event, span, &state->releases[entry->number - 1]);
     }
-    return unlock(event, succeeded);
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 /* A fault in memory that is still free names the call that freed it. */
@@ -248,7 +235,6 @@ static bool explain_fault(const struct hrr_event *event)
 {
     struct staleness *state = event->state;
 
-    pthread_mutex_lock(&state->lock);
     size_t place = event->fault->kind == HRR_GPU_FAULT_FREED
                        ? find_release(state, event->allocation->live, event->allocation->index)
                        : 0;
@@ -256,12 +242,13 @@ static bool explain_fault(const struct hrr_event *event)
         hrr_message_add(event->message, "; ");
         describe_release(event->message, &state->releases[place - 1]);
     }
-    return unlock(event, true);
+    return true;
 }
 
 const struct hrr_tool hrr_check_stale_tool = {
     .is_wanted = is_wanted,
     .state_size = sizeof(struct staleness),
+    .is_serial = true,
     .needs = HRR_NEED_SETTLING,
     .gpu_checks = HRR_CHECK_ACCESSES,
     .on = {[HRR_ON_ALLOCATE] = allocate,

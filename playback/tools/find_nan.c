@@ -29,7 +29,7 @@ static bool note_writer(const struct hrr_event *event, uint64_t address, uint64_
     bool succeeded =
         dispatch && hrr_range_map_assign(&writers->by_address, address, size, (uintptr_t)dispatch);
     pthread_mutex_unlock(&writers->lock);
-    return succeeded || HRR_TOOL_FAIL(event, "out of memory");
+    return succeeded || hrr_tool_fail_memory(event);
 }
 
 static bool copy(const struct hrr_event *event)

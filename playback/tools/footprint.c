@@ -2,23 +2,17 @@
 
 #include "common/arithmetic.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #define WORD_BITS 64
 
 static uint64_t *page_at(struct hrr_footprint *footprint, uint64_t start)
 {
-    if (footprint->recent && footprint->recent_address == start)
-        return footprint->recent;
-
-    struct hrr_map_entry *entry = hrr_map_insert(&footprint->pages, start);
-    if (entry && !entry->pointer &&
-        !(entry->pointer = calloc(HRR_PAGE / WORD_BITS, sizeof(uint64_t)))) {
-        hrr_map_remove(&footprint->pages, start);
-        return NULL;
+    if (!footprint->recent || footprint->recent_address != start) {
+        footprint->recent_address = start;
+        footprint->recent = hrr_map_object(&footprint->pages, start, HRR_PAGE / CHAR_BIT);
     }
-    footprint->recent_address = start;
-    footprint->recent = entry ? entry->pointer : NULL;
     return footprint->recent;
 }
 

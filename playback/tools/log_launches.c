@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 struct launch_logger {
-    pthread_mutex_t lock;
     struct hrr_map counts; /* of the allocations so far, by size */
     struct hrr_map bases;  /* of allocations, by address: which one of its size each is */
     struct hrr_footprint read;
@@ -62,13 +61,11 @@ static bool allocate(const struct hrr_event *event)
 {
     struct launch_logger *logger = event->state;
 
-    pthread_mutex_lock(&logger->lock);
     struct hrr_map_entry *count = hrr_map_insert(&logger->counts, event->allocation->size);
     struct hrr_map_entry *base = hrr_map_insert(&logger->bases, event->allocation->live);
     if (count && base)
         base->number =
             hrr_hash_bytes((uint64_t[]){count->key, count->number++}, 2 * sizeof(uint64_t)).low;
-    pthread_mutex_unlock(&logger->lock);
     return (count && base) || fail(event);
 }
 
@@ -78,7 +75,6 @@ static bool note_access(const struct hrr_event *event)
     struct launch_logger *logger = event->state;
     bool succeeded = true;
 
-    pthread_mutex_lock(&logger->lock);
     for (size_t i = 0; i < transfer->span_count; i++) {
         const struct hrr_gpu_span *span = &transfer->spans[i];
 
@@ -89,7 +85,6 @@ static bool note_access(const struct hrr_event *event)
         if (transfer->kind != HRR_GPU_READ)
             succeeded &= hrr_footprint_add(&logger->written, span->address, span->size);
     }
-    pthread_mutex_unlock(&logger->lock);
     return succeeded || fail(event);
 }
 
@@ -270,7 +265,6 @@ static bool log_launch(const struct hrr_event *event)
     struct hrr_logged_launch logged = {event->launch->position, event->call->kernel,
                                        .is_exact = snapshot->watcher != NULL};
 
-    pthread_mutex_lock(&logger->lock);
     if (!logged.is_exact) {
         hrr_footprint_free(&logger->read);
         hrr_footprint_free(&logger->written);
@@ -288,7 +282,6 @@ static bool log_launch(const struct hrr_event *event)
         hrr_hash_bytes(hrr_buffer_text(&maker.made) + input_size, maker.made.size - input_size).low;
     hrr_footprint_free(&logger->read);
     hrr_footprint_free(&logger->written);
-    pthread_mutex_unlock(&logger->lock);
 
     succeeded = (succeeded && !maker.made.failed &&
                  hrr_write_all(descriptor_of(event), &logged, sizeof logged) &&
@@ -311,6 +304,7 @@ static bool whole_graph(const struct hrr_event *event)
 const struct hrr_tool hrr_log_launches_tool = {
     .is_wanted = is_wanted,
     .state_size = sizeof(struct launch_logger),
+    .is_serial = true,
     .needs = HRR_NEED_INPUTS,
     .gpu_checks = HRR_CHECK_ACCESSES,
     .on = {[HRR_ON_START] = start,

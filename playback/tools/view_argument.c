@@ -39,7 +39,7 @@ static bool start(const struct hrr_event *event)
 
     views->items = calloc(options->print.count + options->save.count, sizeof *views->items);
     if (!views->items)
-        return HRR_TOOL_FAIL(event, "out of memory");
+        return hrr_tool_fail_memory(event);
     for (; views->count < options->print.count + options->save.count; views->count++) {
         struct view *view = &views->items[views->count];
 

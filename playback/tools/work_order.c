@@ -82,14 +82,10 @@ struct hrr_strand *hrr_order_append(struct hrr_work_order *order,
     /* No stream's key has any of these bits. */
     uint64_t branch = work->in_graph.queue << 48 & INT64_MAX;
     uint64_t key = hrr_stream_key(recorded_of(call)->operation) | branch;
-    struct hrr_strand *strand = hrr_map_get(&order->strands, key);
+    struct hrr_strand *strand = hrr_map_object(&order->strands, key, sizeof *strand);
 
-    if (!strand &&
-        (!(strand = calloc(1, sizeof *strand)) || !hrr_map_put(&order->strands, key, strand))) {
-        free(strand);
-        return NULL;
-    }
-    strand->last = work;
+    if (strand)
+        strand->last = work;
     return strand;
 }
 

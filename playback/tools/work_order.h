@@ -3,7 +3,7 @@
  *
  * Programs also order work in ways that no call shows: through flags in memory, and through host
  * functions. Wherever one may have, the work before it counts as over, and the work behind it is
- * left out, so a race may be missed but is never invented. The owner holds a lock around each use.
+ * left out, so a race may be missed but is never invented. It takes no lock.
  * Functions that return bool fail only without memory.
  */
 #pragma once
