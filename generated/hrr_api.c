@@ -629,6 +629,10 @@ const struct hrr_function hrr_functions[HRR_API_COUNT] = {
     {"hipUserObjectRetain", .replay_class = HRR_CLASS_REAL, .base = HRR_API_hipUserObjectRetain},
     {"hipWaitExternalSemaphoresAsync", .replay_class = HRR_CLASS_UNREPLAYABLE, .base = HRR_API_hipWaitExternalSemaphoresAsync,
      .reason = "the semaphore belongs to another API"},
+    {"hrr_mark_allocation", .replay_class = HRR_CLASS_NOOP, .base = HRR_API_hrr_mark_allocation, .effect = HRR_EFFECT_MARK_ALLOCATION, .traits = HRR_TRAIT_OWN,
+     .reason = "it is hrr's own, and only --check-memory reads it"},
+    {"hrr_mark_release", .replay_class = HRR_CLASS_NOOP, .base = HRR_API_hrr_mark_release, .effect = HRR_EFFECT_MARK_RELEASE, .traits = HRR_TRAIT_OWN,
+     .reason = "it is hrr's own, and only --check-memory reads it"},
 };
 
 const struct hrr_handle_kind hrr_handle_kinds[] = {

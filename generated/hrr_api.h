@@ -570,6 +570,8 @@ enum {
     HRR_API_hipUserObjectRelease,
     HRR_API_hipUserObjectRetain,
     HRR_API_hipWaitExternalSemaphoresAsync,
+    HRR_API_hrr_mark_allocation,
+    HRR_API_hrr_mark_release,
     HRR_API_COUNT,
 };
 
@@ -610,6 +612,8 @@ enum {
     HRR_EFFECT_LIST_NODES,
     HRR_EFFECT_LOAD_MODULE,
     HRR_EFFECT_MAP,
+    HRR_EFFECT_MARK_ALLOCATION,
+    HRR_EFFECT_MARK_RELEASE,
     HRR_EFFECT_MEASURE,
     HRR_EFFECT_RECORD_EVENT,
     HRR_EFFECT_RELEASE,
@@ -758,11 +762,12 @@ enum {
 #define HRR_TRAIT_LOCAL (1u << 10)
 #define HRR_TRAIT_MACHINE_RESULT (1u << 11)
 #define HRR_TRAIT_MANAGED (1u << 12)
-#define HRR_TRAIT_PINNED (1u << 13)
-#define HRR_TRAIT_POLL (1u << 14)
-#define HRR_TRAIT_REGISTERED (1u << 15)
-#define HRR_TRAIT_RESERVES (1u << 16)
-#define HRR_TRAIT_WAITS (1u << 17)
+#define HRR_TRAIT_OWN (1u << 13)
+#define HRR_TRAIT_PINNED (1u << 14)
+#define HRR_TRAIT_POLL (1u << 15)
+#define HRR_TRAIT_REGISTERED (1u << 16)
+#define HRR_TRAIT_RESERVES (1u << 17)
+#define HRR_TRAIT_WAITS (1u << 18)
 
 enum { HRR_RELEASE_COUNT = 6 };
 

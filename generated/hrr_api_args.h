@@ -3572,3 +3572,12 @@ struct hrr_args_hipWaitExternalSemaphoresAsync {
     uint32_t numExtSems;
     void *stream;
 };
+
+struct hrr_args_hrr_mark_allocation {
+    const void *address;
+    uint64_t size;
+};
+
+struct hrr_args_hrr_mark_release {
+    const void *address;
+};

@@ -6712,6 +6712,13 @@ static const struct hrr_type args_hipWaitExternalSemaphoresAsync_form2 = {"hipWa
     {"numExtSems", &unsigned32, .offset = offsetof(struct hrr_args_hipWaitExternalSemaphoresAsync, numExtSems), .flags = HRR_FIELD_IN},
     {"stream", &handle_stream, .offset = offsetof(struct hrr_args_hipWaitExternalSemaphoresAsync, stream), .flags = HRR_FIELD_IN},
 }};
+static const struct hrr_type args_hrr_mark_allocation = {"hrr_mark_allocation", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hrr_mark_allocation), .length = 2, .fields = (const struct hrr_field[]){
+    {"address", &address64, .offset = offsetof(struct hrr_args_hrr_mark_allocation, address), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
+    {"size", &unsigned64, .offset = offsetof(struct hrr_args_hrr_mark_allocation, size), .flags = HRR_FIELD_IN, .role = HRR_ROLE_SIZE},
+}};
+static const struct hrr_type args_hrr_mark_release = {"hrr_mark_release", HRR_SHAPE_STRUCT, .size = sizeof(struct hrr_args_hrr_mark_release), .length = 1, .fields = (const struct hrr_field[]){
+    {"address", &address64, .offset = offsetof(struct hrr_args_hrr_mark_release, address), .flags = HRR_FIELD_IN, .role = HRR_ROLE_ADDRESS},
+}};
 
 static const struct hrr_signature hip_5_2[HRR_API_COUNT] = {
     {&args___hipGetPCH, &result_void0, true},
@@ -7280,6 +7287,8 @@ static const struct hrr_signature hip_5_2[HRR_API_COUNT] = {
     {&args_hipUserObjectRelease, &result_enum_hipError_t, false},
     {&args_hipUserObjectRetain, &result_enum_hipError_t, false},
     {&args_hipWaitExternalSemaphoresAsync, &result_enum_hipError_t, true},
+    {&args_hrr_mark_allocation, &result_void0, true},
+    {&args_hrr_mark_release, &result_void0, true},
 };
 
 static const struct hrr_signature hip_5_4[HRR_API_COUNT] = {
@@ -7849,6 +7858,8 @@ static const struct hrr_signature hip_5_4[HRR_API_COUNT] = {
     {&args_hipUserObjectRelease, &result_enum_hipError_t, true},
     {&args_hipUserObjectRetain, &result_enum_hipError_t, true},
     {&args_hipWaitExternalSemaphoresAsync, &result_enum_hipError_t, true},
+    {&args_hrr_mark_allocation, &result_void0, true},
+    {&args_hrr_mark_release, &result_void0, true},
 };
 
 static const struct hrr_signature hip_5_7[HRR_API_COUNT] = {
@@ -8418,6 +8429,8 @@ static const struct hrr_signature hip_5_7[HRR_API_COUNT] = {
     {&args_hipUserObjectRelease, &result_enum_hipError_t, true},
     {&args_hipUserObjectRetain, &result_enum_hipError_t, true},
     {&args_hipWaitExternalSemaphoresAsync, &result_enum_hipError_t, true},
+    {&args_hrr_mark_allocation, &result_void0, true},
+    {&args_hrr_mark_release, &result_void0, true},
 };
 
 static const struct hrr_signature hip_6_4[HRR_API_COUNT] = {
@@ -8987,6 +9000,8 @@ static const struct hrr_signature hip_6_4[HRR_API_COUNT] = {
     {&args_hipUserObjectRelease, &result_enum_hipError_t_form2, true},
     {&args_hipUserObjectRetain, &result_enum_hipError_t_form2, true},
     {&args_hipWaitExternalSemaphoresAsync_form2, &result_enum_hipError_t_form2, true},
+    {&args_hrr_mark_allocation, &result_void0, true},
+    {&args_hrr_mark_release, &result_void0, true},
 };
 
 static const struct hrr_signature hip_7_2[HRR_API_COUNT] = {
@@ -9556,6 +9571,8 @@ static const struct hrr_signature hip_7_2[HRR_API_COUNT] = {
     {&args_hipUserObjectRelease, &result_enum_hipError_t_form2, true},
     {&args_hipUserObjectRetain, &result_enum_hipError_t_form2, true},
     {&args_hipWaitExternalSemaphoresAsync_form2, &result_enum_hipError_t_form2, true},
+    {&args_hrr_mark_allocation, &result_void0, true},
+    {&args_hrr_mark_release, &result_void0, true},
 };
 
 static const struct hrr_signature hip_7_15[HRR_API_COUNT] = {
@@ -10125,6 +10142,8 @@ static const struct hrr_signature hip_7_15[HRR_API_COUNT] = {
     {&args_hipUserObjectRelease, &result_enum_hipError_t_form3, true},
     {&args_hipUserObjectRetain, &result_enum_hipError_t_form3, true},
     {&args_hipWaitExternalSemaphoresAsync_form2, &result_enum_hipError_t_form3, true},
+    {&args_hrr_mark_allocation, &result_void0, true},
+    {&args_hrr_mark_release, &result_void0, true},
 };
 
 const struct hrr_release hrr_releases[HRR_RELEASE_COUNT] = {

@@ -4546,6 +4546,20 @@ static int32_t shim_hipWaitExternalSemaphoresAsync(const void *extSemArray, cons
 }
 EXPORT(shim_hipWaitExternalSemaphoresAsync, hipWaitExternalSemaphoresAsync);
 
+static void shim_hrr_mark_allocation(const void *address, uint64_t size)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hrr_mark_allocation, &(struct hrr_args_hrr_mark_allocation){address, size}, &hrr_result);
+}
+EXPORT(shim_hrr_mark_allocation, hrr_mark_allocation);
+
+static void shim_hrr_mark_release(const void *address)
+{
+    union hrr_result hrr_result;
+    hrr_capture(HRR_API_hrr_mark_release, &(struct hrr_args_hrr_mark_release){address}, &hrr_result);
+}
+EXPORT(shim_hrr_mark_release, hrr_mark_release);
+
 void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim___hipGetPCH,
     (void (*)(void))shim___hipOnError,
@@ -5113,6 +5127,8 @@ void (*const hrr_capture_shims[HRR_API_COUNT])(void) = {
     (void (*)(void))shim_hipUserObjectRelease,
     (void (*)(void))shim_hipUserObjectRetain,
     (void (*)(void))shim_hipWaitExternalSemaphoresAsync,
+    (void (*)(void))shim_hrr_mark_allocation,
+    (void (*)(void))shim_hrr_mark_release,
 };
 
 void (*const hrr_capture_hooks[])(struct hrr_capture_call *call) = {

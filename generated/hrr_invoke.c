@@ -3970,6 +3970,20 @@ INVOKER(hipWaitExternalSemaphoresAsync)
     result->status = ((type *)real)(args->extSemArray, args->paramsArray, args->numExtSems, args->stream);
 }
 
+INVOKER(hrr_mark_allocation)
+{
+    typedef void type(const void *address, uint64_t size);
+    const struct hrr_args_hrr_mark_allocation *args = arguments;
+    ((type *)real)(args->address, args->size);
+}
+
+INVOKER(hrr_mark_release)
+{
+    typedef void type(const void *address);
+    const struct hrr_args_hrr_mark_release *args = arguments;
+    ((type *)real)(args->address);
+}
+
 hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke___hipGetPCH,
     invoke___hipOnError,
@@ -4537,4 +4551,6 @@ hrr_invoker *const hrr_invokers[HRR_API_COUNT] = {
     invoke_hipUserObjectRelease,
     invoke_hipUserObjectRetain,
     invoke_hipWaitExternalSemaphoresAsync,
+    invoke_hrr_mark_allocation,
+    invoke_hrr_mark_release,
 };

@@ -669,4 +669,6 @@ static const struct {
     [HRR_API_hipUserObjectRelease] = {4, false, {&group_absent_from_sdk_headers, NULL, NULL, NULL, NULL, NULL}},
     [HRR_API_hipUserObjectRetain] = {4, false, {&group_absent_from_sdk_headers, NULL, NULL, NULL, NULL, NULL}},
     [HRR_API_hipWaitExternalSemaphoresAsync] = {4, false, {&group_nothing_imported, &group_nothing_imported, &group_nothing_imported, &group_nothing_imported, &group_nothing_imported, &group_nothing_imported}},
+    [HRR_API_hrr_mark_allocation] = {4, false, {NULL, NULL, NULL, NULL, NULL, NULL}},
+    [HRR_API_hrr_mark_release] = {4, false, {NULL, NULL, NULL, NULL, NULL, NULL}},
 };

@@ -315,7 +315,7 @@ static struct hrr_script_lane *write_call(struct hrr_script *script, const struc
         hrr_writer_tell_time(script->writer, call->entry_ns + call->duration_ns);
 
     struct hrr_encoder *outputs = hrr_stream_begin_return(lane->stream);
-    if (call->result.kind != HRR_VALUE_ABSENT || is_copy)
+    if (call->returned)
         hrr_script_put(script, outputs, signature->result->type, &call->result);
     else
         hrr_put_enum(outputs, 0);

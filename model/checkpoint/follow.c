@@ -90,8 +90,8 @@ static void change_named(struct followed_call *following, unsigned kind, uint64_
 }
 
 /* Ends the objects in a range. Unless `by` is NULL, its call is the one that ends them. */
-static void end_range(struct hrr_range_map *ranges, uint64_t address, uint64_t size,
-                      struct hrr_links *by)
+static void end_range(struct hrr_inventory *inventory, struct hrr_range_map *ranges,
+                      uint64_t address, uint64_t size, struct hrr_links *by)
 {
     for (struct hrr_range *range; (range = hrr_range_map_overlap(ranges, address, size));) {
         struct hrr_object *object = range->pointer;
@@ -99,6 +99,8 @@ static void end_range(struct hrr_range_map *ranges, uint64_t address, uint64_t s
         object->references = 0;
         if (by && object->contents != HRR_CONTENTS_IN_GRAPH)
             hrr_links_change(by, object);
+        if (ranges == &inventory->allocations)
+            end_range(inventory, &inventory->pieces, range->start, range->size, NULL);
         hrr_range_map_remove(ranges, range->start);
     }
 }
@@ -115,7 +117,7 @@ static struct hrr_object *add_range(struct followed_call *following, struct hrr_
     object->handle = address;
     object->size = size;
     object->contents = HRR_CONTENTS_BYTES;
-    end_range(ranges, address, size, NULL);
+    end_range(following->inventory, ranges, address, size, NULL);
     links->failed |= !hrr_range_map_insert(ranges, address, size, object, NULL);
     return object;
 }
@@ -138,6 +140,22 @@ static void follow_allocation(struct followed_call *following,
         object->contents = HRR_CONTENTS_IN_GRAPH;
     else
         hrr_links_change(&following->links, object);
+}
+
+/* A piece that is marked during a capture is the graph's, and goes unchecked. */
+static void follow_mark(struct followed_call *following)
+{
+    struct hrr_inventory *inventory = following->inventory;
+    const struct hrr_operation *operation = &following->operation;
+    struct hrr_object *piece = NULL;
+
+    if (inventory->model.graphs.captures > 0)
+        end_range(inventory, &inventory->pieces, operation->address, operation->size, NULL);
+    else if (hrr_object_at(&inventory->allocations, operation->address))
+        piece = add_range(following, &inventory->pieces, operation->address, operation->size);
+    if (piece)
+        piece->contents = HRR_CONTENTS_NONE;
+    hrr_links_change(&following->links, piece);
 }
 
 /* The first lookup is the one to keep, since calls after it may use the address. */
@@ -189,7 +207,7 @@ static void follow_reset(struct followed_call *following)
     for (struct hrr_object *object = inventory->objects; object; object = object->next) {
         if (object->references && object->device == device && !object->is_host &&
             hrr_object_at(&inventory->allocations, object->handle) == object)
-            end_range(&inventory->allocations, object->handle, object->size, NULL);
+            end_range(inventory, &inventory->allocations, object->handle, object->size, NULL);
     }
 }
 
@@ -297,14 +315,20 @@ static void follow_effect(struct followed_call *following)
             follow_setter(following);
         break;
     case HRR_EFFECT_RELEASE:
-        end_range(&inventory->allocations, operation->address, 1, ender);
+        end_range(inventory, &inventory->allocations, operation->address, 1, ender);
         break;
     case HRR_EFFECT_MAP:
         hrr_links_change(
             links, add_range(following, &inventory->mappings, operation->address, operation->size));
         break;
     case HRR_EFFECT_UNMAP:
-        end_range(&inventory->mappings, operation->address, operation->size, links);
+        end_range(inventory, &inventory->mappings, operation->address, operation->size, links);
+        break;
+    case HRR_EFFECT_MARK_ALLOCATION:
+        follow_mark(following);
+        break;
+    case HRR_EFFECT_MARK_RELEASE: /* The piece stays, so that a later use can be named. */
+        hrr_links_change(links, hrr_object_at(&inventory->pieces, operation->address));
         break;
     case HRR_EFFECT_FIND_GLOBAL:
         follow_global(following);
@@ -331,7 +355,7 @@ static void follow_effect(struct followed_call *following)
     case HRR_EFFECT_REMOVE_EDGES:
         change_named(following, HRR_HANDLE_GRAPH, operation->graph);
         if (operation->kind == HRR_WORK_FREE)
-            end_range(&inventory->allocations, operation->address, 1, NULL);
+            end_range(inventory, &inventory->allocations, operation->address, 1, NULL);
         break;
     case HRR_EFFECT_ENABLE_PEER:
     case HRR_EFFECT_DISABLE_PEER:

@@ -66,7 +66,8 @@ struct hrr_inventory {
     struct hrr_model model;
     struct hrr_map names[HRR_NAME_KINDS];
     struct hrr_range_map allocations, mappings;
-    struct hrr_object *objects; /* the newest */
+    struct hrr_range_map pieces; /* that an allocator has marked, until they are marked over */
+    struct hrr_object *objects;  /* the newest */
     uint64_t last_serial;
     struct hrr_kept_call *steps;
     size_t step_count, step_capacity;
@@ -101,4 +102,6 @@ void hrr_inventory_choose_at(struct hrr_inventory *inventory, uint64_t address, 
 bool hrr_inventory_choose_named_in(struct hrr_inventory *inventory, const void *data, size_t size);
 /* Adds every mapping in a chosen reservation, since an array may run on into the next. */
 void hrr_inventory_choose_neighbours(struct hrr_inventory *inventory);
+/* Adds the marked pieces of each chosen allocation. */
+void hrr_inventory_choose_pieces(struct hrr_inventory *inventory);
 bool hrr_inventory_sweep(struct hrr_inventory *inventory, struct hrr_error *error);

@@ -50,14 +50,25 @@ void hrr_inventory_choose_at(struct hrr_inventory *inventory, uint64_t address, 
     choose_in(&inventory->mappings, address, size);
 }
 
-void hrr_inventory_choose_neighbours(struct hrr_inventory *inventory)
+static void choose_in_allocations(struct hrr_inventory *inventory,
+                                  const struct hrr_range_map *parts)
 {
     const struct hrr_range_map *all = &inventory->allocations;
 
     for (const struct hrr_range *range = NULL; (range = hrr_range_map_next(all, range));) {
         if (((const struct hrr_object *)range->pointer)->is_chosen)
-            choose_in(&inventory->mappings, range->start, range->size);
+            choose_in(parts, range->start, range->size);
     }
+}
+
+void hrr_inventory_choose_neighbours(struct hrr_inventory *inventory)
+{
+    choose_in_allocations(inventory, &inventory->mappings);
+}
+
+void hrr_inventory_choose_pieces(struct hrr_inventory *inventory)
+{
+    choose_in_allocations(inventory, &inventory->pieces);
 }
 
 bool hrr_inventory_choose_named_in(struct hrr_inventory *inventory, const void *data, size_t size)

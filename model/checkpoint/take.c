@@ -75,6 +75,7 @@ void hrr_inventory_free(struct hrr_inventory *inventory)
         hrr_map_free(&inventory->names[kind]);
     hrr_range_map_free(&inventory->allocations);
     hrr_range_map_free(&inventory->mappings);
+    hrr_range_map_free(&inventory->pieces);
     hrr_model_free(&inventory->model);
     free(inventory->steps);
     free(inventory->meanings);

@@ -231,6 +231,9 @@ bool hrr_isolate_begin(struct hrr_isolate *isolate, uint64_t nearby, struct hrr_
         return hrr_fail_memory(error);
     if (!snapshot->watcher)
         hrr_inventory_choose_neighbours(&isolate->inventory);
+    /* A node goes by the marks as they were when it was set, and these are the latest. */
+    if (!snapshot->launch->call->parent)
+        hrr_inventory_choose_pieces(&isolate->inventory);
     if (!hrr_inventory_sweep(&isolate->inventory, error) ||
         !hrr_script_create(script, isolate->replay->options->output, isolate->replay->process,
                            error))

@@ -45,8 +45,16 @@ static bool keep_searching(const struct hrr_library *library, void *context)
     return !search->found;
 }
 
+static void do_nothing(void)
+{
+}
+
 static void bind_functions(const struct hrr_symbols *symbols)
 {
+    for (size_t api = 0; api < HRR_API_COUNT; api++) {
+        if (hrr_functions[api].traits & HRR_TRAIT_OWN)
+            hrr_hip_functions[api] = do_nothing;
+    }
     for (size_t i = 0; i < symbols->count; i++) {
         const char *name = hrr_symbols_export(symbols, i);
 

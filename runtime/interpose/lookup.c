@@ -10,9 +10,11 @@
 
 #include <errno.h>
 
-static bool runtime_has(int api)
+/* Our own functions can be found before any runtime is loaded. */
+static bool is_available(int api)
 {
-    return hrr_hip_find(NULL) && hrr_hip_function((unsigned)api);
+    return hrr_functions[api].traits & HRR_TRAIT_OWN ||
+           (hrr_hip_find(NULL) && hrr_hip_function((unsigned)api));
 }
 
 bool hrr_lookup_is_ours(void *handle, const char *name, const void *caller)
@@ -27,7 +29,7 @@ bool hrr_lookup_is_ours(void *handle, const char *name, const void *caller)
         return false;
     }
     /* The loader finds our shim by itself, except for one who asks for what comes after us. */
-    return !runtime_has(api) ||
+    return !is_available(api) ||
            (handle == RTLD_NEXT && hrr_libraries_index_of(caller) > hrr_libraries_own_index());
 }
 
@@ -74,13 +76,13 @@ void *hrr_lookup_versioned_symbol(void *handle, const char *name, const char *ve
     int saved_errno = errno;
     int api = hrr_function_find(name);
     /* What comes next for the caller may be in its own scope, where our search would not look. */
-    void *address = handle == RTLD_NEXT && api >= 0 && runtime_has(api)
+    void *address = handle == RTLD_NEXT && api >= 0 && is_available(api)
                         ? (void *)hrr_capture_shims[api]
                         : ask_loader(handle, name, version);
 
     if (address && api >= 0 && hrr_libraries_index_of(address) == hrr_libraries_own_index()) {
         /* A shim with nothing behind it must not be found. This also sets dlerror. */
-        if (!runtime_has(api))
+        if (!is_available(api))
             address = ask_loader(RTLD_NEXT, name, version);
     } else {
         address = hrr_lookup_redirect(name, address);

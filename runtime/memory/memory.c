@@ -67,6 +67,8 @@ void hrr_capture_memory_before(struct hrr_capture_call *call)
     case HRR_EFFECT_SET_ARGUMENT:
     case HRR_EFFECT_LOAD_MODULE:
     case HRR_EFFECT_FIND_KERNEL:
+    case HRR_EFFECT_MARK_ALLOCATION:
+    case HRR_EFFECT_MARK_RELEASE:
         break;
     case HRR_EFFECT_CONFIGURE_LAUNCH:
         hrr_observe_configuration(call);

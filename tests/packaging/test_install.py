@@ -95,7 +95,7 @@ class Installing(harness.Test):
         harness.run(["cc", "-std=c11", "-pedantic-errors", example, *shlex.split(flags), "-o",
                      self.folder / "first"])
         harness.run(["c++", "-fsyntax-only", "-xc++", "-I", prefix / "include",
-                     prefix / "include/hrr/archive.h"])
+                     prefix / "include/hrr/archive.h", prefix / "include/hrr/marks.h"])
         (self.folder / "CMakeLists.txt").write_text(
             "cmake_minimum_required(VERSION 3.20)\nproject(user C)\nfind_package(hrr 0.1 REQUIRED)\n"
             f'add_executable(second "{example}")\ntarget_link_libraries(second PRIVATE hrr::archive)\n')
