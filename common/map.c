@@ -149,3 +149,10 @@ void hrr_map_free(struct hrr_map *map)
     free(map->slots);
     *map = (struct hrr_map){0};
 }
+
+void hrr_map_free_objects(struct hrr_map *map)
+{
+    for (struct hrr_map_entry *entry = NULL; (entry = hrr_map_next(map, entry));)
+        free(entry->pointer);
+    hrr_map_free(map);
+}

@@ -1,6 +1,6 @@
 /*
  * A hash map from any 64-bit key, 0 included, to a pointer or a number. A zeroed map is empty.
- * Adding or removing a key moves entries. It takes no lock, and never frees a value.
+ * Adding or removing a key moves entries. It takes no lock.
  */
 #pragma once
 
@@ -51,3 +51,6 @@ bool hrr_map_remove(struct hrr_map *map, uint64_t key);
 struct hrr_map_entry *hrr_map_next(const struct hrr_map *map, const struct hrr_map_entry *entry);
 
 void hrr_map_free(struct hrr_map *map);
+
+/* The same, after passing each pointer to free(). */
+void hrr_map_free_objects(struct hrr_map *map);

@@ -3,8 +3,6 @@
 #include "model/graph/capture.h"
 #include "model/graph/edits.h"
 
-#include <stdlib.h>
-
 bool hrr_model_enter(struct hrr_model *model, struct hrr_operation *operation,
                      struct hrr_error *error)
 {
@@ -49,9 +47,7 @@ bool hrr_model_pass(struct hrr_model *model, struct hrr_operation *operation,
 
 void hrr_model_free(struct hrr_model *model)
 {
-    for (struct hrr_map_entry *entry = NULL; (entry = hrr_map_next(&model->callers, entry));)
-        free(entry->pointer);
-    hrr_map_free(&model->callers);
+    hrr_map_free_objects(&model->callers);
     hrr_streams_free(&model->streams);
     hrr_stream_captures_free(&model->graphs);
     hrr_graphs_free(&model->graphs);

@@ -83,9 +83,7 @@ bool hrr_compare_recordings(struct hrr_job *job, struct hrr_error *error)
         succeeded && hrr_passes_make(&other, error) && hrr_launch_pairs_compare(job, &other, error);
     if (succeeded)
         report_other(job, &other);
-    for (size_t i = 0; i < other.run_count; i++)
-        hrr_run_close(&other.runs[i]);
-    free(other.runs);
+    hrr_plan_free(&other);
     if (other.log_descriptor >= 0)
         close(other.log_descriptor);
     if (job->log_descriptor >= 0)

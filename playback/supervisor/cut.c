@@ -48,8 +48,9 @@ bool hrr_cutter_open(struct hrr_cutter *cutter, const struct hrr_replay_options 
     return succeeded && hrr_drafts_open(&cutter->drafts, options->output, error);
 }
 
-bool hrr_cutter_try(struct hrr_cutter *cutter, struct hrr_trial *trial,
-                    const struct hrr_trial_request *request, struct hrr_error *error)
+/* Close the trial even if this fails. */
+static bool try_replay(struct hrr_cutter *cutter, struct hrr_trial *trial,
+                       const struct hrr_trial_request *request, struct hrr_error *error)
 {
     *trial = (struct hrr_trial){0};
     if (!cutter->is_interrupted && !hrr_trial_run(trial, cutter->options, request, error))
@@ -63,7 +64,7 @@ bool hrr_cutter_judge(struct hrr_cutter *cutter, const struct hrr_trial_request 
                       struct hrr_trial_outcome *outcome, struct hrr_error *error)
 {
     struct hrr_trial trial;
-    bool succeeded = hrr_cutter_try(cutter, &trial, request, error);
+    bool succeeded = try_replay(cutter, &trial, request, error);
 
     if (succeeded)
         *outcome = hrr_trial_judge(&trial);
@@ -102,7 +103,7 @@ static bool write_draft(struct hrr_cutter *cutter, struct hrr_trial_request requ
     cut->draft = hrr_draft_new(&cutter->drafts);
     request.words[2] = "-o";
     request.words[3] = cut->draft.path;
-    if (!hrr_cutter_try(cutter, &cut->source, &request, error))
+    if (!try_replay(cutter, &cut->source, &request, error))
         return false;
 
     struct hrr_trial_outcome whole = hrr_trial_judge(&cut->source);

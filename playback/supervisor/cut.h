@@ -25,11 +25,7 @@ struct hrr_cutting {
 bool hrr_cutter_open(struct hrr_cutter *cutter, const struct hrr_replay_options *options,
                      struct hrr_error *error);
 
-/* Replays, and notes an interruption as a failure. Close the trial even if this fails. */
-bool hrr_cutter_try(struct hrr_cutter *cutter, struct hrr_trial *trial,
-                    const struct hrr_trial_request *request, struct hrr_error *error);
-
-/* The same for only the outcome. */
+/* Replays for the outcome, and notes an interruption as a failure. */
 bool hrr_cutter_judge(struct hrr_cutter *cutter, const struct hrr_trial_request *request,
                       struct hrr_trial_outcome *outcome, struct hrr_error *error);
 

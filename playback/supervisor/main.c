@@ -74,9 +74,7 @@ static bool replay(struct hrr_job *job, int *status, struct hrr_error *error)
     bool succeeded = archive && hrr_plan(job, archive, error) && replay_all(job, error) &&
                      conclude(job, status, error);
 
-    for (size_t i = 0; i < job->run_count; i++)
-        hrr_run_close(&job->runs[i]);
-    free(job->runs);
+    hrr_plan_free(job);
     hrr_archive_close(archive);
     return succeeded;
 }

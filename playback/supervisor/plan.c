@@ -101,3 +101,10 @@ bool hrr_plan(struct hrr_job *job, const struct hrr_archive *archive, struct hrr
                         job->options->process);
     return check_options(job, error);
 }
+
+void hrr_plan_free(struct hrr_job *job)
+{
+    for (size_t i = 0; i < job->run_count; i++)
+        hrr_run_close(&job->runs[i]);
+    free(job->runs);
+}

@@ -100,7 +100,7 @@ static bool revise_best(struct reduction *reduction)
     reduction->revised = reduction->best;
     if (!is_over(reduction))
         reduction->has_failed =
-            !hrr_revision_open(&reduction->revision, reduction->best.path, 0, reduction->error);
+            !hrr_revision_open(&reduction->revision, reduction->best.path, reduction->error);
     return !is_over(reduction);
 }
 

@@ -26,8 +26,7 @@ static bool place_data(struct hrr_revision *revision, const struct hrr_value *at
     return true;
 }
 
-bool hrr_revision_open(struct hrr_revision *revision, const char *path, size_t process,
-                       struct hrr_error *error)
+bool hrr_revision_open(struct hrr_revision *revision, const char *path, struct hrr_error *error)
 {
     struct hrr_reader *reader = NULL;
     const struct hrr_call *call;
@@ -36,7 +35,7 @@ bool hrr_revision_open(struct hrr_revision *revision, const char *path, size_t p
     *revision = (struct hrr_revision){.archive = hrr_archive_open(path, 0, error)};
 
     bool succeeded = revision->archive &&
-                     (revision->process = hrr_process_open(revision->archive, process, error)) &&
+                     (revision->process = hrr_process_open(revision->archive, 0, error)) &&
                      (reader = hrr_reader_open(revision->process, error));
     while (succeeded && (succeeded = hrr_reader_next(reader, &call, error)) && call) {
         revision->call_count++;

@@ -25,8 +25,7 @@ struct hrr_revision {
 };
 
 /* Close it even if this fails. */
-bool hrr_revision_open(struct hrr_revision *revision, const char *path, size_t process,
-                       struct hrr_error *error);
+bool hrr_revision_open(struct hrr_revision *revision, const char *path, struct hrr_error *error);
 void hrr_revision_close(struct hrr_revision *revision);
 
 bool hrr_revision_write(struct hrr_revision *revision, const char *path, struct hrr_error *error);

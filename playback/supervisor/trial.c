@@ -95,9 +95,7 @@ bool hrr_trial_run(struct hrr_trial *trial, const struct hrr_replay_options *opt
 
 void hrr_trial_close(struct hrr_trial *trial)
 {
-    for (size_t i = 0; i < trial->job.run_count; i++)
-        hrr_run_close(&trial->job.runs[i]);
-    free(trial->job.runs);
+    hrr_plan_free(&trial->job);
     hrr_archive_close(trial->archive);
     hrr_replay_options_free(&trial->options);
     free((void *)trial->words);

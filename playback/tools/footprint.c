@@ -84,9 +84,6 @@ bool hrr_footprint_visit(const struct hrr_footprint *footprint,
 
 void hrr_footprint_free(struct hrr_footprint *footprint)
 {
-    for (const struct hrr_map_entry *entry = NULL;
-         (entry = hrr_map_next(&footprint->pages, entry));)
-        free(entry->pointer);
-    hrr_map_free(&footprint->pages);
+    hrr_map_free_objects(&footprint->pages);
     footprint->recent = NULL;
 }

@@ -121,9 +121,7 @@ static void after_running(struct hrr_callback *callback)
         hrr_writer_note(hrr_capture_writer(), hrr_attachment_name(HRR_ATTACHED_CALLBACK),
                         &callback->note);
     }
-    for (struct hrr_map_entry *copy = NULL; (copy = hrr_map_next(&callback->copies, copy));)
-        free(copy->pointer);
-    hrr_map_free(&callback->copies);
+    hrr_map_free_objects(&callback->copies);
     unlist(callback);
     hrr_observer_unlock(observer);
 }

@@ -77,10 +77,7 @@ void hrr_nans_free(struct hrr_nans *nans)
         return;
     for (size_t i = 0; i < HRR_ISA_MAX_WAVES; i++)
         free(nans->waves[i]);
-    for (const struct hrr_map_entry *entry = hrr_map_next(&nans->makers, NULL); entry;
-         entry = hrr_map_next(&nans->makers, entry))
-        free(entry->pointer);
-    hrr_map_free(&nans->makers);
+    hrr_map_free_objects(&nans->makers);
     free(nans);
 }
 
@@ -252,14 +249,13 @@ static const struct hrr_gpu_finding *note_maker(struct hrr_checked_group *group,
 {
     const struct hrr_isa_instruction *instruction = group->instruction;
     const struct wave_state *state = group->nans->waves[wave->index];
-    struct hrr_map_entry *entry = hrr_map_insert(&group->nans->makers, group->site.code_offset);
+    struct hrr_gpu_finding *finding =
+        hrr_map_object(&group->nans->makers, group->site.code_offset, sizeof *finding);
 
-    if (!entry || (!entry->pointer && !(entry->pointer = malloc(sizeof(struct hrr_gpu_finding))))) {
+    if (!finding) {
         hrr_group_fail_memory(group);
         return NULL;
     }
-
-    struct hrr_gpu_finding *finding = entry->pointer;
     *finding = (struct hrr_gpu_finding){HRR_FOUND_NAN, .at = hrr_group_at(group, lane)};
     for (size_t i = first_source_of(instruction); i < HRR_GPU_OPERANDS; i++) {
         const struct hrr_isa_operand *source = &instruction->sources[i];

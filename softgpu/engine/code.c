@@ -15,11 +15,7 @@ static struct hrr_range_map cache;
 
 static void destroy(struct hrr_gpu_code *code)
 {
-    struct hrr_map_entry *entry = NULL;
-
-    while ((entry = hrr_map_next(&code->kernels_by_address, entry)))
-        free(entry->pointer);
-    hrr_map_free(&code->kernels_by_address);
+    hrr_map_free_objects(&code->kernels_by_address);
     hrr_isa_program_destroy(code->program);
     hrr_backing_release(code->backing);
     free(code);
