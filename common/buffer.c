@@ -62,19 +62,23 @@ bool hrr_buffer_append_text(struct hrr_buffer *buffer, const char *text)
 
 bool hrr_buffer_vprintf(struct hrr_buffer *buffer, const char *format, va_list arguments)
 {
+    char brief[256]; /* spares most texts a second formatting */
     va_list copy;
     int length;
     char *place;
 
     va_copy(copy, arguments);
-    length = vsnprintf(NULL, 0, format, copy);
+    length = vsnprintf(brief, sizeof brief, format, copy);
     va_end(copy);
     if (length < 0)
         return fail(buffer);
     place = hrr_buffer_extend(buffer, (size_t)length);
     if (!place)
         return false;
-    vsnprintf(place, (size_t)length + 1, format, arguments);
+    if ((size_t)length < sizeof brief)
+        memcpy(place, brief, (size_t)length + 1);
+    else
+        vsnprintf(place, (size_t)length + 1, format, arguments);
     return true;
 }
 

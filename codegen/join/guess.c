@@ -163,13 +163,13 @@ static void draft_handle(const struct hrr_scope *scope, const struct hrr_subject
 static const char *guess_word(const struct hrr_scope *scope, const struct hrr_subject *subject,
                               enum hrr_gap gap)
 {
-    const struct hrr_member *count = hrr_guess_count(scope, subject);
-    const struct hrr_ctype *target = hrr_model_expand(scope->model, subject->type)->element;
-
     if (gap == HRR_GAP_TARGET)
         return "address";
     if (gap != HRR_GAP_EXTENT)
         return NULL;
+
+    const struct hrr_member *count = hrr_guess_count(scope, subject);
+    const struct hrr_ctype *target = hrr_model_expand(scope->model, subject->type)->element;
     if (count)
         return hrr_pool_printf("count=%s", count->name);
     if (target && target->is_const)
