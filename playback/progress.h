@@ -67,6 +67,7 @@ struct hrr_standstill {
     _Atomic enum hrr_gpu_state state;
     _Atomic uint64_t calls; /* it holds while the worker has made no more than these */
     _Atomic unsigned seconds;
+    _Atomic uint64_t holds_until_ns; /* no newer answer comes while the GPU is at work */
 };
 
 struct hrr_progress {

@@ -229,7 +229,7 @@ static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, 
     } else if (!is_local(recorded)) {
         tell_ranks(schedule, lane->return_ns);
     }
-    if (call.function->effect == HRR_EFFECT_DESTROY_STREAM)
+    if (call.function->effect == HRR_EFFECT_DESTROY_STREAM && recorded->returned)
         await_other_calls(lane);
     if (!is_made_first)
         hrr_phase_invoke(&call);

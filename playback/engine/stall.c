@@ -1,5 +1,6 @@
 #include "playback/engine/stall.h"
 
+#include "common/clock.h"
 #include "common/memory_check.h"
 #include "playback/options.h"
 
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #define PERIOD_SECONDS 2
+#define LONGEST_PERIOD_SECONDS 20
 
 static void *watch(void *context)
 {
@@ -22,11 +24,13 @@ static void *watch(void *context)
         sleep(PERIOD_SECONDS);
         if (progress->calls == calls)
             state = replay->softgpu->settle();
-        if (progress->calls != calls || state != standstill->state)
+        if (progress->calls != calls || state != standstill->state ||
+            hrr_now() > standstill->holds_until_ns)
             standstill->seconds = 0;
         standstill->state = state;
         standstill->calls = calls;
         standstill->seconds += PERIOD_SECONDS;
+        standstill->holds_until_ns = hrr_now() + LONGEST_PERIOD_SECONDS * HRR_NS_PER_SECOND;
     }
     return NULL;
 }

@@ -67,8 +67,9 @@ struct hrr_job {
     int log_descriptor; /* for --compare: see playback/launch_log.h */
     struct hrr_run *runs;
     size_t run_count;
-    double start;     /* in the seconds of hrr_seconds() */
-    enum hrr_cut cut; /* once set, no more workers start */
+    double start;      /* in the seconds of hrr_seconds() */
+    double watched_at; /* the last look for a stall, likewise */
+    enum hrr_cut cut;  /* once set, no more workers start */
 };
 
 /* Opens process `index`, reads through its calls once, and reports what the recording lacks. */

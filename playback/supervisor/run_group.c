@@ -137,6 +137,14 @@ bool hrr_run_group_settle(struct hrr_run_group *group, bool is_quiet, unsigned l
     }
 }
 
+static bool has_broken_down(const struct hrr_run *run)
+{
+    const struct hrr_report_store *store = run->report->store;
+
+    return store->sections[HRR_SECTION_ERROR].count > 0 ||
+           (run->cut == HRR_CUT_NONE && store->progress.stage != HRR_STAGE_FINISHED);
+}
+
 static bool take_race(struct hrr_run_member *member)
 {
     const struct hrr_report_store *store = member->run->report->store;
@@ -167,8 +175,9 @@ static bool make_probe(struct hrr_run_group *group, struct hrr_variation variati
         enum hrr_cut cut = member->run->cut;
 
         member->has_changed = member->witness.count > 0 && !testimony->is_unchanged;
-        member->is_cut =
-            group->job->cut != HRR_CUT_NONE || cut == HRR_CUT_WALL_LIMIT || cut == HRR_CUT_WATCHDOG;
+        member->is_cut = group->job->cut != HRR_CUT_NONE || cut == HRR_CUT_WALL_LIMIT ||
+                         cut == HRR_CUT_WATCHDOG || cut == HRR_CUT_STALL ||
+                         (variation.seeks_races && has_broken_down(member->run));
         if (variation.seeks_races)
             member->has_changed = take_race(member) || member->is_cut;
         group->has_unwritten |= testimony->has_unwritten;

@@ -9,6 +9,8 @@ enum {
     UNSURE_SECONDS = 60,
     /* Hardware cannot tell, but none of its work ran for longer than the whole recording. */
     SLOWDOWN = 4,
+    /* A longer gap between two looks is no waiting, but Ctrl-Z. */
+    SUSPENDED_SECONDS = 10,
 };
 
 enum standing {
@@ -50,7 +52,7 @@ static bool stands_still(struct hrr_run *run, bool has_peers, double now)
     if (!standstill->is_known)
         return hrr_unchanged_for(&run->activity, activity_of(progress), now) >=
                UNSURE_SECONDS + SLOWDOWN * (double)run->recorded_ns / HRR_NS_PER_SECOND;
-    return standstill->calls == progress->calls &&
+    return standstill->calls == progress->calls && hrr_now() <= standstill->holds_until_ns &&
            standstill->seconds >= (is_sure ? STALLED_SECONDS : UNSURE_SECONDS);
 }
 
@@ -71,9 +73,14 @@ bool hrr_job_is_stalled(struct hrr_job *job, double now)
 {
     size_t workers = 0;
     size_t counts[BLOCKED + 1] = {0};
+    bool was_suspended = now - job->watched_at > SUSPENDED_SECONDS;
 
-    for (size_t i = 0; i < job->run_count; i++)
+    job->watched_at = now;
+    for (size_t i = 0; i < job->run_count; i++) {
         workers += job->runs[i].worker != 0;
+        if (was_suspended)
+            job->runs[i].activity = (struct hrr_sighting){0};
+    }
     for (size_t i = 0; i < job->run_count; i++)
         if (job->runs[i].worker)
             counts[standing_of(&job->runs[i], workers > 1, now)]++;

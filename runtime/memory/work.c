@@ -209,6 +209,8 @@ void hrr_observe_work(struct hrr_observer *observer, struct hrr_capture_call *ca
     for (size_t i = 0; i < use->transfers.count; i++) {
         pageable += use->transfers.items[i].pageable;
         downloads += use->transfers.items[i].to_host;
+        /* Other work may bear on pinned memory, so by the return it could hold something else. */
+        use->transfers.items[i].has_no_room &= use->transfers.items[i].pageable || !is_active;
     }
     /* The runtime finishes a plain copy of pageable memory before it returns. */
     bool staged =

@@ -25,6 +25,7 @@
 #include "cases/read_then_downloaded.h"
 #include "cases/ring_mapped.h"
 #include "cases/ring_unchecked.h"
+#include "cases/roomy_pool.h"
 #include "cases/slow_kernel.h"
 #include "cases/source_changes_during_upload.h"
 #include "cases/spin_result.h"
@@ -66,6 +67,7 @@ int main(int argc, char **argv)
                      CASE(read_then_downloaded),
                      CASE(ring_mapped),
                      CASE(ring_unchecked),
+                     CASE(roomy_pool),
                      CASE(slow_kernel),
                      CASE(source_changes_during_upload),
                      CASE(spin_result),

@@ -161,6 +161,15 @@ class Cases(harness.Test):
         uploads = [call["api"] for call in self.dump(archive) if '"upload"' in json.dumps(call)]
         self.assertEqual(uploads, ["hipMemcpy"])
 
+    def test_roomy_pool(self):
+        self.sdk = harness.sdk("5.7.1")
+        archive = self.record(harness.program(SOURCE, self.sdk), "roomy_pool")
+        self.reproduces(archive)
+        source = self.new_path("")
+        run([command("hrr-archive"), "export", "-o", source, archive])
+        self.assertRegex("".join(file.read_text() for file in source.glob("*.c")),
+                         r"put\(.*4040.*\n.*hipMemcpyHostToDevice")
+
     @case("writes")
     def test_far_offset(self, archive):
         for unwatched in archive, self.record(self.program, "far_offset", "reads"):

@@ -84,7 +84,9 @@ static bool add_managed_variable(struct hrr_program *program, const struct hrr_a
                           symbol ? hrr_arena_printf(&program->arena, "managed(%s)", symbol) : NULL);
 }
 
-static bool add_attachments(struct hrr_program *program, const struct hrr_value *attachments)
+/* Adds those that belong on one side of the call. An upload may have been attached on return. */
+static bool add_attachments(struct hrr_program *program, const struct hrr_value *attachments,
+                            bool is_after)
 {
     for (size_t i = 0; i < hrr_value_count(attachments); i++) {
         const struct hrr_value *value = hrr_value_at(attachments, i);
@@ -92,6 +94,9 @@ static bool add_attachments(struct hrr_program *program, const struct hrr_value 
 
         if (!hrr_attachment_read(value, &attachment))
             return hrr_program_refuse(program, "its attached data is malformed");
+        if (is_after !=
+            (attachments == &program->call->after && attachment.kind != HRR_ATTACHED_UPLOAD))
+            continue;
         if (attachment.kind == HRR_ATTACHED_UPLOAD_CHANGED)
             return hrr_program_refuse(program,
                                       "the source of an upload changed while it was queued");
@@ -99,8 +104,7 @@ static bool add_attachments(struct hrr_program *program, const struct hrr_value 
             !add_managed_variable(program, &attachment))
             return false;
         if (attachment.data.size &&
-            !add_data(program, &attachment, attachments == &program->call->after,
-                      hrr_is_uncertain(value->name)))
+            !add_data(program, &attachment, is_after, hrr_is_uncertain(value->name)))
             return false;
     }
     return true;
@@ -201,13 +205,14 @@ bool hrr_program_add_statements(struct hrr_program *program, const struct hrr_me
     if (!meaning->function)
         return hrr_program_refuse(program, "this build of hrr does not know the function");
     program->uses_other_devices |= call->device != 0;
-    if (!add_attachments(program, &call->before))
+    if (!add_attachments(program, &call->before, false) ||
+        !add_attachments(program, &call->after, false))
         return false;
     if (program->has_busy_memory &&
         (meaning->effect == HRR_EFFECT_RELEASE || meaning->effect == HRR_EFFECT_RESET_DEVICE))
         hrr_buffer_append_text(&program->calls, "    abandon();\n");
     if ((!is_needless(call, meaning) && !add_call(program, meaning)) ||
-        !add_attachments(program, &call->after))
+        !add_attachments(program, &call->after, true))
         return false;
     if (program->has_busy_memory && hrr_call_succeeded(call))
         add_settling(program, meaning->effect);

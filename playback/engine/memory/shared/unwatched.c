@@ -38,22 +38,21 @@ static void report(const struct hrr_shared *shared, enum hrr_section section, co
                     verb, tag - 1);
 }
 
-/* An isolated launch has copies for its host memory instead, and format 1 may not say that it is.
- */
-static bool may_be_isolated(const struct hrr_replay *replay)
-{
-    return hrr_note_next(replay->process, "isolated", NULL) ||
-           hrr_archive_info(replay->archive)->format_version == 1;
-}
-
 void hrr_unwatched_report(const struct hrr_shared *shared)
 {
-    if (!shared->softgpu || may_be_isolated(shared->replay))
+    const struct hrr_replay *replay = shared->replay;
+
+    /* An isolated launch has copies for its host memory instead. */
+    if (!shared->softgpu || hrr_note_next(replay->process, "isolated", NULL))
         return;
 
     struct hrr_gpu_trespass trespass = shared->softgpu->trespass();
+    /* Format 1 does not always have that note. */
+    bool may_be_isolated =
+        hrr_archive_info(replay->archive)->format_version == 1 && replay->progress->launches == 1;
     if (trespass.written)
-        report(shared, HRR_SECTION_DOUBT, "wrote", trespass.written);
+        report(shared, may_be_isolated ? HRR_SECTION_CAVEAT : HRR_SECTION_DOUBT, "wrote",
+               trespass.written);
     if (trespass.read)
         report(shared, HRR_SECTION_SUSPECT, "read", trespass.read);
 }
