@@ -290,7 +290,7 @@ const struct hrr_api *hrr_inputs_join(struct hrr_inputs *inputs)
         refuse_unknown_exports(api, &sdk->exports);
     }
     if (inputs->plan_files.count)
-        inputs->plan = hrr_plan_make(
+        inputs->plan = hrr_matrix_plan_make(
             api, inputs->plan_files,
             hrr_folder_names(hrr_pool_printf("%s/" HRR_WORKLOAD_FOLDER, inputs->root)));
     return hrr_refusal_count() ? NULL : api;

@@ -209,7 +209,7 @@ static int explain(const struct generator_run *run)
 
 static int summarise(const struct generator_run *run)
 {
-    hrr_plan_print_summary(run->inputs.plan, run->api);
+    hrr_matrix_plan_print_summary(run->inputs.plan, run->api);
     return EXIT_CURRENT;
 }
 

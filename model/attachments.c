@@ -17,6 +17,7 @@ static const struct {
     [HRR_ATTACHED_DOWNLOAD_DUE] = {.name = "download_due"},
     [HRR_ATTACHED_DEFERRED] = {"deferred", HRR_TAG_UNSIGNED},
     [HRR_ATTACHED_WAITED] = {"waited", HRR_TAG_UNSIGNED},
+    [HRR_ATTACHED_STILL_CAPTURING] = {"still_capturing", HRR_TAG_UNSIGNED},
     [HRR_ATTACHED_HOST_REACH] = {"host_reach", HRR_TAG_ADDRESS},
     [HRR_ATTACHED_HOST_EXPOSED] = {"host_exposed", HRR_TAG_ADDRESS},
     [HRR_ATTACHED_HOST_LAUNCH] = {"host_launch", HRR_TAG_UNSIGNED},

@@ -304,6 +304,8 @@ void hrr_operation_of_record(struct hrr_operation *operation, const struct hrr_m
         return;
     /* Whether a copy or a release waits depends on its memory, which only capture could see. */
     operation->waits = hrr_attachments_show_wait(&call->after, &operation->memory_device);
+    operation->is_still_capturing =
+        operation->failed && hrr_attachments_have(&call->after, HRR_ATTACHED_STILL_CAPTURING);
     hrr_operation_read(operation);
 }
 

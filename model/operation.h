@@ -57,6 +57,7 @@ struct hrr_operation {
     hrr_readable *readable;
     bool returned;
     bool failed;
+    bool is_still_capturing; /* see hrr_operation_failed_to_end_capture() */
     int device;
     int memory_device; /* that holds what a release or a blocking download waits for */
 
@@ -96,6 +97,16 @@ static inline bool hrr_operation_is_work(const struct hrr_operation *operation)
 static inline bool hrr_operation_runs_kernels(const struct hrr_operation *operation)
 {
     return hrr_effect_runs_kernels(operation->meaning.effect);
+}
+
+/*
+ * Some such failures end the capture all the same, and releases differ on which. An owner that has
+ * a runtime asks it, and sets `is_still_capturing` before the operation leaves the model.
+ */
+static inline bool hrr_operation_failed_to_end_capture(const struct hrr_operation *operation)
+{
+    return operation->meaning.effect == HRR_EFFECT_END_CAPTURE && operation->failed &&
+           operation->order.captured;
 }
 
 struct hrr_numbers {

@@ -10,6 +10,7 @@
 #include "common/log.h"
 #include "common/number.h"
 #include "model/api/lookup.h"
+#include "model/api/version.h"
 #include "playback/engine/apis.h"
 #include "playback/engine/code/code.h"
 #include "playback/engine/devices.h"
@@ -28,7 +29,6 @@
 #include "playback/engine/stall.h"
 #include "playback/engine/status.h"
 #include "playback/ranks.h"
-#include "playback/release_name.h"
 #include "playback/report_store.h"
 
 #include "common/array.h"
@@ -76,12 +76,12 @@ static bool load_runtime(struct hrr_replay *replay, struct hrr_error *error)
     hrr_probe_start(replay);
     replay->memory = hrr_replay_memory_new(replay, error);
     if (!replay->memory ||
-        !hrr_hip_load(replay->options->runtime, (unsigned)hrr_release_major(recorded), error))
+        !hrr_hip_load(replay->options->runtime, (unsigned)hrr_version_major(recorded), error))
         return false;
     loaded = hrr_hip_version();
     replay->release = hrr_release_for(loaded);
-    replay->same_runtime = hrr_release_major(loaded) == hrr_release_major(recorded) &&
-                           hrr_release_minor(loaded) == hrr_release_minor(recorded);
+    replay->same_runtime = hrr_version_major(loaded) == hrr_version_major(recorded) &&
+                           hrr_version_minor(loaded) == hrr_version_minor(recorded);
     replay->report->store->runtime_version = loaded;
     hrr_messages_start(replay);
     return hrr_devices_find(replay, error);

@@ -5,6 +5,7 @@
 #include "generated/hrr_api.h"
 #include "generated/hrr_api_args.h"
 #include "model/api/lookup.h"
+#include "model/api/version.h"
 #include "runtime/caveat.h"
 #include "runtime/code/kernel.h"
 #include "runtime/code/module.h"
@@ -40,9 +41,9 @@ static void identify_runtime(void)
     hrr_log_debug("recording HIP %d with the layouts of %s", version, release->name);
     if (hrr_release_is_newer(version))
         hrr_capture_caveat("newer_runtime",
-                           "HIP %d.%d is newer than this build of hrr, which reads its structs as "
+                           "HIP %s is newer than this build of hrr, which reads its structs as "
                            "those of %s: upgrade hrr if the replay goes wrong",
-                           version / 10000000, version / 100000 % 100, release->name);
+                           hrr_version_name(version).text, release->name);
     hrr_caveat_inherit();
     hrr_devices_discover();
     hrr_printed_listen();

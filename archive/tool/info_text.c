@@ -3,6 +3,7 @@
 #include "archive/tool/show.h"
 #include "common/demangle/demangle.h"
 #include "common/number.h"
+#include "model/api/version.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -88,12 +89,12 @@ static void add_in_flight(struct hrr_buffer *out, const struct hrr_survey *surve
 static void add_machine(struct hrr_buffer *out, const struct hrr_value *notes)
 {
     const struct hrr_value *note = hrr_value_find(notes, "runtime");
-    uint64_t version = hrr_note_number(note, "version");
+    int version = (int)hrr_note_number(note, "version");
 
     if (note) {
         begin_row(out, "runtime");
-        hrr_buffer_printf(out, "HIP %" PRIu64 ".%" PRIu64 ".%" PRIu64 ", read with the layouts of ",
-                          version / 10000000, version / 100000 % 100, version % 100000);
+        hrr_buffer_printf(out, "HIP %s.%d, read with the layouts of ",
+                          hrr_version_name(version).text, hrr_version_build(version));
         add_text_of(out, note, "release");
     }
     for (note = NULL; (note = hrr_value_find_next(notes, "device", note));) {

@@ -54,7 +54,7 @@ static void emit_groups(struct hrr_buffer *out, const struct hrr_matrix_plan *pl
 }
 
 static void emit_function(struct hrr_buffer *out, const struct hrr_api *api, const char *name,
-                          const struct hrr_plan_function *planned)
+                          const struct hrr_planned_function *planned)
 {
     struct hrr_list groups = {0};
 

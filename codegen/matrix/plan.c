@@ -99,7 +99,7 @@ static void claim_functions(const struct matrix_planner *planner, const struct h
     for (size_t i = 0; i < planner->api->functions.count; i++) {
         const struct hrr_api_function *function = planner->api->functions.items[i];
         size_t best = winners[i] ? strlen(winners[i]->text) : 0;
-        struct hrr_plan_function *planned = &planner->plan->functions[i];
+        struct hrr_planned_function *planned = &planner->plan->functions[i];
 
         if (!matches[i] || strlen(pattern->text) < best)
             continue;
@@ -308,8 +308,8 @@ static void merge(struct matrix_planner *planner, const struct hrr_node *file)
     }
 }
 
-const struct hrr_matrix_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list files,
-                                            struct hrr_list sources)
+const struct hrr_matrix_plan *hrr_matrix_plan_make(const struct hrr_api *api, struct hrr_list files,
+                                                   struct hrr_list sources)
 {
     struct matrix_planner planner = {.api = api, .plan = HRR_NEW(struct hrr_matrix_plan)};
     const struct hrr_node *tiers;
@@ -320,7 +320,7 @@ const struct hrr_matrix_plan *hrr_plan_make(const struct hrr_api *api, struct hr
     planner.plan->floor = read_number(hrr_index_get(&planner.sections, "floor"), 0, 100);
     planner.plan->is_run = read_releases(api, hrr_index_get(&planner.sections, "run_on"));
     planner.plan->functions =
-        hrr_pool_array(api->functions.count, sizeof(struct hrr_plan_function));
+        hrr_pool_array(api->functions.count, sizeof(struct hrr_planned_function));
     plan_tiers(&planner, tiers ? &tiers->origin : &(struct hrr_origin){.file = "matrix"});
     plan_workloads(&planner, sources);
     plan_groups(&planner);

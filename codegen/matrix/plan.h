@@ -10,7 +10,7 @@
 extern const char *const hrr_replay_words[HRR_MATRIX_REPLAY_REFUSED + 1];
 extern const char *const hrr_evidence_words[HRR_MATRIX_EVIDENCE_CRASHES + 1];
 
-struct hrr_plan_function {
+struct hrr_planned_function {
     size_t tier;
     bool changes_data;
     const struct hrr_matrix_group **unreachable; /* by release; NULL where it can be reached */
@@ -22,11 +22,11 @@ struct hrr_matrix_plan {
     struct hrr_list tiers;
     struct hrr_list workloads;
     struct hrr_list groups;
-    struct hrr_plan_function *functions; /* in the order of the API's */
+    struct hrr_planned_function *functions; /* in the order of the API's */
 };
 
 /* `files` are the roots of the YAML files, and `sources` the names in HRR_WORKLOAD_FOLDER. */
-const struct hrr_matrix_plan *hrr_plan_make(const struct hrr_api *api, struct hrr_list files,
-                                            struct hrr_list sources);
+const struct hrr_matrix_plan *hrr_matrix_plan_make(const struct hrr_api *api, struct hrr_list files,
+                                                   struct hrr_list sources);
 
-void hrr_plan_print_summary(const struct hrr_matrix_plan *plan, const struct hrr_api *api);
+void hrr_matrix_plan_print_summary(const struct hrr_matrix_plan *plan, const struct hrr_api *api);

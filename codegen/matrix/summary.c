@@ -16,7 +16,7 @@ static void print_row(const char *name, const size_t *counts, unsigned floor, co
     hrr_say("%s  %5zu  %4u%%  %s", row, total, floor, title);
 }
 
-void hrr_plan_print_summary(const struct hrr_matrix_plan *plan, const struct hrr_api *api)
+void hrr_matrix_plan_print_summary(const struct hrr_matrix_plan *plan, const struct hrr_api *api)
 {
     struct hrr_list classes = {(void **)hrr_class_names, HRR_CLASS_LIMIT, HRR_CLASS_LIMIT};
     size_t totals[HRR_CLASS_LIMIT];

@@ -1,6 +1,7 @@
 #include "model/api/lookup.h"
 
 #include "generated/hrr_api.h"
+#include "model/api/version.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,15 +27,12 @@ int hrr_function_find(const char *symbol)
     return -1;
 }
 
-/* A runtime's version is major * 10000000 + minor * 100000 + patch. */
-static int major_of(int runtime_version)
-{
-    return runtime_version / 10000000;
-}
-
 static bool is_older(const struct hrr_release *release, int runtime_version)
 {
-    return release->major * 100 + release->minor < runtime_version / 100000;
+    int major = hrr_version_major(runtime_version);
+
+    return release->major < major ||
+           (release->major == major && release->minor < hrr_version_minor(runtime_version));
 }
 
 const struct hrr_release *hrr_release_for(int runtime_version)
@@ -45,8 +43,8 @@ const struct hrr_release *hrr_release_for(int runtime_version)
     while (release < newest && is_older(release, runtime_version))
         release++;
     /* Layouts break between major versions, and only grow within one. */
-    if (release > hrr_releases && release->major != major_of(runtime_version) &&
-        release[-1].major == major_of(runtime_version))
+    if (release > hrr_releases && release->major != hrr_version_major(runtime_version) &&
+        release[-1].major == hrr_version_major(runtime_version))
         release--;
     return release;
 }

@@ -455,10 +455,7 @@ static bool feed_model(struct followed_call *following, struct hrr_error *error)
     if (operation->meaning.effect != HRR_EFFECT_CONFIGURE_LAUNCH)
         find_capture(following);
 
-    bool is_spoilt = operation->failed && operation->meaning.effect == HRR_EFFECT_END_CAPTURE;
-    bool succeeded =
-        (!is_spoilt || hrr_stream_capture_abandon(&inventory->model.graphs, operation, error)) &&
-        hrr_model_pass(&inventory->model, operation, error);
+    bool succeeded = hrr_model_pass(&inventory->model, operation, error);
     if (succeeded && operation->meaning.effect != HRR_EFFECT_CONFIGURE_LAUNCH)
         find_capture(following);
     return succeeded;
@@ -480,7 +477,8 @@ static void follow(struct followed_call *following)
         hrr_links_find(links, meaning->signature->arguments, following->call);
     if (configures || meaning->effect == HRR_EFFECT_LAUNCH)
         follow_configuration(following);
-    if (operation->failed && following->capture && meaning->effect == HRR_EFFECT_END_CAPTURE)
+    if (following->capture && hrr_operation_failed_to_end_capture(operation) &&
+        !operation->is_still_capturing)
         following->capture->references = 0;
     if (operation->failed)
         return;

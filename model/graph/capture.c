@@ -129,8 +129,8 @@ static bool begin(struct hrr_graphs *graphs, const struct hrr_operation *operati
     return hrr_edits_add_dependencies(graph, operation, &front->nodes, error);
 }
 
-bool hrr_stream_capture_abandon(struct hrr_graphs *graphs, const struct hrr_operation *operation,
-                                struct hrr_error *error)
+static bool end(struct hrr_graphs *graphs, const struct hrr_operation *operation,
+                struct hrr_error *error)
 {
     const struct hrr_release *release = operation->meaning.release;
     const struct front *front = front_of(graphs, operation);
@@ -203,7 +203,7 @@ static bool follow_captured(struct hrr_graph *graph, const struct hrr_operation 
     switch (operation->meaning.effect) {
     case HRR_EFFECT_END_CAPTURE:
         return hrr_graph_bind(graph, operation->graph, hrr_edits_birth(operation), error) &&
-               hrr_stream_capture_abandon(graphs, operation, error);
+               end(graphs, operation, error);
     case HRR_EFFECT_INSPECT_CAPTURE:
         return inspect(graph, front, operation, error);
     case HRR_EFFECT_STEER_CAPTURE:
@@ -225,8 +225,10 @@ bool hrr_stream_capture_leave(struct hrr_graphs *graphs, const struct hrr_operat
     struct hrr_graph *graph = hrr_stream_capture_graph(graphs, operation);
     unsigned effect = operation->meaning.effect;
 
-    if (graph && operation->failed && effect == HRR_EFFECT_END_CAPTURE)
+    if (graph && hrr_operation_failed_to_end_capture(operation)) {
         graph->doubt = "an attempt to end its capture failed";
+        return operation->is_still_capturing || end(graphs, operation, error);
+    }
     if (operation->failed)
         return true;
     if (effect == HRR_EFFECT_BEGIN_CAPTURE)

@@ -13,11 +13,4 @@ void hrr_stream_capture_enter(struct hrr_graphs *graphs, const struct hrr_operat
 bool hrr_stream_capture_leave(struct hrr_graphs *graphs, const struct hrr_operation *operation,
                               struct hrr_error *error);
 
-/*
- * Some failures of hipStreamEndCapture end the capture, and releases differ on which. An owner that
- * learns from the runtime that this one did says so here, before the operation leaves.
- */
-bool hrr_stream_capture_abandon(struct hrr_graphs *graphs, const struct hrr_operation *operation,
-                                struct hrr_error *error);
-
 void hrr_stream_captures_free(struct hrr_graphs *graphs);

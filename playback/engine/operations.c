@@ -1,6 +1,5 @@
 #include "playback/engine/operations.h"
 
-#include "model/graph/capture.h"
 #include "model/graph/refusals.h"
 #include "playback/engine/handles.h"
 #include "playback/engine/lane.h"
@@ -103,15 +102,13 @@ static void refuse(struct hrr_graphs *graphs, const struct hrr_replay_call *call
     hrr_graphs_refuse(graphs, &operation);
 }
 
-static bool failure_ended_capture(const struct hrr_replay_call *call)
+/* This runtime may not be the recorded one. */
+static bool is_capturing_now(const struct hrr_replay_call *call)
 {
     int status = 0;
 
-    if (call->function->effect != HRR_EFFECT_END_CAPTURE || !call->operation->failed ||
-        !call->operation->order.captured)
-        return false;
     HRR_HIP(hipStreamIsCapturing, hrr_call_stream(call), (void *)&status);
-    return status == 0;
+    return status != 0;
 }
 
 void hrr_operations_leave(struct hrr_replay_call *call)
@@ -126,9 +123,9 @@ void hrr_operations_leave(struct hrr_replay_call *call)
         refuse(&model->graphs, call);
     if (call->operation == &operations->none)
         return;
-    if ((failure_ended_capture(call) &&
-         !hrr_stream_capture_abandon(&model->graphs, call->operation, &error)) ||
-        !hrr_model_leave(model, call->operation, &error))
+    if (hrr_operation_failed_to_end_capture(call->operation))
+        call->operation->is_still_capturing = is_capturing_now(call);
+    if (!hrr_model_leave(model, call->operation, &error))
         hrr_replay_fail(call, &error);
     operations->captures_beginning -= call->function->effect == HRR_EFFECT_BEGIN_CAPTURE;
     atomic_store_explicit(&operations->is_capturing,

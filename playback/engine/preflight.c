@@ -4,11 +4,11 @@
 #include "common/code_object/target.h"
 #include "common/map.h"
 #include "model/api/lookup.h"
+#include "model/api/version.h"
 #include "playback/engine/apis.h"
 #include "playback/engine/devices.h"
 #include "playback/engine/hip.h"
 #include "playback/options.h"
-#include "playback/release_name.h"
 #include "playback/report_store.h"
 
 #include <stdarg.h>
@@ -135,13 +135,13 @@ static void check_functions(const struct hrr_replay *replay, const char *recorde
         use = hrr_api_use_of(replay, function->name);
         if (!use.dropped && !hrr_hip_has((unsigned)use.number))
             refuse(replay, function->name, "HIP %s lacks it: replay on HIP %s, with --runtime",
-                   hrr_release_name(hrr_hip_version()).text, recorded_runtime);
+                   hrr_version_name(hrr_hip_version()).text, recorded_runtime);
     }
 }
 
 static void note_differences(const struct hrr_replay *replay, const char *recorded_runtime)
 {
-    struct hrr_release_name runtime = hrr_release_name(hrr_hip_version());
+    struct hrr_version_name runtime = hrr_version_name(hrr_hip_version());
     const struct hrr_value *device = hrr_note_next(replay->process, "device", NULL);
 
     if (!replay->same_runtime && hrr_note_count(replay->process, "runtime") > 0)
@@ -176,7 +176,7 @@ static void note_idle_drops(const struct hrr_replay *replay)
 bool hrr_preflight(struct hrr_replay *replay)
 {
     const struct hrr_value *runtime = hrr_note_next(replay->process, "runtime", NULL);
-    struct hrr_release_name recorded = hrr_release_name((int)hrr_note_number(runtime, "version"));
+    struct hrr_version_name recorded = hrr_version_name((int)hrr_note_number(runtime, "version"));
 
     if (!check_device_count(replay) || !check_architecture(replay))
         return false;

@@ -1,6 +1,6 @@
 #include "archive/notes.h"
 #include "common/escape.h"
-#include "playback/release_name.h"
+#include "model/api/version.h"
 #include "playback/supervisor/summary.h"
 #include "playback/supervisor/verdict.h"
 
@@ -135,7 +135,7 @@ static void add_process(struct builder *builder, const struct hrr_run *run)
         set(builder, object, "rank", number(hrr_note_number(note, "rank")));
     set(builder, object, "complete", json_boolean(hrr_process_info(run->process)->complete));
     set(builder, object, "runtime",
-        store->runtime_version ? text(hrr_release_name(store->runtime_version).text) : json_null());
+        store->runtime_version ? text(hrr_version_name(store->runtime_version).text) : json_null());
     set(builder, object, "device", *store->device ? text(store->device) : json_null());
     set(builder, object, "findings_omitted", number(omitted));
     append(builder, "processes", object);

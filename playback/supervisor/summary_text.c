@@ -2,7 +2,7 @@
 #include "common/cli.h"
 #include "common/escape.h"
 #include "common/number.h"
-#include "playback/release_name.h"
+#include "model/api/version.h"
 #include "playback/supervisor/summary.h"
 #include "playback/supervisor/verdict.h"
 
@@ -97,7 +97,7 @@ static void print_run(const struct hrr_run *run)
     if (hrr_value_find(note, "rank"))
         printf(", rank %" PRIu64, hrr_note_number(note, "rank"));
     if (*store->device) {
-        printf(", on HIP %s and ", hrr_release_name(store->runtime_version).text);
+        printf(", on HIP %s and ", hrr_version_name(store->runtime_version).text);
         hrr_print_escaped(stdout, store->device);
     }
     putchar('\n');

@@ -1,7 +1,6 @@
 #include "runtime/memory/work.h"
 
 #include "archive/writer.h"
-#include "model/graph/capture.h"
 #include "runtime/memory/boxes.h"
 #include "runtime/memory/callbacks.h"
 #include "runtime/memory/graphs.h"
@@ -260,9 +259,12 @@ void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call 
 {
     struct hrr_capture_observation *observation = call->observation;
     struct hrr_operation *operation = &observation->operation;
-    bool is_abandoned = call->function->effect == HRR_EFFECT_END_CAPTURE && operation->failed &&
-                        operation->order.captured && !hrr_graph_is_capturing(operation->stream);
     struct hrr_error error;
+
+    operation->is_still_capturing =
+        hrr_operation_failed_to_end_capture(operation) && hrr_graph_is_capturing(operation->stream);
+    if (operation->is_still_capturing)
+        hrr_attach(call, &(struct hrr_attachment){HRR_ATTACHED_STILL_CAPTURING, .number = 1});
     if (operation->order.captured && !operation->failed &&
         (hrr_operation_is_work(operation) || operation->kind != HRR_WORK_OTHER))
         operation->node = hrr_graph_newest_node(operation->stream);
@@ -270,8 +272,7 @@ void hrr_observe_outcome(struct hrr_observer *observer, struct hrr_capture_call 
     hrr_observer_lock(observer);
     /* Replay's model must take the calls in the order in which this one does. */
     hrr_stream_delay_return(call->thread->stream);
-    if ((is_abandoned && !hrr_stream_capture_abandon(&observer->model.graphs, operation, &error)) ||
-        !hrr_model_leave(&observer->model, operation, &error))
+    if (!hrr_model_leave(&observer->model, operation, &error))
         hrr_capture_stop(&error);
     hrr_transfers_queue(&observer->transfers, &observation->transfers, operation);
     hrr_callbacks_queue(observation);

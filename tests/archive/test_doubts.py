@@ -93,7 +93,7 @@ class Doubts(harness.Test):
 
     def test_a_capture_that_failed_to_end(self):
         self.capture("hipStreamEndCapture", out={"pGraph": handle(0)}, stream=self.STREAM,
-                     status="hipErrorInvalidValue")
+                     status="hipErrorInvalidValue", after={"still_capturing": 1})
         self.instantiate()
         self.assert_doubt("to end its capture failed")
 

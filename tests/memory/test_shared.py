@@ -134,6 +134,9 @@ class Shared(scenarios.Test):
                     replay = self.replay(archive, *options, sdk=sdk)
                     self.assert_verdict(replay, "reproduced")
                     self.assertEqual(replay["checks"]["passed"], 2)
+                alone = self.new_path()
+                self.replay(archive, "--isolate", "last", "-o", alone, sdk=sdk)
+                self.assert_verdict(self.replay(alone, sdk=sdk), "reproduced")
 
     def test_only_memory_that_kernels_reach_is_stored(self):
         writes = self.attachments(self.record(self.program(), "staging", "system_calls"),

@@ -1,5 +1,4 @@
 #include "model/allocations.h"
-#include "model/graph/capture.h"
 #include "tests/model/calls.h"
 
 UNIT_TEST(names_each_null_stream_once)
@@ -58,17 +57,17 @@ UNIT_TEST(a_failed_end_of_capture_ends_it_only_if_the_runtime_says_so)
 {
     struct hrr_caller caller = {0};
     struct hrr_model model = {0};
-    struct hrr_error error;
     void *stream = HANDLE(0x5000);
     struct hrr_operation fill = OPERATION(&caller, hipMemsetAsync, NULL, 0, 4, stream);
     struct hrr_operation end = OPERATION(&caller, hipStreamEndCapture, stream, NULL);
 
     end.failed = true;
+    end.is_still_capturing = true;
     feed(&model, OPERATION(&caller, hipStreamBeginCapture, stream, 0));
     feed(&model, end);
     assert_true(feed(&model, fill).captured);
     assert_int_equal(model.graphs.captures, 1);
-    assert_true(hrr_stream_capture_abandon(&model.graphs, &end, &error));
+    end.is_still_capturing = false;
     feed(&model, end);
     assert_false(feed(&model, fill).captured);
     assert_int_equal(model.graphs.captures, 0);

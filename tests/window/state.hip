@@ -119,6 +119,28 @@ static void graphs(char **arguments)
     }
 }
 
+// The wrong thread cannot end a capture, nor in HIP 5 a null graph, and the capture goes on.
+static void retried(char **)
+{
+    int *values = upload(std::vector<int>(lanes));
+    hipStream_t stream = new_stream();
+    hipGraph_t graph;
+    hipGraphExec_t exec;
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    add<<<1, lanes, 0, stream>>>(values, 1);
+    std::thread([&] {
+        EXPECT(hipStreamEndCapture(stream, HIP_VERSION_MAJOR < 6 ? nullptr : &graph) != hipSuccess);
+    }).join();
+    add<<<1, lanes, 0, stream>>>(values, 2);
+    HIP(hipStreamEndCapture(stream, &graph));
+    HIP(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+    for (int round = 1; round <= rounds; round++) {
+        HIP(hipGraphLaunch(exec, stream));
+        HIP(hipStreamSynchronize(stream));
+        EXPECT(download(values, lanes)[0] == 3 * round);
+    }
+}
+
 extern "C" __global__ void sample(hipTextureObject_t texture, int *values)
 {
     unsigned column = threadIdx.x % 8, row = threadIdx.x / 8;
@@ -321,6 +343,7 @@ static void churn(char **arguments)
 int main(int argc, char **argv)
 {
     return run_mode(argc, argv,
-                    {MODE(memory), MODE(host), MODE(graphs), MODE(textures), MODE(mappings),
-                     MODE(virtuals), MODE(threads), MODE(signals), MODE(churn), MODE(ranks)});
+                    {MODE(memory), MODE(host), MODE(graphs), MODE(retried), MODE(textures),
+                     MODE(mappings), MODE(virtuals), MODE(threads), MODE(signals), MODE(churn),
+                     MODE(ranks)});
 }

@@ -18,6 +18,15 @@ class State(CutTest):
                 self.cut(archive, "--isolate", "last", sdk=sdk)
                 self.assertIn("own replay ends 'reproduced'", str(self.cutting["notes"]))
 
+    def test_a_capture_that_goes_on_after_a_failed_end_is_trimmed_whole(self):
+        for sdk in self.each_sdk():
+            with self.subTest(sdk=sdk.name):
+                archive = self.record(harness.program(SOURCE, sdk), "retried")
+                small = self.cut(archive, "--trim", f"{self.launches(archive)[-2]}:", sdk=sdk)
+                self.assertIn("own replay ends 'reproduced'", str(self.cutting["notes"]))
+                apis = [call["api"] for call in self.dump(small)]
+                self.assertEqual(apis.count("hipLaunchKernel"), 2)
+
     def test_a_checkpoint_holds_only_the_last_update_of_a_graph(self):
         archive = self.record(harness.program(SOURCE), "graphs", 20)
         calls = self.dump(archive)
