@@ -142,6 +142,8 @@ struct hrr_memory_check {
     struct hrr_gpu_trespass (*trespass)(void);
     /* Blocks while any GPU work makes progress. No timer decides the answer. */
     enum hrr_gpu_state (*settle)(void);
+    /* Lets the runtime's own thread deal with the work that has finished. */
+    void (*drain_handlers)(void);
     struct hrr_gpu_counts (*counts)(void);
     /* The replayer has made an allocation out of a block of its own, where ROCr would have. */
     void (*carve)(uint64_t address, uint64_t size);

@@ -8,6 +8,7 @@
 #include "softgpu/engine/tally.h"
 #include "softgpu/memory/check.h"
 #include "softgpu/memory/track.h"
+#include "softgpu/preload/handlers.h"
 
 static void vary(const struct hrr_gpu_variation *variation)
 {
@@ -24,6 +25,7 @@ HRR_INTERPOSED const struct hrr_memory_check hrr_memory_check_v2 = {
     .fence = hrr_track_fence,
     .trespass = hrr_track_trespass,
     .settle = hrr_settle,
+    .drain_handlers = hrr_handlers_drain,
     .counts = hrr_tally_counts,
     .carve = hrr_space_add_allocation,
     .vary = vary,

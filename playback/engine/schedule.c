@@ -206,6 +206,26 @@ static void await_other_calls(struct hrr_lane *lane)
     }
 }
 
+/*
+ * An executable graph has streams of its own. If it has yet to hear of its last launch's end, HIP
+ * destroys them later on another thread, beside whatever is called then.
+ */
+static void await_last_launch(const struct hrr_memory_check *softgpu)
+{
+    if (!softgpu)
+        return;
+    softgpu->settle();
+    softgpu->drain_handlers();
+}
+
+static void prepare_destruction(struct hrr_lane *lane, unsigned effect)
+{
+    if (effect == HRR_EFFECT_DESTROY_EXEC)
+        await_last_launch(lane->schedule->replay->softgpu);
+    if (effect == HRR_EFFECT_DESTROY_EXEC || effect == HRR_EFFECT_DESTROY_STREAM)
+        await_other_calls(lane);
+}
+
 static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, bool overlapped)
 {
     struct hrr_schedule *schedule = lane->schedule;
@@ -229,8 +249,8 @@ static void replay_call(struct hrr_lane *lane, const struct hrr_call *recorded, 
     } else if (!is_local(recorded)) {
         tell_ranks(schedule, lane->return_ns);
     }
-    if (call.function->effect == HRR_EFFECT_DESTROY_STREAM && recorded->returned)
-        await_other_calls(lane);
+    if (call.function->effect && recorded->returned)
+        prepare_destruction(lane, call.function->effect);
     if (!is_made_first)
         hrr_phase_invoke(&call);
     if (overlapped) {

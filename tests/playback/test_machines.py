@@ -36,6 +36,14 @@ class Releases(harness.Test):
                     archive = self.record(harness.program(GRAPH_LISTS, recorded), mode)
                     self.assert_verdict(self.replay(archive, sdk=replayed), "reproduced")
 
+    def test_a_graph_is_destroyed_only_once_its_launch_is_over(self):
+        """The program itself crashes on HIP 6.4, more often than not."""
+        archive = self.record(harness.program("tests/playback/programs/short_lived_graphs.cpp",
+                                              harness.sdk("5.2.3")))
+        for sdk in self.each_sdk(since=(6,)):
+            with self.subTest(sdk=sdk.name):
+                self.assert_verdict(self.replay(archive, sdk=sdk), "reproduced")
+
     def test_old_kernels_run_on_each_later_runtime(self):
         archive = self.record(harness.case("graph_update"))
         for sdk in self.each_sdk(since=(5, 3)):
