@@ -19,7 +19,7 @@ struct hrr_isa_poll {
     uint64_t lap_limit; /* beyond which the anchor is given up. It doubles, as in Brent's method */
     uint64_t unlike_laps;
     uint64_t repeats; /* laps that found the same value */
-    uint64_t recent;  /* repeats since the watch began */
+    uint64_t recent;  /* repeats since the watch began, and its head start */
     uint64_t state;   /* a hash of all that the wave owns, at one repeat */
     bool is_repeated; /* the next repeat had the same state */
     enum hrr_isa_poll_kind {
@@ -41,6 +41,7 @@ struct hrr_isa_conduct {
     bool is_apart;
     bool is_watched;
     bool has_changed; /* since the watch began, it wrote global memory or read a clock */
+    bool has_news;    /* since then, a poll found something other than last time */
 };
 
 /* The handler of each instruction that has a scope. It calls the instruction's own. */

@@ -1,8 +1,13 @@
 /* Tells waves that wait from waves that work, by counting how often they read the same value. */
+#include "common/arithmetic.h"
 #include "common/hash.h"
 #include "softgpu/isa/wave.h"
 
 #define LEAST_REPEATS 2048
+
+/* A loop that is known to wait need only look again. Its laps may be long, and surveys many. */
+#define KNOWN_REPEATS (2 * LEAST_REPEATS)
+#define HEAD_START (LEAST_REPEATS - 16)
 
 /* Waves that outlast so many turns of a poller are taken to wait for it, as on a flag in LDS. */
 #define LONG_WAIT_TURNS 512
@@ -65,8 +70,24 @@ static bool is_longest_wait(const struct hrr_isa_polls *polls, const struct hrr_
     return place->repeats > 0;
 }
 
+static void restart_counts(struct hrr_isa_polls *polls, uint64_t recent)
+{
+    for (uint32_t i = 0; i < polls->count; i++)
+        polls->places[i].recent = polls->places[i].recent ? recent : 0;
+}
+
+/* Any of the waves may have work now, so none keeps a head start. */
+static void take_news(struct hrr_isa_workgroup *workgroup)
+{
+    for (uint32_t i = 0; !workgroup->conduct.has_news && i < workgroup->wave_count; i++)
+        restart_counts(&workgroup->waves[i]->polls, 0);
+    workgroup->conduct.has_news = true;
+}
+
 static void end_lap(const struct hrr_isa_wave *wave, struct hrr_isa_poll *place)
 {
+    if (place->lap != place->last_lap)
+        take_news(wave->workgroup);
     if (place->lap == place->last_lap || ++place->unlike_laps % UNLIKE_LAPS_IN_REPEAT == 0)
         count_repeat(wave, place);
     place->last_lap = place->lap;
@@ -79,18 +100,20 @@ void hrr_isa_poll_read(struct hrr_isa_wave *wave, uint64_t address, uint64_t val
     struct hrr_isa_poll *place = find_place(&wave->polls, wave->pc, HRR_ISA_POLL_READ);
     struct hrr_isa_poll fresh = {.pc = wave->pc, .anchor = address, .value = value};
 
-    if (!place)
-        return;
-    if (address == place->anchor && value == place->value) {
+    if (!place) {
+        take_news(wave->workgroup);
+    } else if (address == place->anchor && value == place->value) {
         end_lap(wave, place);
     } else if (address == place->anchor) {
         wave->workgroup->conduct.contacts.has_ended_wait |= is_longest_wait(&wave->polls, place);
         *place = fresh;
+        take_news(wave->workgroup);
     } else if (place->lap_length++ < place->lap_limit) {
         place->lap += value;
     } else {
         fresh.lap_limit = 2 * place->lap_limit + 1;
         *place = fresh;
+        take_news(wave->workgroup);
     }
 }
 
@@ -107,6 +130,21 @@ void hrr_isa_poll_after_turn(struct hrr_isa_wave *wave)
         count_repeat(wave, place);
 }
 
+/* A place that is seldom passed would not be looked at again within a head start. */
+static bool is_known_to_wait(const struct hrr_isa_polls *polls)
+{
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+
+    for (uint32_t i = 0; i < polls->count; i++) {
+        if (polls->places[i].recent > 0) {
+            least = hrr_lesser(least, polls->places[i].repeats);
+            most = hrr_greater(most, polls->places[i].repeats);
+        }
+    }
+    return least >= KNOWN_REPEATS && least >= most / 2;
+}
+
 void hrr_isa_workgroup_watch(struct hrr_isa_workgroup *workgroup)
 {
     for (uint32_t i = 0; i < workgroup->wave_count; i++) {
@@ -114,12 +152,13 @@ void hrr_isa_workgroup_watch(struct hrr_isa_workgroup *workgroup)
 
         if (!workgroup->conduct.is_watched)
             *polls = (struct hrr_isa_polls){0};
-        for (uint32_t j = 0; j < polls->count; j++)
-            polls->places[j].recent = 0;
+        restart_counts(polls,
+                       !workgroup->conduct.has_news && is_known_to_wait(polls) ? HEAD_START : 0);
         polls->turns = 0;
     }
     workgroup->conduct.is_watched = true;
     workgroup->conduct.has_changed = false;
+    workgroup->conduct.has_news = false;
 }
 
 static const struct hrr_isa_poll *repeated_place(const struct hrr_isa_wave *wave,

@@ -240,6 +240,31 @@ static void settle_kernels()
     }
 }
 
+// Serves each request up to words[0], and says in words[1] how far it is.
+__global__ void serve(volatile int *words)
+{
+    for (int served = 0; !words[2];) {
+        if (served < words[0])
+            words[1] = ++served;
+    }
+}
+
+// A kernel that has long been waiting still gets the time to finish new work.
+static void settle_server()
+{
+    volatile int *words = pinned_array<int>(3);
+    words[0] = words[1] = words[2] = 0;
+    serve<<<1, 1>>>(words);
+    for (int requests = 1000; requests <= 3000; requests += 1000) {
+        for (int i = 0; i < 3; i++)
+            EXPECT(gpu.settle() != HRR_GPU_IDLE);
+        words[0] = requests;
+        EXPECT(gpu.settle() != HRR_GPU_IDLE && words[1] == requests);
+    }
+    words[2] = 1;
+    EXPECT(gpu.settle() == HRR_GPU_IDLE);
+}
+
 __global__ void rally(volatile int *ball, int side)
 {
     for (int stroke = side; stroke < 40; stroke += 2) {
@@ -372,7 +397,7 @@ int main(int argc, char **argv)
 {
     return run_modes(argc, argv,
                      {MODE(track_kernel), MODE(track_copies), MODE(track_much),
-                      MODE(settle_kernels), MODE(settle_exchanges), MODE(settle_value_wait),
-                      MODE(settle_host_function), MODE(counts), MODE(print_order),
-                      MODE(look_back)});
+                      MODE(settle_kernels), MODE(settle_server), MODE(settle_exchanges),
+                      MODE(settle_value_wait), MODE(settle_host_function), MODE(counts),
+                      MODE(print_order), MODE(look_back)});
 }

@@ -5,8 +5,8 @@ import os
 import harness
 
 OWN_QUEUES = {"GPU_MAX_HW_QUEUES": 16}
-MODES = ("track_kernel", "track_copies", "settle_kernels", "settle_exchanges", "settle_value_wait",
-         "settle_host_function", "counts")
+MODES = ("track_kernel", "track_copies", "settle_kernels", "settle_server", "settle_exchanges",
+         "settle_value_wait", "settle_host_function", "counts")
 
 
 class Bridge(harness.Test):
