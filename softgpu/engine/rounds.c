@@ -13,6 +13,9 @@
 #define SLICE 50000
 #define SLICES_IN_SHARE 16
 
+/* A stalled launch only goes round, and a survey must wait for the end of a round. */
+#define STALLED_SLICE 2000
+
 /* It must not depend on the number of cores, or results would. */
 #define FIRST_ROOM HRR_SPARE_GROUPS
 
@@ -30,6 +33,7 @@ struct rounds {
     uint64_t number;
     uint64_t room; /* for residents */
     unsigned idle_rounds;
+    bool is_stalled; /* it said so, and has read nothing new since */
 
     pthread_mutex_t lock;        /* of the rest, while the crew helps */
     struct hrr_groups residents; /* in the order of starting */
@@ -94,15 +98,18 @@ static void fail(struct rounds *rounds, uint64_t position, const struct hrr_grid
 static void run_slice(struct runner *runner, struct hrr_group *group, bool is_apart)
 {
     const struct hrr_grid *launch = runner->rounds->launch;
+    uint32_t slice = runner->rounds->is_stalled ? STALLED_SLICE : SLICE;
     struct hrr_isa_fault fault;
 
     hrr_view_yield(&runner->view);
     group->dispatch.device.context = &runner->view;
     hrr_isa_workgroup_keep_apart(group->state, is_apart);
-    group->status = hrr_whereabouts_run(group->state, SLICE, &fault, launch->kernel, group->id);
+    group->status = hrr_whereabouts_run(group->state, slice, &fault, launch->kernel, group->id);
 
     struct hrr_isa_contacts contacts = hrr_isa_workgroup_take_contacts(group->state);
     group->is_in_contact = contacts.has_any;
+    if (contacts.has_news)
+        runner->rounds->is_stalled = false;
     if (launch->tally)
         hrr_tally_contacts(launch->tally, &contacts);
     if (contacts.has_ended_wait || (group->status == HRR_ISA_DONE && group->survey))
@@ -304,9 +311,11 @@ static void answer_survey(struct rounds *rounds, uint64_t survey)
     }
     if (has_unstarted(rounds) && rounds->resident_count < rounds->launch->most_resident)
         return;
-    if (all.is_waiting && (all.has_poller || all.is_blocked))
-        hrr_survey_answer(&rounds->launch->site->engine, survey,
-                          all.is_repeated ? HRR_GPU_STALLED : HRR_GPU_POLLING);
+    if (!all.is_waiting || !(all.has_poller || all.is_blocked))
+        return;
+    rounds->is_stalled = all.is_repeated && all.has_poller;
+    hrr_survey_answer(&rounds->launch->site->engine, survey,
+                      all.is_repeated ? HRR_GPU_STALLED : HRR_GPU_POLLING);
 }
 
 static void rest_if_idle(struct rounds *rounds)

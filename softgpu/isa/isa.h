@@ -185,6 +185,7 @@ struct hrr_isa_contacts {
     bool has_atomics; /* those in LDS too */
     bool has_read_clock;
     bool has_ended_wait; /* a watched wave saw the value change that it had polled longest */
+    bool has_news;       /* or any value other than the last one there */
     uint64_t host_fences;
 };
 

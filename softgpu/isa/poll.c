@@ -82,6 +82,7 @@ static void take_news(struct hrr_isa_workgroup *workgroup)
     for (uint32_t i = 0; !workgroup->conduct.has_news && i < workgroup->wave_count; i++)
         restart_counts(&workgroup->waves[i]->polls, 0);
     workgroup->conduct.has_news = true;
+    workgroup->conduct.contacts.has_news = true;
 }
 
 static void end_lap(const struct hrr_isa_wave *wave, struct hrr_isa_poll *place)

@@ -8,6 +8,7 @@
 #include "cases/device_reset.h"
 #include "cases/failed_upload.h"
 #include "cases/far_offset.h"
+#include "cases/impatient.h"
 #include "cases/int_tolerance.h"
 #include "cases/kept_result.h"
 #include "cases/key_value.h"
@@ -50,6 +51,7 @@ int main(int argc, char **argv)
                      CASE(device_reset),
                      CASE(failed_upload),
                      CASE(far_offset),
+                     CASE(impatient),
                      CASE(int_tolerance),
                      CASE(kept_result),
                      CASE(key_value),

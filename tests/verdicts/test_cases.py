@@ -152,6 +152,11 @@ class Cases(harness.Test):
         self.is_not_blamed(archive)
 
     @case()
+    def test_impatient(self, archive):
+        """If each poll waited for the GPU to settle, this would take an hour."""
+        self.reproduces(archive)
+
+    @case()
     def test_callback_between(self, archive):
         self.ends(archive, "reproduced", "--stub-callbacks")
 

@@ -278,6 +278,14 @@ static void await_other_streams(const struct hrr_replay_call *call)
     shared->last_stream = stream;
 }
 
+/* It told the program nothing. There may be thousands, and each drain would let a kernel spin. */
+static bool is_fruitless_poll(const struct hrr_replay_call *call)
+{
+    return call->operation->waits && call->recorded_status == HRR_HIP_NOT_READY &&
+           hrr_value_count(&call->recorded->before) == 0 &&
+           hrr_value_count(&call->recorded->after) == 0;
+}
+
 bool hrr_host_enter(struct hrr_replay_call *call)
 {
     struct hrr_shared *shared = call->replay->memory->shared;
@@ -287,7 +295,7 @@ bool hrr_host_enter(struct hrr_replay_call *call)
     struct hrr_attachment launch;
 
     if (call->parent || call->function->effect == HRR_EFFECT_CONFIGURE_LAUNCH ||
-        call->function->effect == HRR_EFFECT_SET_ARGUMENT)
+        call->function->effect == HRR_EFFECT_SET_ARGUMENT || is_fruitless_poll(call))
         return true;
     if (operation->kind == HRR_WORK_HOST)
         hrr_replay_note(call, HRR_SECTION_SUSPECT,
@@ -419,7 +427,7 @@ bool hrr_host_return(struct hrr_replay_call *call, bool checks)
     struct hrr_attachment attachment;
     bool ok = !call->memory || !call->memory->work || hrr_queued_returned(call, call->memory->work);
 
-    if (call->parent || hrr_operation_runs_kernels(call->operation) ||
+    if (call->parent || hrr_operation_runs_kernels(call->operation) || is_fruitless_poll(call) ||
         (!call->operation->waits && hrr_value_count(after) == 0))
         return ok;
     bool checks_all = hrr_attachments_find(after, HRR_ATTACHED_HOST_CHECK, &attachment) &&
