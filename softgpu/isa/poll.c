@@ -18,6 +18,8 @@
 /* No place is evicted, or a loop with many would keep none. A table that is outdated is emptied. */
 #define MOST_MISSES (128 * LEAST_REPEATS)
 
+#define ROW_SIZE sizeof(uint32_t[HRR_ISA_LANES])
+
 static struct hrr_isa_poll *find_place(struct hrr_isa_polls *polls, uint64_t pc,
                                        enum hrr_isa_poll_kind kind)
 {
@@ -41,7 +43,9 @@ static uint64_t hash_state(const struct hrr_isa_wave *wave)
     struct hrr_hasher hasher;
 
     hrr_hasher_start(&hasher);
-    hrr_hasher_add(&hasher, wave->vgprs, sizeof(wave->vgprs));
+    hrr_hasher_add(&hasher, wave->vgprs, workgroup->vgpr_count * ROW_SIZE);
+    hrr_hasher_add(&hasher, &wave->vgprs[HRR_ISA_FIRST_ACCUMULATOR * HRR_ISA_LANES],
+                   workgroup->accumulator_count * ROW_SIZE);
     hrr_hasher_add(&hasher, wave->sgprs, sizeof(wave->sgprs));
     hrr_hasher_add(&hasher, &wave->scc, sizeof(wave->scc));
     hrr_hasher_add(&hasher, workgroup->lds, workgroup->lds_size);

@@ -194,16 +194,22 @@ static void keep_marker(struct hrr_shared *shared, struct hrr_work *work)
     work->marker = NULL;
 }
 
-/* Takes out the work that has finished, in its order. */
-static struct hrr_work *take_finished(struct hrr_shared *shared)
+/*
+ * Takes out the work that has finished, in its order. Thousands may be queued behind a stall, so
+ * the first that is still running answers for the rest of its stream.
+ */
+static bool take_finished(struct hrr_replay_call *call, struct hrr_work **finished)
 {
-    struct hrr_work *finished = NULL;
-    struct hrr_work **end = &finished;
+    struct hrr_shared *shared = shared_of(call);
+    struct hrr_work **end = finished;
+    struct hrr_map busy_streams = {0};
+    bool ok = true;
 
-    for (struct hrr_work **link = &shared->unfinished; *link;) {
+    for (struct hrr_work **link = &shared->unfinished; ok && *link;) {
         struct hrr_work *work = *link;
 
-        if (!has_passed(work)) {
+        if ((work->marker && hrr_map_find(&busy_streams, work->stream)) || !has_passed(work)) {
+            ok = !work->is_made || hrr_map_insert(&busy_streams, work->stream);
             link = &work->next;
             continue;
         }
@@ -215,7 +221,8 @@ static struct hrr_work *take_finished(struct hrr_shared *shared)
         end = &work->next;
         shared->calm_since_ns = hrr_now();
     }
-    return finished;
+    hrr_map_free(&busy_streams);
+    return ok || hrr_replay_fail_memory(call);
 }
 
 /* After a stall, several pieces of work finish together, and what they did goes to the last. */
@@ -247,10 +254,11 @@ bool hrr_queued_drain(struct hrr_replay_call *call, enum hrr_gpu_state *state)
         return true;
     int mode = call->replay->operations->is_capturing ? hrr_capture_relax() : HRR_CAPTURE_RELAXED;
     *state = await_gpu(call);
-    struct hrr_work *finished = take_finished(shared);
+    struct hrr_work *finished = NULL;
+    bool ok = take_finished(call, &finished);
     hrr_capture_restore(mode);
 
-    bool ok = attribute(call, finished);
+    ok = ok && attribute(call, finished);
     for (struct hrr_work *next; finished; finished = next) {
         next = finished->next;
         ok = ok && hrr_accesses_recall(call, finished) && await_program(call, finished);
