@@ -2,15 +2,21 @@
 
 #include "common/arithmetic.h"
 #include "playback/engine/handles.h"
+#include "playback/options.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-#define MOVE_LESS "replay without --no-placement, so that less memory moves"
-
 enum {
     WORD = sizeof(uint64_t),
 };
+
+static const char *how_to_move_less(const struct hrr_replay_call *call)
+{
+    return call->replay->options->no_placement
+               ? "replay without --no-placement, so that less memory moves"
+               : "memory from hipHostRegister can move, so use hipHostMalloc, and record again";
+}
 
 static uint64_t load(const uint8_t *bytes)
 {
@@ -70,7 +76,8 @@ static size_t translate(struct hrr_replay_call *call, void *data, size_t size, b
             hrr_replay_note(
                 call, HRR_SECTION_SUSPECT,
                 "two small integers in its data also form the address of memory that replay has "
-                "moved; they were left alone, which is wrong if they are a pointer: " MOVE_LESS);
+                "moved; they were left alone, which is wrong if they are a pointer: %s",
+                how_to_move_less(call));
         } else if (allocation) {
             changed += hrr_counterpart_has_moved(allocation);
             word = hrr_counterpart_live(allocation, word);
@@ -84,10 +91,10 @@ static size_t translate(struct hrr_replay_call *call, void *data, size_t size, b
 
 void hrr_pointers_note_guess(struct hrr_replay_call *call)
 {
-    hrr_replay_add(call, HRR_SECTION_SUSPECT,
-                   "a word in its data was taken for a pointer to memory that has moved, and was "
-                   "rewritten, which is wrong if it was a plain number: " MOVE_LESS,
-                   NULL, 0);
+    hrr_replay_note(call, HRR_SECTION_SUSPECT,
+                    "a word in its data was taken for a pointer to memory that has moved, and was "
+                    "rewritten, which is wrong if it was a plain number: %s",
+                    how_to_move_less(call));
 }
 
 void hrr_pointers_translate(struct hrr_replay_call *call, void *data, size_t size)
