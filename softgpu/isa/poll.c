@@ -15,6 +15,10 @@
 /* Laps that differ are more likely work than a wait, so only one in so many counts. */
 #define UNLIKE_LAPS_IN_REPEAT 16
 
+/* A long lap counts as several repeats, or a large ring would take millions of reads. */
+#define READS_IN_REPEAT 32
+#define MOST_REPEATS_IN_LAP 32
+
 /* No place is evicted, or a loop with many would keep none. A table that is outdated is emptied. */
 #define MOST_MISSES (128 * LEAST_REPEATS)
 
@@ -56,6 +60,11 @@ static uint64_t hash_state(const struct hrr_isa_wave *wave)
 
 static void count_repeat(const struct hrr_isa_wave *wave, struct hrr_isa_poll *place)
 {
+    uint64_t more = hrr_lesser(place->lap_length / READS_IN_REPEAT, MOST_REPEATS_IN_LAP - 1);
+
+    /* The last two laps are compared, so neither is passed over. */
+    if (place->recent + more < LEAST_REPEATS - 1)
+        place->recent += more;
     place->repeats++;
     place->recent++;
     if (place->recent == LEAST_REPEATS - 1)

@@ -146,14 +146,14 @@ UNIT_TEST(a_wave_that_spins_lets_a_later_wave_release_it)
     assert_int_equal(run(0), HRR_ISA_PREEMPTED);
 }
 
-static unsigned laps_until_waiting(void)
+static unsigned sleeps_until_waiting(void)
 {
-    unsigned laps = 0;
+    unsigned sleeps = 0;
 
     hrr_isa_workgroup_watch(workgroups[0]);
-    for (; !hrr_isa_workgroup_waiting(workgroups[0]).is_waiting; laps++)
+    for (; !hrr_isa_workgroup_waiting(workgroups[0]).is_waiting; sleeps++)
         assert_int_equal(run(0), HRR_ISA_WAITING);
-    return laps;
+    return sleeps;
 }
 
 UNIT_TEST(a_known_poller_is_watched_briefly_until_it_reads_something_new)
@@ -169,12 +169,29 @@ UNIT_TEST(a_known_poller_is_watched_briefly_until_it_reads_something_new)
     memcpy(kernel.code, code, sizeof code);
     assert_true(start(0, 0));
     for (int round = 0; round < 2; round++) {
-        assert_in_range(laps_until_waiting(), 2000, 2100);
-        assert_in_range(laps_until_waiting(), 2000, 2100);
-        assert_in_range(laps_until_waiting(), 2, 20);
-        assert_in_range(laps_until_waiting(), 2, 20);
+        assert_in_range(sleeps_until_waiting(), 2000, 2100);
+        assert_in_range(sleeps_until_waiting(), 2000, 2100);
+        assert_in_range(sleeps_until_waiting(), 2, 20);
+        assert_in_range(sleeps_until_waiting(), 2, 20);
         memory[0]++;
     }
+}
+
+UNIT_TEST(a_poller_of_a_large_ring_is_known_after_fewer_laps)
+{
+    /* clang-format off */
+    static const uint32_t code[] = {
+        0x68040484,             /* v_add_u32 v2, 4, v2 */
+        0x260404ff, 0x00000fff, /* v_and_b32 v2, 0xfff, v2 */
+        0xdc518000, 0x01000002, /* global_load_dword v1, v2, s[0:1] glc */
+        0xbf8e0001,             /* s_sleep 1 */
+        0xbf82fff9,             /* s_branch -7 */
+    };
+    /* clang-format on */
+
+    memcpy(kernel.code, code, sizeof code);
+    assert_true(start(0, 0));
+    assert_in_range(sleeps_until_waiting() / 1024, 60, 120);
 }
 
 UNIT_TEST(a_barrier_waits_for_every_wave_that_has_not_ended)
@@ -330,6 +347,7 @@ int main(void)
         TEST(a_workgroup_at_the_edge_has_only_its_own_items),
         TEST(a_wave_that_spins_lets_a_later_wave_release_it),
         TEST(a_known_poller_is_watched_briefly_until_it_reads_something_new),
+        TEST(a_poller_of_a_large_ring_is_known_after_fewer_laps),
         TEST(a_barrier_waits_for_every_wave_that_has_not_ended),
         TEST(workgroups_meet_at_the_global_barrier_each_time),
         TEST(preloaded_arguments_follow_the_other_user_registers),
